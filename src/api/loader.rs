@@ -1,0 +1,103 @@
+use std::path::{Path, PathBuf};
+
+use super::{Error, Rules};
+use crate::ir::Engine;
+use crate::load::{self, Backing, Options, Store};
+
+/// Loads several files, folders or texts as one set of [`Rules`].
+///
+/// They are loaded in the order given, which is the order of Starbound mods. The disk is touched
+/// only if [`path`](Self::path) is called.
+///
+/// ```
+/// let rules = levelmod::Loader::new()
+///     .text("game.ron", r#"(version: 1,
+///         curves: { "xp": (csv: "xp.csv", x: "Level", y: "XP") },
+///         entities: { "hero": (levels: "1..3", stats: { "xp": "xp(level)" }) },
+///     )"#)
+///     .text("xp.csv", "Level,XP\n1,0\n3,900")
+///     .load()?;
+/// let hero = rules.entity("hero").build()?;
+/// assert_eq!(hero.value(hero.stat("xp")?, 2), Some(450.0));
+/// # Ok::<(), levelmod::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Loader {
+    store: Store,
+    paths: Vec<PathBuf>,
+    options: Options,
+}
+
+impl Loader {
+    /// A loader with nothing in it.
+    ///
+    /// ```
+    /// assert_eq!(levelmod::Loader::new().load()?.entities().count(), 0);
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a file, a folder or a Starbound `.pak`.
+    ///
+    /// ```
+    /// let rules = levelmod::Loader::new().path("rules/glest/ranger.xml").load()?;
+    /// assert!(rules.entities().eq(["ranger"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn path(mut self, path: impl AsRef<Path>) -> Self {
+        self.store.backing = Backing::Disk;
+        self.paths.push(path.as_ref().into());
+        self
+    }
+
+    /// Adds a file's text. Its `name` tells its format, and is what `include` and `csv` find it by.
+    ///
+    /// ```
+    /// let levels = r#"<levels><level name="elite" kills="5"/></levels>"#;
+    /// let rules = levelmod::Loader::new().text("scout.xml", levels).load()?;
+    /// assert!(rules.entities().eq(["scout"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn text(mut self, name: &str, text: &str) -> Self {
+        let path = Path::new(name);
+        self.store.insert(path, text.as_bytes());
+        // A spreadsheet is loaded by the rule file that names it.
+        if !matches!(&*load::extension(path), "csv" | "tsv") {
+            self.paths.push(path.into());
+        }
+        self
+    }
+
+    /// Reads and computes that game's files as the stock game does, and not as its documentation
+    /// describes. Other games' files are not affected.
+    ///
+    /// ```
+    /// use levelmod::{Engine, Loader};
+    ///
+    /// let loader = Loader::new().text("a.xml", r#"<levels><level name="Elite" kills="5"/></levels>"#);
+    /// assert!(loader.clone().load().is_ok());
+    /// assert!(loader.engine(Engine::MegaGlest).load().is_err(), "it allows no capitals");
+    /// ```
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.options.engine = Some(engine);
+        self
+    }
+
+    /// Reads it all.
+    ///
+    /// # Errors
+    ///
+    /// If any file has an error that can be found without computing a level. A slip with only one
+    /// possible meaning is no error here, but one of the [`Rules::warnings`].
+    ///
+    /// ```
+    /// let error = levelmod::Loader::new().text("a.ron", "(version: 9)").load().unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].code(), "version");
+    /// ```
+    pub fn load(self) -> Result<Rules, Error> {
+        Rules::new(load::load(&self.store, &self.paths, self.options))
+    }
+}

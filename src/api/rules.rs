@@ -1,0 +1,151 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Curve, Diagnostic, EntityBuilder, Error, Loader};
+use crate::base::words;
+use crate::diagnostic::{self, Span, codes};
+use crate::eval::{self, Dice};
+use crate::lint;
+use crate::load::Loaded;
+
+/// A loaded set of rules. It is `Send + Sync`, and cheap to clone.
+///
+/// ```
+/// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: {
+///     "hero": (stats: { "hp": "90 + 10 * level" }),
+/// })"#)?;
+/// let hero = rules.entity("hero").build()?;
+/// assert_eq!(hero.value(hero.stat("hp")?, 7), Some(160.0));
+/// # Ok::<(), levelmod::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rules {
+    pub(super) loaded: Arc<Loaded>,
+    warnings: Arc<[Diagnostic]>,
+}
+
+impl Rules {
+    pub(super) fn new(mut loaded: Loaded) -> Result<Self, Error> {
+        loaded.report.extend(eval::formula_errors(&loaded.model, loaded.model.subjects()));
+        let diagnostics = lint::without_allowed(loaded.report.clone().finish(), &loaded.model, &[]);
+        if diagnostics.iter().any(diagnostic::Diagnostic::is_error) {
+            return Err(Error::new(diagnostics, &loaded.sources));
+        }
+        let warnings = diagnostics.iter().map(|it| Diagnostic::new(it, &loaded.sources)).collect();
+        Ok(Self { loaded: Arc::new(loaded), warnings })
+    }
+
+    /// Loads one file, folder or Starbound `.pak`. [`Loader`] takes several.
+    ///
+    /// # Errors
+    ///
+    /// As [`Loader::load`].
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_path("rules/known/runescape.ron")?;
+    /// assert!(rules.entities().eq(["skill"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().path(path).load()
+    }
+
+    /// Loads one text, with no access to the disk. `name` tells its format, and stands in messages.
+    ///
+    /// # Errors
+    ///
+    /// As [`Loader::load`].
+    ///
+    /// ```
+    /// let text = r#"<rules version="1"><entity name="rat"><stat name="hp" base="4"/></entity></rules>"#;
+    /// assert!(levelmod::Rules::from_text("game.xml", text)?.entities().eq(["rat"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn from_text(name: &str, text: &str) -> Result<Self, Error> {
+        Loader::new().text(name, text).load()
+    }
+
+    /// The names of the entities and their variants, less the templates and the hidden ones.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1,
+    ///     entities: { "ogre": (stats: { "hp": 90 }) },
+    ///     effects: { "boss": (of: ["ogre"], final_multipliers: { "hp": 3 }) },
+    /// )"#)?;
+    /// assert!(rules.entities().eq(["ogre", "boss/ogre"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn entities(&self) -> impl Iterator<Item = &str> {
+        self.loaded.model.shown().map(|subject| self.loaded.model.name(subject))
+    }
+
+    /// Starts to resolve an entity, with any effects, bases and seed.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_path("rules/glest/ranger.xml")?;
+    /// assert_eq!(rules.entity("ranger").build()?.name(), "ranger");
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn entity(&self, name: &str) -> EntityBuilder {
+        EntityBuilder::new(self.clone(), name)
+    }
+
+    /// Resolves a curve of one argument.
+    ///
+    /// # Errors
+    ///
+    /// If there is none of that name.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("a.ron", r#"(version: 1, curves: { "xp": [(1, 0), (5, 80)] })"#)?;
+    /// assert_eq!(rules.curve("xp")?.at(2.0), 20.0);
+    /// assert!(rules.curve("gold").is_err());
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn curve(&self, name: &str) -> Result<Curve, Error> {
+        let curves = &self.loaded.model.rules.curves;
+        curves.get(name).and_then(|curve| curve.item.clone()).map(Curve::new).ok_or_else(|| {
+            let error = codes::UNKNOWN_NAME
+                .error(Span::NOWHERE, format_args!("there is no curve `{name}`"));
+            self.error(error.help(words::suggest(name, curves.keys().map(String::as_str))))
+        })
+    }
+
+    /// The warnings and notes from reading the files.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("cap.head", r#"{"itemName": "cap",}"#)?;
+    /// assert_eq!(rules.warnings()[0].code(), "trailing-comma");
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// All that `levelmod check` finds: it computes every level, and tests the expectations.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: {
+    ///     "hero": (levels: "1..3", stats: { "hp": [100, 120, 14] }),
+    /// })"#)?;
+    /// assert_eq!(rules.check()[0].code(), "stat-falls");
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    #[must_use]
+    pub fn check(&self) -> Vec<Diagnostic> {
+        let Loaded { model, report, sources, .. } = &*self.loaded;
+        let findings = lint::findings(model, report.clone(), Dice::default(), &[], &|| {});
+        findings.iter().map(|finding| Diagnostic::new(finding, sources)).collect()
+    }
+
+    pub(super) fn error(&self, error: diagnostic::Diagnostic) -> Error {
+        Error::new(vec![error], &self.loaded.sources)
+    }
+}
+
+impl std::fmt::Debug for Rules {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let files: Vec<_> = self.loaded.sources.iter().map(|source| &source.name).collect();
+        formatter.debug_struct("Rules").field("files", &files).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,38 @@
+//! Bounds on what one run takes on. `docs/limits.md` lists them, and a test keeps the two alike.
+
+/// Bytes in one file, or in one entry of a pak.
+pub const FILE_BYTES: u64 = 16 << 20;
+/// Values in one JSON or RON document, elements in one XML file, cells in one CSV file.
+pub const NODES: usize = 500_000;
+/// Brackets or elements open at once.
+pub const NESTING: usize = 64;
+/// Folders within folders.
+pub const FOLDER_DEPTH: usize = 64;
+/// Operations between the top of a formula and its deepest number.
+pub const FORMULA_DEPTH: usize = 200;
+/// The same, counted through every stat, input and function that the formula reads.
+pub const READ_DEPTH: usize = 600;
+/// Links in one chain of `extends`, `baseType`, `include` or `of`.
+pub const CHAIN: usize = 64;
+/// Operations that one entity's rules come to, with functions written out.
+pub const OPERATIONS: usize = 250_000;
+/// Levels of one entity in one command, and levels that a recurrence may step through.
+pub const LEVELS: usize = 100_000;
+/// The largest level, either side of 0.
+pub const LEVEL_MAGNITUDE: f64 = 1e9;
+/// Entities, variants included.
+pub const ENTITIES: usize = 200_000;
+/// Levels times stats of one entity.
+pub const ENTITY_CELLS: usize = 5_000_000;
+/// Cells, or rolled values, in one command.
+pub const CELLS: usize = 500_000_000;
+/// Cells in a command that must hold them all at once: a table, a chart or a comparison.
+pub const HELD_CELLS: usize = 2_000_000;
+/// Rolls of one entity.
+pub const ROLLS: u64 = 10_000_000;
+/// Files that a pak may claim to hold.
+pub const PAK_ENTRIES: u64 = 500_000;
+/// Bytes in a pak's index.
+pub const PAK_INDEX_BYTES: u64 = 48 << 20;
+/// Diagnostics kept for one code in one file; the rest are counted.
+pub const DIAGNOSTICS: usize = 100;

@@ -1,0 +1,7 @@
+//! Small things that every layer needs and that know no other layer.
+
+pub mod glob;
+pub mod limits;
+pub mod number;
+pub mod parallel;
+pub mod words;

@@ -1,0 +1,147 @@
+//! Numbers as decimal text, and the rounding rules that are defined on decimal digits.
+
+use std::fmt;
+
+/// 2^52: every double from here up is whole.
+const ALL_WHOLE: f64 = 4_503_599_627_370_496.0;
+/// 2^53: every whole number up to here is a double.
+pub const SAFE_INTEGER: f64 = 2.0 * ALL_WHOLE;
+
+/// The powers of ten that a double holds exactly.
+const POWERS_OF_TEN: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+];
+
+/// Shows a number as JavaScript does: in the fewest digits that read back the same.
+#[derive(Clone, Copy)]
+pub struct Shortest(pub f64);
+
+impl fmt::Display for Shortest {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(ryu_js::Buffer::new().format(self.0))
+    }
+}
+
+/// Reads a finite decimal. Rust's own parser also takes `inf` and `NaN`.
+pub fn parse(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The nearest whole number, ties to even.
+///
+/// This and [`floor`] are spelt out because baseline x86-64 has no rounding instruction: the
+/// standard functions are calls there, which keeps the evaluator's loops from being vectorized.
+#[inline]
+pub fn nearest_whole(x: f64) -> f64 {
+    let shift = ALL_WHOLE.copysign(x);
+    if x.abs() < ALL_WHOLE { (x + shift) - shift } else { x }
+}
+
+#[inline]
+pub fn floor(x: f64) -> f64 {
+    let nearest = nearest_whole(x);
+    nearest - if nearest > x { 1.0 } else { 0.0 }
+}
+
+#[inline]
+pub fn is_whole(x: f64) -> bool {
+    nearest_whole(x) == x
+}
+
+/// The nearest whole number, ties upward: JavaScript's `Math.round`.
+#[inline]
+pub fn round_half_up(x: f64) -> f64 {
+    let nearest = nearest_whole(x);
+    nearest + if x - nearest == 0.5 { 1.0 } else { 0.0 }
+}
+
+/// JavaScript's `Number(x.toFixed(decimals))`.
+pub fn to_fixed(x: f64, decimals: u8) -> f64 {
+    ryu_js::Buffer::new().format_to_fixed(x, decimals).parse().unwrap_or(x)
+}
+
+/// `x` to 15 significant digits, as a spreadsheet counts it. Whole numbers are left alone.
+#[inline]
+pub fn snap(x: f64) -> f64 {
+    if is_whole(x) { x } else { round_at_15th_digit_of(x, x) }
+}
+
+/// Rounds `x` at the place of the 15th significant digit of `scale`.
+#[inline]
+pub fn round_at_15th_digit_of(scale: f64, x: f64) -> f64 {
+    let scale = scale.abs();
+    if !(1e-7..1e14).contains(&scale) {
+        return significant(x, 15);
+    }
+    // 1233 / 4096 is log10(2), so this is the number of decimals to keep, or one too many.
+    let binary_exponent = (scale.to_bits() >> 52) as i32 - 1023;
+    let decimals = (14 - ((binary_exponent * 1233) >> 12)) as usize;
+    let too_many = scale * POWERS_OF_TEN[decimals] >= 1e15;
+    let power = POWERS_OF_TEN[decimals - usize::from(too_many)];
+    let scaled = x * power;
+    let digits = nearest_whole(scaled);
+    if (scaled - digits).abs() == 0.5 {
+        return break_tie(x, power) / power;
+    }
+    digits / power
+}
+
+/// Rounds `x * power` when the product lands on a half, which its own rounding may have caused.
+fn break_tie(x: f64, power: f64) -> f64 {
+    let scaled = x * power;
+    let lost = libm::fma(x, power, -scaled);
+    if lost < 0.0 { scaled - 0.5 } else { scaled + 0.5 }
+}
+
+/// `x` to so many significant digits.
+#[cold]
+pub fn significant(x: f64, digits: usize) -> f64 {
+    through_text(format_args!("{x:.*e}", digits - 1)).unwrap_or(x)
+}
+
+/// The double that prints as the single `x` does: 9.17, not 9.170000076293945.
+pub fn single_digits(x: f64) -> f64 {
+    ryu_js::Buffer::new().format(x as f32).parse().unwrap_or(x)
+}
+
+/// Writes and reads back a number on the stack, since a look-up must not allocate.
+fn through_text(number: fmt::Arguments) -> Option<f64> {
+    let mut buffer = std::io::Cursor::new([0; 32]);
+    std::io::Write::write_fmt(&mut buffer, number).ok()?;
+    let written = &buffer.get_ref()[..buffer.position() as usize];
+    str::from_utf8(written).ok()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fifteen_digits() {
+        assert_eq!(snap(100.0 * 1.1), 110.0);
+        assert_eq!(snap(100.0 * 1.15), 115.0);
+        assert_eq!(snap(0.1 + 0.2), 0.3);
+        assert_eq!(snap(-2.0 / 3.0), -0.666_666_666_666_667);
+        assert_eq!(snap(1e-20 / 3.0), 3.333_333_333_333_33e-21);
+        assert_eq!(snap(SAFE_INTEGER - 1.0), SAFE_INTEGER - 1.0);
+        assert!(snap(f64::NAN).is_nan());
+    }
+
+    #[test]
+    fn the_quick_snap_agrees_with_decimal_text() {
+        for step in 1..200_000 {
+            let x = f64::from(step).sqrt() * 10f64.powi(step % 24 - 10) / 7.0;
+            let exact_tie = format!("{x:.40e}")[16..42] == format!("5{}", "0".repeat(25));
+            assert!(is_whole(x) || exact_tie || snap(x) == significant(x, 15), "{x}");
+        }
+    }
+
+    #[test]
+    fn javascript_rounding() {
+        assert_eq!([2.5, -2.5, 0.499_999_999_999_999_94].map(round_half_up), [3.0, -2.0, 0.0]);
+        assert_eq!(round_half_up(ALL_WHOLE + 1.0), ALL_WHOLE + 1.0);
+        assert_eq!([to_fixed(1.03125, 4), to_fixed(-2.5, 0)], [1.0313, -3.0]);
+        assert_eq!([-0.5, 2.0, 2.9].map(floor), [-1.0, 2.0, 2.0]);
+    }
+}

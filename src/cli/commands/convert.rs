@@ -1,0 +1,46 @@
+use crate::cli::args::{Input, Output, keyword};
+use crate::cli::session::{Focus, Session};
+use crate::cli::{Console, Outcome, Stop};
+use crate::eval;
+use crate::ir::Keyword;
+use crate::load;
+use crate::write::{self, Spelling};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// [default: by the extension of -o, or else ron]
+    #[arg(long, value_parser = keyword::<Spelling>())]
+    to: Option<Spelling>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> Outcome {
+    let session = Session::open(&args.input, &args.output, console)?;
+    let (model, rules) = (session.model(), &session.model().rules);
+    // A file that lacked what is at fault would pass for the whole.
+    session.warn(eval::formula_errors(model, model.subjects()));
+    session.conclude(Focus::Everything)?;
+    if [
+        rules.entities.len(),
+        rules.effects.len(),
+        rules.grids.len(),
+        rules.lookups.len(),
+        rules.inputs.len(),
+        rules.functions.len(),
+    ] == [0; 6]
+    {
+        let help =
+            "Reldens' monsters' experience is a search and not a rule; `levelmod reldens` runs it";
+        return Err(Stop::usage("there are no rules to convert in these files", help));
+    }
+    let spelling = args
+        .to
+        .or_else(|| Spelling::from_word(&load::extension(args.output.file()?)))
+        .unwrap_or(Spelling::Ron);
+    let mut sink = session.sink()?;
+    sink.put(write::rule_file(model, spelling))?;
+    Ok(sink.keep()?)
+}

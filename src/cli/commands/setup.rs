@@ -1,0 +1,84 @@
+//! The commands that read no rules: `init`, `completions` and `man`.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use clap::CommandFactory;
+
+use crate::cli::args::{Cli, keyword};
+use crate::cli::{Console, Outcome, Stop, atomic};
+use crate::ir::Keyword;
+use crate::load;
+use crate::write::Spelling;
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The file to make, or `-` for standard output [default: rules.ron or rules.xml]
+    file: Option<PathBuf>,
+    /// [default: by the file's extension, or else ron]
+    #[arg(long, alias = "format", value_parser = keyword::<Spelling>())]
+    to: Option<Spelling>,
+}
+
+pub(super) fn init(Init { file, to }: &Init, console: &Console) -> Outcome {
+    let spelling = to
+        .or_else(|| Spelling::from_word(&load::extension(file.as_ref()?)))
+        .unwrap_or(Spelling::Ron);
+    let text = match spelling {
+        Spelling::Ron => include_str!("starter.ron"),
+        Spelling::Xml => include_str!("starter.xml"),
+    };
+    let default_name = format!("rules.{}", spelling.word());
+    let path = match file {
+        Some(dash) if dash.as_os_str() == "-" => return print(text.as_bytes(), console),
+        Some(folder) if folder.is_dir() => folder.join(default_name),
+        Some(file) => file.clone(),
+        None => default_name.into(),
+    };
+    match fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            Err(Stop::usage(format_args!("`{}` exists", path.display()), "name another file"))
+        }
+        Err(error) => Err(atomic::naming(&path, &error).into()),
+        Ok(()) => {
+            console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
+            Ok(())
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+pub(super) fn completions(args: &Completions, console: &Console) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "levelmod", &mut script);
+    print(&script, console)
+}
+
+#[derive(clap::Args)]
+pub struct Man {
+    /// The folder to write the pages into
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+}
+
+pub(super) fn man(args: &Man, console: &Console) -> Outcome {
+    if let Some(folder) = &args.output {
+        let written = fs::create_dir_all(folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
+        return Ok(written.map_err(|error| atomic::naming(folder, &error))?);
+    }
+    let mut page = Vec::new();
+    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    print(&page, console)
+}
+
+fn print(bytes: &[u8], console: &Console) -> Outcome {
+    let mut sink = console.sink(None)?;
+    sink.put(bytes)?;
+    Ok(sink.keep()?)
+}

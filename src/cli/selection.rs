@@ -1,0 +1,302 @@
+//! `SELECT`: which entities, stats and levels a command is about, and their tables.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::args::Select;
+use super::session::{Focus, Session};
+use super::{Outcome, Stop};
+use crate::base::number::Shortest;
+use crate::base::{glob, limits, parallel, words};
+use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
+use crate::eval::{self, Dice, Machine, Model, Setup, Sheet, Show, Subject, Table};
+use crate::front::glest;
+use crate::ir::LevelList;
+
+/// About how many cells one thread takes on at a time.
+const CELLS_PER_BATCH: usize = 50_000;
+
+#[derive(Clone)]
+pub struct Selection {
+    pub subjects: Vec<Subject>,
+    /// Whether `--entity` left any out.
+    pub is_narrowed: bool,
+    pub setup: Setup,
+    pub dice: Dice,
+    pub levels: Option<LevelList>,
+    pub show: Show,
+    stats: Vec<String>,
+}
+
+/// How large the selected tables are, known before any is computed.
+#[derive(Default)]
+pub struct Extent<'m> {
+    pub stats: IndexSet<&'m str>,
+    pub cells: usize,
+}
+
+impl Selection {
+    /// Every name must be one that the model has.
+    pub fn strict(select: &Select, session: &Session) -> Outcome<Self> {
+        let (selection, unknown) = Self::lenient(select, session.model());
+        if let Some(error) = unknown.into_iter().next() {
+            return Err(session.unknown_name(error));
+        }
+        if selection.subjects.is_empty() {
+            let help = "it needs an entity or a curve; a Reldens monsters' input is run by `levelmod reldens`, and an upgrade needs its faction";
+            return Err(session
+                .unknown_name(Stop::usage("there is nothing to evaluate in these files", help)));
+        }
+        selection.remark_on_idle_options(session);
+        Ok(selection)
+    }
+
+    /// Passes over the names that the model lacks, and gives an error for each.
+    pub fn lenient(select: &Select, model: &Model) -> (Self, Vec<Diagnostic>) {
+        let (mut unknown, mut subjects) = (Vec::new(), IndexSet::new());
+        for pattern in &select.entity {
+            let matching = model.matching(pattern);
+            unknown
+                .extend(matching.is_empty().then(|| model.no_such_entity(pattern, Span::NOWHERE)));
+            subjects.extend(matching);
+        }
+        let subjects: Vec<_> = if select.entity.is_empty() {
+            model.shown().collect()
+        } else {
+            subjects.into_iter().collect()
+        };
+        let mut setup = Setup::default();
+        for with in &select.with {
+            match model.check_with(&with.name, Span::NOWHERE) {
+                Ok(()) => setup.with.push(with.clone()),
+                Err(error) => unknown.push(*error),
+            }
+        }
+        let spelt = |name: &String| {
+            let is_own = || {
+                subjects.iter().any(|&subject| {
+                    model.sheet(subject, &Setup::default()).stats.contains_key(&**name)
+                })
+            };
+            if glest::stat_name(name) == name || is_own() {
+                name.clone()
+            } else {
+                glest::stat_name(name).into()
+            }
+        };
+        setup.bases = select.base.iter().map(|(stat, value)| (spelt(stat), *value)).collect();
+        let selection = Self {
+            stats: select.stat.iter().map(spelt).collect(),
+            is_narrowed: !select.entity.is_empty(),
+            dice: Dice::new(select.luck.seed.unwrap_or(0), select.luck.draws),
+            levels: select.levels.clone(),
+            show: Show::Value,
+            subjects,
+            setup,
+        };
+        unknown.extend(
+            selection.stats.iter().filter_map(|pattern| selection.unknown_stat(model, pattern)),
+        );
+        (selection, unknown)
+    }
+
+    pub fn at_levels(&self, levels: &[f64]) -> Self {
+        Self { levels: Some(levels.iter().copied().collect()), ..self.clone() }
+    }
+
+    pub fn sheets<'m>(&'m self, model: &'m Model) -> impl Iterator<Item = Sheet<'m>> {
+        self.subjects.iter().map(|&subject| model.sheet(subject, &self.setup))
+    }
+
+    fn unknown_stat(&self, model: &Model, pattern: &str) -> Option<Diagnostic> {
+        if self.sheets(model).any(|sheet| stats_matching(&sheet, pattern).next().is_some()) {
+            return None;
+        }
+        let names: IndexSet<_> =
+            self.sheets(model).flat_map(|sheet| sheet.stats.into_keys()).collect();
+        let error = codes::UNKNOWN_NAME
+            .error(Span::NOWHERE, format_args!("no selected entity has a stat `{pattern}`"));
+        Some(error.help(words::suggest(pattern, names.iter().copied())))
+    }
+
+    /// Such options are allowed, but are more often slips.
+    fn remark_on_idle_options(&self, session: &Session) {
+        let (model, plain) =
+            (session.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
+        for with in &self.setup.with {
+            if !self.sheets(model).any(|sheet| sheet.uses.iter().any(|used| used.name == with.name))
+            {
+                session.note(format_args!("`{}` acts on none of these entities", with.name));
+            }
+        }
+        for (stat, _) in &self.setup.bases {
+            let sheets = || self.subjects.iter().map(|&subject| model.sheet(subject, &plain));
+            if sheets().all(|sheet| sheet.targets(stat).next().is_none())
+                && let Some(near) = sheets()
+                    .take(100)
+                    .find_map(|sheet| words::nearest(stat, sheet.stats.keys().copied()))
+            {
+                session.note(format_args!(
+                    "`--base` adds a new stat `{stat}`; did you mean `{near}`?"
+                ));
+            }
+        }
+    }
+
+    /// Which of the sheet's stats are selected, unless `--stat` names none of them.
+    pub fn stats_of(&self, sheet: &Sheet) -> Option<Vec<usize>> {
+        if self.stats.is_empty() {
+            return Some(stats_matching(sheet, "*").collect());
+        }
+        let stats: IndexSet<_> =
+            self.stats.iter().flat_map(|pattern| stats_matching(sheet, pattern)).collect();
+        (!stats.is_empty()).then(|| stats.into_iter().collect())
+    }
+
+    /// The one entity and the one stat that `explain` and `find` are about.
+    pub fn cell<'m>(&'m self, model: &'m Model) -> Outcome<(Subject, Sheet<'m>, usize)> {
+        let mut holders = self
+            .subjects
+            .iter()
+            .zip(self.sheets(model))
+            .filter_map(|(&it, sheet)| Some((it, self.stats_of(&sheet)?, sheet)));
+        let (Some((subject, stats, sheet)), None) = (holders.next(), holders.next()) else {
+            let names = self.subjects.iter().map(|&subject| model.name(subject));
+            return Err(Stop::usage(
+                "name one entity with `--entity`",
+                format_args!("choose from {}", words::list(names)),
+            ));
+        };
+        match stats[..] {
+            [stat] => Ok((subject, sheet, stat)),
+            _ => Err(Stop::usage(
+                "name one stat with `--stat`",
+                format_args!("`{}` has {}", sheet.name, words::list(sheet.stats.keys())),
+            )),
+        }
+    }
+
+    /// Refuses more than `most_cells`, and says which levels are left out because they do not exist.
+    pub fn extent<'m>(&'m self, session: &'m Session, most_cells: usize) -> Outcome<Extent<'m>> {
+        let (mut extent, mut missing, mut previous) = (Extent::default(), None, None);
+        let mut rows = 0;
+        for sheet in self.sheets(session.model()) {
+            let Some(stats) = self.stats_of(&sheet) else { continue };
+            // Thousands of variants share their levels.
+            if previous.replace((sheet.levels, sheet.is_fractional, sheet.show)) != previous {
+                rows = sheet.rows(self.levels.as_ref()).map_or(0, |rows| rows.len());
+                let asked = self
+                    .levels
+                    .as_ref()
+                    .and_then(|asked| asked.expand(sheet.default_ends()))
+                    .unwrap_or_default();
+                let absent = asked.into_iter().find(|&level| !sheet.has_level(level));
+                missing = missing.or(absent.map(|level| (sheet.name, level)));
+            }
+            extent.stats.extend(
+                stats.iter().filter_map(|&stat| sheet.stats.get_index(stat)).map(|(name, _)| *name),
+            );
+            extent.cells += rows * stats.len().max(1);
+            if extent.cells > most_cells {
+                let help = "select fewer with `--entity`, `--stat` or `--levels`; `eval --format csv` takes the most";
+                session
+                    .fail([past_limit(sheet.span, most_cells, "cells in this command").help(help)]);
+                return session.conclude(Focus::Everything).map(|()| extent);
+            }
+        }
+        if let Some((entity, level)) = missing {
+            session.note(format_args!(
+                "levels that an entity lacks get no row: `{entity}` has no level {}",
+                Shortest(level)
+            ));
+        }
+        Ok(extent)
+    }
+
+    /// Computes one subject's table, in `machine`'s memory if it has any, and leaves it there.
+    pub fn table(
+        &self,
+        model: &Model,
+        subject: Subject,
+        machine: &mut Option<Machine>,
+    ) -> Result<Option<Table>, Vec<Diagnostic>> {
+        let sheet = model.sheet(subject, &self.setup);
+        let Some(stats) = self.stats_of(&sheet) else { return Ok(None) };
+        let program = Arc::new(eval::compile(model, &sheet, &self.setup)?);
+        let levels = sheet.rows(self.levels.as_ref()).map_err(|error| vec![*error])?;
+        let loaded = match machine.take() {
+            Some(machine) => machine.reloaded(program, levels.len()),
+            None => Machine::new(program, self.dice, levels.len()),
+        };
+        Table::showing(self.show, machine.insert(loaded), levels, stats)
+            .map(Some)
+            .map_err(|error| vec![*error])
+    }
+
+    /// Computes every table on the console's threads. `render` adds each to a batch, and `consume`
+    /// gets the batches in order. Faults go to the session.
+    pub fn each_table<Batch: Default + Send>(
+        &self,
+        session: &Session,
+        cells: usize,
+        render: impl Fn(&mut Batch, Table, &mut Machine) + Sync,
+        mut consume: impl FnMut(Batch) -> Outcome,
+    ) -> Outcome {
+        let (model, progress) = (session.model(), &session.console.progress);
+        progress.begin("computing", self.subjects.len());
+        let size =
+            (self.subjects.len() * CELLS_PER_BATCH / cells.max(1)).clamp(1, limits::ENTITIES);
+        let work = |machine: &mut Option<Machine>, subjects: &&[Subject]| {
+            let (mut batch, mut failures, mut unbased) = (Batch::default(), Vec::new(), None);
+            for &subject in *subjects {
+                match (self.table(model, subject, machine), &mut *machine) {
+                    (Ok(Some(table)), Some(machine)) => {
+                        failures
+                            .extend((!table.faults.is_empty()).then(|| table.errors().collect()));
+                        unbased = unbased.or_else(|| {
+                            table
+                                .columns()
+                                .find(|(it, _)| it.swallows_multiplier)
+                                .map(|(it, _)| it.name.clone())
+                        });
+                        render(&mut batch, table, machine);
+                    }
+                    (table, _) => failures.extend(table.err()),
+                }
+            }
+            progress.advance(subjects.len());
+            (batch, failures, unbased)
+        };
+        let mut first_unbased = None;
+        parallel::in_order(
+            &Vec::from_iter(self.subjects.chunks(size)),
+            (session.console.threads(), 2),
+            work,
+            |(batch, failures, unbased)| {
+                failures.into_iter().for_each(|errors| session.fail(errors));
+                first_unbased = first_unbased.take().or(unbased);
+                consume(batch)
+            },
+        )?;
+        if let Some(stat) = first_unbased {
+            session.note(format_args!(
+                "a multiplier has no base to act on; give one, as in `--base {stat}=100`"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// A hidden stat is selected only by its whole name. A skill's also goes by the part after the dot.
+fn stats_matching<'a>(sheet: &'a Sheet, pattern: &'a str) -> impl Iterator<Item = usize> {
+    let exact = sheet.stats.get_index_of(pattern).filter(|_| pattern != "*");
+    let matches = move |name: &str| {
+        glob::matches(pattern, name)
+            || name.rsplit_once('.').is_some_and(|(_, last)| last == pattern)
+    };
+    let shown = sheet.stats.iter().enumerate().filter(move |(_, (name, stat))| {
+        exact.is_none() && !stat.options.is_hidden() && matches(name)
+    });
+    exact.into_iter().chain(shown.map(|(index, _)| index))
+}

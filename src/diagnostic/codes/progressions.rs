@@ -1,0 +1,98 @@
+//! Faults of substance, which `check` finds by computing every level.
+
+use super::{chapter, hero};
+
+macro_rules! cap {
+    ($file:literal, $key:literal) => {
+        concat!(
+            "{\"itemName\": \"",
+            $file,
+            "\", \"statusEffects\": [{\"stat\": \"powerMultiplier\", \"",
+            $key,
+            "\": 1.1}]}"
+        )
+    };
+}
+
+chapter! { PROGRESSIONS:
+    /// A stat falls on level-up, or a curve that an item reads dips. A stat that only ever falls, as
+    /// a cooldown does, gets a note. A ratio of other stats, or one that reads another entity, is
+    /// left alone.
+    STAT_FALLS = "stat-falls" {
+        bad: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 14, 160]}"#),
+        good: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 140, 160]}"#),
+    }
+    /// A range is drawn anew at each level, and is wider than a level's growth, so a stat can fall
+    /// on level-up. Reldens' ranges are drawn so. It is told once for a file.
+    RANDOM_FALLS = "random-falls" {
+        bad: hero!(r#"stats: {"hp": "random(50, 90) + 5 * level"}"#),
+        good: hero!(r#"inputs: {"build": "random(50, 90)"}, stats: {"hp": "build + 5 * level"}"#),
+    }
+    /// Where one piece of a base hands over to the next, the value rises by more than three times
+    /// the steps on either side.
+    SEAM_JUMP = "seam-jump" {
+        bad: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level"}}"#),
+        good: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level - 15"}}"#),
+    }
+    /// A rank changes no stat.
+    IDLE_RANK = "idle-rank" {
+        file: "ranks.xml",
+        bad: r#"<levels><level name="elite" kills="5" defaults="false"/></levels>"#,
+        good: r#"<levels><level name="elite" kills="5"/></levels>"#,
+    }
+    /// A modifier, rank, piece, override or expectation is for levels that do not exist.
+    UNREACHABLE_LEVEL = "unreachable-level" {
+        bad: hero!(r#"levels: "1..20", stats: {"hp": 9}, modifiers: [(at: "25..", statics: {"hp": 5})]"#),
+        good: hero!(r#"levels: "1..20", stats: {"hp": 9}, modifiers: [(at: "15..", statics: {"hp": 5})]"#),
+    }
+    /// A stat is held at its `max`, so that later levels gain nothing, or is still held at its `min`
+    /// at the last level.
+    CAP_REACHED = "cap-reached" {
+        bad: hero!(r#"levels: "1..99", stats: {"hp": (base: "150 * level", max: 9999)}"#),
+        good: hero!(r#"levels: "1..99", stats: {"hp": (base: "100 * level", max: 9999)}"#),
+    }
+    /// A level reads a clamped curve past its last point, where it no longer grows.
+    CURVE_OVERRUN = "curve-overrun" {
+        bad: r#"Rules(version: 1, curves: {"plating": [(1, 9), (10, 43)]},
+    entities: {"hero": (levels: "1..20", stats: {"armor": "plating(level)"})})"#,
+        good: r#"Rules(version: 1, curves: {"plating": [(1, 9), (10, 43), (20, 60)]},
+    entities: {"hero": (levels: "1..20", stats: {"armor": "plating(level)"})})"#,
+    }
+    /// Starbound's `protection` is the percentage of damage that is stopped, so 100 is immunity.
+    FULL_PROTECTION = "full-protection" {
+        file: "cap.head",
+        bad: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 120}]}"#,
+        good: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 12}]}"#,
+    }
+    /// A value is past the whole numbers that its engine holds: 524,287 in GAE, 2^31 in MegaGlest,
+    /// 2^24 in Starbound and 2^53 elsewhere. GAE also overflows on a multiplier such as 1.50000.
+    INTEGER_RANGE = "integer-range" {
+        bad: hero!(r#"levels: "1..60", stats: {"xp": "100 * 2 ^ level"}"#),
+        good: hero!(r#"levels: "1..60", stats: {"xp": "100 * 1.2 ^ level"}"#),
+    }
+    /// A multiplier acts only on bases of 0. Multipliers come before statics, so it does nothing.
+    ZERO_BASE = "zero-base" {
+        bad: hero!(r#"stats: {"armor": 0}, modifiers: [(statics: {"armor": 8}, multipliers: {"armor": 2})]"#),
+        good: hero!(r#"stats: {"armor": 8}, modifiers: [(multipliers: {"armor": 2})]"#),
+    }
+    /// After rounding, every number is the same without this multiplier. In GAE, which counts in
+    /// whole 64ths, that is so of any multiplier from 1 to 1.015.
+    ERASED_MULTIPLIER = "erased-multiplier" {
+        bad: hero!(r#"stats: {"armor": (base: 8, round: Floor)}, modifiers: [(multipliers: {"armor": 1.1})]"#),
+        good: hero!(r#"stats: {"armor": (base: 8, round: Floor)}, modifiers: [(multipliers: {"armor": 1.25})]"#),
+    }
+    /// One or two items use another kind of effect, or another curve, for a stat than at least five
+    /// times as many others do. It is most often an effect that was copied and half edited.
+    ODD_ONE_OUT = "odd-one-out" {
+        beside: &[
+            ("a.head", cap!("a", "baseMultiplier")),
+            ("b.head", cap!("b", "baseMultiplier")),
+            ("c.head", cap!("c", "baseMultiplier")),
+            ("d.head", cap!("d", "baseMultiplier")),
+            ("e.head", cap!("e", "baseMultiplier")),
+        ],
+        file: "f.head",
+        bad: cap!("f", "amount"),
+        good: cap!("f", "baseMultiplier"),
+    }
+}

@@ -1,0 +1,95 @@
+//! Faults in levelmod's own rule files.
+
+use super::{chapter, hero};
+
+macro_rules! expecting {
+    ($hp:literal, $that:literal) => {
+        concat!(
+            "Rules(version: 1,\n    entities: {\"hero\": (stats: {\"hp\": \"",
+            $hp,
+            "\"})},\n",
+            "    expect: [(entity: \"hero\", that: \"",
+            $that,
+            "\")],\n)"
+        )
+    };
+}
+
+chapter! { RULES:
+    /// A rule file does not give its `version`, or gives one that is newer than this levelmod.
+    VERSION = "version" {
+        bad: "Rules(version: 2)",
+        good: "Rules(version: 1)",
+    }
+    /// A formula cannot be read, or calls a function wrongly.
+    FORMULA = "formula" {
+        bad: hero!(r#"stats: {"max-hp": 90, "shield": "max-hp / 3"}"#),
+        good: hero!(r#"stats: {"max-hp": 90, "shield": "max_hp / 3"}"#),
+    }
+    /// Stats, inputs or functions need each other, or `extends`, `baseType` or `include` leads back
+    /// to where it started. The message shows the whole loop.
+    CYCLE = "cycle" {
+        bad: hero!(r#"stats: {"hp": "hp * 1.1"}"#),
+        good: hero!(r#"stats: {"hp": "previous(hp, 50) * 1.1"}"#),
+    }
+    /// A value has no finite result: a division by zero, an overflow, `previous` at the first level,
+    /// or a level that another entity lacks. Where Reldens writes `null` and goes on, it is a warning.
+    NOT_FINITE = "not-finite" {
+        bad: hero!(r#"stats: {"hp": "60 - 50 / (level - 1)"}"#),
+        good: hero!(r#"stats: {"hp": "60 - 50 / level"}"#),
+    }
+    /// A range of levels cannot be read, or could be read in two ways.
+    BAD_LEVELS = "bad-levels" {
+        bad: hero!(r#"levels: "1-20", stats: {"hp": 10}"#),
+        good: hero!(r#"levels: "1..20", stats: {"hp": 10}"#),
+    }
+    /// A base does not have exactly one value for each level: its pieces overlap or leave a gap, or
+    /// its list is too long or too short.
+    PIECES = "pieces" {
+        bad: hero!(r#"stats: {"gold": {"1..10": 5, "10..": 8}}"#),
+        good: hero!(r#"stats: {"gold": {"1..9": 5, "10..": 8}}"#),
+    }
+    /// `1.08` at each level reads as compound growth, but plain multipliers add up. Over 60 levels
+    /// that is ×94 against ×5.7, so the file must say which it means.
+    AMBIGUOUS_GROWTH = "ambiguous-growth" {
+        bad: hero!(r#"stats: {"hp": 90}, modifiers: [(each: "2..", multipliers: {"hp": 1.08})]"#),
+        good: hero!(r#"stats: {"hp": 90}, modifiers: [(each: "2..", multipliers: {"hp": "+8%"})]"#),
+    }
+    /// A percentage has no sign, so that it might be a gain or a share, or it stands among the statics.
+    PERCENTAGE = "percentage" {
+        bad: hero!(r#"stats: {"hp": 90}, modifiers: [(multipliers: {"hp": "8%"})]"#),
+        good: hero!(r#"stats: {"hp": 90}, modifiers: [(multipliers: {"hp": "+8%"})]"#),
+    }
+    /// A variant's plain multiplier adds to the entity's growth. On an entity that has grown to ×7,
+    /// a ×3 boss would be ×9, not ×21.
+    VARIANT_MULTIPLIER = "variant-multiplier" {
+        bad: r#"Rules(version: 1, entities: {"ogre": (stats: {"hp": 90})},
+    effects: {"boss": (of: ["ogre"], multipliers: {"hp": 3})})"#,
+        good: r#"Rules(version: 1, entities: {"ogre": (stats: {"hp": 90})},
+    effects: {"boss": (of: ["ogre"], final_multipliers: {"hp": 3})})"#,
+    }
+    /// `--engine` names one Glest engine, and a converted entity records another. The engines also
+    /// read files differently, so convert the game's files again.
+    ENGINE_MISMATCH = "engine-mismatch" {
+        engine: Some("gae"),
+        bad: hero!(r#"engine: Exact, stats: {"sight": 12}"#),
+        good: hero!(r#"engine: Gae, stats: {"sight": 12}"#),
+    }
+    /// An expectation does not hold. The message has the first level at which it fails, and the
+    /// values of both sides there.
+    EXPECTATION_FAILED = "expectation-failed" {
+        bad: expecting!("12 * level", "hp <= 100"),
+        good: expecting!("10 * level", "hp <= 100"),
+    }
+    /// An expectation on random ranges holds for this seed, but bounds on the draws do not prove it.
+    /// It is a warning if `--draws low` or `--draws high` breaks it, and otherwise a note.
+    EXPECTATION_UNPROVEN = "expectation-unproven" {
+        bad: expecting!("random(50, 100)", "hp < 100"),
+        good: expecting!("75", "hp < 100"),
+    }
+    /// An expectation on random ranges holds for every possible draw. It is a note, and good news.
+    EXPECTATION_PROVEN = "expectation-proven" {
+        bad: expecting!("random(50, 99)", "hp < 100"),
+        good: expecting!("75", "hp < 100"),
+    }
+}

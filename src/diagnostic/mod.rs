@@ -1,0 +1,178 @@
+//! What levelmod has to say about its input, and where.
+
+pub mod codes;
+mod report;
+mod source;
+
+use std::fmt::Display;
+
+pub use codes::Code;
+pub use report::Report;
+pub use source::{FileId, Name, Source, Sources, Span};
+
+/// How much a [`Diagnostic`](crate::Diagnostic) matters.
+///
+/// ```
+/// use levelmod::Severity;
+///
+/// assert!(Severity::Error > Severity::Warning);
+/// assert_eq!(Severity::Note.to_string(), "note");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Worth knowing, and no fault.
+    Note,
+    /// The numbers can be computed, but are probably not the ones meant.
+    Warning,
+    /// Some numbers cannot be computed, or the game would refuse the file.
+    Error,
+}
+
+impl Display for Severity {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+/// A change to the text that mends a fault.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub edits: Vec<(Span, String)>,
+    /// Whether it is the only thing that the author can have meant. `--fix` applies no other.
+    pub safe: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: &'static Code,
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    /// Other places that matter.
+    pub labels: Vec<Label>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+    /// The entities, effects or curves that it concerns; none if it may concern any.
+    pub subjects: Vec<String>,
+    /// A slip that the game refuses, but whose meaning is plain.
+    is_slip: bool,
+    /// Diagnostics with one code and one cause are told once, with a count.
+    cause: Option<String>,
+    /// How many more were folded into this one.
+    repeats: usize,
+}
+
+impl Code {
+    pub fn at(&'static self, severity: Severity, span: Span, message: impl Display) -> Diagnostic {
+        Diagnostic {
+            code: self,
+            severity,
+            message: message.to_string(),
+            span,
+            labels: Vec::new(),
+            help: None,
+            fix: None,
+            subjects: Vec::new(),
+            is_slip: false,
+            cause: None,
+            repeats: 0,
+        }
+    }
+
+    pub fn error(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        self.at(Severity::Error, span, message)
+    }
+
+    pub fn warning(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        self.at(Severity::Warning, span, message)
+    }
+
+    pub fn note(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        self.at(Severity::Note, span, message)
+    }
+
+    /// An error to `check` and a warning to every other command. Reading goes on either way.
+    pub fn slip(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        Diagnostic { is_slip: true, ..self.warning(span, message) }
+    }
+}
+
+impl Diagnostic {
+    pub fn help(self, help: impl Display) -> Self {
+        Self { help: Some(help.to_string()), ..self }
+    }
+
+    pub fn label(mut self, span: Span, message: impl Display) -> Self {
+        if span != Span::NOWHERE && span != self.span {
+            self.labels.push(Label { span, message: message.to_string() });
+        }
+        self
+    }
+
+    pub fn about(mut self, subject: &str) -> Self {
+        self.subjects.push(subject.into());
+        self
+    }
+
+    pub fn caused_by(self, cause: impl Display) -> Self {
+        Self { cause: Some(cause.to_string()), ..self }
+    }
+
+    /// Tells it once for its place, however many entities share that place.
+    pub fn once(self) -> Self {
+        let place = format!("{:?}", self.span);
+        self.caused_by(place)
+    }
+
+    /// Offers `text` in place of the diagnostic's own span, for `--fix` to apply.
+    pub fn fix(self, text: impl Into<String>) -> Self {
+        let edit = (self.span, text.into());
+        self.fix_by(vec![edit])
+    }
+
+    pub fn fix_by(self, edits: Vec<(Span, String)>) -> Self {
+        Self { fix: Some(Fix { edits, safe: true }), ..self }
+    }
+
+    /// Offers `text` in place of the diagnostic's own span, for a person to judge.
+    pub fn guess(self, text: impl Into<String>) -> Self {
+        Self { fix: Some(Fix { edits: vec![(self.span, text.into())], safe: false }), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The error for input that is past one of [`crate::base::limits`].
+pub fn past_limit(span: Span, limit: impl Display, of_what: &str) -> Diagnostic {
+    codes::LIMIT
+        .error(span, format_args!("this is past levelmod's limit of {limit} {of_what}"))
+        .help("the limits are far above real use, so look for a slip; docs/limits.md lists them")
+}
+
+/// The error for a chain of names that leads back to its start. `links` holds each name once,
+/// with the place that leads on to the next.
+pub fn cycle(what: &str, links: &[Name]) -> Diagnostic {
+    let names: Vec<_> = links.iter().chain(links.first()).map(|link| link.text.as_str()).collect();
+    let mut places: Vec<_> = links.iter().map(|link| link.span).collect();
+    let first = places.first().copied().unwrap_or_default();
+    places.sort();
+    let error = codes::CYCLE
+        .error(first, format_args!("{what} in a loop: {}", names.join(" → ")))
+        .caused_by(format_args!("{places:?}"));
+    links.iter().zip(&names[1..]).fold(error, |error, (link, next)| {
+        error.label(link.span, format_args!("`{link}` leads to `{next}`"))
+    })
+}

@@ -1,0 +1,172 @@
+//! Loaded text, and places in it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use encoding_rs::Encoding;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+impl FileId {
+    /// Files are limited in size, so their offsets fit.
+    pub fn span(self, range: Range<usize>) -> Span {
+        Span { file: self, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// The place for what concerns the file as a whole.
+    pub fn start(self) -> Span {
+        self.span(0..0)
+    }
+}
+
+/// A run of bytes in the decoded text of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// For what no file says: a game's constant, or a command-line argument.
+    pub const NOWHERE: Self = Self { file: FileId(u32::MAX), start: 0, end: 0 };
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn or(self, fallback: Self) -> Self {
+        if self == Self::NOWHERE { fallback } else { self }
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end.max(self.end), ..self }
+    }
+
+    pub fn contains(self, inner: Self) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+
+    /// The opening bracket of a list or an object, which reads better than all of it underlined.
+    pub fn opening(self) -> Self {
+        Self { end: self.end.min(self.start + 1), ..self }
+    }
+}
+
+impl Default for Span {
+    fn default() -> Self {
+        Self::NOWHERE
+    }
+}
+
+/// A name as a file spells it.
+#[derive(Clone, Debug, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+impl Name {
+    pub fn new(text: impl Into<String>, span: Span) -> Self {
+        Self { text: text.into(), span }
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(&self.text)
+    }
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    /// Decoded, with any byte-order mark still in front.
+    pub text: String,
+    pub encoding: &'static Encoding,
+    /// Where to write a fix. Standard input and the entries of a pak have no such place.
+    pub path: Option<PathBuf>,
+    /// The Starbound mod that the file came from.
+    pub asset_source: Option<Arc<str>>,
+    /// The file of an earlier mod that this one hides.
+    pub replaces: Option<String>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl Source {
+    pub fn new(name: String, text: String, encoding: &'static Encoding) -> Self {
+        let line_starts = OnceLock::new();
+        Self { name, text, encoding, path: None, asset_source: None, replaces: None, line_starts }
+    }
+
+    /// The file's name without its folder and extension.
+    pub fn stem(&self) -> &str {
+        let file_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem)
+    }
+
+    /// The line that holds `offset`, counted from 0, and its bytes without the line's end.
+    pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = self.line_starts.get_or_init(|| {
+            let after_newlines = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(0).chain(after_newlines).collect()
+        });
+        let line = starts.partition_point(|&start| start as usize <= offset) - 1;
+        let end = starts.get(line + 1).map_or(self.text.len(), |&next| next as usize - 1);
+        (line, starts[line] as usize..end)
+    }
+}
+
+/// A place as people count it: lines and characters, from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Sources(Vec<Source>);
+
+impl Sources {
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.0.push(source);
+        FileId(self.0.len() as u32 - 1)
+    }
+
+    pub fn get(&self, file: FileId) -> Option<&Source> {
+        self.0.get(file.0 as usize)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+        self.0.iter()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.file).and_then(|source| source.text.get(span.range())).unwrap_or_default()
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+        let source = self.get(span.file)?;
+        let offset = source.text.floor_char_boundary(span.range().start);
+        let (line, bytes) = source.line_at(offset);
+        let before = source.text[bytes.start..offset].trim_start_matches('\u{feff}');
+        Some(Place { file: &source.name, line: line + 1, column: before.chars().count() + 1 })
+    }
+}
+
+impl std::ops::Index<FileId> for Sources {
+    type Output = Source;
+
+    fn index(&self, file: FileId) -> &Source {
+        &self.0[file.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<FileId> for Sources {
+    fn index_mut(&mut self, file: FileId) -> &mut Source {
+        &mut self.0[file.0 as usize]
+    }
+}

@@ -1,0 +1,162 @@
+//! A growing list of instructions, and how each engine's numbers behave in it.
+
+use super::op::{Binary, Op, Reg, Unary};
+use crate::diagnostic::Span;
+use crate::ir::{Engine, Rounding};
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub span: Span,
+    /// Whether its value is the same at every level.
+    pub is_uniform: bool,
+}
+
+#[derive(Debug)]
+pub struct Code {
+    pub instructions: Vec<Instruction>,
+    /// The span given to new instructions.
+    pub span: Span,
+    /// Whose arithmetic [`Self::compute`] and its kin follow.
+    pub engine: Engine,
+}
+
+impl Code {
+    pub const LEVEL: Reg = Reg(0);
+    pub const ZERO: Reg = Reg(1);
+    pub const ONE: Reg = Reg(2);
+    /// Stands for what could not be compiled.
+    pub const FAULT: Reg = Reg(3);
+
+    pub fn new(engine: Engine) -> Self {
+        let mut code = Self { instructions: Vec::with_capacity(256), span: Span::NOWHERE, engine };
+        for op in [Op::Level, Op::Constant(0.0), Op::Constant(1.0), Op::Constant(f64::NAN)] {
+            code.emit(op);
+        }
+        code
+    }
+
+    pub fn emit(&mut self, op: Op) -> Reg {
+        let is_uniform = !matches!(op, Op::Level | Op::PinnedLevel(_))
+            && !op.has_memory()
+            && op.operands().iter().all(|&operand| self.is_uniform(operand));
+        self.instructions.push(Instruction { op, span: self.span, is_uniform });
+        Reg(self.instructions.len() as u32 - 1)
+    }
+
+    pub fn is_uniform(&self, reg: Reg) -> bool {
+        self.instructions[reg.index()].is_uniform
+    }
+
+    /// The value of `reg`, if plain arithmetic on a few numbers gives it.
+    pub fn known(&self, reg: Reg) -> Option<f64> {
+        self.known_within(reg, 12)
+    }
+
+    fn known_within(&self, reg: Reg, depth: u8) -> Option<f64> {
+        let known = |operand| self.known_within(operand, depth.checked_sub(1)?);
+        match self.instructions[reg.index()].op {
+            Op::Constant(value) => Some(value),
+            Op::Unary(op, x) => Some(op.apply(known(x)?)),
+            Op::Binary(op, [a, b]) => Some(op.apply(known(a)?, known(b)?)),
+            _ => None,
+        }
+    }
+
+    /// A number, as the engine holds it.
+    pub fn number(&mut self, value: f64) -> Reg {
+        let value =
+            if self.engine == Engine::Starbound { Unary::Single.apply(value) } else { value };
+        if value == 1.0 { Self::ONE } else { self.emit(Op::Constant(value)) }
+    }
+
+    /// A value computed in doubles, as the engine holds it.
+    pub fn narrow(&mut self, value: Reg) -> Reg {
+        if self.engine == Engine::Starbound {
+            self.emit(Op::Unary(Unary::Single, value))
+        } else {
+            value
+        }
+    }
+
+    pub fn apply(&mut self, op: Unary, x: Reg) -> Reg {
+        let result = self.emit(Op::Unary(op, x));
+        self.narrow(result)
+    }
+
+    pub fn compute(&mut self, op: Binary, mut a: Reg, mut b: Reg) -> Reg {
+        let op = match op {
+            Binary::Add if self.is_on_paper() => Binary::AddOnPaper,
+            Binary::Subtract if self.is_on_paper() => Binary::SubtractOnPaper,
+            Binary::Equal | Binary::NotEqual | Binary::Less | Binary::LessOrEqual => {
+                (a, b) = (self.snap(a), self.snap(b));
+                op
+            }
+            _ => op,
+        };
+        let result = self.emit(Op::Binary(op, [a, b]));
+        self.narrow(result)
+    }
+
+    /// [`Self::compute`], with a number on the right.
+    pub fn compute_with(&mut self, op: Binary, a: Reg, b: f64) -> Reg {
+        let b = self.number(b);
+        self.compute(op, a, b)
+    }
+
+    pub fn add(&mut self, a: Reg, b: Reg) -> Reg {
+        if a == Self::ZERO { b } else { self.compute(Binary::Add, a, b) }
+    }
+
+    pub fn multiply(&mut self, a: Reg, b: Reg) -> Reg {
+        if b == Self::ONE { a } else { self.compute(Binary::Multiply, a, b) }
+    }
+
+    pub fn select(&mut self, condition: Reg, then: Reg, otherwise: Reg) -> Reg {
+        self.emit(Op::Select([condition, then, otherwise]))
+    }
+
+    pub fn snap(&mut self, value: Reg) -> Reg {
+        if self.is_on_paper() && value != Self::LEVEL {
+            self.emit(Op::Unary(Unary::Snap, value))
+        } else {
+            value
+        }
+    }
+
+    /// Rounds to so many decimals; a negative number rounds to tens, hundreds and so on.
+    pub fn round(&mut self, rounding: Rounding, value: Reg, decimals: Option<i8>) -> Reg {
+        let op = match (rounding, decimals) {
+            (Rounding::None, _) => return value,
+            (Rounding::Nearest, Some(decimals @ 0..)) if self.engine == Engine::Reldens => {
+                return self.emit(Op::Unary(Unary::Fixed(decimals.unsigned_abs()), value));
+            }
+            (Rounding::Nearest, _) => Unary::Round,
+            (Rounding::Floor, _) => Unary::Floor,
+            (Rounding::Ceil, _) => Unary::Ceil,
+            (Rounding::Trunc, _) => Unary::Trunc,
+        };
+        let Some(decimals) = decimals.filter(|&decimals| decimals != 0) else {
+            return self.round_to_whole(op, value);
+        };
+        let (there, back) = if decimals > 0 {
+            (Binary::Multiply, Binary::Divide)
+        } else {
+            (Binary::Divide, Binary::Multiply)
+        };
+        let power = 10_u64.pow(decimals.unsigned_abs().into()) as f64;
+        let scaled = self.compute_with(there, value, power);
+        let whole = self.round_to_whole(op, scaled);
+        self.compute_with(back, whole, power)
+    }
+
+    fn round_to_whole(&mut self, op: Unary, value: Reg) -> Reg {
+        let value =
+            if self.is_on_paper() { self.emit(Op::Unary(Unary::Settle, value)) } else { value };
+        self.emit(Op::Unary(op, value))
+    }
+
+    fn is_on_paper(&self) -> bool {
+        !matches!(self.engine, Engine::Starbound | Engine::Reldens)
+    }
+}

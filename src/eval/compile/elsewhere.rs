@@ -1,0 +1,194 @@
+//! Reading other levels and other entities.
+
+use std::sync::Arc;
+
+use super::names::{self, Meaning};
+use super::{Compiler, Scope};
+use crate::base::limits;
+use crate::diagnostic::{Span, codes, past_limit};
+use crate::eval::code::Code;
+use crate::eval::op::{Op, Reg};
+use crate::eval::program::Note;
+use crate::eval::resolve::Subject;
+use crate::ir::{Builtin, Callee, Engine, Expr, ExprKind, Keyword, LevelRange};
+
+/// The operand of an [`Op::Previous`], which waits until the stats that it reads are finished.
+pub struct Postponed<'m> {
+    reader: Reg,
+    operand: &'m Expr,
+    scope: Scope<'m>,
+    engine: Engine,
+}
+
+impl<'m> Compiler<'m, '_> {
+    pub(super) fn other_levels(
+        &mut self,
+        builtin: Builtin,
+        call: &'m Expr,
+        arguments: &'m [Expr],
+        scope: &mut Scope<'m>,
+    ) -> Reg {
+        if !self.check_memory(&format!("`{}`", builtin.word()), scope.level, self.code.span) {
+            return Code::FAULT;
+        }
+        let operand = &arguments[0];
+        let first = self.first_level_of(operand, scope);
+        let unless_first = |compiler: &mut Self, at_first: Reg, scope: &mut Scope<'m>| {
+            let previous = compiler.previous(operand, scope);
+            let has_previous =
+                compiler.code.emit(Op::Within(LevelRange::starting_at(first + 1.0), Code::LEVEL));
+            compiler.code.select(has_previous, previous, at_first)
+        };
+        let value = match (builtin, arguments.get(1)) {
+            (Builtin::Previous, None) => self.previous(operand, scope),
+            (Builtin::Previous, Some(default)) => {
+                let default = self.formula(default, scope);
+                unless_first(self, default, scope)
+            }
+            (Builtin::SumBefore, _) => {
+                let addend = unless_first(self, Code::ZERO, scope);
+                self.code.emit(Op::Sum(addend))
+            }
+            _ => {
+                let addend = self.formula(operand, scope);
+                let exists =
+                    self.code.emit(Op::Within(LevelRange::starting_at(first), Code::LEVEL));
+                let addend = self.code.select(exists, addend, Code::ZERO);
+                self.code.emit(Op::Sum(addend))
+            }
+        };
+        let value = self.code.narrow(value);
+        self.noted(value, || Note::Elsewhere(call.to_string()))
+    }
+
+    /// The entity's first level, or a stat's own if that is what `operand` names.
+    fn first_level_of(&self, operand: &Expr, scope: &Scope<'m>) -> f64 {
+        let own = match operand.as_name().and_then(|name| self.meaning(name, scope)) {
+            Some(Meaning::Stat(index)) => self.sheet.stats[index].options.levels,
+            _ => None,
+        };
+        self.sheet.levels.intersect(own.unwrap_or(LevelRange::ALL)).first
+    }
+
+    fn previous(&mut self, operand: &'m Expr, outer: &mut Scope<'m>) -> Reg {
+        let mut scope = Scope { is_in_past: true, draws: 0, looks_back: 0, ..outer.clone() };
+        scope.site = outer.site.text("previous").number(outer.looks_back);
+        outer.looks_back += 1;
+        let may_be_unfinished = |expr: &Expr| match &expr.kind {
+            ExprKind::Name(name) => match self.meaning(name, &scope) {
+                Some(Meaning::Stat(index)) => self.stats[index].plan.is_none(),
+                Some(Meaning::Input(home, name, _)) => !self.inputs.contains_key(&(home, name)),
+                _ => false,
+            },
+            ExprKind::Call(Callee::Named(name), _) => {
+                self.model.rules.functions.contains_key(&**name)
+            }
+            _ => false,
+        };
+        if operand.find(&may_be_unfinished).is_none() {
+            let source = self.formula(operand, &mut scope);
+            return self.code.emit(Op::Previous(source));
+        }
+        let reader = self.code.emit(Op::Previous(Code::FAULT));
+        self.postponed.push(Postponed { reader, operand, scope, engine: self.code.engine });
+        reader
+    }
+
+    pub(super) fn compile_postponed(&mut self) {
+        while let Some(Postponed { reader, operand, mut scope, engine }) = self.postponed.pop() {
+            let outer = std::mem::replace(&mut self.code.engine, engine);
+            let source = self.formula(operand, &mut scope);
+            self.code.instructions[reader.index()].op = Op::Previous(source);
+            self.code.engine = outer;
+        }
+    }
+
+    /// Says whether `what` has earlier levels to look back on, and reports it if not.
+    pub(super) fn check_memory(&mut self, what: &str, level: Reg, span: Span) -> bool {
+        let (fault, help) = if level != Code::LEVEL {
+            (
+                "an effect that is pinned with `@` has only one level".into(),
+                "give the effect without `@`",
+            )
+        } else if self.sheet.levels.first.is_infinite() {
+            (
+                format!("`{}` has no first level", self.sheet.name),
+                "give it one, as in `levels: \"1..\"`",
+            )
+        } else {
+            return true;
+        };
+        let message = format!("{what} needs the levels before this one, but {fault}");
+        self.fail(|_| codes::FORMULA.error(span, message).help(help).once());
+        false
+    }
+
+    pub(super) fn other_entity(
+        &mut self,
+        call: &'m Expr,
+        arguments: &'m [Expr],
+        scope: &mut Scope<'m>,
+    ) -> Reg {
+        let (Some(entity), Some(stat)) = (arguments[0].as_name(), arguments[1].as_name()) else {
+            let help = "write it as `of('boss/ogre', hp)`, and do any arithmetic outside it";
+            let message = "`of` takes the name of an entity and the name of a stat";
+            return self.fail(|_| codes::FORMULA.error(call.span, message).help(help).once());
+        };
+        let Some(subject) = self.model.find(entity) else {
+            return self
+                .fail(|compiler| compiler.model.no_such_entity(entity, arguments[0].span).once());
+        };
+        let level = match arguments.get(2) {
+            Some(level) => self.formula(level, scope),
+            None => scope.level,
+        };
+        let level = self.code.snap(level);
+        let known = self.reads.get_index_of(&(subject, stat));
+        let Some(read) = known.or_else(|| self.compile_read(subject, stat, arguments[1].span))
+        else {
+            return Code::FAULT;
+        };
+        let value = self.code.emit(Op::Read(read, level));
+        let value = self.code.narrow(value);
+        self.noted(value, || Note::Elsewhere(call.to_string()))
+    }
+
+    fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
+        let sheet = self.model.sheet(subject, self.setup);
+        let reading = &self.shared.reading;
+        let error = match names::find_stat(&sheet, stat) {
+            None if sheet.is_broken => {
+                self.broken();
+                return None;
+            }
+            None => names::no_such_stat(&sheet, stat, span),
+            // A loop that passes through `previous` is not on the trail.
+            Some(_) if reading.iter().filter(|&&read| read == (subject, stat)).count() > 1 => {
+                codes::CYCLE
+                    .error(
+                        span,
+                        format_args!(
+                            "`{stat}` of `{}` leads back to itself through `of`",
+                            sheet.name
+                        ),
+                    )
+                    .help("a recurrence must stay within one entity")
+            }
+            Some(_) if reading.len() >= limits::CHAIN => {
+                past_limit(span, limits::CHAIN, "links in a chain of `of`")
+            }
+            Some(index) => {
+                // A program of its own costs as much as many operations.
+                self.spend(sheet.stats.len() + 50).then_some(())?;
+                self.shared.reading.push((subject, stat));
+                let mut other = Compiler::new(self.model, self.setup, &sheet, self.shared);
+                other.stat(index, span);
+                let program = other.finish(index..index + 1);
+                self.shared.reading.pop();
+                return Some(self.reads.insert_full((subject, stat), Arc::new(program)).0);
+            }
+        };
+        self.fail(|_| error.once());
+        None
+    }
+}

@@ -1,0 +1,238 @@
+//! What a name in a formula stands for: a parameter, an input or a stat.
+
+use super::{Compiler, Goal, Scope};
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, Span, codes};
+use crate::eval::code::Code;
+use crate::eval::op::Reg;
+use crate::eval::program::Note;
+use crate::eval::resolve::{InputRule, Sheet};
+use crate::eval::run::Key;
+use crate::ir::{Builtin, Definition, Expr, ExprKind, Keyword};
+
+/// Whose an input is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Home {
+    File,
+    Entity,
+    Effect(usize),
+}
+
+pub enum Meaning<'m> {
+    Argument(Reg),
+    Input(Home, &'m str, &'m Definition<Expr>),
+    Stat(usize),
+}
+
+/// How a name is written in a formula, where `-` subtracts.
+fn spelling(name: &str) -> String {
+    name.replace(['-', ' '], "_")
+}
+
+fn is_spelt(name: &str, written: &str) -> bool {
+    let is_same = |(own, typed)| own == typed || typed == b'_' && matches!(own, b'-' | b' ');
+    name.len() == written.len() && name.bytes().zip(written.bytes()).all(is_same)
+}
+
+pub fn find_stat(sheet: &Sheet, written: &str) -> Option<usize> {
+    let respelt = || sheet.stats.keys().position(|name| is_spelt(name, written));
+    sheet.stats.get_index_of(written).or_else(|| written.contains('_').then(respelt)?)
+}
+
+pub fn no_such_stat(sheet: &Sheet, written: &str, span: Span) -> Diagnostic {
+    let names: Vec<_> = sheet.stats.keys().map(|name| spelling(name)).collect();
+    codes::UNKNOWN_NAME
+        .error(span, format_args!("`{}` has no stat `{written}`", sheet.name))
+        .help(words::suggest(written, names.iter().map(String::as_str)))
+        .once()
+}
+
+impl<'m> Compiler<'m, '_> {
+    pub(super) fn name(&mut self, name: &str, span: Span, scope: &Scope<'m>) -> Reg {
+        match self.meaning(name, scope) {
+            Some(Meaning::Argument(value)) => value,
+            Some(Meaning::Input(home, name, definition)) => {
+                self.input(home, name, definition, span)
+            }
+            // Were this the finished value, each level would apply the modifiers once more.
+            Some(Meaning::Stat(index)) if scope.is_in_past && scope.base_of == Some(index) => {
+                self.stat(index, span);
+                self.stats[index].base.unwrap_or(Code::FAULT)
+            }
+            Some(Meaning::Stat(index)) => {
+                let value = self.stat(index, span);
+                let name = self.sheet.stats.get_index(index).map_or(name, |(name, _)| name);
+                self.noted(value, || Note::Stat(name.into()))
+            }
+            // The name may be one that the missing parent has.
+            None if self.sheet.is_orphan => Code::FAULT,
+            None => self.fail(|compiler| compiler.unknown_name(name, span, scope)),
+        }
+    }
+
+    pub(super) fn meaning(&self, written: &str, scope: &Scope<'m>) -> Option<Meaning<'m>> {
+        if let Some(index) = scope.parameters.iter().position(|parameter| parameter == written) {
+            return Some(Meaning::Argument(scope.arguments[index]));
+        }
+        let exact = self.input_or_stat(written, scope);
+        exact.or_else(|| {
+            let name = self.visible_names(scope).find(|name| is_spelt(name, written))?;
+            self.input_or_stat(name, scope)
+        })
+    }
+
+    fn input_or_stat(&self, name: &str, scope: &Scope<'m>) -> Option<Meaning<'m>> {
+        if let Some(effect) = scope.owner
+            && let Some((name, definition)) = self.sheet.uses[effect].inputs.get_key_value(name)
+        {
+            return Some(Meaning::Input(Home::Effect(effect), name, definition));
+        }
+        let of_file = || self.model.rules.inputs.get_key_value(name);
+        if scope.is_file_wide {
+            of_file()?;
+        }
+        if let Some((name, &InputRule { owner, definition })) =
+            self.sheet.inputs.get_key_value(name)
+        {
+            return Some(Meaning::Input(
+                owner.map_or(Home::Entity, Home::Effect),
+                name,
+                definition,
+            ));
+        }
+        let stat = self.sheet.stats.get_index_of(name).filter(|_| !scope.is_file_wide);
+        stat.map(Meaning::Stat)
+            .or_else(|| of_file().map(|(name, input)| Meaning::Input(Home::File, name, input)))
+    }
+
+    fn visible_names(&self, scope: &Scope<'m>) -> impl Iterator<Item = &'m str> {
+        let of_effect =
+            scope.owner.into_iter().flat_map(|effect| self.sheet.uses[effect].inputs.keys());
+        let own = of_effect.chain(self.sheet.inputs.keys()).chain(self.sheet.stats.keys()).copied();
+        let of_file = self.model.rules.inputs.keys().chain(scope.parameters).map(String::as_str);
+        own.filter(|_| !scope.is_file_wide).chain(of_file)
+    }
+
+    /// Compiles the inputs that nothing reads too, so that their faults are found.
+    pub(super) fn all_inputs(&mut self) {
+        for (&name, &InputRule { owner, definition }) in &self.sheet.inputs {
+            if let Some(stat) = self.sheet.stats.get(name).filter(|stat| stat.span != Span::NOWHERE)
+            {
+                let message = format!("`{name}` is both an input and a stat");
+                let error = codes::DUPLICATE_NAME
+                    .error(definition.span, message)
+                    .label(stat.span, "the stat");
+                self.fail(|_| {
+                    error.help("rename one, so that a formula can tell them apart").once()
+                });
+            }
+            self.input(owner.map_or(Home::Entity, Home::Effect), name, definition, Span::NOWHERE);
+        }
+    }
+
+    fn input(
+        &mut self,
+        home: Home,
+        name: &'m str,
+        definition: &'m Definition<Expr>,
+        asked_at: Span,
+    ) -> Reg {
+        if let Some(&value) = self.inputs.get(&(home, name)) {
+            return value;
+        }
+        let owner = if let Home::Effect(effect) = home { Some(effect) } else { None };
+        self.pursue(Goal::Input { entity: self.sheet.name, owner, name }, asked_at, |compiler| {
+            let mut scope = Scope {
+                owner,
+                is_file_wide: home == Home::File,
+                level: owner.map_or(Code::LEVEL, |effect| compiler.effect_levels[effect]),
+                is_per_level: false,
+                ..Scope::per_level(compiler.home_key(home).text("input").text(name))
+            };
+            let outer = std::mem::replace(&mut compiler.code.engine, compiler.sheet.engine);
+            let value = compiler
+                .zero_sum(home, name, &definition.item, &mut scope)
+                .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
+            compiler.code.engine = outer;
+            compiler.code.span = definition.item.span.or(definition.span);
+            let value = compiler.noted(value, || Note::Input(name.into()));
+            compiler.code.span = asked_at;
+            compiler.inputs.insert((home, name), value);
+            value
+        })
+    }
+
+    /// What the draws in a home's inputs are drawn once for. An item is the same whoever wears it.
+    pub(super) fn home_key(&self, home: Home) -> Key {
+        match home {
+            Home::File => Key::ROOT,
+            Home::Entity => self.key,
+            Home::Effect(effect) => match &self.sheet.uses[effect] {
+                item if item.is_item => Key::ROOT.text(item.name),
+                effect => self.key.text("effect").text(effect.name),
+            },
+        }
+    }
+
+    fn unknown_name(&self, name: &str, span: Span, scope: &Scope<'m>) -> Diagnostic {
+        let rules = &self.model.rules;
+        let error = codes::UNKNOWN_NAME
+            .error(span, format_args!("there is no stat or input `{name}`"))
+            .once();
+        let names: Vec<_> =
+            self.visible_names(scope).map(spelling).chain(["level".into()]).collect();
+        let names = names.iter().map(String::as_str);
+        if rules.curves.contains_key(name) {
+            error.help(format_args!("it is a curve; read it as `{name}(level)`"))
+        } else if rules.functions.contains_key(name) || Builtin::from_word(name).is_some() {
+            error.help(format_args!("it is a function; call it as `{name}(…)`"))
+        } else if let Some(nearest) = words::nearest(name, names.clone()) {
+            error.help(format_args!("did you mean `{nearest}`?")).guess(nearest)
+        } else {
+            error.help(words::suggest(name, names))
+        }
+    }
+
+    pub(super) fn misplaced_quote(&mut self, name: &str, span: Span) -> Reg {
+        self.fail(|_| {
+            codes::FORMULA
+                .error(span, "text in single quotes is no number")
+                .help(format_args!("single quotes name an entity in `of(…)`; an odd stat name goes in backticks: `{name}`"))
+                .once()
+        })
+    }
+
+    /// Reports `max-hp`, typed with no spaces, where there is such a stat.
+    pub(super) fn is_hyphenated_name(&mut self, [left, right]: &[Expr; 2]) -> bool {
+        let edge = |mut expr: &'_ Expr, side: usize| {
+            while let ExprKind::Binary(_, operands) = &expr.kind {
+                expr = &operands[side];
+            }
+            matches!(expr.kind, ExprKind::Name(_) | ExprKind::Level)
+                .then(|| (expr.to_string(), expr.span))
+        };
+        let touches = left.span.range().end + 1 == right.span.range().start;
+        let Some(((left, start), (right, end))) =
+            touches.then(|| edge(left, 1).zip(edge(right, 0))).flatten()
+        else {
+            return false;
+        };
+        let typed = format!("-{left}-{right}-");
+        let scope = Scope::per_level(self.key);
+        let Some(name) =
+            self.visible_names(&scope).find(|name| format!("-{name}-").contains(&typed))
+        else {
+            return false;
+        };
+        self.fail(|_| {
+            codes::FORMULA
+                .error(start.to(end), format_args!("in a formula, `{name}` is a subtraction"))
+                .help(format_args!(
+                    "write `{}` for the stat, or put spaces around a real `-`",
+                    spelling(name)
+                ))
+                .once()
+        });
+        true
+    }
+}

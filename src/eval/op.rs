@@ -1,0 +1,255 @@
+//! The operations that programs are made of.
+//!
+//! None of them fails. A fault is a NaN, which every operation passes on and only
+//! [`Op::Select`] can drop. So both branches of an `if` may be computed, and only one counts.
+
+use std::sync::Arc;
+
+use crate::base::number;
+use crate::diagnostic::Span;
+use crate::ir::{Curve, Grid, LevelRange, Lookup};
+
+/// The result of an instruction, named by that instruction's place in its program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(pub(super) u32);
+
+impl Reg {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Constant(f64),
+    /// The level of the row.
+    Level,
+    /// The level of an effect that is given as `NAME@LEVEL`.
+    PinnedLevel(f64),
+    /// A stat at a level at which it has no value.
+    Absent,
+    Unary(Unary, Reg),
+    Binary(Binary, [Reg; 2]),
+    /// A condition, the value if it is not 0, and the value if it is.
+    Select([Reg; 3]),
+    /// 1 if the range covers the level, else 0.
+    Within(LevelRange, Reg),
+    /// How many levels of the range have been reached.
+    Count(LevelRange, Reg),
+    Table(Arc<ValueTable>, Reg),
+    Curve(Arc<Curve>, Reg),
+    Grid(Arc<Grid>, [Reg; 2]),
+    Lookup(Arc<Lookup>, Reg),
+    /// Its operands are the ends of its range and, if it is drawn anew at each level, the level.
+    Draw(Draw, [Reg; 3]),
+    /// One member of a group of draws that sum to 0.
+    ZeroSum {
+        group: usize,
+        member: usize,
+    },
+    /// The operand at the level before. Alone among operands, it may come later in the program.
+    Previous(Reg),
+    /// The sum of the operand over the levels so far.
+    Sum(Reg),
+    Product(Reg),
+    /// The only stat of one of the program's [`reads`](super::Program::reads), at a level.
+    Read(usize, Reg),
+}
+
+impl Op {
+    pub fn operands(&self) -> &[Reg] {
+        match self {
+            Self::Constant(_)
+            | Self::Level
+            | Self::PinnedLevel(_)
+            | Self::Absent
+            | Self::ZeroSum { .. } => &[],
+            Self::Unary(_, operand)
+            | Self::Within(_, operand)
+            | Self::Count(_, operand)
+            | Self::Table(_, operand)
+            | Self::Curve(_, operand)
+            | Self::Lookup(_, operand)
+            | Self::Previous(operand)
+            | Self::Sum(operand)
+            | Self::Product(operand)
+            | Self::Read(_, operand) => std::slice::from_ref(operand),
+            Self::Binary(_, operands) | Self::Grid(_, operands) => operands,
+            Self::Draw(draw, operands) if !draw.is_per_level => &operands[..2],
+            Self::Select(operands) | Self::Draw(_, operands) => operands,
+        }
+    }
+
+    /// Whether it needs the levels before its own.
+    pub fn has_memory(&self) -> bool {
+        matches!(self, Self::Previous(_) | Self::Sum(_) | Self::Product(_))
+    }
+}
+
+/// A value for each level from `first`.
+#[derive(Debug)]
+pub struct ValueTable {
+    pub first: f64,
+    pub values: Vec<(f64, Span)>,
+}
+
+impl ValueTable {
+    pub fn at(&self, level: f64) -> Option<&(f64, Span)> {
+        (level >= self.first).then(|| self.values.get((level - self.first) as usize))?
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Draw {
+    /// A hash of what is being drawn.
+    pub key: u64,
+    pub kind: DrawKind,
+    pub is_per_level: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DrawKind {
+    Real,
+    Whole,
+    /// Whole steps from the first end, even where the ends are fractions or reversed.
+    Reldens,
+}
+
+#[derive(Clone, Debug)]
+pub struct ZeroSumGroup {
+    pub key: u64,
+    pub members: usize,
+    pub low: f64,
+    pub high: f64,
+    pub is_whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    /// Gives a value a second register, for a note of its own.
+    Copy,
+    Negate,
+    Abs,
+    Sqrt,
+    Exp,
+    Ln,
+    Log2,
+    Log10,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    /// JavaScript's `toFixed`.
+    Fixed(u8),
+    /// To 15 significant digits.
+    Snap,
+    /// The same, but only where that could change how the value rounds, which is much quicker.
+    Settle,
+    /// To single precision.
+    Single,
+}
+
+impl Unary {
+    #[inline(always)]
+    pub fn apply(self, x: f64) -> f64 {
+        let positive = || if x > 0.0 { x } else { f64::NAN };
+        match self {
+            Self::Copy => x,
+            Self::Negate => -x,
+            Self::Abs => x.abs(),
+            Self::Sqrt => x.sqrt(),
+            Self::Exp => libm::exp(x),
+            Self::Ln => libm::log(positive()),
+            Self::Log2 => libm::log2(positive()),
+            Self::Log10 => libm::log10(positive()),
+            Self::Floor => number::floor(x),
+            Self::Ceil => -number::floor(-x),
+            Self::Trunc => number::floor(x.abs()).copysign(x),
+            Self::Round => number::round_half_up(x),
+            Self::Fixed(decimals) => number::to_fixed(x, decimals),
+            Self::Snap => number::snap(x),
+            Self::Settle => {
+                let from_half = (2.0 * x - number::nearest_whole(2.0 * x)).abs();
+                if from_half < x.abs() * 2e-14 { number::snap(x) } else { x }
+            }
+            Self::Single => f64::from(x as f32),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    /// Adds, and drops the binary noise that is left where digits cancel: 1.01 - 1 is 0.01.
+    AddOnPaper,
+    SubtractOnPaper,
+    Multiply,
+    Divide,
+    /// Has the sign of the divisor, as in a spreadsheet.
+    Remainder,
+    Power,
+    Min,
+    Max,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+}
+
+impl Binary {
+    #[inline(always)]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        let unless_faulty = |result: f64| if a.is_nan() || b.is_nan() { f64::NAN } else { result };
+        let truth = |holds: bool| unless_faulty(if holds { 1.0 } else { 0.0 });
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::AddOnPaper => add_on_paper(a, b),
+            Self::SubtractOnPaper => add_on_paper(a, -b),
+            Self::Multiply => a * b,
+            Self::Divide => a / if b == 0.0 { f64::NAN } else { b },
+            Self::Remainder => remainder(a, b),
+            Self::Power if a == 0.0 && b < 0.0 => f64::NAN,
+            Self::Power => unless_faulty(libm::pow(a, b)),
+            Self::Min => unless_faulty(if a < b { a } else { b }),
+            Self::Max => unless_faulty(if a > b { a } else { b }),
+            Self::Equal => truth(a == b),
+            Self::NotEqual => truth(a != b),
+            Self::Less => truth(a < b),
+            Self::LessOrEqual => truth(a <= b),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn select(condition: f64, then: f64, otherwise: f64) -> f64 {
+    let chosen = if condition == 0.0 { otherwise } else { then };
+    if condition.is_nan() { condition } else { chosen }
+}
+
+#[inline(always)]
+fn add_on_paper(a: f64, b: f64) -> f64 {
+    let sum = a + b;
+    if sum.abs() < 0.5 * a.abs() { without_noise(sum, a.abs().max(b.abs())) } else { sum }
+}
+
+/// Rounds `sum` to the digits that operands of size `scale` had, if that takes only noise away.
+fn without_noise(sum: f64, scale: f64) -> f64 {
+    if number::is_whole(sum) || !(1e-7..1e14).contains(&scale) {
+        return sum;
+    }
+    let rounded = number::round_at_15th_digit_of(scale, sum);
+    if (rounded - sum).abs() <= scale * f64::EPSILON * 2.0 { rounded } else { sum }
+}
+
+fn remainder(a: f64, b: f64) -> f64 {
+    if b == 0.0 {
+        f64::NAN
+    } else if number::is_whole(a) && number::is_whole(b) {
+        let remainder = a % b;
+        if remainder * b < 0.0 { remainder + b } else { remainder }
+    } else {
+        add_on_paper(a, -b * number::floor(number::snap(a / b)))
+    }
+}

@@ -1,0 +1,226 @@
+//! A compiled subject. It borrows nothing, so it can outlive the rules.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::code::Instruction;
+use super::op::{Op, Reg, ZeroSumGroup};
+use crate::base::{limits, number};
+use crate::diagnostic::Span;
+use crate::ir::{Curve, Engine, LevelRange, Stage, When};
+
+#[derive(Debug)]
+pub struct Program {
+    pub name: String,
+    pub span: Span,
+    pub levels: LevelRange,
+    pub is_fractional: bool,
+    pub stats: Vec<StatPlan>,
+    /// The entity's inputs, and those of its file that it reads.
+    pub inputs: Vec<(String, Reg)>,
+    pub ranks: Vec<Rank>,
+    /// Whether a level needs the ones before it, so that all must be stepped through in order.
+    pub has_memory: bool,
+    pub(super) instructions: Vec<Instruction>,
+    /// The runs of instructions that feed on their own earlier results, and so go level by level.
+    pub(super) recurrences: Vec<Range<usize>>,
+    pub(super) zero_sums: Vec<ZeroSumGroup>,
+    /// The other entities' stats that it reads, as a program of one stat each.
+    pub(super) reads: Vec<Arc<Program>>,
+    pub(super) notes: HashMap<Reg, Note>,
+}
+
+/// What a register of a traced program stands for.
+#[derive(Debug)]
+pub(super) enum Note {
+    Input(String),
+    Stat(String),
+    /// A value from other levels or another entity, and the formula that asked for it.
+    Elsewhere(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rank {
+    pub name: Option<String>,
+    pub kills: Option<f64>,
+    pub levels: LevelRange,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct StatPlan {
+    pub name: String,
+    pub span: Span,
+    pub engine: Engine,
+    pub is_hidden: bool,
+    pub has_base: bool,
+    /// It has no base, and so a multiplier of it has nothing to act on.
+    pub swallows_multiplier: bool,
+    pub levels: LevelRange,
+    pub value: Reg,
+    /// Empty unless the program is traced.
+    pub steps: Vec<Step>,
+}
+
+impl StatPlan {
+    #[inline]
+    pub fn present(&self, value: f64) -> f64 {
+        self.engine.present(value)
+    }
+}
+
+impl Engine {
+    /// A value in the digits that the engine stands behind.
+    #[inline]
+    pub(crate) fn present(self, value: f64) -> f64 {
+        // Adding 0 turns -0 into 0.
+        0.0 + match self {
+            Self::Reldens => value,
+            Self::Starbound => number::single_digits(value),
+            Self::Exact | Self::Gae | Self::MegaGlest => number::snap(value),
+        }
+    }
+}
+
+/// One line of a stat's working.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub action: Action,
+    pub label: String,
+    pub span: Span,
+    /// The base, the modifier's amount or the limit, as its formula gives it.
+    pub amount: Option<Reg>,
+    /// The stat's value so far.
+    pub running: Reg,
+}
+
+impl Step {
+    pub fn applied(&self) -> Option<&Applied> {
+        if let Action::Modify(applied) = &self.action { Some(applied) } else { None }
+    }
+
+    pub fn is_from_effect(&self) -> bool {
+        self.applied().is_some_and(|applied| applied.is_from_effect)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// The base at these levels.
+    Base(LevelRange),
+    Modify(Applied),
+    /// It is worth a line only where it changes the value.
+    Adjust(Adjustment),
+}
+
+#[derive(Clone, Debug)]
+pub struct Applied {
+    pub stage: Stage,
+    pub when: When,
+    pub is_percent: bool,
+    /// Written for this stat by name, rather than by a pattern or by the game.
+    pub is_named: bool,
+    pub is_from_effect: bool,
+    pub group: Span,
+    /// The row's level, or the one to which its effect is pinned.
+    pub level: Reg,
+    /// All that it has come to by that level: a gain, a sum or a factor, by its stage.
+    pub total: Reg,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adjustment {
+    Game,
+    Rounding,
+    Min,
+    Max,
+}
+
+impl Program {
+    pub fn has_level(&self, level: f64) -> bool {
+        self.levels.holds(level, self.is_fractional)
+    }
+
+    /// Whether the level exists and can be computed.
+    pub fn reaches(&self, level: f64) -> bool {
+        let steps_there =
+            || number::is_whole(level) && level - self.levels.first < limits::LEVELS as f64;
+        self.has_level(level) && (!self.has_memory || steps_there())
+    }
+
+    pub fn stat(&self, name: &str) -> Option<usize> {
+        self.stats.iter().position(|stat| stat.name == name)
+    }
+
+    pub fn input(&self, name: &str) -> Option<Reg> {
+        self.inputs.iter().find(|(input, _)| input == name).map(|&(_, reg)| reg)
+    }
+
+    pub fn shown_stats(&self) -> impl Iterator<Item = usize> {
+        (0..self.stats.len()).filter(|&index| !self.stats[index].is_hidden)
+    }
+
+    /// The latest rank that holds at the level.
+    pub fn rank_at(&self, level: f64) -> Option<&Rank> {
+        let begun = self.ranks.partition_point(|rank| rank.levels.first <= level);
+        self.ranks[..begun].iter().rfind(|rank| rank.levels.covers(level))
+    }
+
+    pub fn has_draws(&self) -> bool {
+        let is_draw = |it: &Instruction| matches!(it.op, Op::Draw(..) | Op::ZeroSum { .. });
+        self.instructions.iter().any(is_draw) || self.reads.iter().any(|read| read.has_draws())
+    }
+
+    /// Whether the seed has a say in `reg`.
+    pub fn is_random(&self, reg: Reg) -> bool {
+        self.depends_on(reg, |op| match op {
+            Op::Read(read, _) => self.reads[*read].has_draws(),
+            _ => matches!(op, Op::Draw(..) | Op::ZeroSum { .. }),
+        })
+    }
+
+    /// The curves that any of its formulas reads.
+    pub fn curves(&self) -> impl Iterator<Item = &Curve> {
+        self.instructions
+            .iter()
+            .filter_map(|it| if let Op::Curve(curve, _) = &it.op { Some(&**curve) } else { None })
+    }
+
+    pub fn reads_other_entities(&self, reg: Reg) -> bool {
+        !self.reads.is_empty() && self.depends_on(reg, |op| matches!(op, Op::Read(..)))
+    }
+
+    pub fn reads_other_levels(&self, reg: Reg) -> bool {
+        self.has_memory && self.depends_on(reg, Op::has_memory)
+    }
+
+    fn depends_on(&self, reg: Reg, test: impl Fn(&Op) -> bool) -> bool {
+        let (mut seen, mut waiting) = (std::collections::HashSet::new(), vec![reg]);
+        while let Some(reg) = waiting.pop() {
+            if test(self.op(reg)) {
+                return true;
+            }
+            waiting.extend(self.op(reg).operands().iter().filter(|&&operand| seen.insert(operand)));
+        }
+        false
+    }
+
+    pub(super) fn op(&self, reg: Reg) -> &Op {
+        &self.instructions[reg.index()].op
+    }
+}
+
+/// From each [`Op::Previous`] that looks ahead to the instruction that it looks at, merged.
+pub(super) fn recurrences(instructions: &[Instruction]) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (index, instruction) in instructions.iter().enumerate() {
+        let Op::Previous(source) = instruction.op else { continue };
+        match runs.last_mut() {
+            Some(run) if index < run.end => run.end = run.end.max(source.index() + 1),
+            _ if source.index() >= index => runs.push(index..source.index() + 1),
+            _ => {}
+        }
+    }
+    runs
+}

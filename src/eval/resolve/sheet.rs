@@ -1,0 +1,324 @@
+//! One subject's rules, with everything that it inherits or is given laid in order.
+
+use indexmap::IndexMap;
+
+use super::{BaseRule, Model, Options, StatRule, Subject};
+use crate::base::{glob, limits, number, words};
+use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
+use crate::ir::{Definition, Engine, Entity, Expr, Group, LevelList, LevelRange};
+
+/// How many levels of an open range are shown by default.
+const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
+
+/// What a caller adds to the rules.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub with: Vec<With>,
+    pub bases: Vec<(String, f64)>,
+    /// Whether to keep the steps of each stat. It changes no value.
+    pub is_traced: bool,
+    /// A modifier to leave out, to see what difference it makes.
+    pub without: Option<Span>,
+}
+
+impl Setup {
+    pub fn traced(&self) -> Self {
+        Self { is_traced: true, ..self.clone() }
+    }
+}
+
+/// An effect or an item, and the level to which it is pinned.
+#[derive(Clone, Debug)]
+pub struct With {
+    pub name: String,
+    pub level: Option<f64>,
+}
+
+impl With {
+    /// Reads `NAME` or `NAME@LEVEL`.
+    pub fn parse(text: &str) -> Self {
+        match text.rsplit_once('@').and_then(|(name, level)| Some((name, number::parse(level)?))) {
+            Some((name, level)) => Self { name: name.into(), level: Some(level) },
+            None => Self { name: text.into(), level: None },
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Sheet<'m> {
+    pub name: &'m str,
+    pub span: Span,
+    pub engine: Engine,
+    pub levels: LevelRange,
+    pub is_fractional: bool,
+    pub is_item: bool,
+    pub show: Option<&'m LevelList>,
+    pub inputs: IndexMap<&'m str, InputRule<'m>>,
+    pub stats: IndexMap<&'m str, StatRule<'m>>,
+    /// Each with the index in `uses` of the effect that brought it.
+    pub groups: Vec<(Option<usize>, &'m Group)>,
+    pub uses: Vec<Use<'m>>,
+    lineage: Vec<&'m Entity>,
+    /// Something that it is made of has an error, which has been reported.
+    pub is_broken: bool,
+    /// That error is an ancestor that could not be found.
+    pub is_orphan: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct InputRule<'m> {
+    /// The effect that set it.
+    pub owner: Option<usize>,
+    pub definition: &'m Definition<Expr>,
+}
+
+/// An effect or an item as it acts on one subject.
+#[derive(Debug)]
+pub struct Use<'m> {
+    pub name: &'m str,
+    pub level: Option<f64>,
+    pub is_item: bool,
+    pub inputs: IndexMap<&'m str, &'m Definition<Expr>>,
+}
+
+impl Model {
+    pub fn sheet<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Sheet<'m> {
+        let origin = self.origin(subject);
+        let mut sheet = Sheet::inherited(self.name(subject), &self.lineage(origin.entity));
+        if let Some(effect) = origin.variant {
+            self.add_effect(&mut sheet, effect, origin.entity, None);
+        }
+        for With { name, level } in &setup.with {
+            match self.rules.effects.get_index_of(name) {
+                Some(effect) if origin.variant == Some(effect) => {}
+                Some(effect) => self.add_effect(&mut sheet, effect, origin.entity, *level),
+                None if self.entity(subject).is_curve_file => {}
+                None => sheet.wear(self.item(name), *level),
+            }
+        }
+        for (stat, value) in &setup.bases {
+            sheet.set_base(stat, *value);
+        }
+        sheet
+    }
+
+    /// The error for a name that `--with` cannot take.
+    pub fn check_with(&self, name: &str, span: Span) -> Result<(), Box<Diagnostic>> {
+        if self.rules.effects.contains_key(name) || self.item(name).is_some() {
+            return Ok(());
+        }
+        let items = self.subjects().filter(|&it| self.is_item(it) && !self.is_variant(it));
+        let names =
+            self.rules.effects.keys().map(String::as_str).chain(items.map(|it| self.name(it)));
+        let message = format!("there is no upgrade, item or effect `{name}`");
+        let help = words::suggest(name, names);
+        Err(codes::UNKNOWN_NAME.error(span, message).help(help).into())
+    }
+
+    fn item(&self, name: &str) -> Option<Sheet<'_>> {
+        let (index, name, entity) = self.rules.entities.get_full(name)?;
+        Some(Sheet::inherited(name, &self.lineage(index)))
+            .filter(|sheet| sheet.is_item && !entity.item.is_template)
+    }
+
+    fn add_effect<'m>(
+        &'m self,
+        sheet: &mut Sheet<'m>,
+        effect: usize,
+        entity: usize,
+        level: Option<f64>,
+    ) {
+        let lineage = self.effect_lineage(effect);
+        let Some(&(name, own)) = lineage.last() else { return };
+        let Some(cases) = self.cases(effect, entity) else {
+            // Its error may be the very reason that it does not reach.
+            sheet.is_broken |= own.item.is_broken;
+            return;
+        };
+        if own.item.acts_once && sheet.uses.iter().any(|used| used.name == name) {
+            return;
+        }
+        let owner = Some(sheet.uses.len());
+        let mut inputs = IndexMap::new();
+        for ((_, ancestor), case) in lineage.iter().zip(cases) {
+            sheet.is_broken |= ancestor.item.is_broken;
+            inputs.extend(ancestor.item.inputs.iter().map(|(name, input)| (name.as_str(), input)));
+            sheet.add_groups(owner, &case.groups);
+        }
+        for (&name, &definition) in &inputs {
+            if sheet.inputs.contains_key(name) || self.rules.inputs.contains_key(name) {
+                sheet.inputs.insert(name, InputRule { owner, definition });
+            }
+        }
+        sheet.uses.push(Use { name, level, is_item: false, inputs });
+    }
+}
+
+impl<'m> Sheet<'m> {
+    /// A sheet with no stats, in which a file's own inputs can be evaluated.
+    pub fn blank(engine: Engine) -> Self {
+        Self { engine, ..Self::inherited("", &[]) }
+    }
+
+    fn inherited(name: &'m str, lineage: &[(&'m str, &'m Definition<Entity>)]) -> Self {
+        let youngest_first = || lineage.iter().rev().map(|(_, entity)| &entity.item);
+        let mut sheet = Self {
+            name,
+            span: lineage.last().map_or(Span::NOWHERE, |(_, entity)| entity.span),
+            engine: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact),
+            levels: youngest_first()
+                .find_map(|it| it.levels)
+                .unwrap_or(LevelRange::starting_at(1.0)),
+            is_fractional: youngest_first().find_map(|it| it.is_fractional).unwrap_or(false),
+            is_item: youngest_first().find_map(|it| it.is_item).unwrap_or(false),
+            // A child with levels of its own does not show its parent's.
+            show: youngest_first()
+                .find(|it| it.show.is_some() || it.levels.is_some())
+                .and_then(|it| it.show.as_ref()),
+            is_broken: youngest_first().any(|it| it.is_broken),
+            is_orphan: lineage.first().is_some_and(|(_, eldest)| eldest.item.extends.is_some()),
+            inputs: IndexMap::new(),
+            stats: IndexMap::with_capacity(
+                youngest_first().map(|it| it.stats.len()).max().unwrap_or(0),
+            ),
+            groups: Vec::new(),
+            uses: Vec::new(),
+            lineage: youngest_first().rev().collect(),
+        };
+        let mut levels = None;
+        for entity in youngest_first().rev() {
+            levels = entity.levels.or(levels);
+            sheet.lay_over(entity, levels);
+        }
+        if sheet.is_item {
+            sheet.add_modified_stats(0);
+        }
+        let defaults = youngest_first().map(|entity| Options::from(&entity.stat_defaults));
+        let defaults = defaults.fold(Options::default(), Options::or);
+        for stat in sheet.stats.values_mut().filter(|stat| !stat.options.is_hidden()) {
+            stat.options = std::mem::take(&mut stat.options).or(defaults.clone());
+        }
+        sheet
+    }
+
+    fn lay_over(&mut self, entity: &'m Entity, levels: Option<LevelRange>) {
+        for (name, definition) in &entity.inputs {
+            self.inputs.insert(name, InputRule { owner: None, definition });
+        }
+        for (name, Definition { span, item: stat }) in &entity.stats {
+            let rule = self.stats.entry(name).or_default();
+            rule.options = Options::from(&stat.options).or(std::mem::take(&mut rule.options));
+            rule.base =
+                stat.base.as_ref().map(|base| BaseRule::Written(base, levels)).or(rule.base);
+            rule.span = span.or(rule.span);
+        }
+        self.add_groups(None, &entity.groups);
+    }
+
+    /// Appends groups, but puts one in the place of its owner's earlier group of the same name.
+    fn add_groups(&mut self, owner: Option<usize>, groups: &'m [Group]) {
+        let mut inherited: Vec<_> = (0..self.groups.len())
+            .filter(|&index| self.groups[index].0 == owner && self.groups[index].1.name.is_some())
+            .collect();
+        for group in groups {
+            match inherited.iter().position(|&index| self.groups[index].1.name == group.name) {
+                Some(found) => self.groups[inherited.remove(found)].1 = group,
+                None => self.groups.push((owner, group)),
+            }
+        }
+    }
+
+    fn wear(&mut self, item: Option<Sheet<'m>>, level: Option<f64>) {
+        let Some(item) = item else {
+            self.is_broken = true;
+            return;
+        };
+        let (owner, first_group) = (Some(self.uses.len()), self.groups.len());
+        self.is_broken |= item.is_broken;
+        self.groups.extend(item.groups.iter().map(|&(_, group)| (owner, group)));
+        self.add_modified_stats(first_group);
+        let inputs = item.inputs.iter().map(|(&name, input)| (name, input.definition)).collect();
+        self.uses.push(Use { name: item.name, level, is_item: true, inputs });
+    }
+
+    /// An item gives itself and its wearer the stats that it modifies.
+    fn add_modified_stats(&mut self, first_group: usize) {
+        let modifiers = self.groups[first_group..].iter().flat_map(|(_, group)| &group.modifiers);
+        for Name { text, span } in modifiers.map(|modifier| &modifier.stat) {
+            if !glob::is_pattern(text) {
+                self.stats.entry(text).or_insert(StatRule { span: *span, ..StatRule::default() });
+            }
+        }
+    }
+
+    fn set_base(&mut self, stat: &'m str, value: f64) {
+        if self.targets(stat).next().is_none() && !glob::is_pattern(stat) {
+            self.stats.insert(stat, StatRule::default());
+        }
+        for index in self.targets(stat).collect::<Vec<_>>() {
+            self.stats[index].base = Some(BaseRule::Given(value));
+        }
+    }
+
+    /// The stats that a modifier's key acts on: the one of that name, or else those that end in
+    /// `.key`, as a Glest skill's do, and those that it matches as a pattern.
+    pub fn targets(&self, key: &str) -> impl Iterator<Item = usize> {
+        let exact = self.stats.get_index_of(key);
+        exact.map_or(0..self.stats.len(), |index| index..index + 1).filter(move |&index| {
+            let Some((name, StatRule { options, .. })) = self.stats.get_index(index) else {
+                return false;
+            };
+            let is_open = !options.is_hidden() && options.is_fixed != Some(true);
+            exact.is_some()
+                || name.strip_suffix(key).is_some_and(|skill| skill.ends_with('.'))
+                || is_open && glob::matches(key, name)
+        })
+    }
+
+    pub fn has_level(&self, level: f64) -> bool {
+        self.levels.holds(level, self.is_fractional)
+    }
+
+    /// Its levels, with an open end closed where the default rows end.
+    pub fn default_ends(&self) -> LevelRange {
+        let LevelRange { first, last } = self.levels;
+        let first = if first.is_finite() { first } else { last.min(1.0) };
+        if last.is_finite() {
+            return LevelRange::new(first, last);
+        }
+        let usual = LevelRange::new(first, first + SHOWN_OF_OPEN_RANGE - 1.0);
+        let shown = self.show.and_then(|show| show.expand(usual)?.last().copied());
+        LevelRange::new(first, shown.map_or(usual.last, |shown| shown.max(usual.last)))
+    }
+
+    /// Those of `asked` that exist, or without it the levels shown by default.
+    pub fn rows(&self, asked: Option<&LevelList>) -> Result<Vec<f64>, Box<Diagnostic>> {
+        let too_many = || past_limit(self.span, limits::LEVELS, "levels").about(self.name);
+        let ends = self.default_ends();
+        let all = LevelList::from(ends);
+        let mut levels = asked.or(self.show).unwrap_or(&all).expand(ends).ok_or_else(too_many)?;
+        levels.retain(|&level| self.has_level(level));
+        if levels.len() * self.stats.len() > limits::ENTITY_CELLS {
+            return Err(past_limit(self.span, limits::ENTITY_CELLS, "cells in an entity").into());
+        }
+        Ok(levels)
+    }
+
+    pub fn tags_at(&self, level: f64) -> Vec<&'m str> {
+        let rows = self.lineage.iter().map(|it| &it.level_tags).rfind(|rows| !rows.is_empty());
+        let row = rows.and_then(|rows| {
+            let reached = rows.iter().filter(|(from, _)| *from <= level);
+            reached.max_by(|a, b| a.0.total_cmp(&b.0)).or(rows.first())
+        });
+        let always = self.lineage.iter().flat_map(|entity| &entity.tags);
+        always.chain(row.into_iter().flat_map(|(_, tags)| tags)).map(String::as_str).collect()
+    }
+
+    pub fn caveats(&self) -> impl Iterator<Item = &'m Name> {
+        self.lineage.iter().flat_map(|entity| &entity.caveats)
+    }
+
+    pub fn allows(&self, code: &str) -> bool {
+        self.lineage.iter().flat_map(|entity| &entity.allowed).any(|allowed| allowed == code)
+    }
+}

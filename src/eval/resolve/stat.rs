@@ -1,0 +1,62 @@
+//! One stat's rule, merged from an entity and its ancestors.
+
+use crate::diagnostic::Span;
+use crate::ir::{Base, Engine, Expr, LevelRange, Rounding, StatOptions};
+
+#[derive(Debug, Default)]
+pub struct StatRule<'m> {
+    pub span: Span,
+    pub base: Option<BaseRule<'m>>,
+    pub options: Options<'m>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum BaseRule<'m> {
+    Given(f64),
+    /// With the levels of the entity that it is written in, which is where a list starts.
+    Written(&'m Base, Option<LevelRange>),
+}
+
+/// [`StatOptions`], merged.
+#[derive(Clone, Debug, Default)]
+pub struct Options<'m> {
+    pub round: Option<Rounding>,
+    pub decimals: Option<f64>,
+    pub min: Option<&'m Expr>,
+    pub max: Option<&'m Expr>,
+    pub is_hidden: Option<bool>,
+    pub is_fixed: Option<bool>,
+    pub levels: Option<LevelRange>,
+    pub engine: Option<Engine>,
+    pub allowed: Vec<&'m str>,
+}
+
+impl<'m> From<&'m StatOptions> for Options<'m> {
+    fn from(options: &'m StatOptions) -> Self {
+        let &StatOptions { round, decimals, is_hidden, is_fixed, levels, engine, .. } = options;
+        let (min, max) = (options.min.as_deref(), options.max.as_deref());
+        let allowed = options.allowed.iter().map(String::as_str).collect();
+        Self { round, decimals, min, max, is_hidden, is_fixed, levels, engine, allowed }
+    }
+}
+
+impl Options<'_> {
+    pub(super) fn or(mut self, fallback: Self) -> Self {
+        self.allowed.extend(fallback.allowed);
+        Self {
+            round: self.round.or(fallback.round),
+            decimals: self.decimals.or(fallback.decimals),
+            min: self.min.or(fallback.min),
+            max: self.max.or(fallback.max),
+            is_hidden: self.is_hidden.or(fallback.is_hidden),
+            is_fixed: self.is_fixed.or(fallback.is_fixed),
+            levels: self.levels.or(fallback.levels),
+            engine: self.engine.or(fallback.engine),
+            allowed: self.allowed,
+        }
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.is_hidden == Some(true)
+    }
+}

@@ -1,0 +1,172 @@
+//! Traces a value that is not finite back to the operation that made it so.
+
+use super::{Frame, Machine};
+use crate::base::limits;
+use crate::base::number::{self, Shortest};
+use crate::diagnostic::{Diagnostic, Severity, Span, codes};
+use crate::eval::op::{Binary, DrawKind, Op, Reg, Unary};
+use crate::eval::program::StatPlan;
+
+#[derive(Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    message: String,
+    help: String,
+    span: Span,
+    entity: String,
+    level: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    Overflow,
+    /// `previous` at the first level, or a stat read outside its own levels.
+    NoValue,
+    Other,
+}
+
+impl Fault {
+    /// `stat` of `entity` is what was wanted at `level`; the fault may lie in something that it reads.
+    pub fn diagnostic(&self, entity: &str, what: &str, span: Span, level: f64) -> Diagnostic {
+        let mut message =
+            format!("{}, for `{}` at level {}", self.message, self.entity, Shortest(self.level));
+        if (entity, level) != (&self.entity, self.level) {
+            message += &format!(", which `{entity}` needs at level {}", Shortest(level));
+        }
+        let error = codes::NOT_FINITE.error(self.span.or(span), message).help(&self.help);
+        error.label(span, format_args!("needed for {what}")).about(entity).once()
+    }
+
+    pub fn in_stat(&self, entity: &str, stat: &StatPlan, level: f64) -> Diagnostic {
+        self.diagnostic(entity, &format!("`{}`", stat.name), stat.span, level)
+    }
+}
+
+/// Reldens' generators carry on past an overflow, so to them its error is a warning.
+pub fn as_reldens_overflow(mut error: Diagnostic) -> Diagnostic {
+    error.severity = Severity::Warning;
+    error.message += "; the generator writes `null` there";
+    error
+}
+
+impl Machine {
+    /// Why `reg` is not finite at `level`.
+    pub fn fault(&mut self, mut reg: Reg, mut level: f64) -> Fault {
+        let program = self.program.clone();
+        let mut span = Span::NOWHERE;
+        let fault = |(kind, message, help): Cause, span, level| Fault {
+            kind,
+            message,
+            help: help.into(),
+            span,
+            entity: program.name.clone(),
+            level,
+        };
+        if !program.reaches(level) {
+            return fault(out_of_reach(self, level), span, level);
+        }
+        loop {
+            let frame = self.at(level);
+            while let Some(operand) = faulty_operand(frame, reg) {
+                span = program.instructions[reg.index()].span.or(span);
+                reg = operand;
+            }
+            if !matches!(program.op(reg), Op::Absent) {
+                span = program.instructions[reg.index()].span.or(span);
+            }
+            match *program.op(reg) {
+                Op::Previous(source) if level > program.levels.first => {
+                    (reg, level) = (source, self.start_of_faults(source, level - 1.0));
+                }
+                Op::Sum(source) | Op::Product(source) => match self.first_fault(source, level) {
+                    Some(earlier) => (reg, level) = (source, earlier),
+                    None => return fault(overflow(), span, level),
+                },
+                Op::Read(other, at) => {
+                    let (at, other) = (frame.get(at), &mut self.reads[other]);
+                    let inner = other.fault(other.program.stats[0].value, at);
+                    return Fault { span: inner.span.or(span), ..inner };
+                }
+                _ => return fault(cause(frame, reg), span, level),
+            }
+        }
+    }
+
+    fn levels_through(&self, last: f64) -> impl Iterator<Item = f64> + use<> {
+        let first = self.program.levels.first;
+        (0..=(last - first) as usize).map(move |step| first + step as f64)
+    }
+
+    fn first_fault(&mut self, reg: Reg, last: f64) -> Option<f64> {
+        self.levels_through(last).find(|&level| !self.at(level).get(reg).is_finite())
+    }
+
+    /// The first of the unbroken run of faulty levels that ends at `last`.
+    fn start_of_faults(&mut self, reg: Reg, last: f64) -> f64 {
+        let sound =
+            self.levels_through(last).filter(|&level| self.at(level).get(reg).is_finite()).last();
+        sound.map_or(self.program.levels.first, |level| level + 1.0).min(last)
+    }
+}
+
+fn faulty_operand(frame: Frame, reg: Reg) -> Option<Reg> {
+    let looks_back = frame.program().op(reg).has_memory();
+    frame.operands_used(reg).find(|&operand| !looks_back && !frame.get(operand).is_finite())
+}
+
+type Cause = (FaultKind, String, &'static str);
+
+fn overflow() -> Cause {
+    (FaultKind::Overflow, "the value overflows".into(), "slow the growth, or end the levels sooner")
+}
+
+fn out_of_reach(machine: &Machine, level: f64) -> Cause {
+    let levels = machine.program.levels;
+    if !(levels.first..=levels.last).contains(&level) {
+        let help = "name a level that exists, as in `of('boss', hp, min(level, 10))`";
+        (FaultKind::Other, format!("there are only the levels {levels}"), help)
+    } else if number::is_whole(level) {
+        let message = format!("a recurrence is followed for a limit of {} levels", limits::LEVELS);
+        (FaultKind::Other, message, "write it as a formula of `level` alone")
+    } else {
+        (FaultKind::Other, "only whole levels can be computed".into(), "ask for a whole level")
+    }
+}
+
+fn cause(frame: Frame, reg: Reg) -> Cause {
+    let show = |reg| Shortest(number::snap(frame.get(reg)));
+    let guard = "guard it with `if(…)`, or keep it in range with `max(…)`";
+    let (message, help) = match *frame.program().op(reg) {
+        Op::Previous(_) => {
+            let help = "say what to start from: `previous(x, default)`";
+            return (FaultKind::NoValue, "there is no level before the first".into(), help);
+        }
+        Op::Absent => {
+            let help = "read it only within its own `levels`";
+            return (FaultKind::NoValue, "a stat is read where it has no value".into(), help);
+        }
+        Op::Binary(Binary::Divide | Binary::Remainder, [_, b]) if frame.get(b) == 0.0 => {
+            ("division by zero".into(), guard)
+        }
+        Op::Binary(Binary::Power, [a, b]) if frame.get(reg).is_nan() => {
+            (format!("{} to the power of {} has no value", show(a), show(b)), guard)
+        }
+        Op::Unary(Unary::Sqrt, x) => (format!("{} has no square root", show(x)), guard),
+        Op::Unary(Unary::Ln | Unary::Log2 | Unary::Log10, x) => {
+            (format!("{} has no logarithm", show(x)), guard)
+        }
+        Op::Draw(draw, [low, high, _]) if frame.get(reg).is_nan() => {
+            let help = match draw.kind {
+                DrawKind::Real => "put the lower end first",
+                _ => "`random_int` takes whole numbers, the lower first",
+            };
+            (format!("nothing can be drawn from {} to {}", show(low), show(high)), help)
+        }
+        Op::Lookup(ref lookup, x) => (
+            format!("`{}` holds no number for {}", lookup.name, show(x)),
+            "a formula can read only numbers",
+        ),
+        _ => return overflow(),
+    };
+    (FaultKind::Other, message, help)
+}

@@ -1,0 +1,128 @@
+//! The registers of one computed level.
+
+use std::collections::BTreeSet;
+
+use super::Machine;
+use crate::diagnostic::Span;
+use crate::eval::code::Code;
+use crate::eval::op::{Op, Reg};
+use crate::eval::program::{Action, Note, Program, StatPlan, Step};
+use crate::ir::{Curve, LEVEL_OFFSET, Stage, When};
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub(super) machine: &'a Machine,
+    pub(super) lane: usize,
+}
+
+impl<'a> Frame<'a> {
+    pub fn get(self, reg: Reg) -> f64 {
+        self.machine.value(reg, self.lane)
+    }
+
+    pub fn level(self) -> f64 {
+        self.get(Code::LEVEL)
+    }
+
+    /// The level with the entity's own offset from it.
+    pub fn own_level(self) -> f64 {
+        self.level() + self.program().input(LEVEL_OFFSET).map_or(0.0, |offset| self.get(offset))
+    }
+
+    pub fn program(self) -> &'a Program {
+        &self.machine.program
+    }
+
+    /// The stat's value as it is shown. It is not finite where the stat has none, or a fault.
+    pub fn stat(self, stat: &StatPlan) -> f64 {
+        stat.present(self.get(stat.value))
+    }
+
+    /// Those of the stat's steps that have a part in this level, each with the value before it.
+    pub fn steps(self, stat: &StatPlan) -> impl Iterator<Item = (&Step, f64)> {
+        let mut running = 0.0;
+        stat.steps.iter().filter_map(move |step| {
+            let after = stat.present(self.get(step.running));
+            let has_part = match &step.action {
+                Action::Base(levels) => levels.covers(self.level()),
+                Action::Modify(applied) => match applied.when {
+                    When::Each(range) => range.reached_by(self.get(applied.level)) > 0.0,
+                    when => when.range().covers(self.get(applied.level)),
+                },
+                Action::Adjust(_) => after != running,
+            };
+            has_part.then(|| (step, std::mem::replace(&mut running, after)))
+        })
+    }
+
+    /// What a stat with no base would multiply one by, where that is lost on its 0.
+    pub fn swallowed_multiplier(self, stat: &StatPlan) -> Option<f64> {
+        let (mut summed, mut compounded) = (1.0, 1.0);
+        for (step, _) in self.steps(stat).filter(|_| stat.swallows_multiplier) {
+            match &step.action {
+                Action::Modify(applied) if applied.stage == Stage::Summed => {
+                    summed += self.get(applied.total)
+                }
+                Action::Modify(applied) if applied.stage != Stage::Static => {
+                    compounded *= self.get(applied.total)
+                }
+                _ => {}
+            }
+        }
+        Some(stat.present(summed * compounded)).filter(|&multiplier| multiplier != 1.0)
+    }
+
+    /// Each curve that the step's own formula read, and the x at which it did.
+    pub fn curve_reads(self, step: &Step) -> impl Iterator<Item = (&'a Curve, f64)> + use<'a> {
+        self.inputs_of(step).into_iter().filter_map(move |reg| match self.program().op(reg) {
+            Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
+            _ => None,
+        })
+    }
+
+    /// The names of the other stats that the step's formula read.
+    pub fn stat_reads(self, step: &Step) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.inputs_of(step).into_iter().filter_map(move |reg| {
+            match self.program().notes.get(&reg) {
+                Some(Note::Stat(name)) => Some(name.as_str()),
+                _ => None,
+            }
+        })
+    }
+
+    /// The place that a base's list holds this level's value, or else the step's own place.
+    pub fn span_of(self, step: &Step) -> Span {
+        let entry = |reg| match self.program().op(reg) {
+            Op::Table(table, _) => table.at(self.level()).map(|&(_, span)| span),
+            _ => None,
+        };
+        self.inputs_of(step).into_iter().find_map(entry).unwrap_or(step.span)
+    }
+
+    /// The registers that made the step's amount, in the order in which they were computed. It
+    /// follows only the branches taken, and stops at other stats and other levels.
+    pub(super) fn inputs_of(self, step: &Step) -> BTreeSet<Reg> {
+        let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(step.amount));
+        while let Some(reg) = waiting.pop() {
+            let is_boundary =
+                matches!(self.program().notes.get(&reg), Some(Note::Stat(_) | Note::Elsewhere(_)));
+            if seen.insert(reg) && !is_boundary {
+                waiting.extend(self.operands_used(reg));
+            }
+        }
+        seen
+    }
+
+    pub(super) fn operands_used(self, reg: Reg) -> impl Iterator<Item = Reg> + use<'a> {
+        let op = self.program().op(reg);
+        let untaken = match *op {
+            Op::Select([condition, ..]) => Some(if self.get(condition) == 0.0 { 1 } else { 2 }),
+            _ => None,
+        };
+        op.operands()
+            .iter()
+            .enumerate()
+            .filter(move |(place, _)| Some(*place) != untaken)
+            .map(|(_, &reg)| reg)
+    }
+}

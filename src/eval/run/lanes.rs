@@ -1,0 +1,74 @@
+//! Loops over a register's lanes, written so that the compiler vectorizes each operation's own.
+
+use crate::eval::op::{Binary, Unary, select};
+
+/// An operand: one value for every lane, or one for each.
+#[derive(Clone, Copy)]
+pub enum Lanes<'a> {
+    Same(f64),
+    Each(&'a [f64]),
+}
+
+impl Lanes<'_> {
+    #[inline(always)]
+    pub fn get(self, lane: usize) -> f64 {
+        match self {
+            Self::Same(value) => value,
+            Self::Each(values) => values[lane],
+        }
+    }
+}
+
+#[inline(always)]
+pub fn map(out: &mut [f64], x: Lanes, operation: impl Fn(f64) -> f64) {
+    match x {
+        Lanes::Same(x) => out.fill(operation(x)),
+        Lanes::Each(xs) => out.iter_mut().zip(xs).for_each(|(out, &x)| *out = operation(x)),
+    }
+}
+
+#[inline(always)]
+pub fn zip(out: &mut [f64], a: Lanes, b: Lanes, operation: impl Fn(f64, f64) -> f64) {
+    match (a, b) {
+        (Lanes::Same(a), b) => map(out, b, |b| operation(a, b)),
+        (a, Lanes::Same(b)) => map(out, a, |a| operation(a, b)),
+        (Lanes::Each(a), Lanes::Each(b)) => {
+            out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = operation(a, b));
+        }
+    }
+}
+
+/// Matches on the operation outside the loop, so that each listed one gets a loop of its own.
+macro_rules! specialize {
+    ($op:ident: $kind:ident::{$($variant:ident),*} => $run:expr) => {
+        match $op {
+            $($kind::$variant => {
+                let $op = $kind::$variant;
+                $run
+            })*
+            _ => $run,
+        }
+    };
+}
+
+pub fn unary(op: Unary, x: Lanes, out: &mut [f64]) {
+    specialize!(op: Unary::{Negate, Sqrt, Floor, Ceil, Round, Snap, Settle, Single} => map(out, x, |x| op.apply(x)));
+}
+
+pub fn binary(op: Binary, a: Lanes, b: Lanes, out: &mut [f64]) {
+    specialize!(op: Binary::{Add, Subtract, AddOnPaper, SubtractOnPaper, Multiply, Divide, Min, Max, Less, LessOrEqual}
+        => zip(out, a, b, |a, b| op.apply(a, b)));
+}
+
+pub fn choose(condition: Lanes, then: Lanes, otherwise: Lanes, out: &mut [f64]) {
+    match otherwise {
+        Lanes::Same(otherwise) => {
+            zip(out, condition, then, |condition, then| select(condition, then, otherwise))
+        }
+        Lanes::Each(otherwise) => {
+            for (lane, (out, &otherwise)) in out.iter_mut().zip(otherwise).enumerate() {
+                *out = select(condition.get(lane), then.get(lane), otherwise);
+            }
+        }
+    }
+}

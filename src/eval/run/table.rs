@@ -1,0 +1,86 @@
+//! Some stats of one subject at some levels.
+
+use std::sync::Arc;
+
+use super::{Fault, Machine};
+use crate::base::limits;
+use crate::diagnostic::Diagnostic;
+use crate::eval::program::{Program, StatPlan};
+use crate::ir::Engine;
+
+#[derive(Debug)]
+pub struct Table {
+    pub program: Arc<Program>,
+    pub levels: Vec<f64>,
+    /// Which of the program's stats.
+    pub stats: Vec<usize>,
+    /// Stat by stat, as they are shown. A value is not finite where there is none, or a fault.
+    pub values: Vec<f64>,
+    /// The first fault of each stat that has one: the stat, the level and the cause.
+    pub faults: Vec<(usize, f64, Fault)>,
+}
+
+impl Table {
+    pub fn new(machine: &mut Machine, levels: Vec<f64>, stats: Vec<usize>) -> Self {
+        let program = machine.program.clone();
+        let mut values = vec![0.0; levels.len() * stats.len()];
+        machine.fill(&levels, stats.iter().map(|&stat| program.stats[stat].value), &mut values);
+        let mut faults = Vec::new();
+        for (&index, column) in stats.iter().zip(values.chunks_mut(levels.len().max(1))) {
+            let stat = &program.stats[index];
+            // Spelling out the engine gives each its own loop.
+            match stat.engine {
+                Engine::Reldens => {
+                    column.iter_mut().for_each(|value| *value = Engine::Reldens.present(*value))
+                }
+                Engine::Starbound => {
+                    column.iter_mut().for_each(|value| *value = Engine::Starbound.present(*value))
+                }
+                _ => column.iter_mut().for_each(|value| *value = Engine::Exact.present(*value)),
+            }
+            if column.iter().fold(true, |all, value| all & value.is_finite())
+                || faults.len() >= limits::DIAGNOSTICS
+            {
+                continue;
+            }
+            let mut cells = levels.iter().zip(&*column);
+            if let Some((&level, _)) =
+                cells.find(|&(&level, value)| !value.is_finite() && stat.levels.covers(level))
+            {
+                faults.push((index, level, machine.fault(stat.value, level)));
+            }
+        }
+        Self { program, levels, stats, values, faults }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.program.name
+    }
+
+    /// The row of a level, where the levels rise.
+    pub fn row(&self, level: f64) -> Option<usize> {
+        let if_unbroken = (level - self.levels.first()?) as usize;
+        if self.levels.get(if_unbroken) == Some(&level) {
+            return Some(if_unbroken);
+        }
+        self.levels.binary_search_by(|other| other.total_cmp(&level)).ok()
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (&StatPlan, &[f64])> + Clone {
+        let rows = self.levels.len();
+        let column = move |(place, &stat): (usize, &usize)| {
+            (&self.program.stats[stat], &self.values[place * rows..][..rows])
+        };
+        self.stats.iter().enumerate().map(column)
+    }
+
+    pub fn column(&self, stat: &str) -> Option<&[f64]> {
+        self.columns().find(|(plan, _)| plan.name == stat).map(|(_, values)| values)
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = Diagnostic> {
+        self.faults.iter().map(|(stat, level, fault)| {
+            fault.in_stat(self.name(), &self.program.stats[*stat], *level)
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! Glest units, levels and upgrades, read as the wiki, GAE or MegaGlest reads them.
+
+mod block;
+mod levels;
+mod reader;
+mod unit;
+mod upgrade;
+
+use std::collections::HashMap;
+
+pub use levels::ranks_in_rule_file;
+use reader::Reader;
+
+use crate::diagnostic::{Name, Report, Span};
+use crate::ir::{self, Definition, Effect, Engine, Entity, Rules};
+use crate::tree::xml::Document;
+
+pub struct File {
+    /// Its stem.
+    pub name: Name,
+    pub role: Role,
+    /// `None` if it could not be read.
+    pub document: Option<Document>,
+    pub faction: Option<Faction>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A `<unit>`, or a bare `<levels>`.
+    Unit,
+    Upgrade,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Faction {
+    pub tree: String,
+    pub name: String,
+    /// Whether all its units are loaded, so that a unit which is not does not exist.
+    pub is_whole: bool,
+}
+
+/// A unit as upgrades name it, and as levelmod does.
+struct KnownUnit {
+    stem: String,
+    entity: String,
+    faction: Option<Faction>,
+}
+
+/// The name that a stat goes by, whichever way a regeneration is spelt.
+pub fn stat_name(spelling: &str) -> &str {
+    match spelling {
+        "hp-regeneration" => "hp-regen",
+        "ep-regeneration" => "ep-regen",
+        other => other,
+    }
+}
+
+pub fn lower(files: Vec<File>, engine: Engine, rules: &mut Rules, report: &mut Report) {
+    let (units, upgrades): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| file.role == Role::Unit);
+    let names = Names::new(&units);
+    let mut known = Vec::new();
+    for File { name, document, faction, .. } in units {
+        let entity_name = names.unit(&name.text, faction.as_ref());
+        let (entity, is_sound) = report.about(&entity_name, |report| {
+            let mut reader = Reader { engine, report };
+            let root = reader.root(document?, &["unit", "levels"])?;
+            Some((root.span(), unit::read(&mut reader, &root)))
+        });
+        let is_broken = !is_sound || entity.is_none();
+        let (span, entity) = entity.unwrap_or((name.span, Entity::default()));
+        let entity = Entity {
+            is_broken,
+            engine: Some(engine),
+            faction: names.faction(faction.as_ref()),
+            ..entity
+        };
+        ir::define(&mut rules.entities, "entity", Name::new(&entity_name, span), entity, report);
+        known.push(KnownUnit { stem: name.text, entity: entity_name, faction });
+    }
+    for File { name, document, faction, .. } in upgrades {
+        let is_loaded = |faction: &&Faction| {
+            faction.is_whole || known.iter().any(|it| it.faction.as_ref() == Some(faction))
+        };
+        let faction = faction.as_ref().filter(is_loaded);
+        let units: Vec<_> = known
+            .iter()
+            .filter(|unit| faction.is_none() || unit.faction.as_ref() == faction)
+            .collect();
+        let (cases, is_sound) = report.about(&name.text, |report| {
+            let mut reader = Reader { engine, report };
+            let root = reader.root(document?, &["upgrade"])?;
+            Some(upgrade::read(&mut reader, &root, &units, faction.is_some_and(|it| it.is_whole)))
+        });
+        let effect = effect_named(rules, name.text, name.span);
+        effect.is_broken |= !is_sound || cases.is_none();
+        let faction = names.faction(faction);
+        effect.cases.extend(
+            cases.into_iter().flatten().map(|case| ir::Case { faction: faction.clone(), ..case }),
+        );
+    }
+}
+
+/// Upgrades of one name are one effect, with cases for each faction.
+fn effect_named(rules: &mut Rules, name: String, span: Span) -> &mut Effect {
+    let item = Effect { acts_once: true, ..Effect::default() };
+    &mut rules.effects.entry(name).or_insert(Definition { span, item }).item
+}
+
+/// The shortest names that tell units and factions apart.
+struct Names {
+    factions: Vec<Faction>,
+    stems: HashMap<String, usize>,
+}
+
+impl Names {
+    fn new(units: &[File]) -> Self {
+        let mut names = Self { factions: Vec::new(), stems: HashMap::new() };
+        for unit in units {
+            *names.stems.entry(unit.name.text.clone()).or_default() += 1;
+            names
+                .factions
+                .extend(unit.faction.clone().filter(|faction| !names.factions.contains(faction)));
+        }
+        names
+    }
+
+    /// `None` where there is only one.
+    fn faction(&self, faction: Option<&Faction>) -> Option<String> {
+        let Faction { tree, name, .. } =
+            faction.filter(|&it| self.factions.iter().any(|other| other != it))?;
+        let has_namesake =
+            self.factions.iter().any(|other| other.name == *name && other.tree != *tree);
+        Some(if has_namesake { format!("{tree}/{name}") } else { name.clone() })
+    }
+
+    fn unit(&self, stem: &str, faction: Option<&Faction>) -> String {
+        match self.faction(faction).filter(|_| self.stems[stem] > 1) {
+            Some(faction) => format!("{faction}/{stem}"),
+            None => stem.into(),
+        }
+    }
+}

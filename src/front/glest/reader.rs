@@ -1,0 +1,237 @@
+//! Numbers, names and XML itself, as each engine takes them.
+
+use std::fmt::Display;
+
+use crate::base::number::{self, Shortest};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
+use crate::ir::{Engine, Expr};
+use crate::tree::xml::{Document, Element, Oddity};
+
+pub struct Reader<'a> {
+    pub engine: Engine,
+    pub report: &'a mut Report,
+}
+
+pub type Read<T> = Result<T, Box<Diagnostic>>;
+
+impl Reader<'_> {
+    pub fn game(&self) -> &'static str {
+        match self.engine {
+            Engine::Gae => "GAE",
+            Engine::MegaGlest => "MegaGlest",
+            _ => "Glest",
+        }
+    }
+
+    pub fn is_game(&self) -> bool {
+        self.engine != Engine::Exact
+    }
+
+    pub fn root(
+        &mut self,
+        Document { mut root, oddities }: Document,
+        names: &[&str],
+    ) -> Option<Element> {
+        for (oddity, span) in oddities {
+            let (what, help, refuser) = match oddity {
+                Oddity::UnquotedValue => {
+                    ("a value without quotes", "put it in quotes", Engine::MegaGlest)
+                }
+                Oddity::TextAfterRoot => {
+                    ("text after the root element", "remove it", Engine::MegaGlest)
+                }
+                Oddity::RepeatedAttribute => {
+                    ("a repeated attribute", "remove one; the first counts", Engine::Gae)
+                }
+                Oddity::TouchesComment => {
+                    self.lose_element(&mut root, span);
+                    continue;
+                }
+            };
+            let message = format!(
+                "{} refuses a file with {what}",
+                Reader { engine: refuser, report: self.report }.game()
+            );
+            if self.engine == refuser {
+                self.report.add(codes::XML_DIALECT.slip(span, message).help(help));
+            } else if !self.is_game() {
+                self.report.add(codes::XML_DIALECT.warning(span, message).help(help));
+            }
+        }
+        if names.contains(&root.name.text.as_str()) {
+            return Some(root);
+        }
+        let message = format!("this file should hold `<{}>`, not `<{}>`", names[0], root.name);
+        self.report.fail(
+            codes::MISPLACED_ELEMENT
+                .error(root.span(), message)
+                .help("move it, or correct its root element"),
+        )
+    }
+
+    /// MegaGlest deletes the character after each comment, and with it the `<` at `bracket`.
+    fn lose_element(&mut self, root: &mut Element, bracket: Span) {
+        fn remove(parent: &mut Element, name_start: usize) {
+            parent.children.retain(|child| child.span().range().start != name_start);
+            if let Some(holder) =
+                parent.children.iter_mut().rfind(|child| child.span().range().start < name_start)
+            {
+                remove(holder, name_start);
+            }
+        }
+        if self.engine == Engine::MegaGlest {
+            remove(root, bracket.range().end);
+            let warning = codes::XML_DIALECT
+                .warning(bracket, "MegaGlest loses an element that touches the end of a comment");
+            self.report.add(warning.help("put a space after the comment").fix(" <"));
+        }
+    }
+
+    /// The first child of that name. Those after it are not read.
+    pub fn first<'e>(&mut self, parent: &'e Element, name: &str) -> Option<&'e Element> {
+        let first = parent.child(name)?;
+        for repeat in parent.all(name).skip(1) {
+            let warning = codes::NOT_READ
+                .warning(repeat.span(), format_args!("only the first `<{name}>` is read"));
+            self.report.add(warning.label(first.span(), "the first").help("merge the two"));
+        }
+        Some(first)
+    }
+
+    /// The same, and an error if it is missing and `is_required`.
+    pub fn child<'e>(
+        &mut self,
+        parent: &'e Element,
+        name: &str,
+        is_required: bool,
+    ) -> Option<&'e Element> {
+        let child = self.first(parent, name);
+        if child.is_none() && is_required {
+            self.lacks(parent, format_args!("`<{name}>`"));
+        }
+        child
+    }
+
+    pub fn lacks(&mut self, element: &Element, what: impl Display) {
+        let error = codes::MISSING_KEY
+            .error(element.span(), format_args!("`<{}>` has no {what}", element.name));
+        self.report.add(
+            error.help(format_args!("{} does not load the file without it; add it", self.game())),
+        );
+    }
+
+    pub fn not_read(&mut self, name: &Name, why: impl Display) {
+        let message = format!("{} does not read `{name}` here", self.game());
+        self.report.add(codes::NOT_READ.warning(name.span, message).help(why));
+    }
+
+    pub fn attribute<'e>(element: &'e Element, key: &str) -> Read<&'e Name> {
+        element.get(key).ok_or_else(|| {
+            let error = codes::MISSING_KEY
+                .error(element.span(), format_args!("`<{}>` has no `{key}`", element.name));
+            error.help(format_args!("add `{key}=\"…\"`")).into()
+        })
+    }
+
+    /// The number in an attribute, or else an error.
+    pub fn number_in(&mut self, element: &Element, key: &str) -> Option<Expr> {
+        let number = Self::attribute(element, key).and_then(|text| self.number(text));
+        self.report.take(number)
+    }
+
+    pub fn number(&mut self, text: &Name) -> Read<Expr> {
+        let number = if self.is_game() { self.whole(text)? } else { self.decimal(text)? };
+        Ok(Expr::number(number, text.span))
+    }
+
+    fn whole(&self, text: &Name) -> Read<f64> {
+        match text.text.trim_start() {
+            "" => Ok(0.0),
+            digits => digits.parse::<i32>().map(f64::from).map_err(|_| {
+                bad_number(text, &format!("no whole number that {} can read", self.game()))
+            }),
+        }
+    }
+
+    fn decimal(&mut self, text: &Name) -> Read<f64> {
+        let digits = text.text.trim();
+        let is_decimal = digits.bytes().all(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte));
+        let number = number::parse(digits)
+            .filter(|_| is_decimal)
+            .ok_or_else(|| bad_number(text, "no number"))?;
+        if text.text.ends_with(char::is_whitespace) {
+            let slip = codes::BAD_NUMBER.slip(text.span, "the games refuse a space after a number");
+            self.report.add(slip.help("remove it").fix(digits));
+        }
+        Ok(number)
+    }
+
+    /// GAE reads the parts before and after the point as two whole numbers.
+    pub fn multiplier(&mut self, text: &Name) -> Read<Expr> {
+        let parts = text.text.trim_start().split_once('.').filter(|_| self.engine == Engine::Gae);
+        let Some((whole, fraction)) = parts else { return self.number(text) };
+        let as_written = number::parse(text.text.trim_start())
+            .filter(|_| fraction.bytes().all(|it| it.is_ascii_digit()));
+        let (Some(as_written), Ok(whole)) = (as_written, self.whole(&Name::new(whole, text.span)))
+        else {
+            return Err(bad_number(text, "no number that GAE can read"));
+        };
+        if !(1..=5).contains(&fraction.len())
+            || fraction.parse().is_ok_and(|digits: u32| digits > 8191)
+        {
+            let warning = codes::INTEGER_RANGE
+                .warning(text.span, format_args!("GAE overflows on the digits of `{text}`"));
+            let help = "it then uses a quite different number, which levelmod does not reproduce; keep to 1 to 3 decimals";
+            self.report.add(warning.help(help));
+        }
+        let as_read =
+            number::snap(whole + number::parse(&format!("0.{fraction}")).unwrap_or_default());
+        if as_written >= 0.0 || as_read == as_written {
+            return Ok(Expr::number(as_written, text.span));
+        }
+        let message = format!("GAE reads the multiplier `{text}` as {}", Shortest(as_read));
+        let help = "it gives the sign to the whole part alone; to lower a stat, use a multiplier from 0 to 1";
+        self.report.add(codes::NEGATIVE_MULTIPLIER.warning(text.span, message).help(help));
+        Ok(Expr::number(as_read, text.span))
+    }
+
+    pub fn boolean(text: &Name, key: &str) -> Read<bool> {
+        text.text.parse().map_err(|_| {
+            let error = codes::WRONG_TYPE
+                .error(text.span, format_args!("`{key}` must be `true` or `false`, not `{text}`"));
+            error.help("write one of those two, in lower case").into()
+        })
+    }
+
+    /// The error for a name with a character that the games bar.
+    pub fn barred(&self, name: &Name) -> Option<Diagnostic> {
+        let is_allowed = |it: &char| matches!(it, 'a'..='z' | '0'..='9' | '.' | '_' | '-' | '/');
+        let barred = name.text.chars().find(|it| !is_allowed(it)).filter(|_| self.is_game())?;
+        let message = format!("{} allows no `{barred}` in the name `{name}`", self.game());
+        let allowed = name.text.to_lowercase().replace(|it| !is_allowed(&it), "_");
+        Some(
+            codes::BARRED_CHARACTER
+                .error(name.span, message)
+                .help("use only a-z, 0-9 and `. _ - /`")
+                .guess(allowed),
+        )
+    }
+}
+
+fn bad_number(text: &Name, what: &str) -> Box<Diagnostic> {
+    let error = codes::BAD_NUMBER.error(text.span, format_args!("`{text}` is {what}"));
+    let trimmed = text.text.trim();
+    let error = match number::parse(trimmed) {
+        Some(number) if number::is_whole(number) && number.abs() <= f64::from(i32::MAX) => error
+            .help(format_args!("write it as `{}`", Shortest(number)))
+            .fix(Shortest(number).to_string()),
+        Some(_) => {
+            error.help("the games hold everything but GAE's multipliers as 32-bit whole numbers")
+        }
+        None if trimmed.contains(',') => {
+            error.help("write decimals with a point, and no thousands separators")
+        }
+        None => error.help("write only digits, with no unit or percent sign"),
+    };
+    error.into()
+}

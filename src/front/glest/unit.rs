@@ -1,0 +1,180 @@
+//! A `<unit>`, or a file of nothing but `<levels>`.
+
+use super::block::{Holder, SKILL_STATS, UNIT_STATS};
+use super::levels;
+use super::reader::Reader;
+use crate::base::words;
+use crate::diagnostic::{Name, Severity, codes};
+use crate::ir::{self, Engine, Entity, Expr, LevelRange, Named, Stat};
+use crate::tree::xml::Element;
+
+/// Each type of skill that has a speed among the stats, and that stat.
+const SKILL_SPEEDS: [(&str, &str); 8] = [
+    ("attack", "attack-speed"),
+    ("move", "move-speed"),
+    ("harvest", "harvest-speed"),
+    ("repair", "repair-speed"),
+    ("build", "repair-speed"),
+    ("produce", "production-speed"),
+    ("upgrade", "production-speed"),
+    ("morph", "production-speed"),
+];
+const PLAIN_SKILLS: [&str; 3] = ["stop", "die", "be_built"];
+const GAE_SKILLS: [&str; 7] =
+    ["be-built", "build_self", "build-self", "load", "unload", "cast_spell", "cast-spell"];
+const MEGAGLEST_SKILLS: [&str; 1] = ["fog_of_war"];
+
+pub fn read(reader: &mut Reader, root: &Element) -> Entity {
+    let mut entity = Entity::default();
+    if root.is("levels") {
+        entity.groups = levels::read(reader, root, Holder::Level);
+        let is_named = |stat: &&str| {
+            entity.groups.iter().flat_map(|it| &it.modifiers).any(|it| it.stat.text == *stat)
+        };
+        for stat in UNIT_STATS.into_iter().chain(SKILL_STATS.into_iter().filter(is_named)) {
+            ir::insert(&mut entity.stats, stat, root.span(), Stat::default());
+        }
+    } else {
+        if let Some(parameters) = reader.child(root, "parameters", true) {
+            read_parameters(reader, parameters, &mut entity);
+        }
+        let skills = reader.child(root, "skills", reader.is_game());
+        skills
+            .iter()
+            .flat_map(|it| it.all("skill"))
+            .for_each(|skill| read_skill(reader, skill, &mut entity));
+    }
+    if reader.engine == Engine::MegaGlest {
+        entity.stats.shift_remove("effect-strength");
+    }
+    Entity { levels: Some(LevelRange::new(0.0, entity.groups.len() as f64)), ..entity }
+}
+
+fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entity) {
+    let is_megaglest = reader.engine == Engine::MegaGlest;
+    for (stat, regeneration) in [
+        ("max-hp", Some("hp-regen")),
+        ("max-ep", Some("ep-regen")),
+        ("sight", None),
+        ("armor", None),
+    ] {
+        let element = reader.child(parameters, stat, reader.is_game());
+        let base = element.and_then(|element| reader.number_in(element, "value"));
+        let is_zero = base.as_ref().is_none_or(|base| base.as_number() == Some(0.0));
+        add(&mut entity.stats, stat, element.unwrap_or(parameters), base);
+        let Some(regeneration) = regeneration else { continue };
+        let is_energy = stat == "max-ep";
+        let rate =
+            element.filter(|_| !(is_energy && is_megaglest && is_zero)).and_then(|element| {
+                if element.get("regeneration").is_some() {
+                    return reader.number_in(element, "regeneration");
+                }
+                if is_megaglest || reader.is_game() && !is_energy {
+                    reader.lacks(element, "`regeneration`");
+                }
+                None
+            });
+        add(&mut entity.stats, regeneration, element.unwrap_or(parameters), rate);
+    }
+    ir::insert(&mut entity.stats, "effect-strength", parameters.span(), Stat::default());
+    for tag in reader.first(parameters, "tags").iter().flat_map(|tags| tags.all("tag")) {
+        if let Some(tag) = reader.report.take(Reader::attribute(tag, "value")) {
+            reader.report.extend(reader.barred(tag));
+            entity.tags.push(tag.text.clone());
+        }
+    }
+    if let Some(levels) = reader.child(parameters, "levels", is_megaglest) {
+        entity.groups = levels::read(reader, levels, Holder::Level);
+    }
+    entity.caveats.extend(caveat(parameters));
+}
+
+/// What is missing counts as 0.
+fn add(stats: &mut Named<Stat>, stat: &str, element: &Element, base: Option<Expr>) {
+    ir::insert(
+        stats,
+        stat,
+        element.span(),
+        base.unwrap_or(Expr::number(0.0, element.span())).into(),
+    );
+}
+
+fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut Entity) {
+    let mut text_of = |part| {
+        let element = reader.child(skill, part, true)?;
+        reader.report.take(Reader::attribute(element, "value"))
+    };
+    let (Some(kind), Some(name)) = (text_of("type"), text_of("name")) else { return };
+    if reader.engine == Engine::MegaGlest {
+        reader.report.extend(reader.barred(name));
+    }
+    entity.caveats.extend(caveat(skill));
+    let speed = reader.child(skill, "speed", reader.engine == Engine::Gae);
+    let speed_base = speed.and_then(|speed| reader.number_in(speed, "value"));
+    let Some(&(_, speed_stat)) =
+        SKILL_SPEEDS.iter().find(|(with_speed, _)| *with_speed == kind.text)
+    else {
+        return check_kind(reader, kind);
+    };
+    if let Some(first) = entity.stats.get(&format!("{name}.{speed_stat}")) {
+        let warning = codes::NOT_READ
+            .warning(name.span, format_args!("only the first skill named `{name}` is shown"));
+        return reader.report.add(
+            warning
+                .label(first.span, "the first")
+                .help("a command finds a skill by name; rename one"),
+        );
+    }
+    if kind.text == "attack" {
+        let strength = attack_strength(reader, skill);
+        if strength.is_none() && reader.is_game() {
+            reader.lacks(skill, "`<attack-strenght>`");
+        }
+        let range = reader.child(skill, "attack-range", reader.engine == Engine::MegaGlest);
+        for (stat, element) in [("attack-strength", strength), ("attack-range", range)] {
+            let base = element.and_then(|element| reader.number_in(element, "value"));
+            add(&mut entity.stats, &format!("{name}.{stat}"), element.unwrap_or(skill), base);
+        }
+    }
+    add(&mut entity.stats, &format!("{name}.{speed_stat}"), speed.unwrap_or(skill), speed_base);
+}
+
+/// The games' own misspelling comes first.
+pub fn attack_strength<'e>(reader: &mut Reader, parent: &'e Element) -> Option<&'e Element> {
+    let (misspelt, spelt) =
+        (reader.first(parent, "attack-strenght"), reader.first(parent, "attack-strength"));
+    if let (Some(_), Some(spelt)) = (misspelt, spelt) {
+        reader.not_read(&spelt.name, "`<attack-strenght>` counts where both stand; remove one");
+    }
+    misspelt.or(spelt)
+}
+
+fn check_kind(reader: &mut Reader, kind: &Name) {
+    let gae = GAE_SKILLS.iter().filter(|_| reader.engine != Engine::MegaGlest);
+    let megaglest = MEGAGLEST_SKILLS.iter().filter(|_| reader.engine != Engine::Gae);
+    let known: Vec<_> = SKILL_SPEEDS
+        .iter()
+        .map(|(kind, _)| kind)
+        .chain(&PLAIN_SKILLS)
+        .chain(gae)
+        .chain(megaglest)
+        .copied()
+        .collect();
+    if !known.contains(&kind.text.as_str()) {
+        let severity = if reader.is_game() { Severity::Error } else { Severity::Warning };
+        let fault = codes::UNKNOWN_NAME.at(
+            severity,
+            kind.span,
+            format_args!("{} has no skill type `{kind}`", reader.game()),
+        );
+        reader.report.add(fault.help(words::suggest(&kind.text, known)));
+    }
+}
+
+fn caveat(parent: &Element) -> Option<Name> {
+    let is_boost = |child: &&Element| {
+        ["effects", "emanations", "attack-boost"].iter().any(|name| child.is(name))
+    };
+    let boost = parent.children.iter().filter(is_boost).find(|boost| !boost.children.is_empty())?;
+    Some(Name::new(format!("what `<{}>` does to stats in battle", boost.name), boost.span()))
+}

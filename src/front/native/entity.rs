@@ -1,0 +1,83 @@
+//! Entities.
+
+use super::reader::{Reader, Record};
+use super::shape;
+use crate::diagnostic::{Name, codes};
+use crate::front::glest;
+use crate::ir::{self, Engine, Entity, Keyword, LevelRange};
+use crate::tree::Member;
+
+const GLEST_ENGINES: [Engine; 3] = [Engine::Exact, Engine::Gae, Engine::MegaGlest];
+
+impl Reader<'_> {
+    pub(super) fn entity(&mut self, Member { key: name, node }: &Member) -> Entity {
+        let Some(record) = self.record(node, &shape::ENTITY) else { return Entity::default() };
+        let mut entity = Entity {
+            extends: self.text(&record, "extends"),
+            is_template: self.flag(&record, "template").unwrap_or_default(),
+            is_hidden: self.flag(&record, "hidden").unwrap_or_default(),
+            is_item: self.flag(&record, "item"),
+            engine: self.engine(&record),
+            levels: self.parsed(&record, "levels"),
+            is_fractional: self.flag(&record, "fractional"),
+            show: self.parsed(&record, "show"),
+            faction: self.string(&record, "faction"),
+            tags: self.strings(&record, "tags"),
+            caveats: self.names(&record, "not_modelled").unwrap_or_default(),
+            allowed: self.codes(&record).into_iter().map(|code| code.text).collect(),
+            groups: self.groups(&record),
+            ..Entity::default()
+        };
+        self.inputs(&record, &mut entity.inputs);
+        for row in self.items(&record, "level_tags") {
+            let Some(row) = self.record(row, &shape::LEVEL_TAGS) else { continue };
+            let from = self.required(&row, "from").and_then(|from| self.number_of(from, "from"));
+            entity.level_tags.extend(from.map(|from| (from, self.strings(&row, "tags"))));
+        }
+        if let Some(defaults) =
+            record.get("stat_defaults").and_then(|node| self.record(node, &shape::STAT_DEFAULTS))
+        {
+            entity.stat_defaults = self.stat_options(&defaults);
+        }
+        for Member { key, node } in self.entries(&record, "stats") {
+            ir::insert(&mut entity.stats, &key.text, key.span, self.stat(node));
+        }
+        self.gae_block(name, &mut entity);
+        entity
+    }
+
+    /// A converted unit was read as one engine reads it, so it cannot be computed as another.
+    fn engine(&mut self, record: &Record) -> Option<Engine> {
+        let own: Engine = self.word(record, "engine")?;
+        if let Some(asked) = self.context.engine.filter(|&asked| asked != own)
+            && [own, asked].iter().all(|engine| GLEST_ENGINES.contains(engine))
+        {
+            let (own, asked) = (own.word(), asked.word());
+            let span = record.get("engine").map_or(record.node.span, |engine| engine.span);
+            let error = codes::ENGINE_MISMATCH
+                .error(span, format_args!("this entity's arithmetic is `{own}`, not `{asked}`"));
+            let help = format!(
+                "convert the game's own files again, with `levelmod convert --engine {asked}`"
+            );
+            self.report.add(error.help(help).caused_by(own));
+        }
+        Some(own)
+    }
+
+    fn gae_block(&mut self, name: &Name, entity: &mut Entity) {
+        let mut blocks = self
+            .document
+            .gae_blocks
+            .iter()
+            .filter(|(owner, _)| *owner == name.span)
+            .map(|(_, block)| block);
+        let Some(block) = blocks.next() else { return };
+        let ranks = glest::ranks_in_rule_file(block, entity.engine, self.report);
+        entity.levels.get_or_insert(LevelRange::new(0.0, ranks.len() as f64));
+        entity.groups.extend(ranks);
+        if let Some(second) = blocks.next() {
+            let error = codes::DUPLICATE_KEY.error(second.span(), "`<levels>` is given twice");
+            self.report.add(error.label(block.span(), "first here").help("merge the two"));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The XML spelling, to the tree that the RON spelling is.
+
+use super::shape::{self, Attribute, Field, GAE_LEVELS, Item, Scalar, Shape, Xml};
+use crate::base::words;
+use crate::diagnostic::{Name, Report, Span, codes};
+use crate::tree::xml::{Document, Element, Oddity};
+use crate::tree::{Member, Node, Value};
+
+/// The tree, and each entity's GAE block by the place of that entity's name.
+pub fn convert(
+    Document { mut root, oddities }: Document,
+    report: &mut Report,
+) -> (Node, Vec<(Span, Element)>) {
+    for (oddity, span) in oddities {
+        let (message, help) = match oddity {
+            Oddity::UnquotedValue => ("this value has no quotes", "put it in double quotes"),
+            Oddity::RepeatedAttribute => ("this attribute stands twice", "remove one"),
+            Oddity::TextAfterRoot => {
+                ("there is text after `</rules>`", "remove it, or move it inside")
+            }
+            Oddity::TouchesComment => continue,
+        };
+        report.add(codes::XML_SYNTAX.error(span, message).help(help));
+    }
+    let mut blocks = Vec::new();
+    for entity in root.children.iter_mut().filter(|child| child.is("entity")) {
+        let name = entity.get("name").map(|name| name.span).unwrap_or_default();
+        blocks.extend(
+            entity.children.extract_if(.., |child| child.is(GAE_LEVELS)).map(|block| (name, block)),
+        );
+    }
+    (record(&root, &shape::RULES, None, report), blocks)
+}
+
+/// `key_attribute` is the one that names the record in its map.
+fn record(
+    element: &Element,
+    shape: &Shape,
+    key_attribute: Option<&str>,
+    report: &mut Report,
+) -> Node {
+    let attributes = shape.fields().filter_map(|field| match field.xml {
+        Xml::Attribute(Attribute { name, .. }) | Xml::Names(name) => Some(name),
+        _ => None,
+    });
+    let elements = shape.fields().filter_map(|field| match field.xml {
+        Xml::Attribute(_) => None,
+        Xml::Names(name) | Xml::Record(name, _) | Xml::List(name, _) | Xml::Map(name, ..) => {
+            Some(name)
+        }
+    });
+    check_strangers(element, attributes.chain(key_attribute), elements, report);
+    let members = shape.fields().flat_map(|field| read_field(element, field, report)).collect();
+    Node::new(Value::Object(members), element.span())
+}
+
+fn read_field(parent: &Element, field: &Field, report: &mut Report) -> Vec<Member> {
+    let member = |span, node| Member { key: Name::new(field.key, span), node };
+    let gathered = |name, value| {
+        Vec::from_iter(
+            parent.child(name).map(|first| member(first.span(), Node::new(value, first.span()))),
+        )
+    };
+    match field.xml {
+        Xml::Attribute(attribute) => Vec::from_iter(
+            parent
+                .attribute(attribute.name)
+                .map(|it| member(it.key.span, scalar(&it.value, attribute.kind))),
+        ),
+        Xml::Names(name) => {
+            const NAME: Item = Item::OneOf(&[Attribute { name: "name", kind: Scalar::Text }]);
+            let several =
+                parent.all(name).filter_map(|child| item(child, NAME, None, report)).collect();
+            let one = parent
+                .attribute(name)
+                .map(|it| member(it.key.span, scalar(&it.value, Scalar::Text)));
+            one.into_iter().chain(gathered(name, Value::List(several))).collect()
+        }
+        Xml::Record(name, shape) => parent
+            .all(name)
+            .map(|child| member(child.span(), record(child, shape, None, report)))
+            .collect(),
+        Xml::List(name, kind) => gathered(
+            name,
+            Value::List(
+                parent.all(name).filter_map(|child| item(child, kind, None, report)).collect(),
+            ),
+        ),
+        Xml::Map(name, by, kind) => {
+            let entry = |child| {
+                let node = item(child, kind, Some(by), report);
+                Some(Member { key: required(child, by, report)?.clone(), node: node? })
+            };
+            gathered(name, Value::Object(parent.all(name).filter_map(entry).collect()))
+        }
+    }
+}
+
+fn item(
+    element: &Element,
+    item: Item,
+    key_attribute: Option<&str>,
+    report: &mut Report,
+) -> Option<Node> {
+    let attributes = match item {
+        Item::Record(shape) => return Some(record(element, shape, key_attribute, report)),
+        Item::OneOf(attributes) | Item::Tuple(attributes) => attributes,
+    };
+    check_strangers(
+        element,
+        attributes.iter().map(|it| it.name).chain(key_attribute),
+        [].into_iter(),
+        report,
+    );
+    let mut read = |attribute: &Attribute| {
+        Some(scalar(required(element, attribute.name, report)?, attribute.kind))
+    };
+    if matches!(item, Item::Tuple(_)) {
+        return Some(Node::new(
+            Value::List(attributes.iter().map(read).collect::<Option<_>>()?),
+            element.span(),
+        ));
+    }
+    match attributes.iter().filter(|it| element.get(it.name).is_some()).collect::<Vec<_>>()[..] {
+        [] => read(&attributes[0]),
+        [only] => read(only),
+        [first, second, ..] => {
+            let message =
+                format!("`<{}>` has both `{}` and `{}`", element.name, first.name, second.name);
+            report.fail(codes::DUPLICATE_KEY.error(element.span(), message).help("remove one"))
+        }
+    }
+}
+
+fn scalar(value: &Name, kind: Scalar) -> Node {
+    let text = |text: &str, span| Node::new(Value::Text(text.into()), span);
+    if kind != Scalar::Numbers {
+        return text(&value.text, value.span);
+    }
+    // A comma counts as a space only before one, so that `1,5` and `1,000` are not read as two.
+    let number = |word: &str| {
+        let start = (value.span.range().start + word.as_ptr().addr() - value.text.as_ptr().addr())
+            .min(value.span.range().end);
+        text(
+            word.trim_end_matches(','),
+            value.span.file.span(start..(start + word.len()).min(value.span.range().end)),
+        )
+    };
+    Node::new(Value::List(value.text.split_whitespace().map(number).collect()), value.span)
+}
+
+fn required<'e>(element: &'e Element, key: &str, report: &mut Report) -> Option<&'e Name> {
+    element.get(key).or_else(|| {
+        let error = codes::MISSING_KEY
+            .error(element.span(), format_args!("`<{}>` has no `{key}`", element.name));
+        report.fail(error.help(format_args!("add `{key}=\"…\"`")))
+    })
+}
+
+fn check_strangers<'a>(
+    element: &Element,
+    attributes: impl Iterator<Item = &'a str> + Clone,
+    elements: impl Iterator<Item = &'a str> + Clone,
+    report: &mut Report,
+) {
+    let mut refuse = |name: &Name, what: String, help: String| {
+        report.add(
+            codes::UNKNOWN_KEY
+                .error(name.span, format_args!("`<{}>` takes no {what}", element.name))
+                .help(help),
+        );
+    };
+    for key in element.attributes.iter().map(|attribute| &attribute.key) {
+        // These tie the file to its schema in an editor.
+        let is_for_editor = key.text.starts_with("xmlns") || key.text.starts_with("xsi:");
+        if !is_for_editor && !attributes.clone().any(|known| known == key.text) {
+            refuse(
+                key,
+                format!("attribute `{key}`"),
+                words::suggest(&key.text, attributes.clone()),
+            );
+        }
+    }
+    for child in
+        element.children.iter().filter(|child| !elements.clone().any(|known| child.is(known)))
+    {
+        refuse(
+            &child.name,
+            format!("`<{}>`", child.name),
+            words::suggest(&child.name.text, elements.clone()),
+        );
+    }
+    if let Some(span) = element.text {
+        refuse(
+            &Name::new("", span),
+            "text".into(),
+            "values go in attributes, and remarks in `<!-- -->`".into(),
+        );
+    }
+}

@@ -1,0 +1,222 @@
+//! levelmod's own rule files. Both spellings become one tree, and one lowering reads that.
+
+mod curves;
+mod effect;
+mod entity;
+pub mod formula;
+mod from_xml;
+mod modifier;
+mod reader;
+pub mod shape;
+mod spreadsheet;
+mod stat;
+
+use std::collections::HashMap;
+
+use reader::{Reader, Record};
+
+use crate::base::number::Shortest;
+use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
+use crate::ir::{self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Rules};
+use crate::tree::quoted::Escapes;
+use crate::tree::xml::{self, Element};
+use crate::tree::{Member, Node};
+
+/// The newest format that this release reads, and the one that it writes.
+pub const VERSION: f64 = 1.0;
+
+pub struct Document {
+    root: Node,
+    escapes: Escapes,
+    /// Each GAE `<levels>` block, by the place of its entity's name.
+    gae_blocks: Vec<(Span, Element)>,
+    /// Part of it was dropped with an error, and which entities that touches is not known.
+    is_broken: bool,
+}
+
+impl Document {
+    pub fn from_ron(root: Node, report: &mut Report) -> Option<Self> {
+        if root.as_object().is_none() {
+            return report.fail(
+                root.mismatch("a rule file", "`Rules(version: 1, …)`")
+                    .help("`levelmod init` writes one to start from"),
+            );
+        }
+        is_readable(
+            root.get("version")
+                .map(|it| (it.as_number().or_else(|| it.as_text()?.parse().ok()), it.span)),
+            root.span,
+            report,
+        )
+        .then_some(Self {
+            root,
+            escapes: Escapes::Backslash,
+            gae_blocks: Vec::new(),
+            is_broken: false,
+        })
+    }
+
+    pub fn from_xml(document: xml::Document, report: &mut Report) -> Option<Self> {
+        let version = document.root.get("version").map(|it| (it.text.trim().parse().ok(), it.span));
+        is_readable(version, document.root.span(), report).then(|| {
+            let failures = report.failures();
+            let (root, gae_blocks) = from_xml::convert(document, report);
+            Self {
+                root,
+                escapes: Escapes::Entity,
+                gae_blocks,
+                is_broken: report.failures() > failures,
+            }
+        })
+    }
+
+    fn spell(&self, word: &str) -> String {
+        if self.escapes == Escapes::Backslash { shape::ron_word(word) } else { word.into() }
+    }
+
+    /// The paths that it includes.
+    pub fn includes(&self) -> Vec<Name> {
+        let include = self.root.get("include");
+        include
+            .into_iter()
+            .chain(include.into_iter().flat_map(Node::children))
+            .filter_map(as_name)
+            .collect()
+    }
+
+    /// The paths of the CSV files that its curves are read from.
+    pub fn spreadsheets(&self) -> Vec<Name> {
+        self.root
+            .get("curves")
+            .into_iter()
+            .flat_map(Node::children)
+            .filter_map(|curve| as_name(curve.get("csv")?))
+            .collect()
+    }
+}
+
+fn as_name(node: &Node) -> Option<Name> {
+    Some(Name::new(node.as_text()?, node.span))
+}
+
+/// A newer file is not read at all: its other faults would only be guesses.
+fn is_readable(version: Option<(Option<f64>, Span)>, root: Span, report: &mut Report) -> bool {
+    let error = match version {
+        Some((Some(VERSION), _)) => return true,
+        Some((Some(newer), span)) if newer > VERSION && newer.fract() == 0.0 => codes::VERSION
+            .error(
+                span,
+                format_args!(
+                    "this file is of version {}, and this levelmod reads up to {VERSION}",
+                    Shortest(newer)
+                ),
+            )
+            .help("install a newer levelmod"),
+        Some((_, span)) => codes::VERSION
+            .error(span, "there is no such `version` of rule files")
+            .help(format_args!("write `{VERSION}`")),
+        None => codes::VERSION
+            .error(root.opening(), "this file does not give its `version`")
+            .help("start it with `Rules(version: 1,` or `<rules version=\"1\">`"),
+    };
+    report.add(error);
+    false
+}
+
+/// What lowering needs from the loader.
+pub struct Context<'a> {
+    pub sources: &'a Sources,
+    /// Each CSV file that could be read, by its path as written.
+    pub spreadsheets: &'a HashMap<String, FileId>,
+    /// The engine that the caller named.
+    pub engine: Option<Engine>,
+}
+
+pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: &mut Report) {
+    let mut reader = Reader { document, context, report };
+    let Some(file) = reader.record(&document.root, &shape::RULES) else { return };
+    reader.names(&file, "include");
+    rules.allowed.extend(reader.codes(&file));
+    reader.inputs(&file, &mut rules.inputs);
+    for Member { key, node } in reader.entries(&file, "functions") {
+        reader.function(key, node, &mut rules.functions);
+    }
+    reader.curves(&file, rules);
+    for member in reader.entries(&file, "entities") {
+        let (entity, is_sound) = reader.about(&member.key, |reader| reader.entity(member));
+        let entity = ir::Entity { is_broken: !is_sound, ..entity };
+        ir::define(&mut rules.entities, "entity", member.key.clone(), entity, reader.report);
+    }
+    for Member { key, node } in reader.entries(&file, "effects") {
+        let (effect, is_sound) = reader.about(key, |reader| reader.effect(node));
+        let effect = ir::Effect { is_broken: !is_sound, ..effect };
+        ir::define(&mut rules.effects, "effect", key.clone(), effect, reader.report);
+    }
+    for node in reader.items(&file, "expect") {
+        rules.expectations.extend(reader.expectation(node));
+    }
+}
+
+impl Reader<'_> {
+    fn inputs(&mut self, record: &Record, inputs: &mut Named<Expr>) {
+        for Member { key, node } in self.entries(record, "inputs") {
+            self.check_free(key);
+            let formula = self.formula(node);
+            ir::define(inputs, "input", key.clone(), formula, self.report);
+        }
+    }
+
+    fn check_free(&mut self, name: &Name) {
+        if name.text == "level" {
+            let error =
+                codes::DUPLICATE_NAME.error(name.span, "in a formula, `level` is always the level");
+            self.report.add(error.help("choose another name"));
+        }
+    }
+
+    /// The key is the function's signature, as in `points(n)`.
+    fn function(&mut self, key: &Name, node: &Node, functions: &mut Named<Option<Function>>) {
+        let formula = self.formula(node);
+        let signature = formula::parse(&key.text, &|_| key.span).ok();
+        let Some((name, parameters)) = signature.as_ref().and_then(as_signature) else {
+            let error =
+                codes::FORMULA.error(key.span, format_args!("`{key}` cannot name a function"));
+            let help = "write `name(a, b)`, with a name that is not built in and parameters that differ and are not `level`";
+            let name = key.text.split('(').next().unwrap_or_default().trim();
+            functions.entry(name.into()).or_insert(ir::Definition { span: key.span, item: None });
+            return self.report.add(error.help(help));
+        };
+        ir::define(
+            functions,
+            "function",
+            Name::new(name, key.span),
+            Some(Function { parameters, formula }),
+            self.report,
+        );
+    }
+
+    fn expectation(&mut self, node: &Node) -> Option<Expectation> {
+        let record = self.record(node, &shape::EXPECTATION)?;
+        let that = self.required(&record, "that").map(|that| self.formula(that))?;
+        Some(Expectation {
+            entity: self.text(&record, "entity").unwrap_or(Name::new("*", node.span.opening())),
+            levels: self.parsed(&record, "levels"),
+            with: self.names(&record, "with").unwrap_or_default(),
+            that,
+        })
+    }
+}
+
+fn as_signature(call: &Expr) -> Option<(&str, Vec<String>)> {
+    let ExprKind::Call(Callee::Named(name), arguments) = &call.kind else { return None };
+    let mut parameters = Vec::new();
+    for argument in arguments {
+        match &argument.kind {
+            ExprKind::Name(name) if !parameters.iter().any(|other| *other == **name) => {
+                parameters.push(name.to_string())
+            }
+            _ => return None,
+        }
+    }
+    Some((name, parameters))
+}

@@ -1,0 +1,158 @@
+//! `players-experience-per-level`: one entity whose stats are a recurrence.
+
+use super::{array_index, check_keys, max_level, members, required, strict_number};
+use crate::diagnostic::{Name, Report, Span, codes};
+use crate::ir::{
+    self, Base, Builtin, Engine, Entity, Expr, LevelRange, Piece, Rules, Series, Stat, StatOptions,
+};
+use crate::tree::{Member, Node};
+
+pub const ENTITY: &str = "players";
+const OVERRIDES: &str = "baseGrowthFactorPerLevel";
+const KEYS: [&str; 5] = ["startExp", "baseGrowthFactor", "maxLevel", "growthIncrease", OVERRIDES];
+
+pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) {
+    let name = if rules.entities.contains_key(ENTITY) {
+        format!("{stem}:{ENTITY}")
+    } else {
+        ENTITY.into()
+    };
+    let (entity, is_sound) = report.about(&name, |report| read(root, report));
+    let entity = Entity { is_broken: !is_sound, ..entity };
+    ir::define(&mut rules.entities, "entity", Name::new(name, root.span.opening()), entity, report);
+}
+
+fn read(root: &Node, report: &mut Report) -> Entity {
+    check_keys(root, &KEYS, report);
+    let last = required(root, "maxLevel", report)
+        .and_then(|node| max_level(node, report))
+        .unwrap_or(1.0)
+        .max(1.0);
+    let mut entity = Entity {
+        engine: Some(Engine::Reldens),
+        levels: Some(LevelRange::new(1.0, last)),
+        ..Entity::default()
+    };
+    for key in ["startExp", "baseGrowthFactor", "growthIncrease"] {
+        let node =
+            if key == "growthIncrease" { root.get(key) } else { required(root, key, report) };
+        let value = node.and_then(|node| {
+            Some(Expr::number(strict_number(node, format_args!("`{key}`"), report)?, node.span))
+        });
+        let value = value.unwrap_or(0.0.into());
+        ir::insert(&mut entity.inputs, key, value.span, value);
+    }
+    let span = entity.inputs["baseGrowthFactor"].span;
+    let call = |builtin, arguments: Vec<Expr>| Expr::builtin(builtin, arguments, Span::NOWHERE);
+    let previous = |stat| call(Builtin::Previous, vec![Expr::name(stat)]);
+    let to_4_decimals = |value| call(Builtin::Round, vec![value, 4.0.into()]);
+    let later = LevelRange::starting_at(2.0);
+    let starting_from = |first, then| Stat {
+        base: Some(Base::Pieces(vec![
+            piece(1.0, 1.0, Expr::name(first)),
+            piece(2.0, later.last, then),
+        ])),
+        ..Stat::default()
+    };
+    // The table's own stats fall by design wherever the growth slows.
+    let may_fall = || StatOptions {
+        allowed: vec![codes::STAT_FALLS.name.into(), codes::SEAM_JUMP.name.into()],
+        ..StatOptions::default()
+    };
+
+    let factor = factor(
+        overrides(root, last, report),
+        || to_4_decimals(previous("growthFactor")),
+        to_4_decimals,
+    );
+    let stats = [
+        (
+            "diff",
+            Stat {
+                options: StatOptions { levels: Some(later), ..may_fall() },
+                ..(Expr::name("req") - previous("req")).into()
+            },
+        ),
+        (
+            "req",
+            starting_from(
+                "startExp",
+                call(Builtin::Floor, vec![previous("req") * Expr::name("factor")]),
+            ),
+        ),
+        ("total", starting_from("startExp", previous("total") + Expr::name("req"))),
+        (
+            "growthFactor",
+            Stat {
+                options: may_fall(),
+                ..starting_from(
+                    "baseGrowthFactor",
+                    to_4_decimals(Expr::name("factor") + Expr::name("growthIncrease")),
+                )
+            },
+        ),
+        (
+            "factor",
+            Stat {
+                base: Some(factor),
+                options: StatOptions { is_hidden: Some(true), levels: Some(later), ..may_fall() },
+            },
+        ),
+    ];
+    for (name, stat) in stats {
+        ir::insert(&mut entity.stats, name, span, stat);
+    }
+    entity
+}
+
+fn piece(first: f64, last: f64, formula: Expr) -> Piece {
+    Piece {
+        levels: LevelRange::new(first, last),
+        span: formula.span,
+        series: Series::Formula(formula),
+    }
+}
+
+/// The factor that acts at each level: its override, or else the one that the level before shows.
+fn factor(
+    overrides: Vec<(f64, Expr)>,
+    carried: impl Fn() -> Expr,
+    rounded: impl Fn(Expr) -> Expr,
+) -> Base {
+    let (mut pieces, mut next) = (Vec::new(), 2.0);
+    for (level, factor) in overrides {
+        pieces.extend((next < level).then(|| piece(next, level - 1.0, carried())));
+        pieces.push(piece(level, level, Expr { span: factor.span, ..rounded(factor) }));
+        next = level + 1.0;
+    }
+    pieces.push(piece(next, f64::INFINITY, carried()));
+    Base::Pieces(pieces)
+}
+
+/// By rising level, since the keys are in JavaScript's order.
+fn overrides(root: &Node, last: f64, report: &mut Report) -> Vec<(f64, Expr)> {
+    let entries = root
+        .get(OVERRIDES)
+        .map(|node| members(node, format_args!("`{OVERRIDES}`"), report))
+        .unwrap_or_default();
+    let read = |Member { key, node }: &Member| {
+        let factor = if node.is_null() {
+            0.0
+        } else {
+            strict_number(node, format_args!("entry {key} of `{OVERRIDES}`"), report)?
+        };
+        let why = match array_index(&key.text).map(f64::from) {
+            None => "its key is not a level in plain digits",
+            Some(level) if level < 2.0 => "factors act from level 2; set `baseGrowthFactor`",
+            Some(level) if level > last => "it is past `maxLevel`",
+            Some(_) if factor == 0.0 => "a factor of 0 counts as none",
+            Some(level) => return Some((level, Expr::number(factor, node.span))),
+        };
+        report.fail(
+            codes::UNREACHABLE_LEVEL
+                .warning(key.span, format_args!("the generator never uses the factor for `{key}`"))
+                .help(why),
+        )
+    };
+    entries.iter().filter_map(read).collect()
+}

@@ -1,0 +1,77 @@
+//! Armor and active items.
+
+use super::proposal::{self, Proposal};
+use super::{Lowering, effects, number_at, scripted};
+use crate::base::limits;
+use crate::diagnostic::{Name, Report, codes, past_limit};
+use crate::front::warn_of_misspelt_keys;
+use crate::ir::{Entity, Group};
+use crate::tree::Node;
+
+const KEYS: [&str; 6] = [
+    "level",
+    "statusEffects",
+    "leveledStatusEffects",
+    "currentAugment",
+    "levelOffset",
+    "statLevelVariance",
+];
+
+pub fn read(lowering: &Lowering, root: &Node, is_armor: bool, report: &mut Report) -> Entity {
+    let mut entity = Entity::default();
+    warn_of_misspelt_keys(root, &KEYS, "Starbound", report);
+    if let Some(level) = number_at(root, "level", report) {
+        entity.level_span = level.span;
+        match level.as_number().filter(|level| level.abs() <= limits::LEVEL_MAGNITUDE) {
+            Some(level) => entity.show = Some([level].into_iter().collect()),
+            None => report.add(past_limit(level.span, limits::LEVEL_MAGNITUDE, "for a level")),
+        }
+    }
+    // Only the proposal makes an active item something to wear.
+    let is_worn = is_armor || !lowering.is_stock;
+    let status_effects = root
+        .get("statusEffects")
+        .filter(|effects| is_armor || is_worn && effects.as_list().is_some());
+    let plain = effects::plain(status_effects, &mut entity.caveats, report);
+    let mut proposal = Proposal::default();
+    let mut modifiers = if lowering.is_stock {
+        proposal::flag_for_stock_game(root, is_armor, &plain, report)
+    } else {
+        proposal.read(lowering, root, &plain, &mut entity, report)
+    };
+    if is_armor {
+        modifiers.extend(effects::leveled(lowering, root.get("leveledStatusEffects"), report));
+        let augment = effects::plain(
+            root.get_path(&["currentAugment", "effects"]),
+            &mut entity.caveats,
+            report,
+        );
+        modifiers.extend(effects::flat(&augment, report));
+    } else {
+        scripted::weapon_and_shield(lowering, root, &mut entity, report);
+    }
+    scripted::price(lowering, root, &proposal, &mut entity, report);
+    if !modifiers.is_empty() {
+        entity.groups.push(Group { span: root.span.opening(), modifiers, ..Group::default() });
+    }
+    if let Some(builder) = root.get("builder").filter(|_| !proposal.applies) {
+        let script = builder.as_text().unwrap_or_default();
+        entity.caveats.push(Name::new(
+            format!("whatever the builder script `{script}` changes"),
+            builder.span,
+        ));
+    }
+    if let Some(member) = root.member("cosmeticStatusEffects") {
+        if lowering.is_stock {
+            let warning = codes::OPENSTARBOUND_ONLY
+                .warning(member.key.span, "only OpenStarbound reads `cosmeticStatusEffects`");
+            report.add(warning.help("the stock game ignores them"));
+        } else {
+            entity.caveats.push(Name::new(
+                "`cosmeticStatusEffects`, which hold while the armor is visible",
+                member.key.span,
+            ));
+        }
+    }
+    entity
+}

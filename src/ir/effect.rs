@@ -1,0 +1,27 @@
+//! Modifiers that belong to no entity: upgrades, gear and variants.
+
+use super::{Expr, Group, Named};
+use crate::diagnostic::Name;
+
+#[derive(Debug, Default)]
+pub struct Effect {
+    pub extends: Option<Name>,
+    /// The entities that it makes variants of, named `effect/entity`.
+    pub of: Vec<Name>,
+    /// Giving it twice is the same as giving it once.
+    pub acts_once: bool,
+    pub inputs: Named<Expr>,
+    /// An entity gets the last case that reaches it.
+    pub cases: Vec<Case>,
+    /// It has an error, which has been reported.
+    pub is_broken: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Case {
+    pub faction: Option<String>,
+    /// With neither these nor tags, it reaches every entity of the faction.
+    pub to: Option<Vec<Name>>,
+    pub tags: Vec<Name>,
+    pub groups: Vec<Group>,
+}

@@ -1,0 +1,142 @@
+//! Things with stats.
+
+use super::{Expr, Group, LevelList, LevelRange, Named, keywords};
+use crate::diagnostic::{Name, Span};
+
+keywords!(
+    /// Whose arithmetic an entity is computed in.
+    ///
+    /// ```
+    /// use levelmod::{Engine, Loader};
+    ///
+    /// let levels = r#"<levels><level name="elite" kills="5"/></levels>"#;
+    /// let sight = |engine| -> Result<_, levelmod::Error> {
+    ///     let rules = Loader::new().engine(engine).text("scout.xml", levels).load()?;
+    ///     let scout = rules.entity("scout").base("sight", 20.0).build()?;
+    ///     Ok(scout.value(scout.stat("sight")?, 1))
+    /// };
+    /// assert_eq!(sight(Engine::Exact)?, Some(24.0));
+    /// assert_eq!(sight(Engine::Gae)?, Some(23.0));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    #[non_exhaustive]
+    Engine {
+        /// What a designer gets on paper.
+        Exact = "exact",
+        /// The Glest Advanced Engine's whole 64ths.
+        Gae = "gae",
+        /// MegaGlest's whole numbers.
+        MegaGlest = "megaglest",
+        /// Starbound's single precision.
+        Starbound = "starbound",
+        /// The doubles and the rounding of Reldens' generators.
+        Reldens = "reldens",
+    }
+);
+
+keywords!(Rounding {
+    None = "none",
+    Floor = "floor",
+    Ceil = "ceil",
+    Nearest = "nearest",
+    Trunc = "trunc",
+});
+
+/// What is `None` or empty is inherited.
+#[derive(Debug, Default)]
+pub struct Entity {
+    pub extends: Option<Name>,
+    /// Neither shown nor varied itself.
+    pub is_template: bool,
+    /// Shown only when asked for by name, but varied like any other.
+    pub is_hidden: bool,
+    /// Made up to show a file's curves. It is no part of the rules.
+    pub is_curve_file: bool,
+    /// Others can wear it through `--with`.
+    pub is_item: Option<bool>,
+    pub engine: Option<Engine>,
+    /// The levels that exist.
+    pub levels: Option<LevelRange>,
+    /// Whether the levels between whole ones exist too.
+    pub is_fractional: Option<bool>,
+    /// The levels shown unless others are asked for.
+    pub show: Option<LevelList>,
+    /// Where an item's own level is written.
+    pub level_span: Span,
+    pub faction: Option<String>,
+    pub tags: Vec<String>,
+    /// More tags, by the level from which they hold. The first row also holds below its level.
+    pub level_tags: Vec<(f64, Vec<String>)>,
+    pub inputs: Named<Expr>,
+    /// For stats that are not hidden and do not say otherwise.
+    pub stat_defaults: StatOptions,
+    pub stats: Named<Stat>,
+    pub groups: Vec<Group>,
+    /// What bears on its numbers in the game and is not modelled.
+    pub caveats: Vec<Name>,
+    /// Diagnostic codes that are not wanted for it.
+    pub allowed: Vec<String>,
+    /// It has an error, which has been reported.
+    pub is_broken: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Stat {
+    /// A stat with no base counts from 0.
+    pub base: Option<Base>,
+    pub options: StatOptions,
+}
+
+impl From<Expr> for Stat {
+    fn from(base: Expr) -> Self {
+        Self { base: Some(Base::Whole(Series::Formula(base))), ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct StatOptions {
+    pub round: Option<Rounding>,
+    pub decimals: Option<f64>,
+    pub min: Option<Box<Expr>>,
+    pub max: Option<Box<Expr>>,
+    /// A helper: shown only when asked for by name, and passed over by patterns.
+    pub is_hidden: Option<bool>,
+    /// Passed over by modifiers that do not name it.
+    pub is_fixed: Option<bool>,
+    /// The levels at which it has a value, if not all of the entity's.
+    pub levels: Option<LevelRange>,
+    /// Where it is not the entity's: Starbound's scripts compute in doubles.
+    pub engine: Option<Engine>,
+    /// Diagnostic codes that are not wanted for it.
+    pub allowed: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Base {
+    Whole(Series),
+    /// By rising level, with no overlap and no gap.
+    Pieces(Vec<Piece>),
+}
+
+#[derive(Debug)]
+pub struct Piece {
+    pub levels: LevelRange,
+    pub span: Span,
+    pub series: Series,
+}
+
+#[derive(Debug)]
+pub enum Series {
+    Formula(Expr),
+    /// A value for each level, and the span of the whole list.
+    Table(Vec<(f64, Span)>, Span),
+}
+
+impl Series {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Formula(formula) => formula.span,
+            Self::Table(_, span) => *span,
+        }
+    }
+}

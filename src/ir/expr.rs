@@ -1,0 +1,281 @@
+//! Formulas. Printing one gives text that reads back as the same tree.
+
+use std::fmt;
+
+use super::{Keyword, keywords};
+use crate::base::number::Shortest;
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// In the place of a formula whose error has been reported.
+    Broken,
+    Number(f64),
+    Level,
+    /// An input, a stat or a function's parameter.
+    Name(Box<str>),
+    /// The name of an entity or of a group of draws.
+    Quoted(Box<str>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    Call(Callee, Box<[Expr]>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Builtin(Builtin),
+    /// A function, curve, grid or look-up.
+    Named(Box<str>),
+}
+
+keywords!(BinaryOp {
+    Or = "or",
+    And = "and",
+    Equal = "==",
+    NotEqual = "!=",
+    LessOrEqual = "<=",
+    GreaterOrEqual = ">=",
+    Less = "<",
+    Greater = ">",
+    Add = "+",
+    Subtract = "-",
+    Multiply = "*",
+    Divide = "/",
+    Remainder = "%",
+    Power = "^",
+});
+
+keywords!(Builtin {
+    If = "if",
+    Min = "min",
+    Max = "max",
+    Clamp = "clamp",
+    Floor = "floor",
+    Ceil = "ceil",
+    Round = "round",
+    Trunc = "trunc",
+    Abs = "abs",
+    Sqrt = "sqrt",
+    Exp = "exp",
+    Ln = "ln",
+    Log2 = "log2",
+    Log10 = "log10",
+    Previous = "previous",
+    SumBefore = "sum_before",
+    SumThrough = "sum_through",
+    Of = "of",
+    Random = "random",
+    RandomInt = "random_int",
+    ZeroSum = "zero_sum",
+    ZeroSumInt = "zero_sum_int",
+});
+
+impl Builtin {
+    /// How many arguments it takes, and what they are.
+    pub fn signature(self) -> (std::ops::RangeInclusive<usize>, &'static str) {
+        match self {
+            Self::If => (3..=3, "condition, then, otherwise"),
+            Self::Min | Self::Max => (2..=usize::MAX, "a, b, …"),
+            Self::Clamp => (3..=3, "x, lowest, highest"),
+            Self::Floor | Self::Ceil | Self::Round | Self::Trunc => (1..=2, "x[, decimals]"),
+            Self::Abs | Self::Sqrt | Self::Exp | Self::Ln | Self::Log2 | Self::Log10 => {
+                (1..=1, "x")
+            }
+            Self::SumBefore | Self::SumThrough => (1..=1, "x"),
+            Self::Previous => (1..=2, "x[, at_first_level]"),
+            Self::Of => (2..=3, "'entity', stat[, level]"),
+            Self::Random | Self::RandomInt => (2..=2, "lowest, highest"),
+            Self::ZeroSum | Self::ZeroSumInt => (2..=3, "lowest, highest[, 'group']"),
+        }
+    }
+}
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+    Power,
+    Atom,
+}
+
+impl BinaryOp {
+    pub fn precedence(self) -> Precedence {
+        match self {
+            Self::Or => Precedence::Or,
+            Self::And => Precedence::And,
+            Self::Add | Self::Subtract => Precedence::Sum,
+            Self::Multiply | Self::Divide | Self::Remainder => Precedence::Product,
+            Self::Power => Precedence::Power,
+            _ => Precedence::Comparison,
+        }
+    }
+
+    /// The loosest that its left and its right operand may be without parentheses.
+    pub fn operands(self) -> (Precedence, Precedence) {
+        match self.precedence() {
+            Precedence::Or => (Precedence::Or, Precedence::And),
+            Precedence::And => (Precedence::And, Precedence::Not),
+            Precedence::Comparison => (Precedence::Sum, Precedence::Sum),
+            Precedence::Sum => (Precedence::Sum, Precedence::Product),
+            Precedence::Product => (Precedence::Product, Precedence::Sign),
+            _ => (Precedence::Atom, Precedence::Sign),
+        }
+    }
+}
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '.')
+}
+
+impl Expr {
+    pub fn number(number: f64, span: Span) -> Self {
+        Self { kind: ExprKind::Number(number), span }
+    }
+
+    pub fn level() -> Self {
+        Self { kind: ExprKind::Level, span: Span::NOWHERE }
+    }
+
+    pub fn name(name: &str) -> Self {
+        Self { kind: ExprKind::Name(name.into()), span: Span::NOWHERE }
+    }
+
+    pub fn binary(op: BinaryOp, left: Self, right: Self) -> Self {
+        let span = left.span.or(right.span);
+        Self { kind: ExprKind::Binary(op, Box::new([left, right])), span }
+    }
+
+    pub fn builtin(builtin: Builtin, arguments: impl Into<Box<[Self]>>, span: Span) -> Self {
+        Self { kind: ExprKind::Call(Callee::Builtin(builtin), arguments.into()), span }
+    }
+
+    pub fn call(name: &str, arguments: impl Into<Box<[Self]>>, span: Span) -> Self {
+        Self { kind: ExprKind::Call(Callee::Named(name.into()), arguments.into()), span }
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        if let ExprKind::Number(number) = self.kind { Some(number) } else { None }
+    }
+
+    /// The name, whichever way it is quoted.
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Name(name) | ExprKind::Quoted(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn operands(&self) -> &[Self] {
+        match &self.kind {
+            ExprKind::Negate(operand) | ExprKind::Not(operand) => std::slice::from_ref(operand),
+            ExprKind::Binary(_, operands) => &operands[..],
+            ExprKind::Call(_, arguments) => arguments,
+            _ => &[],
+        }
+    }
+
+    /// The first part of it, itself included, that passes `test`.
+    pub fn find(&self, test: &impl Fn(&Self) -> bool) -> Option<&Self> {
+        if test(self) { Some(self) } else { self.operands().iter().find_map(|it| it.find(test)) }
+    }
+
+    pub fn precedence(&self) -> Precedence {
+        match &self.kind {
+            ExprKind::Number(number) if *number < 0.0 => Precedence::Sign,
+            ExprKind::Negate(_) => Precedence::Sign,
+            ExprKind::Not(_) => Precedence::Not,
+            ExprKind::Binary(op, _) => op.precedence(),
+            _ => Precedence::Atom,
+        }
+    }
+
+    /// Its text, in parentheses if it binds more loosely than `context`.
+    pub fn within(&self, context: Precedence) -> impl fmt::Display {
+        fmt::from_fn(move |formatter| {
+            if self.precedence() < context {
+                write!(formatter, "({self})")
+            } else {
+                write!(formatter, "{self}")
+            }
+        })
+    }
+}
+
+impl From<f64> for Expr {
+    fn from(number: f64) -> Self {
+        Self::number(number, Span::NOWHERE)
+    }
+}
+
+/// Lets a front end write a game's formula as the game's documentation does.
+macro_rules! operators {
+    ($($operator:ident::$method:ident = $op:ident,)*) => {$(
+        impl std::ops::$operator for Expr {
+            type Output = Self;
+
+            fn $method(self, right: Self) -> Self {
+                Self::binary(BinaryOp::$op, self, right)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add::add = Add,
+    Sub::sub = Subtract,
+    Mul::mul = Multiply,
+    Div::div = Divide,
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.kind {
+            ExprKind::Number(number) => write!(formatter, "{}", Shortest(*number)),
+            ExprKind::Broken => formatter.write_str("?"),
+            ExprKind::Level => formatter.write_str("level"),
+            ExprKind::Name(name) => write_name(formatter, name, false),
+            ExprKind::Quoted(name) => write!(formatter, "'{}'", name.replace('\'', "''")),
+            ExprKind::Negate(operand) => write!(formatter, "-{}", operand.within(Precedence::Sign)),
+            ExprKind::Not(operand) => write!(formatter, "not {}", operand.within(Precedence::Not)),
+            ExprKind::Binary(op, operands) => {
+                let (left, right) = op.operands();
+                let (left, right) = (operands[0].within(left), operands[1].within(right));
+                write!(formatter, "{left} {} {right}", op.word())
+            }
+            ExprKind::Call(callee, arguments) => {
+                match callee {
+                    Callee::Builtin(builtin) => formatter.write_str(builtin.word())?,
+                    Callee::Named(name) => {
+                        write_name(formatter, name, Builtin::from_word(name).is_some())?
+                    }
+                }
+                let arguments: Vec<_> = arguments.iter().map(Self::to_string).collect();
+                write!(formatter, "({})", arguments.join(", "))
+            }
+        }
+    }
+}
+
+fn write_name(formatter: &mut fmt::Formatter, name: &str, is_taken: bool) -> fmt::Result {
+    let is_plain = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(is_name_character)
+        && !matches!(name, "level" | "and" | "or" | "not");
+    if is_plain && !is_taken {
+        formatter.write_str(name)
+    } else {
+        write!(formatter, "`{}`", name.replace('`', "``"))
+    }
+}

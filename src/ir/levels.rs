@@ -1,0 +1,238 @@
+//! Ranges and lists of levels, and their spelling.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::base::limits;
+use crate::base::number::{self, Shortest};
+
+/// Whole levels from `first` to `last`, both included. An open end is infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LevelRange {
+    pub first: f64,
+    pub last: f64,
+}
+
+impl LevelRange {
+    pub const ALL: Self = Self::new(f64::NEG_INFINITY, f64::INFINITY);
+
+    pub const fn new(first: f64, last: f64) -> Self {
+        Self { first, last }
+    }
+
+    pub const fn starting_at(first: f64) -> Self {
+        Self::new(first, f64::INFINITY)
+    }
+
+    /// A fractional level belongs with the whole level below it, so `1..9` and `10..` leave no gap.
+    #[inline]
+    pub fn covers(self, level: f64) -> bool {
+        self.first <= level && level < self.last + 1.0
+    }
+
+    /// Whether `level` is one of its levels or, if those count too, lies between two.
+    pub fn holds(self, level: f64, is_fractional: bool) -> bool {
+        (self.first..=self.last).contains(&level)
+            && level.is_finite()
+            && (is_fractional || number::is_whole(level))
+    }
+
+    pub fn count(self) -> f64 {
+        (self.last - self.first + 1.0).max(0.0)
+    }
+
+    /// How many of its levels are at or below `level`.
+    #[inline]
+    pub fn reached_by(self, level: f64) -> f64 {
+        Self::new(self.first, self.last.min(number::floor(level))).count()
+    }
+
+    pub fn intersect(self, other: Self) -> Self {
+        Self::new(self.first.max(other.first), self.last.min(other.last))
+    }
+
+    pub fn open_ends_closed_by(self, ends: Self) -> Self {
+        let end = |own: f64, other: f64| if own.is_finite() { own } else { other };
+        Self::new(end(self.first, ends.first), end(self.last, ends.last))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.first > self.last
+    }
+}
+
+impl FromStr for LevelRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let end = |text: &str, open: f64| match text.trim() {
+            "" => Ok(open),
+            text => match level(text)? {
+                whole if number::is_whole(whole) => Ok(whole),
+                _ => Err(format!("`{text}` is not a whole level")),
+            },
+        };
+        let (first, last) = match text.split_once("..") {
+            Some(ends) => ends,
+            None if text.trim().is_empty() => return Err("no level is given".into()),
+            None => (text, text),
+        };
+        let range = Self::new(end(first, f64::NEG_INFINITY)?, end(last, f64::INFINITY)?);
+        if range.is_empty() { Err(format!("`{text}` runs backwards")) } else { Ok(range) }
+    }
+}
+
+impl fmt::Display for LevelRange {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let end = |level: f64| {
+            if level.is_finite() { Shortest(level).to_string() } else { String::new() }
+        };
+        if self.first == self.last {
+            write!(formatter, "{}", end(self.first))
+        } else {
+            write!(formatter, "{}..{}", end(self.first), end(self.last))
+        }
+    }
+}
+
+fn level(text: &str) -> Result<f64, String> {
+    match number::parse(text.trim()) {
+        Some(level) if level.abs() <= limits::LEVEL_MAGNITUDE => Ok(level + 0.0),
+        Some(_) => {
+            Err(format!("`{text}` is past the limit of {} for a level", limits::LEVEL_MAGNITUDE))
+        }
+        None => Err(format!("`{text}` is not a level; write one as `3`, and a range as `1..10`")),
+    }
+}
+
+/// Levels as `--levels` takes them: `3`, `1..10`, `0..10:0.5`, `1,5,9`, `20..`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LevelList(Vec<Run>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Run {
+    first: f64,
+    last: f64,
+    step: f64,
+}
+
+impl Run {
+    fn count(self) -> f64 {
+        number::floor(number::significant((self.last - self.first) / self.step, 12)) + 1.0
+    }
+
+    fn nth(self, index: f64) -> f64 {
+        let level = self.first + index * self.step;
+        if number::is_whole(level) {
+            return level;
+        }
+        number::round_at_15th_digit_of(level.abs().max(self.first.abs()), level) + 0.0
+    }
+}
+
+impl LevelList {
+    /// The levels in rising order, with open ends closed at `ends`, unless there are too many.
+    pub fn expand(&self, ends: LevelRange) -> Option<Vec<f64>> {
+        let mut levels = Vec::new();
+        for &run in &self.0 {
+            let first = if run.first.is_finite() { run.first } else { ends.first };
+            let last = if run.last.is_finite() { run.last } else { ends.last.max(first) };
+            let run = Run { first, last, ..run };
+            let count = run.count().max(0.0);
+            if levels.len() as f64 + count > limits::LEVELS as f64 {
+                return None;
+            }
+            levels.extend((0..count as usize).map(|index| run.nth(index as f64)));
+        }
+        levels.sort_by(f64::total_cmp);
+        levels.dedup();
+        Some(levels)
+    }
+}
+
+impl From<LevelRange> for LevelList {
+    fn from(LevelRange { first, last }: LevelRange) -> Self {
+        Self(vec![Run { first, last, step: 1.0 }])
+    }
+}
+
+/// Collects rising levels, and folds those that follow each other into ranges.
+impl FromIterator<f64> for LevelList {
+    fn from_iter<I: IntoIterator<Item = f64>>(levels: I) -> Self {
+        let mut runs: Vec<Run> = Vec::new();
+        for level in levels {
+            match runs.last_mut() {
+                Some(run) if number::is_whole(level) && run.last + 1.0 == level => run.last = level,
+                _ => runs.push(Run { first: level, last: level, step: 1.0 }),
+            }
+        }
+        Self(runs)
+    }
+}
+
+impl FromStr for LevelList {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let run = |text: &str| {
+            let (range, step) = text.split_once(':').unwrap_or((text, "1"));
+            let step = number::parse(step.trim()).filter(|&step| step > 0.0);
+            let step =
+                step.ok_or_else(|| format!("the step in `{text}` must be a number above 0"))?;
+            let Some((first, last)) = range.split_once("..") else {
+                return level(range).map(|level| Run { first: level, last: level, step });
+            };
+            let end =
+                |text: &str, open| if text.trim().is_empty() { Ok(open) } else { level(text) };
+            let run = Run {
+                first: end(first, f64::NEG_INFINITY)?,
+                last: end(last, f64::INFINITY)?,
+                step,
+            };
+            if run.first > run.last { Err(format!("`{text}` runs backwards")) } else { Ok(run) }
+        };
+        let list = Self(text.split(',').map(run).collect::<Result<_, _>>()?);
+        let closed = list.0.iter().filter(|run| (run.last - run.first).is_finite());
+        if closed.map(|run| run.count()).sum::<f64>() > limits::LEVELS as f64 {
+            return Err(format!("these are more than the limit of {} levels", limits::LEVELS));
+        }
+        Ok(list)
+    }
+}
+
+impl fmt::Display for LevelList {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        for (index, run) in self.0.iter().enumerate() {
+            let separator = if index > 0 { "," } else { "" };
+            write!(formatter, "{separator}{}", LevelRange::new(run.first, run.last))?;
+            if run.step != 1.0 {
+                write!(formatter, ":{}", Shortest(run.step))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn expand(text: &str) -> Vec<f64> {
+        text.parse::<LevelList>().unwrap().expand(LevelRange::new(1.0, 4.0)).unwrap()
+    }
+
+    #[test]
+    fn lists_expand_to_the_levels_on_paper() {
+        assert_eq!(expand("9,-1,2..3,2"), [-1.0, 2.0, 3.0, 9.0]);
+        assert_eq!(expand("-0.3..0.3:0.1"), [-0.3, -0.2, -0.1, 0.0, 0.1, 0.2, 0.3]);
+        assert_eq!(expand("3.."), [3.0, 4.0]);
+        assert_eq!(expand("..2"), [1.0, 2.0]);
+    }
+
+    #[test]
+    fn endless_or_backward_lists_are_refused() {
+        for text in ["0..1:0", "0..1:-1", "1..1e18", "0..1:1e-300", "5..1", "", "1-10", "NaN"] {
+            assert!(text.parse::<LevelList>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! The one model that every format is lowered to, and that the rule language spells.
+//!
+//! It is declarative: templates, variants and names are kept as written, so that `convert` can
+//! write them back. The evaluator resolves them.
+
+mod curve;
+mod effect;
+mod entity;
+mod expr;
+mod levels;
+mod modifier;
+
+use std::sync::Arc;
+
+pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
+pub use effect::{Case, Effect};
+pub use entity::{Base, Engine, Entity, Piece, Rounding, Series, Stat, StatOptions};
+pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
+use indexmap::IndexMap;
+pub use levels::{LevelList, LevelRange};
+pub use modifier::{Group, Modifier, Stage, When};
+
+use crate::diagnostic::{Name, Report, Span, codes};
+
+/// An enum whose variants have fixed spellings.
+macro_rules! keywords {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $crate::ir::Keyword for $name {
+            const ALL: &[Self] = &[$(Self::$variant),*];
+            const WORDS: &[&str] = &[$($word),*];
+
+            fn word(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+        }
+    };
+}
+pub(crate) use keywords;
+
+pub trait Keyword: Copy + 'static {
+    const ALL: &[Self];
+    const WORDS: &[&str];
+
+    fn word(self) -> &'static str;
+
+    fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|keyword| keyword.word() == word)
+    }
+}
+
+/// Things in the order of their definition, by name.
+pub type Named<T> = IndexMap<String, Definition<T>>;
+
+#[derive(Clone, Debug)]
+pub struct Definition<T> {
+    /// Where it is named.
+    pub span: Span,
+    pub item: T,
+}
+
+/// Adds `item` unless its name is taken, which is an error.
+pub fn define<T>(named: &mut Named<T>, kind: &str, name: Name, item: T, report: &mut Report) {
+    match named.get(&name.text) {
+        None => _ = named.insert(name.text, Definition { span: name.span, item }),
+        Some(first) => report.add(
+            codes::DUPLICATE_NAME
+                .error(name.span, format_args!("the {kind} `{name}` is defined twice"))
+                .label(first.span, "first here")
+                .help("rename or remove one; everything that is loaded together shares its names"),
+        ),
+    }
+}
+
+/// Adds `item` under a name that a front end has made up, and knows to be free.
+pub fn insert<T>(named: &mut Named<T>, name: impl Into<String>, span: Span, item: T) {
+    named.insert(name.into(), Definition { span, item });
+}
+
+/// `wanted`, or else the first of `wanted_2`, `wanted_3`, … that `named` lacks.
+pub fn free_name<T>(named: &Named<T>, wanted: &str) -> String {
+    let numbered = (2..=named.len() + 2).map(|number| format!("{wanted}_{number}"));
+    let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
+    names.find(|name| !named.contains_key(name)).unwrap_or_default()
+}
+
+/// Everything that has been loaded. A definition that is `None` had an error, which has been
+/// reported: it keeps its name, so that its users are not blamed too.
+#[derive(Debug, Default)]
+pub struct Rules {
+    pub inputs: Named<Expr>,
+    pub functions: Named<Option<Function>>,
+    pub curves: Named<Option<Arc<Curve>>>,
+    pub grids: Named<Option<Arc<Grid>>>,
+    pub lookups: Named<Option<Arc<Lookup>>>,
+    pub entities: Named<Entity>,
+    pub effects: Named<Effect>,
+    pub expectations: Vec<Expectation>,
+    /// Diagnostic codes that are not wanted in the file that names them.
+    pub allowed: Vec<Name>,
+    pub overrides: Vec<Override>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub parameters: Vec<String>,
+    pub formula: Expr,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    /// A name or a pattern.
+    pub entity: Name,
+    pub levels: Option<LevelList>,
+    pub with: Vec<Name>,
+    pub that: Expr,
+}
+
+/// A value that a Starbound patch put in the place of another.
+#[derive(Clone, Copy, Debug)]
+pub struct Override {
+    pub new: Span,
+    pub old: Span,
+}
+
+/// The input by which an entity's own level strays from the level asked for. `roll` reports it.
+pub const LEVEL_OFFSET: &str = "level_offset";
+/// The stat that `roll` reports apart from the others.
+pub const PRICE: &str = "price";
+/// The pattern by which a modifier acts on every stat.
+pub const EVERY_STAT: &str = "*";

@@ -1,0 +1,62 @@
+//! Level progressions for games: load rules once, then ask for any stat at any level.
+//!
+//! levelmod reads its own RON and XML rule files, Glest units, Starbound mods and the inputs of
+//! Reldens' generators, and computes them all by one rule:
+//!
+//! ```text
+//! value = limit(round((base × multipliers + statics) × final multipliers))
+//! ```
+//!
+//! Load [`Rules`], resolve an [`Entity`] and its [`Stat`]s once, and keep them. A look-up then
+//! neither allocates nor panics.
+//!
+//! ```
+//! use levelmod::Rules;
+//!
+//! let rules = Rules::from_text("game.ron", r#"Rules(
+//!     version: 1,
+//!     entities: {
+//!         "soldier": (
+//!             levels: "1..60",
+//!             stats: { "hp": (base: 120, round: Floor) },
+//!             modifiers: [(each: "2..", multipliers: { "hp": "+8%" })],
+//!         ),
+//!     },
+//! )"#)?;
+//! let soldier = rules.entity("soldier").build()?;
+//! let hp = soldier.stat("hp")?;
+//! assert_eq!(soldier.value(hp, 20), Some(302.0));
+//! # Ok::<(), levelmod::Error>(())
+//! ```
+//!
+//! The default feature `cli` is the `levelmod` program. A game turns it off with
+//! `default-features = false`.
+
+// The command line uses parts of the engine that the library's face does not show.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod api;
+mod base;
+#[cfg(feature = "cli")]
+mod cli;
+mod diagnostic;
+mod eval;
+mod front;
+mod ir;
+mod lint;
+mod load;
+#[cfg(feature = "cli")]
+mod output;
+mod tree;
+#[cfg(feature = "cli")]
+mod write;
+
+pub use api::{
+    Curve, Diagnostic, Entity, EntityBuilder, Error, Explanation, Loader, Location, Row, Rules,
+    Stat, Step, Table,
+};
+#[cfg(feature = "cli")]
+pub use cli::run;
+pub use diagnostic::Severity;
+pub use eval::Draws;
+pub use ir::Engine;

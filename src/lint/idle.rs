@@ -1,0 +1,204 @@
+//! Rules that change nothing. One that is inherited or shared need only work somewhere.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Case;
+use crate::base::number::Shortest;
+use crate::diagnostic::{Code, Diagnostic, Report, Span, codes};
+use crate::eval::{self, Action, Adjustment, Applied, Machine, Setup, StatPlan, Step, Table};
+use crate::ir::{Engine, LevelRange, Stage};
+
+/// How many of an entity's multipliers, and of its ranks, are tried.
+const TRIALS_PER_ENTITY: usize = 200;
+
+#[derive(Default)]
+pub struct Idle {
+    /// By rule: the finding, or `None` once it has been seen to work.
+    verdicts: IndexMap<(&'static str, Span), Option<Diagnostic>>,
+}
+
+impl Idle {
+    fn has_worked(&self, code: &Code, span: Span) -> bool {
+        span == Span::NOWHERE || matches!(self.verdicts.get(&(code.name, span)), Some(None))
+    }
+
+    fn judge(&mut self, code: &'static Code, span: Span, finding: Option<Diagnostic>) {
+        match finding {
+            Some(finding) => _ = self.verdicts.entry((code.name, span)).or_insert(Some(finding)),
+            None => _ = self.verdicts.insert((code.name, span), None),
+        }
+    }
+
+    pub fn finish(self, report: &mut Report) {
+        report.extend(self.verdicts.into_values().flatten());
+    }
+
+    pub fn check(&mut self, case: &mut Case, report: &mut Report) {
+        self.check_modifiers(case);
+        let program = case.table.program.clone();
+        for rank in &program.ranks {
+            self.check_reach(case, None, rank.levels, rank.span);
+        }
+        for (stat, step) in
+            program.stats.iter().flat_map(|stat| stat.steps.iter().map(move |step| (stat, step)))
+        {
+            if let Action::Base(levels) = step.action {
+                self.check_reach(case, Some(stat), levels, step.span);
+            }
+        }
+        check_ranks(case, report);
+    }
+
+    fn check_reach(
+        &mut self,
+        case: &Case,
+        stat: Option<&StatPlan>,
+        levels: LevelRange,
+        span: Span,
+    ) {
+        if levels == LevelRange::ALL || self.has_worked(&codes::UNREACHABLE_LEVEL, span) {
+            return;
+        }
+        let finding = levels.intersect(case.sheet.levels).is_empty().then(|| {
+            let message = format!(
+                "this never holds: `{}` has only the levels {}",
+                case.sheet.name, case.sheet.levels
+            );
+            codes::UNREACHABLE_LEVEL
+                .warning(span, message)
+                .help("widen the entity's `levels`, or move this within them")
+        });
+        self.judge(
+            &codes::UNREACHABLE_LEVEL,
+            span,
+            finding.and_then(|it| case.unless_allowed(stat, it)),
+        );
+    }
+
+    pub fn check_modifiers(&mut self, case: &mut Case) {
+        let program = case.table.program.clone();
+        // Such an entity's bases are its wearer's, or wait for `--base`.
+        let has_bases = program.stats.iter().any(|stat| stat.has_base) && !case.sheet.is_item;
+        let mut trials = 0;
+        for stat in &program.stats {
+            for (step, applied) in
+                stat.steps.iter().filter_map(|step| Some((step, step.applied()?)))
+            {
+                self.check_reach(case, Some(stat), applied.when.range(), applied.group);
+                if has_bases
+                    && applied.is_named
+                    && applied.stage != Stage::Static
+                    && !self.has_worked(&codes::ZERO_BASE, step.span)
+                {
+                    trials += 1;
+                    let finding = if trials > TRIALS_PER_ENTITY {
+                        None
+                    } else {
+                        idle_multiplier(case, stat, step, applied)
+                    };
+                    self.judge(
+                        &codes::ZERO_BASE,
+                        step.span,
+                        finding.and_then(|it| case.unless_allowed(Some(stat), it)),
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn idle_multiplier(
+    case: &mut Case,
+    stat: &StatPlan,
+    step: &Step,
+    applied: &Applied,
+) -> Option<Diagnostic> {
+    let neutral = if applied.stage == Stage::Summed { 0.0 } else { 1.0 };
+    let (mut acts, mut has_base, mut is_limited) = (false, false, false);
+    case.machine.each_level(&case.table.levels, |_, frame| {
+        acts |= frame.get(applied.total) != neutral;
+        for (other, before) in frame.steps(stat) {
+            has_base |= std::ptr::eq(other, step) && before != 0.0;
+            is_limited |= matches!(other.action, Action::Adjust(Adjustment::Min | Adjustment::Max));
+        }
+    });
+    if acts && !has_base {
+        let message = format!("this multiplier acts on {}, whose base is 0", case.describe(stat));
+        let help = "multipliers come before statics, so it has nothing to multiply; give the stat a base, or use a static";
+        return Some(
+            codes::ZERO_BASE.warning(step.span, message).label(stat.span, "the base").help(help),
+        );
+    }
+    let is_rounded = |step: &Step| {
+        matches!(step.action, Action::Adjust(Adjustment::Game | Adjustment::Rounding))
+    };
+    if !acts
+        || is_limited
+        || stat.engine == Engine::Reldens
+        || !stat.steps.iter().any(is_rounded)
+        || matters(case, step.span)
+    {
+        return None;
+    }
+    let help = match stat.engine {
+        Engine::Gae => {
+            "GAE counts multipliers in whole 64ths and rounds down; make it larger, or use a static"
+        }
+        _ => "make it larger, or use a static",
+    };
+    let message =
+        format!("rounding erases this multiplier: {} is the same without it", case.describe(stat));
+    Some(codes::ERASED_MULTIPLIER.warning(step.span, message).help(help))
+}
+
+/// Whether any number changes without the modifier at `span`.
+fn matters(case: &Case, span: Span) -> bool {
+    let setup = Setup { without: Some(span), is_traced: false, ..case.setup.clone() };
+    let Ok(program) = eval::compile(case.model, &case.model.sheet(case.subject, &setup), &setup)
+    else {
+        return true;
+    };
+    let mut machine = Machine::new(Arc::new(program), case.dice, case.table.levels.len());
+    let without = Table::new(&mut machine, case.table.levels.clone(), case.table.stats.clone());
+    without
+        .values
+        .iter()
+        .zip(&case.table.values)
+        .any(|(a, b)| a != b && (a.is_finite() || b.is_finite()))
+}
+
+fn check_ranks(case: &mut Case, report: &mut Report) {
+    let program = case.table.program.clone();
+    for rank in program.ranks.iter().take(TRIALS_PER_ENTITY) {
+        let Some(row) = case.table.levels.iter().position(|&level| level == rank.levels.first)
+        else {
+            continue;
+        };
+        let frame = case.machine.at(rank.levels.first);
+        let (mut has_effect, mut awaits_base) = (false, false);
+        for stat in &program.stats {
+            for (step, before) in frame
+                .steps(stat)
+                .filter(|(step, _)| step.applied().is_some_and(|it| it.group == rank.span))
+            {
+                has_effect |= stat.present(frame.get(step.running)) != before;
+                awaits_base |= frame.swallowed_multiplier(stat).is_some();
+            }
+        }
+        let is_as_before =
+            row > 0 && case.table.columns().all(|(_, values)| values[row] == values[row - 1]);
+        if !awaits_base && (!has_effect || is_as_before) {
+            let name =
+                rank.name.as_ref().map_or("this rank".into(), |name| format!("the rank `{name}`"));
+            let message = format!(
+                "{name} changes no stat of `{}` at level {}",
+                case.sheet.name,
+                Shortest(rank.levels.first)
+            );
+            let help = "give it a gain on a stat that the entity has; if it is only a title, allow `idle-rank`";
+            case.add(None, codes::IDLE_RANK.warning(rank.span, message).help(help).once(), report);
+        }
+    }
+}

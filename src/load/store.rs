@@ -1,0 +1,196 @@
+//! Where files come from: memory first, then the disk or a git revision.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::git::Revision;
+use crate::base::limits;
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    memory: BTreeMap<PathBuf, Arc<[u8]>>,
+    pub backing: Backing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Backing {
+    #[default]
+    Nothing,
+    Disk,
+    Git(Arc<Revision>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Entry {
+    File,
+    Folder,
+    /// A link to a folder, which may lead back to where it is.
+    LinkedFolder,
+    /// A pipe or a device, which may never end.
+    Stream,
+}
+
+impl Entry {
+    pub fn is_folder(self) -> bool {
+        matches!(self, Self::Folder | Self::LinkedFolder)
+    }
+}
+
+pub trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
+
+impl Store {
+    pub fn disk() -> Self {
+        Self { backing: Backing::Disk, ..Self::default() }
+    }
+
+    pub fn insert(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
+        self.memory.insert(tidy(path), bytes.into());
+    }
+
+    fn in_memory(&self, path: &Path) -> Option<&Arc<[u8]>> {
+        if self.memory.is_empty() { None } else { self.memory.get(&tidy(path)) }
+    }
+
+    /// What messages call the file.
+    pub fn name(&self, path: &Path) -> String {
+        match self.backing(path) {
+            Backing::Git(revision) => format!("{}:{}", revision.name, path.display()),
+            _ => path.to_string_lossy().into_owned(),
+        }
+    }
+
+    pub fn is_on_disk(&self, path: &Path) -> bool {
+        matches!(self.backing(path), Backing::Disk) && self.in_memory(path).is_none()
+    }
+
+    /// What lies outside the repository, such as the game's own assets, has no past, and is read
+    /// from the disk.
+    fn backing(&self, path: &Path) -> &Backing {
+        match &self.backing {
+            Backing::Git(revision) if !revision.covers(path) => &Backing::Disk,
+            backing => backing,
+        }
+    }
+
+    pub fn entry(&self, path: &Path) -> io::Result<Entry> {
+        match self.backing(path) {
+            _ if self.in_memory(path).is_some() => Ok(Entry::File),
+            Backing::Disk => fs::metadata(path).map(|found| entry_of(found.file_type())),
+            Backing::Git(revision) => revision.entry(path),
+            Backing::Nothing if children(self.memory.keys(), &tidy(path)).is_empty() => {
+                Err(not_given())
+            }
+            Backing::Nothing => Ok(Entry::Folder),
+        }
+    }
+
+    /// A folder's entries, sorted by name.
+    pub fn list(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Entry)>> {
+        let mut entries = match self.backing(folder) {
+            Backing::Disk => {
+                fs::read_dir(folder)?.map(|entry| listed(&entry?)).collect::<io::Result<_>>()?
+            }
+            Backing::Git(revision) => revision.list(folder),
+            Backing::Nothing => children(self.memory.keys(), &tidy(folder)),
+        };
+        entries.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        Ok(entries)
+    }
+
+    pub fn open(&self, path: &Path) -> io::Result<Box<dyn Seekable>> {
+        match (self.in_memory(path), self.backing(path)) {
+            (Some(bytes), _) => Ok(Box::new(Cursor::new(bytes.clone()))),
+            (None, Backing::Disk) => Ok(Box::new(fs::File::open(path)?)),
+            (None, Backing::Git(revision)) => Ok(Box::new(Cursor::new(revision.read(path)?))),
+            (None, Backing::Nothing) => Err(not_given()),
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        read_limited(self.open(path)?)
+    }
+
+    /// The same for every path that leads to the same file.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        match self.backing(path) {
+            Backing::Disk if self.is_on_disk(path) => {
+                fs::canonicalize(path).unwrap_or_else(|_| tidy(path))
+            }
+            Backing::Git(_) => tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into())),
+            _ => tidy(path),
+        }
+    }
+}
+
+pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limits::FILE_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    bytes.shrink_to_fit();
+    Ok(bytes)
+}
+
+fn not_given() -> io::Error {
+    io::Error::new(io::ErrorKind::NotFound, "it is not among the texts given to the loader")
+}
+
+fn entry_of(kind: fs::FileType) -> Entry {
+    match (kind.is_dir(), kind.is_file()) {
+        (true, _) => Entry::Folder,
+        (_, true) => Entry::File,
+        _ => Entry::Stream,
+    }
+}
+
+fn listed(entry: &fs::DirEntry) -> io::Result<(PathBuf, Entry)> {
+    let own = entry.file_type()?;
+    let kind = match own.is_symlink().then(|| fs::metadata(entry.path())) {
+        None => entry_of(own),
+        Some(Ok(target)) if target.is_dir() => Entry::LinkedFolder,
+        Some(Ok(target)) => entry_of(target.file_type()),
+        // A broken link is reported when something tries to read it.
+        Some(Err(_)) => Entry::File,
+    };
+    Ok((entry.file_name().into(), kind))
+}
+
+/// What lies directly in `folder`, among files known by their whole paths, in order.
+pub fn children<'a>(
+    files: impl Iterator<Item = &'a PathBuf>,
+    folder: &Path,
+) -> Vec<(PathBuf, Entry)> {
+    let child = |file: &PathBuf| {
+        let mut steps = file.strip_prefix(folder).ok()?.iter();
+        Some((
+            steps.next()?.into(),
+            if steps.next().is_some() { Entry::Folder } else { Entry::File },
+        ))
+    };
+    let mut children: Vec<_> = files.filter_map(child).collect();
+    children.dedup();
+    children
+}
+
+/// The path without `.`, and without `..` where a folder comes before it.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            _ => tidy.push(step),
+        }
+    }
+    tidy
+}
+
+/// The file's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

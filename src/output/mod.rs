@@ -1,0 +1,13 @@
+//! Results as text. Nothing here prints, and all text from users' files is escaped on its way out.
+
+pub mod changelog;
+pub mod data;
+pub mod diagnostics;
+pub mod digits;
+pub mod explanation;
+pub mod grid;
+pub mod plot;
+pub mod rolls;
+pub mod spread;
+pub mod style;
+pub mod tables;

@@ -1,0 +1,149 @@
+//! One self-contained page: the numbers as JSON, and a script that draws them.
+
+use serde::Serialize;
+
+use super::look::{self, Look, STYLE_SHEET};
+use super::{Plot, label};
+use crate::base::words::{printable, shorten};
+
+/// Nothing may be fetched, and no string may become markup or a handler.
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src-attr 'none'; \
+    style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; \
+    require-trusted-types-for 'script'";
+
+/// The script's modules, each after those that it imports.
+const MODULES: [&str; 8] = [
+    include_str!("data.js"),
+    include_str!("dom.js"),
+    include_str!("scale.js"),
+    include_str!("tooltip.js"),
+    include_str!("bars.js"),
+    include_str!("lines.js"),
+    include_str!("table.js"),
+    include_str!("report.js"),
+];
+
+/// The report, with a chart for each stat, the table and the findings.
+pub fn html(plot: &Plot) -> String {
+    let title = label::escape(&shorten(&plot.title, 200));
+    let caption = label::escape(&shorten(&plot.caption, 400));
+    let (style, controls) = (include_str!("report.css"), include_str!("body.html"));
+    let (data, script) = (json(plot), script());
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{STYLE_SHEET}{style}</style>
+</head>
+<body>
+<header><h1>{title}</h1><p class="quiet">{caption}</p></header>
+{controls}<script id="data" type="application/json">{data}</script>
+<script type="module">
+{script}</script>
+</body>
+</html>
+"#
+    )
+}
+
+/// The modules as one. They share a scope then, so their imports go.
+fn script() -> String {
+    let lines = MODULES.into_iter().flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
+}
+
+// `data.js` describes these to the script.
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    is_log: bool,
+    entities: Vec<Entity>,
+    charts: Vec<Chart>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+struct Entity {
+    name: String,
+    classes: String,
+    marker: &'static str,
+}
+
+#[derive(Serialize)]
+struct Chart {
+    stat: String,
+    series: Vec<Series>,
+}
+
+#[derive(Serialize)]
+struct Series {
+    entity: usize,
+    points: Vec<Point>,
+}
+
+#[derive(Serialize)]
+struct Point {
+    level: f64,
+    value: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    band: Option<(f64, f64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rank: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    severity: String,
+    code: &'static str,
+    message: String,
+    help: Option<String>,
+    place: String,
+}
+
+fn json(plot: &Plot) -> String {
+    let names = look::entities(plot);
+    let name = |text: &str| printable(&shorten(text, 200)).into_owned();
+    let prose = |text: &str| printable(&shorten(text, 2000)).into_owned();
+
+    let entity = |(index, text): (usize, &&str)| Entity {
+        name: name(text),
+        classes: Look(index).classes(),
+        marker: Look(index).marker(),
+    };
+    let point = |point: &super::Point| Point {
+        level: point.level,
+        value: point.value,
+        band: point.spread(),
+        rank: point.rank.as_deref().map(name),
+    };
+    let series = |series: &super::Series| {
+        let entity = names.get_index_of(series.entity.as_str())?;
+        Some(Series { entity, points: series.points.iter().map(point).collect() })
+    };
+    let chart = |chart: &super::Chart| Chart {
+        stat: name(&chart.stat),
+        series: chart.series.iter().filter_map(series).collect(),
+    };
+    let finding = |finding: &super::Finding| Finding {
+        severity: finding.severity.to_string(),
+        code: finding.code,
+        message: prose(&finding.message),
+        help: finding.help.as_deref().map(prose),
+        place: prose(&finding.place),
+    };
+    let report = Report {
+        is_log: plot.is_log,
+        entities: names.iter().enumerate().map(entity).collect(),
+        charts: plot.charts.iter().map(chart).collect(),
+        findings: plot.findings.iter().map(finding).collect(),
+    };
+    // Without a `<`, nothing can close the element that holds this.
+    serde_json::to_string(&report).expect("it has no maps").replace('<', "\\u003c")
+}

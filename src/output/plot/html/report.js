@@ -1,0 +1,172 @@
+// Ties the controls to the three views: charts, table and findings.
+
+import { barChart } from "./bars.js";
+import { CROWD, bandText, brief, count, isShown, isSteady, report } from "./data.js";
+import { byId, html, input, note, paged } from "./dom.js";
+import { lineChart } from "./lines.js";
+import { tableView } from "./table.js";
+import { hideTooltip } from "./tooltip.js";
+
+/** @import { Chart, Finding, Options } from "./data.js" */
+
+/** Draws each chart when it comes near the screen. @type {IntersectionObserver | undefined} */
+let watcher;
+
+/**
+ * Whether a name has all the words of any of the filter's comma-separated parts.
+ * @param {string} id
+ * @returns {(name: string) => boolean}
+ */
+function filter(id) {
+  const parts = input(id)
+    .value.toLowerCase()
+    .split(",")
+    .filter((part) => part.trim());
+  const choices = parts.map((part) => part.trim().split(/\s+/));
+  if (choices.length === 0) return () => true;
+  return (name) =>
+    choices.some((words) => words.every((word) => name.toLowerCase().includes(word)));
+}
+
+/** @returns {Chart[]} */
+function chosenCharts() {
+  const [isEntity, isStat] = [filter("entity-filter"), filter("stat-filter")];
+  const isChosen = report.entities.map(({ name }) => isEntity(name));
+  return report.charts
+    .filter(({ stat }) => isStat(stat))
+    .map(({ stat, series }) => ({ stat, series: series.filter(({ entity }) => isChosen[entity]) }))
+    .filter(({ series }) => series.length > 0);
+}
+
+/**
+ * The pictures that suit `chart`, and notes on what they leave out.
+ * @param {Chart} chart
+ * @param {Options} options
+ * @param {number} width
+ */
+function pictures({ stat, series: all }, options, width) {
+  const series = all.filter(({ points }) => points.some(({ value }) => isShown(value, options)));
+  const points = all.flatMap((one) => one.points);
+  const parts = [];
+  if (series.length > 0) {
+    const areSteady = series.every((one) => isSteady(one.points));
+    // Many items are best seen against their levels too, where the odd one stands out.
+    const areItems =
+      points.length === all.length && points.some(({ level }) => level !== points[0].level);
+    if (!areSteady || (areItems && series.length > CROWD)) {
+      parts.push(lineChart({ stat, series }, options, width));
+    }
+    if (areSteady) parts.push(barChart({ stat, series }, options));
+    if (areSteady && points.length > all.length) parts.push(note("The same at every level."));
+  }
+  const hidden = points.filter(({ value }) => !isShown(value, options)).length;
+  if (hidden > 0)
+    parts.push(note(`${count(hidden, "value")} of 0 or less left out of the log scale.`));
+  if (options.hasBands && points.some(({ band }) => band && !isShown(band[0], options))) {
+    parts.push(note("Draws of 0 or less are cut off by the log scale."));
+  }
+  return parts;
+}
+
+/**
+ * A stat that has just one value needs no chart.
+ * @param {Chart} chart
+ */
+function foldedStat({ stat, series }) {
+  const [point] = series[0].points;
+  const names = series.slice(0, 3).map(({ entity }) => report.entities[entity].name);
+  const whom = series.length > 3 ? `all ${series.length} entities that have it` : names.join(", ");
+  const band = point.band ? ` (${bandText(point)})` : "";
+  return html("li", {}, [html("b", {}, [stat]), ` is ${brief(point.value)}${band} for ${whom}`]);
+}
+
+/**
+ * @param {Chart[]} charts
+ * @param {Options} options
+ */
+function chartsView(charts, options) {
+  /** @type {Map<Element, Chart>} */
+  const waiting = new Map();
+  /** @type {IntersectionObserverCallback} */
+  const drawVisible = (entries) => {
+    for (const { target, isIntersecting, boundingClientRect } of entries) {
+      const chart = waiting.get(target);
+      if (!chart || !isIntersecting) continue;
+      waiting.delete(target);
+      target.replaceWith(...pictures(chart, options, Math.max(boundingClientRect.width, 240)));
+    }
+  };
+  watcher = new IntersectionObserver(drawVisible, { rootMargin: "400px" });
+
+  const [grid, folded] = [html("div", { id: "charts" }), html("ul", { id: "folded" })];
+  for (const chart of charts) {
+    if (isSteady(chart.series.flatMap(({ points }) => points))) {
+      folded.append(foldedStat(chart));
+      continue;
+    }
+    const blank = html("div", { class: "blank" });
+    grid.append(html("figure", {}, [html("h2", { class: "name" }, [chart.stat]), blank]));
+    waiting.set(blank, chart);
+    watcher.observe(blank);
+  }
+  return html("div", {}, [grid, folded]);
+}
+
+function findingsView() {
+  if (report.findings.length === 0) return note("levelmod check finds nothing.");
+  /** @param {Finding} finding */
+  const item = ({ severity, code, message, help, place }) =>
+    html("li", { class: severity }, [
+      html("p", {}, [html("b", {}, [severity]), " ", html("code", { class: "quiet" }, [code])]),
+      html("p", {}, [message]),
+      html("p", { class: "quiet" }, [help ?? ""]),
+      html("code", { class: "quiet" }, [place]),
+    ]);
+  const list = html("ul", { id: "findings" });
+  return html("div", {}, [list, paged(list, report.findings, 300, item)]);
+}
+
+/** @param {Chart[]} charts */
+function chosenView(charts) {
+  const options = { isLog: input("log").checked, hasBands: input("bands").checked };
+  if (input("show-findings").checked) return findingsView();
+  if (report.charts.length === 0) return note("There is nothing to plot.");
+  if (charts.length === 0) return note("Nothing matches the filter.");
+  return input("show-table").checked ? tableView(charts, options) : chartsView(charts, options);
+}
+
+function render() {
+  watcher?.disconnect();
+  hideTooltip();
+  const charts = chosenCharts();
+  const entities = new Set(charts.flatMap(({ series }) => series.map(({ entity }) => entity)));
+  byId("status").textContent =
+    `${entities.size} of ${count(report.entities.length, "entity")}, ` +
+    `${charts.length} of ${count(report.charts.length, "stat")}`;
+  byId("view").replaceChildren(chosenView(charts));
+}
+
+let pendingRender = 0;
+
+/** Waits for a pause in typing or resizing. */
+function renderSoon() {
+  clearTimeout(pendingRender);
+  pendingRender = window.setTimeout(render, 120);
+}
+
+input("log").checked = report.isLog;
+input("bands").disabled = !report.charts.some(({ series }) =>
+  series.some(({ points }) => points.some(({ band }) => band)),
+);
+input("bands").checked = !input("bands").disabled;
+byId("finding-count").textContent = `(${report.findings.length})`;
+for (const control of document.querySelectorAll("input")) {
+  control.addEventListener("input", control.type === "search" ? renderSoon : render);
+}
+// Only the width matters, and phones change the height as they scroll.
+let drawnWidth = innerWidth;
+addEventListener("resize", () => {
+  if (innerWidth !== drawnWidth && input("show-charts").checked) renderSoon();
+  drawnWidth = innerWidth;
+});
+render();

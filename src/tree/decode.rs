@@ -1,0 +1,60 @@
+//! Bytes as editors save them, to text and back.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The text, with any byte-order mark kept, and the encoding that it was found to have.
+pub fn decode(bytes: Vec<u8>) -> (String, &'static Encoding) {
+    let (encoding, bytes) = match bytes[..] {
+        // Every format starts with an ASCII character, which betrays UTF-16 without its mark.
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, _, 0, ..] => (UTF_16LE, bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, _, ..] => (UTF_16BE, bytes),
+        _ => match String::from_utf8(bytes) {
+            Ok(text) => return (text, UTF_8),
+            Err(error) => (WINDOWS_1252, error.into_bytes()),
+        },
+    };
+    let text = match bytes.strip_prefix(b"\xef\xbb\xbf") {
+        Some(rest) => format!("\u{feff}{}", encoding.decode_without_bom_handling(rest).0),
+        None => encoding.decode_without_bom_handling(&bytes).0.into_owned(),
+    };
+    (text, encoding)
+}
+
+/// The inverse of [`decode`].
+pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
+    if encoding == UTF_16LE {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else if encoding == UTF_16BE {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    } else {
+        let (mark, rest) = text.split_at(mark_length(text));
+        [mark.as_bytes(), &encoding.encode(rest).0].concat()
+    }
+}
+
+/// How many bytes of `text` are its byte-order mark.
+pub fn mark_length(text: &str) -> usize {
+    if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_comes_back_byte_for_byte() {
+        let saved: [(&[u8], &str); 6] = [
+            (b"{\xc3\xa9}", "{é}"),
+            (b"{\xe9\x80}", "{é€}"),
+            (b"\xef\xbb\xbf{\xe9}", "\u{feff}{é}"),
+            (b"\xff\xfe{\0\xe9\0", "\u{feff}{é"),
+            (b"{\0\xe9\0", "{é"),
+            (b"\xfe\xff\0{\0\xe9", "\u{feff}{é"),
+        ];
+        for (bytes, expected) in saved {
+            let (text, encoding) = decode(bytes.to_vec());
+            assert_eq!(text, expected);
+            assert_eq!(encode(&text, encoding), bytes);
+        }
+    }
+}

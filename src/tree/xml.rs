@@ -1,0 +1,240 @@
+//! XML to a tree of elements, as leniently as the Glest games read it.
+
+use quick_xml::events::attributes::{AttrError, Attributes};
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, escape};
+
+use super::{decode, range_in};
+use crate::base::limits;
+use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes, past_limit};
+
+#[derive(Debug)]
+pub struct Element {
+    pub name: Name,
+    pub attributes: Vec<Attribute>,
+    pub children: Vec<Element>,
+    /// The first text that stands directly in it.
+    pub text: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Attribute {
+    pub key: Name,
+    /// Its span is what stands between the quotes.
+    pub value: Name,
+}
+
+impl Element {
+    pub fn is(&self, name: &str) -> bool {
+        self.name.text == name
+    }
+
+    pub fn span(&self) -> Span {
+        self.name.span
+    }
+
+    pub fn attribute(&self, key: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.key.text == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Name> {
+        self.attribute(key).map(|attribute| &attribute.value)
+    }
+
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.is(name))
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Self> {
+        self.children.iter().find(|child| child.is(name))
+    }
+}
+
+/// Something that is not XML, or not read as XML, by at least one game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Oddity {
+    UnquotedValue,
+    RepeatedAttribute,
+    TextAfterRoot,
+    /// An element that starts right at the end of a comment.
+    TouchesComment,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub root: Element,
+    /// Left for the front end to judge, since each game takes different ones.
+    pub oddities: Vec<(Oddity, Span)>,
+}
+
+type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+pub fn parse(text: &str, file: FileId) -> Parsed<Document> {
+    Parser { text, file, oddities: Vec::new() }.document()
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    file: FileId,
+    oddities: Vec<(Oddity, Span)>,
+}
+
+impl Parser<'_> {
+    fn document(mut self) -> Parsed<Document> {
+        // quick-xml does not count a byte-order mark in its positions.
+        let body = &self.text[decode::mark_length(self.text)..];
+        let offset = self.text.len() - body.len();
+        let mut reader = Reader::from_str(body);
+        reader.config_mut().allow_dangling_amp = true;
+        reader.config_mut().check_end_names = false;
+        let mut open: Vec<Element> = Vec::new();
+        let mut elements = 0;
+        let root = loop {
+            let start = offset + reader.buffer_position() as usize;
+            let event = reader.read_event();
+            let end = offset + reader.buffer_position() as usize;
+            let span = self.file.span(start..end.max(start));
+            let event = event.map_err(|error| syntax_error(span.opening(), &error))?;
+            let finished = match &event {
+                Event::Start(tag) | Event::Empty(tag) => {
+                    elements += 1;
+                    check_size(span, open.len(), elements)?;
+                    open.push(self.element(tag, start)?);
+                    matches!(event, Event::Empty(_)).then(|| open.pop()).flatten()
+                }
+                Event::End(tag) => Some(close(open.pop(), tag.name().as_ref(), span)?),
+                Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => {
+                    let words = self.text.get(span.range()).unwrap_or_default().trim();
+                    if let Some(parent) = open.last_mut().filter(|_| !words.is_empty()) {
+                        parent.text.get_or_insert(self.span(words));
+                    }
+                    None
+                }
+                Event::Eof => return Err(self.early_end(open.last())),
+                Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => None,
+            };
+            match (finished, open.last_mut()) {
+                (Some(child), Some(parent)) => parent.children.push(child),
+                (Some(root), None) => break root,
+                (None, _) => {}
+            }
+        };
+        self.note_text_after_root(offset + reader.buffer_position() as usize);
+        Ok(Document { root, oddities: self.oddities })
+    }
+
+    fn element(&mut self, tag: &BytesStart, start: usize) -> Parsed<Element> {
+        let name = tag.name();
+        let name = Name::new(name.as_ref(), self.span(name.as_ref()));
+        if self.text.get(..start).is_some_and(|before| before.ends_with("-->")) {
+            self.oddities.push((Oddity::TouchesComment, self.file.span(start..start + 1)));
+        }
+        let mut element =
+            Element { name, attributes: Vec::new(), children: Vec::new(), text: None };
+        for attribute in Attributes::html(tag.attributes_raw(), 0).with_checks(false) {
+            let attribute = attribute.map_err(|error| attribute_error(&element, &error))?;
+            let key = Name::new(attribute.key.as_ref(), self.span(attribute.key.as_ref()));
+            let after_key = self.text[key.span.range().end..].trim_start();
+            let Some(after_equals) = after_key.strip_prefix('=').map(str::trim_start) else {
+                let message = format!("`{key}` is not followed by `=` and a value");
+                let help =
+                    "write attributes as `key=\"value\"`, and close the tag with `>` or `/>`";
+                return Err(codes::XML_SYNTAX.error(key.span, message).help(help).into());
+            };
+            let value = Name::new(unescape(&attribute.value), self.span(&attribute.value));
+            if !after_equals.starts_with(['"', '\'']) {
+                self.oddities.push((Oddity::UnquotedValue, value.span));
+            }
+            if element.attributes.len() > limits::NESTING {
+                return Err(
+                    past_limit(key.span, limits::NESTING, "attributes on an element").into()
+                );
+            }
+            match element.attribute(&key.text) {
+                Some(_) => self.oddities.push((Oddity::RepeatedAttribute, key.span)),
+                None => element.attributes.push(Attribute { key, value }),
+            }
+        }
+        Ok(element)
+    }
+
+    fn note_text_after_root(&mut self, root_end: usize) {
+        let mut rest = self.text[root_end..].trim();
+        while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|it| it.split_once("-->")) {
+            rest = after.trim_start();
+        }
+        if let Some(line) = rest.lines().next() {
+            self.oddities.push((Oddity::TextAfterRoot, self.span(line)));
+        }
+    }
+
+    fn early_end(&self, innermost: Option<&Element>) -> Box<Diagnostic> {
+        let error = match innermost {
+            Some(Element { name, .. }) => codes::XML_SYNTAX
+                .error(name.span, format_args!("`<{name}>` is never closed"))
+                .help(format_args!("add `</{name}>`")),
+            None => codes::XML_SYNTAX
+                .error(self.file.start(), "the file holds no element")
+                .help("it should start with `<unit>`, `<levels>`, `<upgrade>` or `<rules>`"),
+        };
+        error.into()
+    }
+
+    fn span(&self, piece: &str) -> Span {
+        self.file.span(range_in(self.text, piece))
+    }
+}
+
+fn check_size(span: Span, depth: usize, elements: usize) -> Parsed<()> {
+    if depth >= limits::NESTING {
+        Err(past_limit(span, limits::NESTING, "nested elements").into())
+    } else if elements > limits::NODES / 4 {
+        Err(past_limit(span, limits::NODES / 4, "elements in a file").into())
+    } else {
+        Ok(())
+    }
+}
+
+fn close(open: Option<Element>, closing: &str, span: Span) -> Parsed<Element> {
+    let error = match open {
+        Some(element) if element.is(closing) => return Ok(element),
+        Some(Element { name, .. }) => codes::XML_SYNTAX
+            .error(span, format_args!("`</{closing}>` does not close `<{name}>`"))
+            .label(name.span, "opened here")
+            .help(format_args!("write `</{name}>`, or end the opening tag with `/>`")),
+        None => codes::XML_SYNTAX.error(span, "this closes nothing").help("remove it"),
+    };
+    Err(error.into())
+}
+
+/// Resolves references, and leaves a bare `&` as it is, as the games do.
+fn unescape(raw: &str) -> String {
+    let mut pieces = raw.split('&');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let piece = format!("&{piece}");
+        text += escape::unescape(&piece).as_deref().unwrap_or(&piece);
+    }
+    text
+}
+
+fn syntax_error(span: Span, error: &quick_xml::Error) -> Box<Diagnostic> {
+    let detail = match error {
+        quick_xml::Error::Syntax(detail) => detail.to_string(),
+        quick_xml::Error::IllFormed(detail) => detail.to_string(),
+        other => other.to_string(),
+    };
+    codes::XML_SYNTAX
+        .error(span, detail)
+        .help("look for a missing quote or `>` from here on")
+        .into()
+}
+
+fn attribute_error(element: &Element, error: &AttrError) -> Box<Diagnostic> {
+    let fault = match error {
+        AttrError::ExpectedQuote(..) => "a value whose quotes are never closed",
+        _ => "an attribute that is not of the form `key=\"value\"`",
+    };
+    let message = format!("`<{}>` has {fault}", element.name);
+    codes::XML_SYNTAX.error(element.span(), message).help("look for a missing quote or `=`").into()
+}
