@@ -42,6 +42,8 @@ mod cli;
 mod diagnostic;
 mod eval;
 mod front;
+#[cfg(all(test, feature = "cli"))]
+mod generated;
 mod ir;
 mod lint;
 mod load;

@@ -71,6 +71,8 @@ pub struct Diagnostic {
     cause: Option<String>,
     /// How many more were folded into this one.
     repeats: usize,
+    /// Whether any of those had other words.
+    is_mixed: bool,
 }
 
 impl Code {
@@ -87,6 +89,7 @@ impl Code {
             is_slip: false,
             cause: None,
             repeats: 0,
+            is_mixed: false,
         }
     }
 

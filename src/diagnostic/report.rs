@@ -97,6 +97,7 @@ impl Diagnostic {
         let is_news = other.span != self.span || !other.subjects.is_empty();
         let is_same = other.span == self.span && other.subjects == self.subjects;
         self.repeats += usize::from(is_news && !is_same) + other.repeats;
+        self.is_mixed |= other.message != self.message;
         self.subjects.extend(other.subjects);
         if let (Some(fix), Some(more)) = (&mut self.fix, other.fix)
             && fix.safe
@@ -116,6 +117,7 @@ impl Diagnostic {
         }
         self.message += &match self.subjects.len() {
             0 | 1 => format!(" (and {} like it)", words::count(repeats, "more place")),
+            entities if self.is_mixed => format!(" (and the like, {entities} entities in all)"),
             entities => format!(" ({entities} entities in all)"),
         };
     }

@@ -11,7 +11,7 @@ use crate::base::words::{self, printable};
 use crate::eval::Interval;
 
 const FIGURES: [&str; 8] = ["min", "p5", "p25", "p50", "mean", "p75", "p95", "max"];
-const BINS: usize = 12;
+const BINS: usize = 10;
 
 /// The rolls of one entity at one level.
 pub struct Summary {
@@ -82,16 +82,15 @@ impl Spread {
 pub fn terminal(summary: &Summary, style: Style) -> String {
     let Summary { entity, level, count, stats } = summary;
     let brief = |value: f64| {
-        digits::short(if value.abs() < 1e3 { number::significant(value, 4) } else { value.round() })
+        digits::short(if value.abs() < 1e3 { number::significant(value, 3) } else { value.round() })
     };
     let figure = |name: &str| {
         let place = FIGURES.iter().position(|figure| *figure == name).unwrap_or_default();
         Column::numbers(name, stats.iter().map(|stat| brief(stat.figures[place])).collect())
     };
     let mut columns = Vec::from(["min", "p5", "p50", "mean", "p95", "max"].map(figure));
-    let bounds = |stat: &Spread| {
-        stat.bounds.map_or("unknown".into(), |bounds| bounds.map(brief).join(" to "))
-    };
+    let bounds =
+        |stat: &Spread| stat.bounds.map_or("unknown".into(), |bounds| bounds.map(brief).join(".."));
     columns.push(Column::numbers("possible", stats.iter().map(bounds).collect()));
     if style.columns.is_some() {
         columns.push(Column::text("spread", stats.iter().map(Spread::bars)));

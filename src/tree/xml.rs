@@ -45,6 +45,17 @@ impl Element {
         self.children.iter().filter(move |child| child.is(name))
     }
 
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        let is_shared = |it: &Attribute| {
+            other.get(&it.key.text).is_some_and(|value| value.text == it.value.text)
+        };
+        (self.attributes.len(), self.children.len())
+            == (other.attributes.len(), other.children.len())
+            && self.name.text == other.name.text
+            && self.attributes.iter().all(is_shared)
+            && self.children.iter().zip(&other.children).all(|(a, b)| a.says_the_same_as(b))
+    }
+
     pub fn child(&self, name: &str) -> Option<&Self> {
         self.children.iter().find(|child| child.is(name))
     }

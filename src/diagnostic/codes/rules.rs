@@ -5,7 +5,7 @@ use super::{chapter, hero};
 macro_rules! expecting {
     ($hp:literal, $that:literal) => {
         concat!(
-            "Rules(version: 1,\n    entities: {\"hero\": (stats: {\"hp\": \"",
+            "Rules(version: 1,\n    entities: {\"hero\": (levels: \"10\", stats: {\"hp\": \"",
             $hp,
             "\"})},\n",
             "    expect: [(entity: \"hero\", that: \"",

@@ -87,10 +87,10 @@ impl Reader<'_> {
         }
     }
 
-    /// The first child of that name. Those after it are not read.
+    /// The first child of that name. Those after it are not read, which matters if they differ.
     pub fn first<'e>(&mut self, parent: &'e Element, name: &str) -> Option<&'e Element> {
         let first = parent.child(name)?;
-        for repeat in parent.all(name).skip(1) {
+        for repeat in parent.all(name).skip(1).filter(|repeat| !repeat.says_the_same_as(first)) {
             let warning = codes::NOT_READ
                 .warning(repeat.span(), format_args!("only the first `<{name}>` is read"));
             self.report.add(warning.label(first.span(), "the first").help("merge the two"));

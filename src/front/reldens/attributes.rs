@@ -183,7 +183,7 @@ fn template(root: &Node, bases: &[Member], when: When, report: &mut Report) -> E
         ir::insert(&mut template.stats, &key.text, key.span, Expr::number(base, node.span).into());
     }
     let growth = Expr::from(1.0) + Expr::level() / Expr::name(DIVISORS[1]);
-    template.groups.push(group("1 + level / levelDivisor", when, vec![on_every_stat(growth)]));
+    template.groups.push(group("level growth", when, vec![on_every_stat(growth)]));
     template
 }
 
@@ -225,7 +225,7 @@ fn type_entity(
         ir::insert(&mut entity.stats, stat, Span::NOWHERE, Stat { base: None, options });
     }
     if !modifiers.is_empty() {
-        entity.groups.push(group("1 + scale / scaleDivisor", when, modifiers));
+        entity.groups.push(group("type scale", when, modifiers));
     }
     entity
 }

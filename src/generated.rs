@@ -1,0 +1,154 @@
+//! Tests that hold the generated and the mirrored files to the source.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use crate::base::limits;
+use crate::diagnostic::codes::{self, Example};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::eval::Dice;
+use crate::ir::{Engine, Keyword};
+use crate::load::{self, Options, Store};
+use crate::tree::decode;
+use crate::{lint, write};
+
+const PREAMBLE: &str = "# Diagnostics
+
+<!-- Generated from src/diagnostic/codes/: `LEVELMOD_BLESS=1 cargo test` writes it anew. -->
+
+A code never changes. `check --allow CODE`, or `allow` in a rule file, leaves out its warnings and notes.
+Under a game's engine, what stops that game loading is an error, and what it logs or passes over is a
+warning. Each entry shows what `check` says of the first example, and then the example mended.
+";
+
+fn keep_fresh(path: &str, fresh: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var_os("LEVELMOD_BLESS").is_some() {
+        std::fs::write(&path, fresh).unwrap();
+    }
+    let is_fresh = std::fs::read_to_string(&path).is_ok_and(|kept| kept == fresh);
+    assert!(is_fresh, "{} is stale; `LEVELMOD_BLESS=1 cargo test` rewrites it", path.display());
+}
+
+fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
+    let mut store = Store::default();
+    store.insert(file.as_ref(), bytes);
+    example.beside.iter().for_each(|(name, text)| store.insert(name.as_ref(), text.as_bytes()));
+    let names = example
+        .beside
+        .iter()
+        .map(|&(name, _)| name)
+        .chain([file])
+        .filter(|name| !name.ends_with(".csv"));
+    let paths: Vec<PathBuf> =
+        names.filter_map(|name| name.split('/').next()).map(Into::into).collect();
+    let loaded = load::load(
+        &store,
+        &paths,
+        Options { engine: example.engine.and_then(Engine::from_word), ..Options::default() },
+    );
+    lint::findings(&loaded.model, loaded.report, Dice::default(), &[], &|| {})
+}
+
+fn bad_findings(example: &Example) -> Vec<Diagnostic> {
+    let encoding = if example.is_legacy { encoding_rs::WINDOWS_1252 } else { encoding_rs::UTF_8 };
+    findings(example, example.file, decode::encode(example.bad, encoding))
+}
+
+#[test]
+fn each_bad_example_gives_only_its_code_and_each_good_one_nothing() {
+    for code in codes::all() {
+        let example = &code.example;
+        let names =
+            |findings: Vec<Diagnostic>| Vec::from_iter(findings.iter().map(|it| it.code.name));
+        assert_eq!(names(bad_findings(example)), [code.name]);
+        assert_eq!(
+            names(findings(
+                example,
+                example.good_file.unwrap_or(example.file),
+                example.good.into()
+            )),
+            [""; 0],
+            "{}",
+            code.name
+        );
+    }
+}
+
+#[test]
+fn each_error_and_warning_has_advice_and_each_safe_fix_mends_its_example() {
+    for code in codes::all() {
+        let (example, finding) = (&code.example, bad_findings(&code.example).remove(0));
+        assert!(finding.help.is_some() || finding.severity == Severity::Note, "{}", code.name);
+        let Some(mut fix) = finding.fix.filter(|fix| fix.safe) else { continue };
+        let mut text = example.bad.to_owned();
+        fix.edits.sort();
+        fix.edits
+            .iter()
+            .rev()
+            .for_each(|(span, replacement)| text.replace_range(span.range(), replacement));
+        assert!(findings(example, example.file, text.into()).is_empty(), "{}", code.name);
+    }
+}
+
+#[test]
+fn the_manual_of_diagnostics_is_fresh() {
+    let mut page = PREAMBLE.to_owned();
+    for (title, codes) in codes::CHAPTERS {
+        write!(page, "\n## {title}\n").unwrap();
+        for codes::Code { name, about, example } in codes {
+            let Diagnostic { severity, message, .. } = bad_findings(example).remove(0);
+            let language = load::extension(example.file.as_ref());
+            let language = if ["ron", "xml"].contains(&&*language) { &language } else { "json" };
+            let beside = crate::base::words::list(example.beside.iter().map(|(name, _)| name));
+            let setting = [
+                example.is_legacy.then(|| ", saved as Windows-1252".into()),
+                (!beside.is_empty()).then(|| format!(", beside {beside}")),
+                example.engine.map(|engine| format!(", with `--engine {engine}`")),
+            ];
+            let (file, setting) = (example.file, String::from_iter(setting.into_iter().flatten()));
+            write!(page, "\n### {name}\n\n{about}\n\n`{file}`{setting}:\n\n```{language}\n{}\n```\n\n> {severity}: {message}\n\n", example.bad).unwrap();
+            match example.good_file {
+                _ if example.is_legacy => page += "The same file is sound in UTF-8.\n",
+                Some(name) => writeln!(page, "The same file is sound as `{name}`.").unwrap(),
+                None => writeln!(page, "```{language}\n{}\n```", example.good).unwrap(),
+            }
+        }
+    }
+    keep_fresh("docs/diagnostics.md", &page);
+}
+
+#[test]
+fn the_schema_of_rule_files_is_fresh() {
+    keep_fresh("schemas/rules.xsd", &write::xsd::rules());
+}
+
+#[test]
+fn the_manual_has_the_limits_of_the_source() {
+    let page = include_str!("../docs/limits.md").replace(',', "");
+    let limits = [
+        ("bytes in a file", limits::FILE_BYTES),
+        ("values in a JSON", limits::NODES as u64),
+        ("nested brackets", limits::NESTING as u64),
+        ("links in a chain", limits::CHAIN as u64),
+        ("depth of a formula", limits::FORMULA_DEPTH as u64),
+        ("that depth", limits::READ_DEPTH as u64),
+        ("operations in an entity", limits::OPERATIONS as u64),
+        ("levels of an entity", limits::LEVELS as u64),
+        ("entities and variants", limits::ENTITIES as u64),
+        ("cells of an entity", limits::ENTITY_CELLS as u64),
+        ("cells in a table", limits::HELD_CELLS as u64),
+        ("cells in CSV", limits::CELLS as u64),
+        ("rolls of an entity", limits::ROLLS),
+        ("entries in a pak", limits::PAK_ENTRIES),
+        ("bytes in a pak's index", limits::PAK_INDEX_BYTES),
+        ("diagnostics of one code", limits::DIAGNOSTICS as u64),
+    ];
+    for (what, limit) in limits {
+        assert!(
+            page.lines().any(|row| row.starts_with(&format!("| {what}"))
+                && row.ends_with(&format!("| {limit} |"))),
+            "{what}"
+        );
+    }
+}
