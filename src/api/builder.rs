@@ -57,7 +57,7 @@ impl EntityBuilder {
         self
     }
 
-    /// Gives a stat another base, or adds the stat.
+    /// Gives a stat another base, or an input another value. Any other name adds a stat.
     ///
     /// ```
     /// let rules = levelmod::Rules::from_text("scout.xml", r#"<levels><level name="elite" kills="5"/></levels>"#)?;

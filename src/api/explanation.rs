@@ -59,7 +59,8 @@ impl Explanation {
         stat: &str,
         level: f64,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let (model, setup) = (&loaded.model, setup.traced());
+        let (model, setup) =
+            (&loaded.model, Setup { is_traced: true, is_worded: true, ..setup.clone() });
         let sheet = model.sheet(subject, &setup);
         let program = Arc::new(eval::compile(model, &sheet, &setup)?);
         let stat = &program.stats[program.stat(stat).ok_or_else(Vec::new)?];
@@ -86,7 +87,7 @@ impl Explanation {
         };
         let is_own_level = sheet.rows(None).is_ok_and(|own| own == [level]);
         let mut level_span = Some(model.entity(subject).level_span).filter(|_| is_own_level);
-        for Line { what, value, spans, is_detail } in eval::explain(machine.at(level), stat) {
+        for Line { what, value, spans, is_detail } in eval::explain(&mut machine, stat, level) {
             teller.push(what, value, spans.first().copied().unwrap_or_default(), is_detail);
             spans.into_iter().for_each(|span| teller.tell("this", span, value));
             level_span

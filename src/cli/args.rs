@@ -60,7 +60,7 @@ pub struct Select {
     /// These levels: 3, 1..10, 0..10:0.5 or 1,5,9
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     pub levels: Option<LevelList>,
-    /// Give a stat this base
+    /// Give a stat this base, or an input this value
     #[arg(long, value_name = "STAT=N", value_parser = base)]
     pub base: Vec<(String, f64)>,
     /// Add an upgrade, an item or an effect, at the row's level or at its own

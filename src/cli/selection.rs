@@ -132,10 +132,11 @@ impl Selection {
         }
         for (stat, _) in &self.setup.bases {
             let sheets = || self.subjects.iter().map(|&subject| model.sheet(subject, &plain));
-            if sheets().all(|sheet| sheet.targets(stat).next().is_none())
-                && let Some(near) = sheets()
-                    .take(100)
-                    .find_map(|sheet| words::nearest(stat, sheet.stats.keys().copied()))
+            if sheets().all(|sheet| {
+                sheet.targets(stat).next().is_none() && !sheet.inputs.contains_key(&**stat)
+            }) && let Some(near) = sheets()
+                .take(100)
+                .find_map(|sheet| words::nearest(stat, sheet.stats.keys().copied()))
             {
                 session.note(format_args!(
                     "`--base` adds a new stat `{stat}`; did you mean `{near}`?"

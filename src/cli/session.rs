@@ -114,6 +114,13 @@ impl<'a> Session<'a> {
     }
 
     pub fn sink(&self) -> Outcome<Sink<'a>> {
+        let extension = self.output.file().map(load::extension).unwrap_or_default();
+        if ["xlsx", "xls", "ods", "pdf", "png", "jpg"].contains(&&*extension) {
+            return Err(Stop::usage(
+                format_args!("levelmod writes no `.{extension}` files"),
+                "a spreadsheet opens `.csv`, and `plot` writes `.svg` and `.html`",
+            ));
+        }
         let identity = |path| self.source.store.identity(path);
         if let Some(file) = self.output.file().filter(|file| file.is_file()) {
             let inputs = self.loaded.sources.iter().filter_map(|source| source.path.as_deref());
@@ -152,11 +159,13 @@ impl<'a> Session<'a> {
     /// Prints the whole result, and concludes.
     pub fn answer(&self, focus: Focus, result: impl FnOnce(Style) -> String) -> Outcome {
         let mut sink = self.sink()?;
-        // Warnings come first, so that the result is what stays on the screen.
-        let verdict = self.conclude(focus);
+        // What matters most comes last, to stay on the screen: an error, or else the result.
+        let early = (!self.has_failed() && self.loaded.report.failures() == 0)
+            .then(|| self.conclude(focus));
         sink.put(result(sink.style))?;
         sink.flush()?;
-        verdict.and_then(|()| Ok(sink.keep()?))
+        early.unwrap_or_else(|| self.conclude(focus))?;
+        Ok(sink.keep()?)
     }
 
     /// The diagnostics of loading and of computing, less those that the files allow.

@@ -110,7 +110,8 @@ impl Source {
     /// The line that holds `offset`, counted from 0, and its bytes without the line's end.
     pub fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = self.line_starts.get_or_init(|| {
-            let after_newlines = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            let line_end = if self.text.contains('\n') { '\n' } else { '\r' };
+            let after_newlines = self.text.match_indices(line_end).map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(after_newlines).collect()
         });
         let line = starts.partition_point(|&start| start as usize <= offset) - 1;

@@ -36,6 +36,8 @@ pub struct Program {
 pub(super) enum Note {
     Input(String),
     Stat(String),
+    /// A call of one of the rules' own functions, and its formula.
+    Function(String),
     /// A value from other levels or another entity, and the formula that asked for it.
     Elsewhere(String),
 }
@@ -87,7 +89,10 @@ impl Engine {
 #[derive(Clone, Debug)]
 pub struct Step {
     pub action: Action,
+    /// Empty unless the program is worded, as is `formula`.
     pub label: String,
+    /// The amount's formula, unless that is a plain number.
+    pub formula: Option<String>,
     pub span: Span,
     /// The base, the modifier's amount or the limit, as its formula gives it.
     pub amount: Option<Reg>,

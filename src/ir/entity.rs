@@ -118,6 +118,19 @@ pub enum Base {
     Pieces(Vec<Piece>),
 }
 
+impl Base {
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let (whole, pieces) = match self {
+            Self::Whole(series) => (Some(series), &[][..]),
+            Self::Pieces(pieces) => (None, &pieces[..]),
+        };
+        let series = whole.into_iter().chain(pieces.iter().map(|piece| &piece.series));
+        series.filter_map(
+            |series| if let Series::Formula(formula) = series { Some(formula) } else { None },
+        )
+    }
+}
+
 #[derive(Debug)]
 pub struct Piece {
     pub levels: LevelRange,

@@ -170,6 +170,11 @@ impl Expr {
         if let ExprKind::Number(number) = self.kind { Some(number) } else { None }
     }
 
+    /// Its text, where that says more than its value does.
+    pub fn unless_number(&self) -> Option<String> {
+        self.as_number().is_none().then(|| self.to_string())
+    }
+
     /// The name, whichever way it is quoted.
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {

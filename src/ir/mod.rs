@@ -106,6 +106,39 @@ pub struct Rules {
     pub overrides: Vec<Override>,
 }
 
+impl Rules {
+    /// Every formula, wherever it stands.
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let entities = || self.entities.values().map(|entity| &entity.item);
+        let effects = || self.effects.values().map(|effect| &effect.item);
+        let inputs = entities()
+            .map(|it| &it.inputs)
+            .chain(effects().map(|it| &it.inputs))
+            .chain([&self.inputs]);
+        let stats = || entities().flat_map(|entity| entity.stats.values()).map(|stat| &stat.item);
+        let options =
+            stats().map(|stat| &stat.options).chain(entities().map(|entity| &entity.stat_defaults));
+        let cases = effects().flat_map(|effect| &effect.cases);
+        let groups =
+            entities().flat_map(|entity| &entity.groups).chain(cases.flat_map(|case| &case.groups));
+        (inputs.flat_map(Named::values).map(|input| &input.item))
+            .chain(stats().flat_map(|stat| &stat.base).flat_map(Base::formulas))
+            .chain(
+                options
+                    .flat_map(|options| [&options.min, &options.max])
+                    .filter_map(Option::as_deref),
+            )
+            .chain(groups.flat_map(|group| &group.modifiers).map(|modifier| &modifier.amount))
+            .chain(
+                self.functions
+                    .values()
+                    .flat_map(|function| &function.item)
+                    .map(|function| &function.formula),
+            )
+            .chain(self.expectations.iter().map(|expectation| &expectation.that))
+    }
+}
+
 #[derive(Debug)]
 pub struct Function {
     pub parameters: Vec<String>,

@@ -16,6 +16,21 @@ pub fn check(model: &Model, expectation: &Expectation, dice: Dice, report: &mut 
     if subjects.is_empty() {
         return report.add(model.no_such_entity(&entity.text, entity.span));
     }
+    if let (Some(subject), Some(levels)) = (model.find(&entity.text), &expectation.levels) {
+        let sheet = model.sheet(subject, &setup);
+        let asked = levels.expand(sheet.default_ends()).unwrap_or_default();
+        let missing = asked
+            .iter()
+            .find(|&&level| !sheet.has_level(level))
+            .filter(|_| asked.iter().any(|&it| sheet.has_level(it)));
+        report.extend(missing.map(|&level| {
+            let message =
+                format!("this is not tested at level {}, which `{entity}` lacks", Shortest(level));
+            codes::UNREACHABLE_LEVEL
+                .warning(that.span, message)
+                .help(format_args!("its levels are {}", sheet.levels))
+        }));
+    }
     // A pattern passes over an entity that lacks the stats or the levels, but one must have them.
     let (mut unsuited, mut is_tried, mut verdicts) = (None, false, Vec::new());
     for subject in subjects {

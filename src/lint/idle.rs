@@ -48,6 +48,20 @@ impl Idle {
                 self.check_reach(case, Some(stat), levels, step.span);
             }
         }
+        for stat in &program.stats {
+            self.check_reach(case, Some(stat), stat.levels, stat.span);
+        }
+        if case.sheet.rows(None).is_ok_and(|rows| rows.is_empty()) {
+            let message =
+                format!("`{}` shows none of its levels, {}", case.sheet.name, case.sheet.levels);
+            case.add(
+                None,
+                codes::UNREACHABLE_LEVEL
+                    .warning(case.sheet.span, message)
+                    .help("correct its `show`"),
+                report,
+            );
+        }
         check_ranks(case, report);
     }
 

@@ -3,6 +3,7 @@
 mod expect;
 mod falls;
 mod idle;
+mod names;
 mod odd_one_out;
 mod seams;
 mod thresholds;
@@ -35,7 +36,7 @@ pub fn findings(
 
 fn check(model: &Model, dice: Dice, report: &mut Report, progress: &dyn Fn()) {
     let (mut falls, mut idle, mut cells) = (falls::Falls::default(), idle::Idle::default(), 0);
-    let setup = Setup::default().traced();
+    let setup = Setup { is_traced: true, ..Setup::default() };
     let varied: HashSet<_> =
         model.subjects().filter(|&it| model.is_variant(it)).map(|it| model.parts(it).1).collect();
     for subject in model.subjects().inspect(|_| progress()) {
@@ -64,6 +65,9 @@ fn check(model: &Model, dice: Dice, report: &mut Report, progress: &dyn Fn()) {
             let kind = caveat.text.split('`').next().unwrap_or_default();
             case.add(None, note.help("the numbers leave it out").caused_by(kind), report);
         }
+        names::look_alikes(&case.sheet)
+            .into_iter()
+            .for_each(|finding| case.add(None, finding, report));
         falls.check(&mut case, report);
         seams::check(&case, report);
         thresholds::check(&mut case, report);
@@ -74,6 +78,7 @@ fn check(model: &Model, dice: Dice, report: &mut Report, progress: &dyn Fn()) {
     }
     falls.finish(report);
     idle.finish(report);
+    names::check_inputs(model, report);
     odd_one_out::check(model, report);
     model
         .rules

@@ -61,8 +61,11 @@ fn cap(
         }
         _ => return None,
     };
-    let help =
-        format!("it would be {} there; move the limit, or allow `cap-reached`", Shortest(uncapped));
+    let luck = if frame.program().is_random(stat.value) { " with this seed" } else { "" };
+    let help = format!(
+        "it would be {} there{luck}; move the limit, or allow `cap-reached`",
+        Shortest(uncapped)
+    );
     Some(codes::CAP_REACHED.warning(step.span, message).help(help).once())
 }
 

@@ -5,7 +5,7 @@ use crate::base::number::{self, Shortest};
 /// One number with a sensible count of digits.
 pub fn short(value: f64) -> String {
     if !is_positional(value) {
-        return Shortest(number::significant(value, 6)).to_string();
+        return format!("{:e}", number::significant(value, 6));
     }
     Shortest(number::to_fixed(value, decimals(&[value]))).to_string()
 }
@@ -52,6 +52,6 @@ mod tests {
         assert_eq!(aligned(&[0.0, 0.1875]), ["0.0000", "0.1875"]);
         assert_eq!(aligned(&[1000.0 / 3.0]), ["333.33"]);
         assert_eq!(aligned(&[0.000_012_345, 100.5]), ["0.000012", "100.500000"]);
-        assert_eq!([1e300 / 3.0, 2.5, 1e-9].map(short), ["3.33333e+299", "2.5", "1e-9"]);
+        assert_eq!([1e300 / 3.0, 2.5, 1e-9].map(short), ["3.33333e299", "2.5", "1e-9"]);
     }
 }

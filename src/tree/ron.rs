@@ -3,18 +3,22 @@
 //! `ron` splits each list, map or struct into raw slices of the file, and each slice is then read
 //! in turn. A slice's address gives its span.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use ron::value::RawValue;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Member, Node, Value, decode, range_in};
-use crate::base::{limits, words};
+use crate::base::{limits, number, words};
 use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes, past_limit};
 
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub fn parse(text: &str, file: FileId) -> Parsed<Node> {
+    // `ron` ends a comment only at a line feed, and would take in what follows a lone return.
+    let has_lone_return = text.split("\r\n").any(|line| line.contains('\r'));
+    let text = &*if has_lone_return { Cow::from(text.replace('\r', "\n")) } else { text.into() };
     let mut reader = Reader { text, file, nodes: 0 };
     let body = &text[decode::mark_length(text)..];
     let root: &RawValue = ron::from_str(body).map_err(|error| reader.syntax_error(body, &error))?;
@@ -57,7 +61,13 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&self, piece: &'a str) -> Parsed<Value> {
-        crate::base::number::parse(&piece.replace('_', ""))
+        if let [b'0', b'0'..=b'9', ..] = piece.as_bytes() {
+            return Err(self.refusal(
+                piece,
+                "write a number with no zero in front, and no thousands separator",
+            ));
+        }
+        number::parse(&piece.replace('_', ""))
             .map(Value::Number)
             .ok_or_else(|| self.refusal(piece, "write a finite decimal number"))
     }
@@ -95,7 +105,16 @@ impl<'a> Reader<'a> {
         if error.code == ron::Error::ExceededRecursionLimit {
             return past_limit(span, limits::NESTING, "nested brackets").into();
         }
+        let before = piece[..piece.len() - rest.len()].trim_end();
+        let after_comma = before.trim_end_matches(|digit: char| digit.is_ascii_digit());
         let help = match rest.chars().next() {
+            _ if before.is_empty() && rest.is_empty() => {
+                "the file is empty; `levelmod init` writes one to start from"
+            }
+            _ if after_comma.len() < before.len() && after_comma.ends_with(',') => {
+                "write decimals with a point, and no thousands separators"
+            }
+            _ if error.code == ron::Error::ExpectedChar => "text goes in straight double quotes",
             None => "the file ends early: look for a bracket or a quote that is never closed",
             Some('+' | '*' | '/' | '^' | '%' | '-' | '.') => {
                 "formulas, percentages and level ranges go in double quotes"

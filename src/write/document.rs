@@ -181,6 +181,11 @@ fn stat_options(record: Record, options: &StatOptions) -> Record {
         .all("allow", texts(&options.allowed))
 }
 
+/// Where a lone level would be ambiguous.
+fn with_both_ends(range: LevelRange) -> String {
+    if range.first == range.last { format!("{range}..{range}") } else { range.to_string() }
+}
+
 fn amount(modifier: &Modifier) -> Node {
     let percent = match modifier.amount.as_number() {
         _ if !modifier.is_percent => return formula(&modifier.amount),
@@ -238,7 +243,7 @@ impl Writer {
             .flag("hidden", entity.is_hidden.then_some(true))
             .flag("item", entity.is_item)
             .word("engine", entity.engine)
-            .text("levels", entity.levels)
+            .text("levels", entity.levels.map(with_both_ends))
             .flag("fractional", entity.is_fractional)
             .text("show", entity.show.as_ref())
             .text("faction", entity.faction.as_ref())
@@ -272,10 +277,7 @@ impl Writer {
         let sums_bare_numbers =
             matches!(group.when, When::Each(_)) && of(&[Stage::Summed]).any(|it| !it.is_percent);
         let (at, each) = match group.when {
-            When::At(LevelRange { first, last }) if first == last => {
-                (Some(format!("{0}..{0}", Shortest(first))), None)
-            }
-            When::At(range) => (Some(range.to_string()), None),
+            When::At(range) => (Some(with_both_ends(range)), None),
             When::Each(range) => (None, Some(range)),
             When::Always => (None, None),
         };

@@ -83,7 +83,14 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
     })?;
     if changes.is_empty() {
-        console.note("no computed stat differs");
+        let has_effects =
+            new.model().rules.effects.values().any(|effect| effect.item.of.is_empty());
+        let hint = if has_effects && args.select.with.is_empty() {
+            "; an effect or upgrade counts only when `--with` names it"
+        } else {
+            ""
+        };
+        console.note(format_args!("no computed stat differs{hint}"));
     }
     if args.exit_code && !changes.is_empty() { Err(Stop::Faulty) } else { Ok(()) }
 }

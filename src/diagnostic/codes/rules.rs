@@ -5,7 +5,7 @@ use super::{chapter, hero};
 macro_rules! expecting {
     ($hp:literal, $that:literal) => {
         concat!(
-            "Rules(version: 1,\n    entities: {\"hero\": (levels: \"10\", stats: {\"hp\": \"",
+            "Rules(version: 1,\n    entities: {\"hero\": (levels: \"10..10\", stats: {\"hp\": \"",
             $hp,
             "\"})},\n",
             "    expect: [(entity: \"hero\", that: \"",
@@ -56,6 +56,7 @@ chapter! { RULES:
         good: hero!(r#"stats: {"hp": 90}, modifiers: [(each: "2..", multipliers: {"hp": "+8%"})]"#),
     }
     /// A percentage has no sign, so that it might be a gain or a share, or it stands among the statics.
+    /// Or a multiplier has the sign and lacks the `%`.
     PERCENTAGE = "percentage" {
         bad: hero!(r#"stats: {"hp": 90}, modifiers: [(multipliers: {"hp": "8%"})]"#),
         good: hero!(r#"stats: {"hp": 90}, modifiers: [(multipliers: {"hp": "+8%"})]"#),
@@ -67,6 +68,28 @@ chapter! { RULES:
     effects: {"boss": (of: ["ogre"], multipliers: {"hp": 3})})"#,
         good: r#"Rules(version: 1, entities: {"ogre": (stats: {"hp": 90})},
     effects: {"boss": (of: ["ogre"], final_multipliers: {"hp": 3})})"#,
+    }
+    /// No formula reads an input. In a child or an effect, that is most often a misspelt override,
+    /// which leaves the parent's value in force.
+    UNUSED_INPUT = "unused-input" {
+        bad: r#"Rules(version: 1, entities: {
+    "hero": (inputs: {"vigor": 1}, stats: {"hp": "9 * vigor"}),
+    "knight": (extends: "hero", inputs: {"vigour": 5}),
+})"#,
+        good: r#"Rules(version: 1, entities: {
+    "hero": (inputs: {"vigor": 1}, stats: {"hp": "9 * vigor"}),
+    "knight": (extends: "hero", inputs: {"vigor": 5}),
+})"#,
+    }
+    /// Two of an entity's stats, or of its modifiers' names, differ only in case, spaces or hyphens.
+    /// Both count, where one was probably meant to replace the other.
+    LOOK_ALIKE = "look-alike" {
+        bad: r#"Rules(version: 1, entities: {
+    "hero": (stats: {"hp": 90}), "knight": (extends: "hero", stats: {"HP": 120}),
+})"#,
+        good: r#"Rules(version: 1, entities: {
+    "hero": (stats: {"hp": 90}), "knight": (extends: "hero", stats: {"hp": 120}),
+})"#,
     }
     /// `--engine` names one Glest engine, and a converted entity records another. The engines also
     /// read files differently, so convert the game's files again.

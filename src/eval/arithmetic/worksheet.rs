@@ -1,5 +1,6 @@
 //! What the games' arithmetics share: a stat's modifiers, their repetition, and the record of steps.
 
+use crate::base::glob;
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg, Unary};
@@ -26,6 +27,7 @@ pub struct Worksheet<'a> {
     pub effects: usize,
     /// `None` unless the program is traced.
     pub steps: Option<&'a mut Vec<Step>>,
+    pub is_worded: bool,
 }
 
 impl<'a> Worksheet<'a> {
@@ -133,14 +135,17 @@ impl<'a> Worksheet<'a> {
                 stage: modifier.stage,
                 when,
                 is_percent: modifier.is_percent,
-                is_named: !modifier.is_implied
-                    && !crate::base::glob::is_pattern(&modifier.stat.text),
+                is_named: !modifier.is_implied && !glob::is_pattern(&modifier.stat.text),
                 is_from_effect: effect.is_some(),
                 group: group.span,
                 level,
                 total,
             }),
-            label: names.into_iter().chain([implied]).flatten().collect::<Vec<_>>().join(", "),
+            label: Vec::from_iter(
+                names.into_iter().chain([implied]).flatten().filter(|_| self.is_worded),
+            )
+            .join(", "),
+            formula: self.is_worded.then(|| modifier.amount.unless_number()).flatten(),
             span: modifier.span(),
             amount: Some(amount),
             running: running(self.code),
@@ -170,9 +175,11 @@ impl<'a> Worksheet<'a> {
         running: Reg,
     ) -> Reg {
         if let Some(steps) = &mut self.steps {
+            let label = if self.is_worded { label() } else { String::new() };
             steps.push(Step {
                 action: Action::Adjust(kind),
-                label: label(),
+                label,
+                formula: None,
                 span,
                 amount,
                 running,

@@ -4,6 +4,7 @@ use super::{Compiler, Goal, Scope};
 use crate::base::{number, words};
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::op::{Binary, Op, Reg, Unary};
+use crate::eval::program::Note;
 use crate::ir::{Builtin, Expr, Function, Keyword, Rounding};
 
 impl<'m> Compiler<'m, '_> {
@@ -53,6 +54,17 @@ impl<'m> Compiler<'m, '_> {
             Builtin::Max => return fold(Binary::Max),
             Builtin::If => return self.code.select(first, rest[0], rest[1]),
             Builtin::Clamp => {
+                if self
+                    .code
+                    .known(rest[0])
+                    .zip(self.code.known(rest[1]))
+                    .is_some_and(|(low, high)| low > high)
+                {
+                    let error = codes::REVERSED_RANGE
+                        .error(self.code.span, "this `clamp` has its lowest above its highest");
+                    return self
+                        .fail(|_| error.help("call it as `clamp(x, lowest, highest)`").once());
+                }
                 let raised = self.code.compute(Binary::Max, first, rest[0]);
                 return self.code.compute(Binary::Min, raised, rest[1]);
             }
@@ -75,6 +87,21 @@ impl<'m> Compiler<'m, '_> {
             return self.code.round(rounding, value, None);
         };
         match self.code.known(decimals).filter(|&it| number::is_whole(it) && it.abs() <= 15.0) {
+            // A spreadsheet's FLOOR and CEILING take a step there, which is most often 5 or 10.
+            Some(step @ (5.0 | 10.0)) if matches!(rounding, Rounding::Floor | Rounding::Ceil) => {
+                let word = rounding.word();
+                let error = codes::FORMULA.error(
+                    self.code.span,
+                    format_args!("the second argument of `{word}` counts decimals, and is no step"),
+                );
+                self.fail(|_| {
+                    error
+                        .help(format_args!(
+                            "to round to a step, write `{word}(x / {step}) * {step}`"
+                        ))
+                        .once()
+                })
+            }
             Some(decimals) => self.code.round(rounding, value, Some(decimals as i8)),
             None => self.fail(|compiler| {
                 codes::FORMULA
@@ -148,7 +175,16 @@ impl<'m> Compiler<'m, '_> {
         let value = self.pursue(goal, span, |compiler| compiler.formula(&function.formula, caller));
         (caller.parameters, caller.arguments, caller.call_site) =
             (parameters, arguments, call_site);
-        value
+        if !self.setup.is_worded {
+            return value;
+        }
+        self.noted(value, || {
+            Note::Function(format!(
+                "{name}({}) = {}",
+                function.parameters.join(", "),
+                function.formula
+            ))
+        })
     }
 
     fn bad_call(&self, name: &str, span: Span) -> Diagnostic {

@@ -58,7 +58,15 @@ impl<'m> Compiler<'m, '_> {
             }
         };
         let value = self.code.narrow(value);
-        self.noted(value, || Note::Elsewhere(call.to_string()))
+        let read = operand.as_name().and_then(|name| self.meaning(name, scope));
+        let is_own_base =
+            matches!(read, Some(Meaning::Stat(index)) if scope.base_of == Some(index));
+        self.noted(value, || {
+            Note::Elsewhere(format!(
+                "{call}{}",
+                if is_own_base { ", of the bare base," } else { "" }
+            ))
+        })
     }
 
     /// The entity's first level, or a stat's own if that is what `operand` names.

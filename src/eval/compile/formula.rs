@@ -66,8 +66,8 @@ impl<'m> Compiler<'m, '_> {
                 self.binary(*op, parts)
             }
             ExprKind::Binary(op, sides) if op.precedence() == Precedence::Comparison => {
-                let text = |side: &Expr| side.as_number().is_none().then(|| side.to_string());
-                let sides = sides.each_ref().map(|side| (text(side), self.formula(side, scope)));
+                let sides =
+                    sides.each_ref().map(|side| (side.unless_number(), self.formula(side, scope)));
                 let holds = self.binary(*op, [sides[0].1, sides[1].1]);
                 comparisons.push((holds, sides));
                 holds

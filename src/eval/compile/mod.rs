@@ -1,5 +1,6 @@
 //! Turns a subject's sheet into a program, and finds the faults that need no level.
 
+mod base;
 mod calls;
 mod draws;
 mod elsewhere;

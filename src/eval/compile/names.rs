@@ -150,8 +150,10 @@ impl<'m> Compiler<'m, '_> {
                 ..Scope::per_level(compiler.home_key(home).text("input").text(name))
             };
             let outer = std::mem::replace(&mut compiler.code.engine, compiler.sheet.engine);
-            let value = compiler
-                .zero_sum(home, name, &definition.item, &mut scope)
+            let is_worn = owner.is_some_and(|effect| compiler.sheet.uses[effect].is_item);
+            let given = compiler.sheet.given_inputs.get(name).filter(|_| !is_worn);
+            let value = (given.map(|&value| compiler.code.number(value)))
+                .or_else(|| compiler.zero_sum(home, name, &definition.item, &mut scope))
                 .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
             compiler.code.engine = outer;
             compiler.code.span = definition.item.span.or(definition.span);
@@ -178,6 +180,7 @@ impl<'m> Compiler<'m, '_> {
         let rules = &self.model.rules;
         let error = codes::UNKNOWN_NAME
             .error(span, format_args!("there is no stat or input `{name}`"))
+            .label(self.sheet.span, format_args!("needed by `{}`", self.sheet.name))
             .once();
         let names: Vec<_> =
             self.visible_names(scope).map(spelling).chain(["level".into()]).collect();

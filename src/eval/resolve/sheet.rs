@@ -17,14 +17,10 @@ pub struct Setup {
     pub bases: Vec<(String, f64)>,
     /// Whether to keep the steps of each stat. It changes no value.
     pub is_traced: bool,
+    /// Whether to put those steps into words too, which only `explain` needs.
+    pub is_worded: bool,
     /// A modifier to leave out, to see what difference it makes.
     pub without: Option<Span>,
-}
-
-impl Setup {
-    pub fn traced(&self) -> Self {
-        Self { is_traced: true, ..self.clone() }
-    }
 }
 
 /// An effect or an item, and the level to which it is pinned.
@@ -54,6 +50,8 @@ pub struct Sheet<'m> {
     pub is_item: bool,
     pub show: Option<&'m LevelList>,
     pub inputs: IndexMap<&'m str, InputRule<'m>>,
+    /// The inputs that the caller has set, as it would a base.
+    pub given_inputs: IndexMap<&'m str, f64>,
     pub stats: IndexMap<&'m str, StatRule<'m>>,
     /// Each with the index in `uses` of the effect that brought it.
     pub groups: Vec<(Option<usize>, &'m Group)>,
@@ -97,7 +95,13 @@ impl Model {
             }
         }
         for (stat, value) in &setup.bases {
-            sheet.set_base(stat, *value);
+            let is_input =
+                sheet.inputs.contains_key(&**stat) || self.rules.inputs.contains_key(stat);
+            if is_input && !sheet.stats.contains_key(&**stat) {
+                sheet.given_inputs.insert(stat, *value);
+            } else {
+                sheet.set_base(stat, *value);
+            }
         }
         sheet
     }
@@ -178,6 +182,7 @@ impl<'m> Sheet<'m> {
             is_broken: youngest_first().any(|it| it.is_broken),
             is_orphan: lineage.first().is_some_and(|(_, eldest)| eldest.item.extends.is_some()),
             inputs: IndexMap::new(),
+            given_inputs: IndexMap::new(),
             stats: IndexMap::with_capacity(
                 youngest_first().map(|it| it.stats.len()).max().unwrap_or(0),
             ),

@@ -1,6 +1,8 @@
 //! Puts a traced stat's registers into words. It computes nothing anew.
 
-use super::Frame;
+use std::collections::HashSet;
+
+use super::{Frame, Machine};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::Span;
@@ -20,30 +22,71 @@ pub struct Line {
     pub is_detail: bool,
 }
 
-pub fn explain(frame: Frame, stat: &StatPlan) -> Vec<Line> {
-    let teller = Teller { frame, stat };
+/// How many of the terms of a sum over levels are listed; the latest are.
+const MOST_TERMS: f64 = 8.0;
+
+/// The program reaches `level`.
+pub fn explain(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
     let mut lines = Vec::new();
-    for (step, _) in frame.steps(stat) {
+    for step in Vec::from_iter(machine.at(level).steps(stat).map(|(step, _)| step)) {
+        let teller = Teller { frame: machine.at(level), stat };
         let value = teller.value(step.running);
         lines.push(Line {
             what: teller.step(step),
             value,
-            spans: vec![frame.span_of(step)],
+            spans: vec![teller.frame.span_of(step)],
             is_detail: false,
         });
-        // A gain that changes by level has other details at each level; this one's would mislead.
-        if !matches!(&step.action, Action::Modify(applied) if teller.varies_by_gain(step, applied))
-        {
-            let details = frame.inputs_of(step).into_iter().filter_map(|reg| teller.detail(reg));
-            let first_detail = lines.len();
-            for (what, spans) in details {
-                if lines[first_detail..].iter().all(|line: &Line| line.what != what) {
-                    lines.push(Line { what, value, spans, is_detail: true });
-                }
+        let formula =
+            step.formula.as_ref().map(|formula| format!("from {}", words::shorten(formula, 400)));
+        let mut details = Vec::from_iter(formula.map(|what| (what, Vec::new())));
+        let series = match (step.applied(), step.amount) {
+            (Some(applied), Some(gain)) if teller.varies_by_gain(step, applied) => {
+                vec![(gain, applied.when.range())]
             }
+            _ => {
+                let inputs = teller.frame.inputs_of(step.amount);
+                details.extend(inputs.iter().filter_map(|&reg| teller.detail(reg)));
+                inputs.into_iter().filter_map(|reg| teller.terms_of_sum(reg)).collect()
+            }
+        };
+        for (term, levels) in series {
+            details.extend(terms(
+                machine,
+                stat,
+                term,
+                levels.intersect(LevelRange::new(f64::NEG_INFINITY, level)),
+            ));
         }
+        let mut told = HashSet::new();
+        let details = details.into_iter().filter(|(what, _)| told.insert(what.clone()));
+        lines.extend(details.map(|(what, spans)| Line { what, value, spans, is_detail: true }));
     }
     lines
+}
+
+type Detail = (String, Vec<Span>);
+
+/// What `term` was at each of `levels`, with the curves read and the draws made for it.
+fn terms(machine: &mut Machine, stat: &StatPlan, term: Reg, levels: LevelRange) -> Vec<Detail> {
+    let listed = levels.count().min(MOST_TERMS);
+    let earlier = LevelRange::new(levels.first, levels.last - listed);
+    let mut details = Vec::from_iter(
+        (!earlier.is_empty()).then(|| (format!("level {earlier}: not listed"), Vec::new())),
+    );
+    for level in (1..=listed as u32).map(|step| earlier.last + f64::from(step)) {
+        let teller = Teller { frame: machine.at(level), stat };
+        let is_source =
+            |reg: &Reg| matches!(teller.frame.program().op(*reg), Op::Curve(..) | Op::Draw(..));
+        let sources = teller.frame.inputs_of(Some(term)).into_iter().filter(is_source);
+        let (texts, spans): (Vec<_>, Vec<_>) = sources.filter_map(|reg| teller.detail(reg)).unzip();
+        let from = if texts.is_empty() { String::new() } else { format!("; {}", texts.join("; ")) };
+        details.push((
+            format!("level {}: {}{from}", Shortest(level), teller.show(term)),
+            spans.concat(),
+        ));
+    }
+    details
 }
 
 struct Teller<'a> {
@@ -117,12 +160,32 @@ impl Teller<'_> {
         matches!(applied.when, When::Each(_)) && step.amount.is_some_and(varies)
     }
 
-    fn detail(&self, reg: Reg) -> Option<(String, Vec<Span>)> {
+    /// If `reg` is a `sum_before` or a `sum_through`, what it adds up and over which levels.
+    fn terms_of_sum(&self, mut reg: Reg) -> Option<(Reg, LevelRange)> {
+        let program = self.frame.program();
+        program.notes.get(&reg).filter(|note| matches!(note, Note::Elsewhere(_)))?;
+        while let Op::Unary(_, inner) = *program.op(reg) {
+            reg = inner;
+        }
+        let Op::Sum(addend) = *program.op(reg) else { return None };
+        let Op::Select([counts, term, _]) = *program.op(addend) else { return None };
+        let Op::Within(levels, _) = *program.op(counts) else { return None };
+        Some(match *program.op(term) {
+            Op::Previous(term) => {
+                (term, LevelRange::new(levels.first - 1.0, self.frame.level() - 1.0))
+            }
+            _ => (term, levels),
+        })
+    }
+
+    fn detail(&self, reg: Reg) -> Option<Detail> {
         let program = self.frame.program();
         let (value, span) = (self.show(reg), program.instructions[reg.index()].span);
         let what = match (program.notes.get(&reg), program.op(reg)) {
             (Some(Note::Input(name)), _) => format!("input {name} = {value}"),
-            (Some(Note::Elsewhere(formula)), _) => format!("{formula} = {value}"),
+            (Some(Note::Elsewhere(formula) | Note::Function(formula)), _) => {
+                format!("{formula} = {value}")
+            }
             (Some(Note::Stat(name)), _) => {
                 let stat = program.stat(name).map(|stat| program.stats[stat].span);
                 return Some((format!("stat {name} = {value}"), Vec::from_iter(stat)));

@@ -74,15 +74,17 @@ impl<'a> Frame<'a> {
 
     /// Each curve that the step's own formula read, and the x at which it did.
     pub fn curve_reads(self, step: &Step) -> impl Iterator<Item = (&'a Curve, f64)> + use<'a> {
-        self.inputs_of(step).into_iter().filter_map(move |reg| match self.program().op(reg) {
-            Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
-            _ => None,
+        self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
+            match self.program().op(reg) {
+                Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
+                _ => None,
+            }
         })
     }
 
     /// The names of the other stats that the step's formula read.
     pub fn stat_reads(self, step: &Step) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.inputs_of(step).into_iter().filter_map(move |reg| {
+        self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().notes.get(&reg) {
                 Some(Note::Stat(name)) => Some(name.as_str()),
                 _ => None,
@@ -96,13 +98,13 @@ impl<'a> Frame<'a> {
             Op::Table(table, _) => table.at(self.level()).map(|&(_, span)| span),
             _ => None,
         };
-        self.inputs_of(step).into_iter().find_map(entry).unwrap_or(step.span)
+        self.inputs_of(step.amount).into_iter().find_map(entry).unwrap_or(step.span)
     }
 
     /// The registers that made the step's amount, in the order in which they were computed. It
     /// follows only the branches taken, and stops at other stats and other levels.
-    pub(super) fn inputs_of(self, step: &Step) -> BTreeSet<Reg> {
-        let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(step.amount));
+    pub(super) fn inputs_of(self, amount: Option<Reg>) -> BTreeSet<Reg> {
+        let (mut seen, mut waiting) = (BTreeSet::new(), Vec::from_iter(amount));
         while let Some(reg) = waiting.pop() {
             let is_boundary =
                 matches!(self.program().notes.get(&reg), Some(Note::Stat(_) | Note::Elsewhere(_)));

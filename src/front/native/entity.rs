@@ -18,7 +18,7 @@ impl Reader<'_> {
             is_hidden: self.flag(&record, "hidden").unwrap_or_default(),
             is_item: self.flag(&record, "item"),
             engine: self.engine(&record),
-            levels: self.parsed(&record, "levels"),
+            levels: self.own_levels(&record),
             is_fractional: self.flag(&record, "fractional"),
             show: self.parsed(&record, "show"),
             faction: self.string(&record, "faction"),
@@ -40,10 +40,28 @@ impl Reader<'_> {
             entity.stat_defaults = self.stat_options(&defaults);
         }
         for Member { key, node } in self.entries(&record, "stats") {
+            if key.text == "level" {
+                let warning = codes::DUPLICATE_NAME
+                    .warning(key.span, "in a formula, `level` is the level and not this stat");
+                self.report.add(warning.help("rename the stat, or read it in backticks"));
+            }
             ir::insert(&mut entity.stats, &key.text, key.span, self.stat(node));
         }
         self.gae_block(name, &mut entity);
         entity
+    }
+
+    fn own_levels(&mut self, record: &Record) -> Option<LevelRange> {
+        let text = self.text(record, "levels")?;
+        let levels: LevelRange = self.parse(&text)?;
+        if levels.first > 1.0 && !text.text.contains("..") {
+            let error = codes::BAD_LEVELS.error(
+                text.span,
+                format_args!("`levels: {text}` could mean that many, or only that one"),
+            );
+            self.report.add(error.help(format_args!("write \"1..{text}\", or \"{text}..{text}\"")));
+        }
+        Some(levels)
     }
 
     /// A converted unit was read as one engine reads it, so it cannot be computed as another.

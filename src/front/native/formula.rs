@@ -47,6 +47,14 @@ impl<'a> Parser<'a> {
                     "write `a < b and b < c`",
                 ));
             }
+            if op == BinaryOp::Remainder && self.reads_as_percentage() {
+                let help = "write 15% as `0.15`; for a remainder, put a space before the `%`";
+                return Err(self.error(
+                    self.at..self.at + 1,
+                    "in a formula, `%` is the remainder and no percentage",
+                    help,
+                ));
+            }
             self.at += op.word().len();
             let (right, right_height) = self.expression(op.operands().1)?;
             height = height.max(right_height) + 1;
@@ -55,6 +63,23 @@ impl<'a> Parser<'a> {
         }
         self.nesting -= 1;
         Ok((left, height))
+    }
+
+    /// Whether the `%` that is next clings to what is before it alone, as in `15% + 20`.
+    fn reads_as_percentage(&self) -> bool {
+        let (before, after) = (&self.text[..self.at], &self.text[self.at + 1..]);
+        !before.ends_with(char::is_whitespace)
+            && after.starts_with(|next: char| next.is_whitespace() || "+-".contains(next))
+    }
+
+    /// In `min(x, 1,500)`, the comma that is next is spaced unlike the one before it, and splits digits.
+    fn reads_as_thousands(&self, arguments_start: usize) -> bool {
+        let (before, after) = (&self.text[arguments_start..self.at], &self.text[self.at + 1..]);
+        let nearby = &before[before.floor_char_boundary(before.len().saturating_sub(8))..];
+        let lead = nearby.trim_end_matches(|digit: char| digit.is_ascii_digit());
+        after.bytes().take_while(u8::is_ascii_digit).count() == 3
+            && (1..=3).contains(&(nearby.len() - lead.len()))
+            && (lead.ends_with(", ") || after.starts_with('0') || after[3..].starts_with(", "))
     }
 
     fn operator(&mut self) -> Option<BinaryOp> {
@@ -187,6 +212,14 @@ impl<'a> Parser<'a> {
             if !self.rest().starts_with(',') {
                 break;
             }
+            if self.reads_as_thousands(opened) {
+                let help = "write thousands as `1500` or `1_500`; between arguments, put a space after the comma";
+                return Err(self.error(
+                    self.at..self.at + 1,
+                    "this comma starts another argument",
+                    help,
+                ));
+            }
             self.at += 1;
         }
         self.close(opened)?;
@@ -248,6 +281,7 @@ impl<'a> Parser<'a> {
             "" => "finish the formula",
             "=" if before.is_empty() => "a formula here needs no `=` in front",
             "=" => "to compare, write `==`",
+            "\"" => "an entity's name goes in single quotes",
             "&" => "write `and`",
             "|" => "write `or`",
             "!" => "write `not`",

@@ -174,11 +174,8 @@ fn check_strangers<'a>(
         // These tie the file to its schema in an editor.
         let is_for_editor = key.text.starts_with("xmlns") || key.text.starts_with("xsi:");
         if !is_for_editor && !attributes.clone().any(|known| known == key.text) {
-            refuse(
-                key,
-                format!("attribute `{key}`"),
-                words::suggest(&key.text, attributes.clone()),
-            );
+            let meant = if element.is("stat") && key.text == "value" { "base" } else { &key.text };
+            refuse(key, format!("attribute `{key}`"), words::suggest(meant, attributes.clone()));
         }
     }
     for child in

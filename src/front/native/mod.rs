@@ -17,7 +17,9 @@ use reader::{Reader, Record};
 
 use crate::base::number::Shortest;
 use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
-use crate::ir::{self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Rules};
+use crate::ir::{
+    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, Rules,
+};
 use crate::tree::quoted::Escapes;
 use crate::tree::xml::{self, Element};
 use crate::tree::{Member, Node};
@@ -198,6 +200,13 @@ impl Reader<'_> {
     fn expectation(&mut self, node: &Node) -> Option<Expectation> {
         let record = self.record(node, &shape::EXPECTATION)?;
         let that = self.required(&record, "that").map(|that| self.formula(that))?;
+        let is_arithmetic = that.as_number().is_some()
+            || (Precedence::Sum..Precedence::Atom).contains(&that.precedence());
+        if is_arithmetic {
+            let error =
+                codes::FORMULA.error(that.span, "this is a number, and no claim that could fail");
+            return self.report.fail(error.help("compare it with something, as in `hp >= 100`"));
+        }
         Some(Expectation {
             entity: self.text(&record, "entity").unwrap_or(Name::new("*", node.span.opening())),
             levels: self.parsed(&record, "levels"),

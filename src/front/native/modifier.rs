@@ -100,7 +100,18 @@ impl Reader<'_> {
     fn amount(&mut self, node: &Node, stage: Stage) -> (Expr, bool) {
         let Some(percent) = node.as_text().and_then(|text| text.trim_end().strip_suffix('%'))
         else {
-            return (self.formula(node), false);
+            let amount = self.formula(node);
+            let is_signed = node.as_text().is_some_and(|text| text.trim_start().starts_with('+'));
+            if let Some(factor) =
+                amount.as_number().filter(|_| is_signed && stage != Stage::Static).map(Shortest)
+            {
+                let error = codes::PERCENTAGE
+                    .error(node.span, "this multiplier has the sign of a gain, but no `%`");
+                self.report.add(error.help(format_args!(
+                    "write \"+{factor}%\" for a gain, or {factor} to multiply by"
+                )));
+            }
+            return (amount, false);
         };
         let amount = self.formula_in(node, percent);
         let (fault, help) = if stage == Stage::Static {

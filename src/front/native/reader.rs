@@ -162,7 +162,7 @@ impl Reader<'_> {
         node.as_number().or_else(|| number::parse(node.as_text()?.trim())).or_else(|| {
             let help = "write a decimal such as `12` or `0.5`, with no thousands separator";
             self.report
-                .fail(node.mismatch(format_args!("a value of `{key}`"), "a number").help(help))
+                .fail(node.mismatch(format_args!("this value in `{key}`"), "a number").help(help))
         })
     }
 

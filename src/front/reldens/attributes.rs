@@ -182,7 +182,8 @@ fn template(root: &Node, bases: &[Member], when: When, report: &mut Report) -> E
             lenient_number(node, format_args!("the base of `{key}`"), report).unwrap_or_default();
         ir::insert(&mut template.stats, &key.text, key.span, Expr::number(base, node.span).into());
     }
-    let growth = Expr::from(1.0) + Expr::level() / Expr::name(DIVISORS[1]);
+    let span = root.member(DIVISORS[1]).map_or(Span::NOWHERE, |divisor| divisor.node.span);
+    let growth = Expr { span, ..Expr::from(1.0) + Expr::level() / Expr::name(DIVISORS[1]) };
     template.groups.push(group("level growth", when, vec![on_every_stat(growth)]));
     template
 }

@@ -122,6 +122,13 @@ impl<'a> Lowering<'a> {
         let name = required(root, key, "the file", report)
             .and_then(|name| text(name, format_args!("`{key}`"), report));
         let mut name = name?;
+        if name.text.is_empty() {
+            return report.fail(
+                codes::MISSING_KEY
+                    .error(name.span, format_args!("`{key}` is empty"))
+                    .help("give it a name"),
+            );
+        }
         if self.kinds.get(&name.text).is_some_and(|&other| other != kind) {
             name.text = format!("{noun}/{name}");
         }

@@ -48,10 +48,11 @@ pub fn draw(diagnostic: &Diagnostic, sources: &Sources, style: Style) -> String 
                 excerpt.labels.push(LabeledSpan::new_with_span(message, marked));
             }
             None => {
-                let lead = if is_whole { usize::MAX } else { room / 3 };
-                let start = source
-                    .text
-                    .ceil_char_boundary(marked.start.saturating_sub(lead).max(line.start));
+                let start = if is_whole {
+                    line.start
+                } else {
+                    window_start(&source.text, &line, &marked, room)
+                };
                 let shown = start..source.text.floor_char_boundary((start + room).min(line.end));
                 let labels = vec![LabeledSpan::new_primary_with_span(
                     message,
@@ -92,6 +93,13 @@ fn first_line_of(span: Span, source: &Source) -> (Range<usize>, Range<usize>) {
     let start = text.floor_char_boundary(span.range().start.min(text.len().saturating_sub(1)));
     let (_, line) = source.line_at(start);
     (start..text.ceil_char_boundary(span.range().end.max(start + 1)).min(line.end).max(start), line)
+}
+
+/// Where to start showing a line that is too long: after its indentation if that is enough.
+fn window_start(text: &str, line: &Range<usize>, marked: &Range<usize>, room: usize) -> usize {
+    let code = (line.end - text[line.clone()].trim_start().len()).min(marked.start);
+    let earliest_to_fit = (marked.end + room / 8).min(line.end).saturating_sub(room);
+    text.ceil_char_boundary(earliest_to_fit.min(marked.start.saturating_sub(room / 8)).max(code))
 }
 
 #[derive(Debug)]

@@ -1,0 +1,130 @@
+//! A stat's base: a formula, a list, or pieces of either.
+
+use std::sync::Arc;
+
+use super::{Compiler, Scope};
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, Span, codes};
+use crate::eval::code::Code;
+use crate::eval::op::{Op, Reg, ValueTable};
+use crate::eval::program::{Action, Step};
+use crate::eval::resolve::BaseRule;
+use crate::eval::run::Key;
+use crate::ir::{Base, LevelRange, Series};
+
+impl<'m> Compiler<'m, '_> {
+    pub(super) fn base(&mut self, index: usize, site: Key, steps: &mut Vec<Step>) -> Reg {
+        let rule = &self.sheet.stats[index];
+        let setup = self.setup;
+        let mut record = |label: &str, levels, series: Option<&Series>, value| {
+            if setup.is_traced {
+                let formula = match series {
+                    Some(Series::Formula(formula)) if setup.is_worded => formula.unless_number(),
+                    _ => None,
+                };
+                let (label, span) = (
+                    if setup.is_worded { label } else { "" }.into(),
+                    series.map(Series::span).unwrap_or_default(),
+                );
+                steps.push(Step {
+                    action: Action::Base(levels),
+                    label,
+                    formula,
+                    span,
+                    amount: Some(value),
+                    running: value,
+                });
+            }
+            value
+        };
+        let own_levels = rule.options.levels.unwrap_or(LevelRange::ALL);
+        let needed = self.sheet.levels.intersect(own_levels);
+        let scope = || Scope { base_of: Some(index), ..Scope::per_level(site.text("base")) };
+        match rule.base {
+            None => record("no base", LevelRange::ALL, None, Code::ZERO),
+            Some(BaseRule::Given(value)) => {
+                record("base, as given", LevelRange::ALL, None, self.code.number(value))
+            }
+            Some(BaseRule::Written(Base::Whole(series), written_for)) => {
+                let levels = written_for.unwrap_or(self.sheet.levels).intersect(own_levels);
+                if matches!(series, Series::Table(..)) {
+                    self.check_cover(levels, needed, series.span());
+                }
+                record("base", LevelRange::ALL, Some(series), self.series(series, levels, scope()))
+            }
+            Some(BaseRule::Written(Base::Pieces(pieces), _)) => {
+                let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else {
+                    return self.broken();
+                };
+                let covered = LevelRange::new(first.levels.first, last.levels.last);
+                self.check_cover(
+                    covered,
+                    needed,
+                    if covered.first > needed.first { first.span } else { last.span },
+                );
+                pieces.iter().fold(Code::FAULT, |so_far, piece| {
+                    let levels = piece.levels.open_ends_closed_by(needed);
+                    let value = self.series(&piece.series, levels, scope());
+                    record("base", piece.levels, Some(&piece.series), value);
+                    let holds = self.code.emit(Op::Within(piece.levels, Code::LEVEL));
+                    self.code.select(holds, value, so_far)
+                })
+            }
+        }
+    }
+
+    fn check_cover(&mut self, covered: LevelRange, needed: LevelRange, span: Span) {
+        let missing = if covered.first > needed.first {
+            LevelRange::new(needed.first, needed.last.min(covered.first - 1.0))
+        } else {
+            LevelRange::new(needed.first.max(covered.last + 1.0), needed.last)
+        };
+        if missing.is_empty() || missing.first == f64::INFINITY {
+            return;
+        }
+        self.fail(|compiler| {
+            let (entity, levels) = (compiler.sheet.name, compiler.sheet.levels);
+            codes::PIECES
+                .error(span, format_args!("this base gives `{entity}` no value at level {missing}"))
+                .help(format_args!("cover all of its levels, {levels}, or change its `levels`"))
+                .once()
+        });
+    }
+
+    fn series(&mut self, series: &'m Series, levels: LevelRange, mut scope: Scope<'m>) -> Reg {
+        let (values, span) = match series {
+            Series::Formula(formula) => return self.formula(formula, &mut scope),
+            Series::Table(values, span) => (values, *span),
+        };
+        if levels.count() != values.len() as f64 && !levels.is_empty() {
+            return self.fail(|_| misfit(values.len(), levels, span));
+        }
+        self.code.span = span;
+        let table = ValueTable { first: levels.first, values: values.clone() };
+        let value = self.code.emit(Op::Table(Arc::new(table), Code::LEVEL));
+        self.code.narrow(value)
+    }
+}
+
+fn misfit(values: usize, levels: LevelRange, span: Span) -> Diagnostic {
+    let has = words::count(values, "value");
+    let (message, first) = if levels.count().is_finite() {
+        (
+            format!(
+                "this list has {has} for the {} of {levels}",
+                words::count(levels.count() as usize, "level")
+            ),
+            levels.first,
+        )
+    } else {
+        (
+            format!("this list has {has}, but the levels {levels} have no end"),
+            if levels.first.is_finite() { levels.first } else { 1.0 },
+        )
+    };
+    let fitting = LevelRange::new(first, first + values as f64 - 1.0);
+    codes::PIECES
+        .error(span, message)
+        .help(format_args!("give one value for each level; these fit {fitting}"))
+        .once()
+}

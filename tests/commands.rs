@@ -1,0 +1,309 @@
+//! The command line's contract, as a user and a script meet it.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Command, Stdio};
+
+use common::{Folder, cell, items, project};
+use serde_json::json;
+
+fn game(hp: &str) -> String {
+    format!(
+        r#"(version: 1, entities: {{"hero": (levels: "1..3", stats: {{"hp": "{hp}"}}), "rat": (levels: "1", stats: {{"hp": 4}})}})"#
+    )
+}
+
+#[test]
+fn a_fault_hides_no_other_entity_and_counts_only_if_selected() {
+    let folder = Folder::with(&[("a.ron", &game("vigor")), ("out.csv", "kept")]);
+    assert_eq!(
+        cell(
+            &folder.run("eval a.ron --format json").exits(1).says("vigor").json(),
+            "rat",
+            1.0,
+            "hp"
+        ),
+        Some(4.0)
+    );
+    let narrowed =
+        folder.run("eval a.ron --entity rat").succeeds().says("not selected has 1 error");
+    assert_eq!(narrowed.stderr.lines().count(), 1);
+    folder.run("eval a.ron -o out.csv").exits(1);
+    assert_eq!(folder.read("out.csv"), "kept");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_wrong_call_exits_with_2_and_suggests() {
+    let folder = Folder::with(&[("a.ron", &game("9"))]);
+    folder.run("eval a.ron --entity herro").exits(2).says("did you mean `hero`?");
+    folder.run("eval a.ron --stat HP").exits(2).says("did you mean `hp`?");
+    folder.run("eval a.ron --with sword").exits(2);
+    folder.run("eval a.ron --levels 0..1:0").exits(2).says("step");
+    folder.run("eval a.ron -o a.ron").exits(2).says("one of the inputs");
+    folder.run("check a.ron --allow stat-fall").exits(2).says("`stat-falls`");
+}
+
+#[test]
+fn gains_and_totals_count_every_level_whichever_rows_are_shown() {
+    let folder = Folder::with(&[("a.ron", &game("level ^ 2"))]);
+    let shown = |show: &str| {
+        cell(&folder.json(&format!("eval a.ron --levels 3 --show {show}")), "hero", 3.0, "hp")
+    };
+    assert_eq!(["value", "gain", "total"].map(shown), [Some(9.0), Some(5.0), Some(14.0)]);
+}
+
+#[test]
+fn base_sets_a_base_or_an_input_and_a_swallowed_multiplier_shows_as_itself() {
+    let folder = Folder::with(&[
+        (
+            "a.ron",
+            r#"(version: 1, entities: {"e": (inputs: {"vigor": 1}, stats: {"hp": "2 * vigor"})})"#,
+        ),
+        (
+            "u.xml",
+            r#"<levels><level name="a" kills="1"><static-modifiers><max-hp value="500"/></static-modifiers></level></levels>"#,
+        ),
+    ]);
+    assert_eq!(cell(&folder.json("eval a.ron --base vigor=50"), "e", 1.0, "hp"), Some(100.0));
+    folder.run("eval u.xml").succeeds().says("×1.5 +500").says("--base");
+    assert_eq!(
+        cell(&folder.json("eval u.xml --base hp-regeneration=3"), "u", 1.0, "hp-regen"),
+        Some(3.0)
+    );
+}
+
+#[test]
+fn names_stay_text_in_every_output() {
+    let text = r#"(version: 1, entities: {"=cmd|<b>\u{1b}[2J\u{9b}": (levels: "1..2", stats: {"@a,b": "-level"})})"#;
+    let folder = Folder::with(&[("a.ron", text)]);
+    assert_eq!(
+        folder.run("eval a.ron --format csv --levels 1").stdout,
+        "entity,level,name,\"'@a,b\"\n'=cmd|<b>\\u{1b}[2J\\u{9b},1,,-1\n"
+    );
+    folder.run("eval a.ron --format markdown").says("=cmd\\|&lt;b&gt;");
+    let formats = [
+        "eval",
+        "eval --format json",
+        "eval --format reldens",
+        "eval --long",
+        "check",
+        "check --format github",
+        "plot",
+        "roll",
+        "convert",
+    ];
+    for command in formats.into_iter().chain([
+        "convert --to xml",
+        "explain --level 1",
+        "find --value 0",
+        "roll --summary --format csv",
+    ]) {
+        let run = folder.run(&format!("{command} a.ron")).succeeds();
+        assert!(!(run.stdout + &run.stderr).contains(['\u{1b}', '\u{9b}']), "{command}");
+    }
+}
+
+#[test]
+fn output_is_the_same_with_any_number_of_threads_and_a_closed_pipe_ends_it_quietly() {
+    let types = serde_json::Map::from_iter(
+        (0..120).map(|index| (format!("t{index}"), json!({"hp": {"min": 1, "max": 9}}))),
+    );
+    let input = json!({"templateBase": {"hp": 9}, "typeTemplates": types, "typesVariations": {"a": {"min": 1, "max": 2}}, "maxLevel": 900});
+    let folder = Folder::with(&[("a.json", &input.to_string())]);
+    for format in ["csv", "reldens"] {
+        let [one, three] = [1, 3].map(|threads| {
+            folder
+                .run(&format!("eval a.json --format {format} --threads {threads}"))
+                .succeeds()
+                .stdout
+        });
+        assert!(one == three && one.len() > 1 << 20);
+    }
+    let mut child = folder
+        .command(&["eval", "a.json", "--format", "json"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn standard_input_is_told_by_its_content() {
+    let folder = Folder::new();
+    let mut child = folder
+        .command(&["eval", "-", "--format", "csv", "--long"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(game("level").as_bytes()).unwrap();
+    assert!(
+        child
+            .wait_with_output()
+            .unwrap()
+            .stdout
+            .starts_with(b"entity,level,stat,value\nhero,1,hp,1\n")
+    );
+}
+
+#[test]
+fn both_starter_files_are_sound_and_the_same_and_are_never_overwritten() {
+    let folder = Folder::new();
+    for name in ["rules.ron", "rules.xml"] {
+        folder.run(&format!("init {name}")).succeeds();
+        folder.run(&format!("check {name} --deny-warnings")).succeeds();
+    }
+    assert_eq!(folder.run("convert rules.ron").stdout, folder.run("convert rules.xml").stdout);
+    folder.run("init").exits(2);
+}
+
+#[test]
+fn every_command_has_an_example_a_completion_and_a_man_page() {
+    let folder = Folder::new();
+    let completions = folder.run("completions bash").succeeds().stdout;
+    folder.run("man -o man").succeeds();
+    for command in [
+        "eval", "check", "explain", "diff", "plot", "find", "roll", "curve", "convert", "reldens",
+        "init",
+    ] {
+        folder
+            .run(&format!("{command} --help"))
+            .succeeds()
+            .says(&format!("Example:\n  levelmod {command} "));
+        assert!(
+            completions.contains(command)
+                && folder.read(&format!("man/levelmod-{command}.1")).contains(".TH")
+        );
+    }
+}
+
+#[test]
+fn nothing_differs_from_itself() {
+    for path in
+        ["rules/game/emberfall.ron", "rules/glest", "rules/reldens", "rules/starbound/wardrobe"]
+            .map(project)
+    {
+        let run = Folder::new()
+            .run_with(&["diff", &path, "--against", &path, "--exit-code", "--format", "json"])
+            .succeeds();
+        assert_eq!(run.json(), json!({"changes": []}));
+    }
+}
+
+#[test]
+fn diff_names_what_changed_and_what_was_added_and_removed() {
+    let folder = Folder::with(&[
+        ("old.ron", &game("10 * level")),
+        ("new.ron", &game("min(10 * level, 24)").replace("rat", "bat")),
+    ]);
+    let change = |entity, level, old: Option<i32>, new: Option<i32>| json!({"entity": entity, "level": level, "stat": "hp", "old": old, "new": new});
+    let changes = [
+        change("hero", 3, Some(30), Some(24)),
+        change("bat", 1, None, Some(4)),
+        change("rat", 1, Some(4), None),
+    ];
+    assert_eq!(items(&folder.json("diff new.ron --against old.ron")["changes"]), changes);
+    folder
+        .run("diff new.ron --against old.ron --exit-code")
+        .exits(1)
+        .says("30 → 24  (-20%)")
+        .says("Added")
+        .says("Removed");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn diff_reads_a_revision_without_touching_the_working_tree() {
+    let folder = Folder::with(&[
+        ("a.ron", r#"(version: 1, include: ["sub/b.ron"])"#),
+        ("sub/b.ron", &game("1")),
+    ]);
+    let git = |arguments: &str| {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+        let output = Command::new("git")
+            .current_dir(folder.path(""))
+            .args(identity)
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        assert!(output.status.success());
+        output.stdout
+    };
+    ["init", "add .", "commit -m old"].map(git).into_iter().for_each(drop);
+    folder.write("sub/b.ron", game("2"));
+    let status = git("status --porcelain");
+    for path in ["a.ron", "sub", "."] {
+        let report = folder.json(&format!("diff {path} --against-git HEAD --levels 1"));
+        assert_eq!(
+            report["changes"],
+            json!([{"entity": "hero", "level": 1, "stat": "hp", "old": 1, "new": 2}])
+        );
+    }
+    folder.run("diff a.ron --against-git=--output=stolen").exits(2).says("no such revision");
+    assert_eq!(git("status --porcelain"), status);
+}
+
+#[test]
+fn watch_follows_an_include_through_breaking_deleting_and_replacing_it() {
+    let folder =
+        Folder::with(&[("a.ron", r#"(version: 1, include: ["b.ron"])"#), ("b.ron", &game("111"))]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    let mut child = folder
+        .command(&["eval", "a.ron", "--watch"])
+        .stderr(writer.try_clone().unwrap())
+        .stdout(writer)
+        .spawn()
+        .unwrap();
+    let (sender, lines) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(reader)
+            .lines()
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line).ok())
+    });
+    // The wait only keeps a failure from hanging; it measures nothing.
+    let sees = |text: &str| {
+        std::iter::from_fn(|| lines.recv_timeout(std::time::Duration::from_secs(60)).ok())
+            .any(|line| line.contains(text))
+    };
+    let mut steps = vec![sees("111")];
+    folder.write("b.ron", "(version: 1,,");
+    steps.push(sees("ron-syntax"));
+    std::fs::remove_file(folder.path("b.ron")).unwrap();
+    steps.push(sees("unreadable"));
+    folder.write(".new", game("222"));
+    std::fs::rename(folder.path(".new"), folder.path("b.ron")).unwrap();
+    steps.push(sees("222"));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(steps, [true; 4]);
+}
+
+#[test]
+fn a_seed_reproduces_a_reldens_run_and_a_converted_file_gives_its_numbers() {
+    let folder = Folder::with(&[(
+        "a.json",
+        &std::fs::read_to_string(project("rules/reldens/enemies.json")).unwrap(),
+    )]);
+    let said = folder.run("reldens attributes-per-level a.json").succeeds().stderr;
+    let seed =
+        said.split(|it: char| !it.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap();
+    folder.run("convert a.json -o a.xml").succeeds();
+    for input in ["a.json", "a.xml"] {
+        assert_eq!(
+            folder.run(&format!("eval {input} --format reldens --seed {seed}")).stdout.trim(),
+            folder.read("generated/enemies.json")
+        );
+    }
+    folder.write("b.json", r#"{"startExp": 1, "baseGrowthFactor": 2, "maxLevel": 2}"#);
+    folder
+        .run("reldens players-experience-per-level b.json")
+        .succeeds()
+        .says("generated/players-experience-per-level-20");
+}

@@ -1,0 +1,73 @@
+//! What a game that embeds the library relies on.
+
+use levelmod::{Curve, Diagnostic, Entity, Error, Rules, Stat, Table};
+
+#[test]
+fn what_a_game_keeps_can_be_shared_between_threads() {
+    fn shareable<T: Send + Sync + 'static>() -> Option<T> {
+        None
+    }
+    let _: (Option<(Rules, Entity, Stat)>, Option<(Table, Curve, Diagnostic, Error)>) =
+        (shareable(), shareable());
+    let player =
+        Rules::from_path("rules/known/minecraft.ron").unwrap().entity("player").build().unwrap();
+    let total = player.stat("total").unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                (0..200).for_each(|_| {
+                    assert_eq!(
+                        [100, 16].map(|level| player.value(total, level)),
+                        [Some(30_970.0), Some(352.0)]
+                    )
+                })
+            });
+        }
+    });
+}
+
+#[test]
+fn a_look_up_neither_allocates_nor_panics() {
+    let sources = [
+        "tests/fixtures/everything.ron",
+        "rules/known",
+        "rules/starbound/wardrobe",
+        "rules/reldens",
+    ];
+    let levels = [0.0, 2.0, 2.5, 300.0, 41.0, -1.0, 1e-9, 1e18, f64::MAX, f64::INFINITY, f64::NAN];
+    let mut found = 0;
+    for rules in sources.map(|path| Rules::from_path(path).unwrap()) {
+        for entity in rules.entities().map(|name| rules.entity(name).build().unwrap()) {
+            let stats: Vec<_> = entity.stats().map(|(_, stat)| stat).collect();
+            let allocations = allocation_counter::measure(|| {
+                found += stats
+                    .iter()
+                    .flat_map(|&stat| levels.map(|level| entity.value(stat, level)))
+                    .flatten()
+                    .count();
+            });
+            assert_eq!(allocations.count_total, 0, "{}", entity.name());
+        }
+    }
+    assert!(found > 1000);
+}
+
+#[test]
+fn a_text_reaches_no_file_on_the_disk() {
+    let error = Rules::from_text("a.ron", r#"(version: 1, include: ["rules/glest/ranger.xml"])"#)
+        .unwrap_err();
+    assert_eq!(error.diagnostics()[0].code(), "unreadable");
+}
+
+#[test]
+fn a_roll_leaves_the_entity_as_it_was() {
+    let salvage =
+        Rules::from_path("rules/starbound/wardrobe").unwrap().entity("salvage").build().unwrap();
+    let health = salvage.stat("maxHealth").unwrap();
+    let before = salvage.value(health, 2.5);
+    assert_ne!(salvage.roll(2.5, 9).unwrap().value(health), before);
+    assert_eq!(
+        [salvage.value(health, 2.5), salvage.roll(2.5, 0).unwrap().value(health)],
+        [before; 2]
+    );
+}

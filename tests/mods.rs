@@ -1,0 +1,143 @@
+//! Stacks of Starbound mods: who set a value, and baking for the stock game.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{Folder, cell, items, project};
+use serde_json::{Value, json};
+
+fn item(name: &str, curve: &str) -> String {
+    json!({"itemName": name, "level": 2, "leveledStatusEffects": [{"stat": "grit", "amount": 3, "levelFunction": curve}]}).to_string()
+}
+
+const CURVES: &str = r#"{"gain": ["linear", "clamp", [0, 0], [4, 8]]}"#;
+
+#[test]
+fn explain_says_which_patch_set_a_value_and_what_it_overrode() {
+    let folder = Folder::with(&[
+        ("base/a.functions", CURVES),
+        ("base/a.chest", &item("a", "gain")),
+        (
+            "buff/A.CHEST.patch",
+            "[\n{\"op\": \"replace\", \"path\": \"/leveledStatusEffects/0/amount\", \"value\": 5}]",
+        ),
+    ]);
+    let working = folder.json("explain base buff --entity a --stat grit");
+    let step = |words: &str| {
+        items(&working["steps"])
+            .iter()
+            .find(|step| step["what"].as_str().unwrap().contains(words))
+            .unwrap()
+    };
+    assert_eq!(working["value"], 20);
+    assert_eq!(
+        (&step("+20")["file"], &step("+20")["line"]),
+        (&json!("buff/A.CHEST.patch"), &json!(2))
+    );
+    assert_eq!(step("a patch of `buff` set this, overriding 3 of `base`")["file"], "base/a.chest");
+    assert_eq!(step("between (0, 0) and (4, 8)")["file"], "base/a.functions");
+}
+
+#[test]
+fn a_curve_that_many_items_lack_is_one_error_with_a_count() {
+    let folder = Folder::new();
+    (0..190).for_each(|index| {
+        folder.write(&format!("mod/{index}.legs"), item(&format!("i{index}"), "gain"))
+    });
+    let report = folder
+        .run("check mod --format json")
+        .exits(1)
+        .says("190 entities")
+        .says("base game")
+        .json();
+    assert_eq!(items(&report["diagnostics"]).len(), 1);
+}
+
+#[test]
+fn a_curve_borrowed_from_another_stat_is_the_odd_one_out() {
+    let folder = Folder::with(&[(
+        "mod/a.functions",
+        &CURVES.replace("{", r#"{"other": ["linear", "clamp", [0, 1]], "#),
+    )]);
+    (0..7).for_each(|index| {
+        folder.write(
+            &format!("mod/{index}.legs"),
+            item(&format!("i{index}"), if index == 3 { "other" } else { "gain" }),
+        )
+    });
+    folder
+        .run("check mod")
+        .succeeds()
+        .says("`i3` scales `grit` by `other`, where 6 other items use `gain`")
+        .says("1 warning");
+}
+
+#[test]
+fn weapons_shields_and_prices_follow_the_usual_scripts() {
+    let curve = |y| json!(["linear", "clamp", [0, 0], [1, y], [10, 10 * y]]);
+    let curves = json!({"weaponDamageLevelMultiplier": curve(2), "shieldLevelMultiplier": curve(3), "itemLevelPriceMultiplier": curve(5)});
+    let blade = json!({"itemName": "blade", "level": 2, "price": 7, "builder": "b.lua", "baseShieldHealth": 10, "primaryAbility": {"baseDps": 11, "fireTime": 0.5}});
+    let report = Folder::with(&[
+        ("m/a.functions", &curves.to_string()),
+        ("m/a.activeitem", &blade.to_string()),
+    ])
+    .json("eval m");
+    assert_eq!(
+        report["entities"][0]["levels"][0]["stats"],
+        json!({"dps": 44, "damagePerShot": 22, "shieldHealth": 60, "price": 70})
+    );
+}
+
+#[test]
+fn baked_items_pass_the_stock_games_check_and_give_the_numbers_that_were_rolled() {
+    let (folder, wardrobe) =
+        (Folder::with(&[("out/notes.txt", "mine")]), project("rules/starbound/wardrobe"));
+    let roll = |more: &[&str]| {
+        folder
+            .run_with(
+                &[&["roll", &wardrobe, "--seed", "5", "--level", "6", "--entity", "salvage"], more]
+                    .concat(),
+            )
+            .succeeds()
+    };
+    let rolls = roll(&["--count", "20", "--format", "json"]).json()["rolls"].take();
+    assert_eq!(
+        items(&roll(&["--count", "3", "--format", "json"]).json()["rolls"]),
+        &items(&rolls)[..3]
+    );
+    roll(&["--count", "20", "--format", "starbound", "-o", "out"]);
+    folder.run("check out --engine starbound --deny-warnings").succeeds();
+    let baked = folder.json("eval out --engine starbound --levels 0 --base powerMultiplier=1");
+    for (number, rolled) in (1..).zip(items(&rolls)) {
+        let name = format!("salvage_l6_s5_{number}");
+        for stat in ["protection", "maxHealth", "maxEnergy"] {
+            assert_eq!(cell(&baked, &name, 0.0, stat), rolled["stats"][stat].as_f64());
+        }
+        assert!(
+            (cell(&baked, &name, 0.0, "powerMultiplier").unwrap()
+                - 1.0
+                - rolled["stats"]["powerBonus"].as_f64().unwrap())
+            .abs()
+                < 1e-6
+        );
+        let file: Value =
+            serde_json::from_str(&folder.read(&format!("out/items/{name}.chest"))).unwrap();
+        assert_eq!(
+            (&file["itemTags"], &file["shortdescription"]),
+            (&json!(["armor", "relic"]), &json!("Salvaged Plate"))
+        );
+        assert_eq!(
+            file["maleFrames"]["body"],
+            format!("/items/salvage/chestm{}.png", rolled["draws"]["body_variant"])
+        );
+    }
+    assert_eq!(folder.read("out/notes.txt"), "mine");
+}
+
+#[test]
+fn baking_never_overwrites_its_input() {
+    let folder = Folder::with(&[("mod/a.functions", CURVES), ("mod/a.chest", &item("a", "gain"))]);
+    folder.run("roll mod --format starbound -o mod").exits(2).says("overwrite");
+    assert_eq!(folder.read("mod/a.chest"), item("a", "gain"));
+}

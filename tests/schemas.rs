@@ -1,0 +1,203 @@
+//! Holds `schemas/` to what the program reads and writes, with real validators.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::fs;
+use std::process::Command;
+
+use common::{Folder, project};
+use serde_json::{Value, json};
+
+fn schema(name: &str) -> Value {
+    serde_json::from_str(
+        &fs::read_to_string(project(&format!("schemas/{name}.schema.json"))).unwrap(),
+    )
+    .unwrap()
+}
+
+/// The published schemas allow keys that later releases may add. This one allows none.
+fn closed(mut schema: Value) -> Value {
+    if let Some(object) = schema.as_object_mut() {
+        object.values_mut().for_each(|inner| *inner = closed(inner.take()));
+        if object.contains_key("properties") {
+            object.insert("additionalProperties".into(), false.into());
+        }
+    }
+    schema
+}
+
+#[test]
+fn every_json_output_has_just_what_its_schema_says() {
+    let folder = Folder::with(&[
+        ("a.head", r#"{"itemName": "a", "itemName": "a", "level": "2"}"#),
+        ("a.2functions", r#"{"t": ["linear", "clamp", [[0, 1], [1, [5]]]]}"#),
+        ("u.xml", "<levels/>"),
+    ]);
+    let [ranger, wardrobe, enemies] =
+        ["rules/glest/ranger.xml", "rules/starbound/wardrobe", "rules/reldens/enemies.json"]
+            .map(project);
+    let runs: [(&str, &[&str]); 10] = [
+        ("eval", &["eval", &ranger]),
+        ("curve", &["curve", "a.2functions", "--name", "t"]),
+        ("check", &["check", "a.head"]),
+        (
+            "explain",
+            &["explain", &enemies, "--entity", "chief/brute", "--stat", "hp", "--level", "3"],
+        ),
+        ("find", &["find", &ranger, "--stat", "max-hp", "--value", "0"]),
+        ("find", &["find", &ranger, "--stat", "max-hp", "--value", "999"]),
+        ("diff", &["diff", &ranger, "--against", "u.xml"]),
+        ("roll", &["roll", &wardrobe]),
+        ("roll", &["roll", &wardrobe, "--summary", "--count", "9"]),
+        ("reldens-output", &["eval", &enemies]),
+    ];
+    for (name, arguments) in runs {
+        let format = if name == "reldens-output" { "reldens" } else { "json" };
+        let output = folder.run_with(&[arguments, &["--format", format]].concat()).json();
+        jsonschema::validate(&closed(schema(name)), &output)
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert!(!jsonschema::is_valid(&schema(name), &json!({})), "{name}");
+    }
+}
+
+#[test]
+fn the_input_schemas_and_check_agree() {
+    let example = |name: &str| {
+        serde_json::from_str(
+            &fs::read_to_string(project(&format!("rules/reldens/{name}.json"))).unwrap(),
+        )
+        .unwrap()
+    };
+    let curve = json!({"c": ["HalfStep", "wrap", [0, 1], [1, 2]]});
+    let grid = json!({"c": ["linear", "clamp", [["corner", 1, 2], [0, [3, 4]]]]});
+    // Each has places in it, and a value that makes each place wrong.
+    let inputs: [(&str, &str, Value, &[(&str, Value)]); 6] = [
+        (
+            "reldens-attributes",
+            "json",
+            example("enemies"),
+            &[
+                ("/typesVariations/chief", json!(2)),
+                ("/typeTemplates/brute/hp", json!([1, 2])),
+                ("/typeTemplates/brute/hp/min", json!("6")),
+                ("/templateBase", json!(null)),
+                ("/maxLevel", json!(1e18)),
+            ],
+        ),
+        (
+            "reldens-players",
+            "json",
+            example("players"),
+            &[("/startExp", json!(0)), ("/jsonFileName", json!(""))],
+        ),
+        (
+            "reldens-monsters",
+            "json",
+            example("rewards"),
+            &[("/variations/chief", json!({"min": 1, "max": 2}))],
+        ),
+        (
+            "starbound-functions",
+            "functions",
+            curve,
+            &[("/c/0", json!("step")), ("/c/2", json!([1])), ("/c", json!(["linear", "clamp"]))],
+        ),
+        (
+            "starbound-2functions",
+            "2functions",
+            grid,
+            &[("/c/2/1", json!([0, 3, 4])), ("/c/1", json!("mirror"))],
+        ),
+        (
+            "starbound-configfunctions",
+            "configfunctions",
+            json!({"c": [[0, {"any": []}]]}),
+            &[("/c/0/0", json!("a"))],
+        ),
+    ];
+    for (name, extension, sound, faults) in inputs {
+        let verdicts = |input: &Value| {
+            let file = format!("a.{extension}");
+            (
+                jsonschema::is_valid(&schema(name), input),
+                Folder::with(&[(&file, &input.to_string())]).run(&format!("check {file}")).status
+                    == 0,
+            )
+        };
+        assert_eq!(verdicts(&sound), (true, true), "{name}");
+        for (place, value) in faults {
+            let mut faulty = sound.clone();
+            *faulty.pointer_mut(place).unwrap() = value.clone();
+            assert_eq!(verdicts(&faulty), (false, false), "{name} {place}");
+        }
+    }
+}
+
+/// Whether `xmllint` and `check` each take the text.
+fn xml_verdicts(schema: &str, text: &str, options: &str) -> (bool, bool) {
+    let folder = Folder::with(&[
+        ("a.xml", text),
+        ("xp.csv", &fs::read_to_string(project("rules/game/xp.csv")).unwrap()),
+    ]);
+    let schema = project(&format!("schemas/{schema}.xsd"));
+    let xmllint = Command::new("xmllint")
+        .args(["--noout", "--schema", &schema])
+        .arg(folder.path("a.xml"))
+        .output()
+        .unwrap();
+    (xmllint.status.success(), folder.run(&format!("check a.xml{options}")).status == 0)
+}
+
+#[test]
+#[ignore = "needs xmllint"]
+fn the_xsd_of_rule_files_and_check_agree() {
+    let converted = [
+        "tests/fixtures/everything.ron",
+        "rules/known",
+        "rules/starbound/wardrobe",
+        "rules/reldens",
+    ]
+    .map(|path| {
+        Folder::new().run_with(&["convert", &project(path), "--to", "xml"]).succeeds().stdout
+    });
+    let written = ["rules/game/emberfall.xml", "src/cli/commands/starter.xml"]
+        .map(|path| fs::read_to_string(project(path)).unwrap());
+    let entity =
+        |inside: &str| format!(r#"<rules version="1"><entity name="e">{inside}</entity></rules>"#);
+    let block = entity(
+        r#"<stat name="hp" base="1"/><levels><level name="a" kills="1"><multipliers><hp value="2"/></multipliers></level></levels>"#,
+    );
+    for text in converted.iter().chain(&written).chain([&block]) {
+        assert_eq!(xml_verdicts("rules", text, ""), (true, true), "{text}");
+    }
+    for inside in [
+        r#"<stat base="1"/>"#,
+        r#"<stat name="a" round="up"/>"#,
+        r#"<stats/>"#,
+        r#"<stat name="a" values="1 x"/>"#,
+        "text",
+    ] {
+        assert_eq!(xml_verdicts("rules", &entity(inside), ""), (false, false), "{inside}");
+    }
+}
+
+#[test]
+#[ignore = "needs xmllint"]
+fn the_xsd_of_gae_levels_and_check_agree() {
+    let sound = r#"<levels><level name="elite" kills="5" defaults="true"><multipliers><armor value="1.25"/></multipliers>
+        <static-modifiers><hp-regeneration value="-2"/></static-modifiers></level></levels>"#;
+    let verdicts = |text: &str| xml_verdicts("gae-levels", text, " --engine gae --deny-warnings");
+    assert_eq!(verdicts(sound), (true, true));
+    for (right, wrong) in [
+        ("regeneration", "regen"),
+        ("-2", "2.5"),
+        ("1.25", "-0.5"),
+        ("1.25", "1.9999"),
+        ("elite", "Elite"),
+        ("true", "1"),
+    ] {
+        assert_eq!(verdicts(&sound.replace(right, wrong)), (false, false), "{wrong}");
+    }
+}
