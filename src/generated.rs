@@ -134,6 +134,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("depth of a formula", limits::FORMULA_DEPTH as u64),
         ("that depth", limits::READ_DEPTH as u64),
         ("operations in an entity", limits::OPERATIONS as u64),
+        ("those operations", limits::STEPS as u64),
         ("levels of an entity", limits::LEVELS as u64),
         ("entities and variants", limits::ENTITIES as u64),
         ("cells of an entity", limits::ENTITY_CELLS as u64),

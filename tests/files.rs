@@ -169,3 +169,40 @@ fn a_link_back_into_a_folder_is_not_followed() {
     }
     folder.run("check mod").succeeds().says("checked 1 entity: no faults");
 }
+
+#[test]
+fn a_misplaced_or_misspelt_glest_element_is_not_passed_over_in_silence() {
+    let files = [
+        ("<unit><parameters/><levels/></unit>", "belongs in `<parameters>`"),
+        (r#"<upgrade><max-hpp value="5"/></upgrade>"#, "did you mean `<max-hp>`?"),
+        ("<upgrade><static-modifers/></upgrade>", "did you mean `<static-modifiers>`?"),
+        (
+            r#"<upgrade><enhancements><enhancement><affects/><effects><armor value="5"/></effects></enhancement></enhancements></upgrade>"#,
+            "belongs in",
+        ),
+    ];
+    for (text, advice) in files {
+        Folder::with(&[("a.xml", text)]).run("check a.xml --deny-warnings").exits(1).says(advice);
+    }
+}
+
+#[test]
+fn reldens_copies_a_base_that_is_no_number_and_passes_over_entries_that_it_never_reads() {
+    let folder = Folder::with(&[
+        (
+            "a.json",
+            r#"{"templateBase": {"name": "orc", "hp": 10, "mp": "5"}, "typeTemplates": {"templateBase": {"hp": 0}},
+            "typesVariations": {"v": {"min": 1, "max": 1}}, "maxLevel": 1, "typeScaleFactorRandom": 0}"#,
+        ),
+        (
+            "p.json",
+            r#"{"startExp": 4, "baseGrowthFactor": 2, "maxLevel": 0.5, "baseGrowthFactorPerLevel": {"_comment": "x"}}"#,
+        ),
+    ]);
+    let expected = r#"{"statsByVariation":{"v":{"1":{"templateBase":{"name":"orc","hp":11,"mp":"5"}}}},"typeScaleFactorRandom":0}"#;
+    assert_eq!(folder.run("reldens attributes-per-level a.json -o -").succeeds().stdout, expected);
+    assert_eq!(
+        folder.run("reldens players-experience-per-level p.json -o -").succeeds().stdout,
+        "{}"
+    );
+}

@@ -207,7 +207,7 @@ fn a_division_by_zero_names_the_entity_and_the_level_at_which_it_arose() {
     assert!(
         error
             .to_string()
-            .starts_with("a.ron:2:52: error[not-finite]: division by zero, for `hero` at level 3"),
+            .starts_with("a.ron:2:51: error[not-finite]: division by zero, for `hero` at level 3"),
         "{error}"
     );
 }

@@ -4,11 +4,8 @@ use levelmod::{Curve, Diagnostic, Entity, Error, Rules, Stat, Table};
 
 #[test]
 fn what_a_game_keeps_can_be_shared_between_threads() {
-    fn shareable<T: Send + Sync + 'static>() -> Option<T> {
-        None
-    }
-    let _: (Option<(Rules, Entity, Stat)>, Option<(Table, Curve, Diagnostic, Error)>) =
-        (shareable(), shareable());
+    fn shareable<T: Send + Sync + 'static>() {}
+    shareable::<(Rules, Entity, Stat, Table, Curve, Diagnostic, Error)>();
     let player =
         Rules::from_path("rules/known/minecraft.ron").unwrap().entity("player").build().unwrap();
     let total = player.stat("total").unwrap();

@@ -73,7 +73,8 @@ fn the_input_schemas_and_check_agree() {
     let curve = json!({"c": ["HalfStep", "wrap", [0, 1], [1, 2]]});
     let grid = json!({"c": ["linear", "clamp", [["corner", 1, 2], [0, [3, 4]]]]});
     // Each has places in it, and a value that makes each place wrong.
-    let inputs: [(&str, &str, Value, &[(&str, Value)]); 6] = [
+    type Faults<'a> = &'a [(&'a str, Value)];
+    let inputs: [(&str, &str, Value, Faults); 6] = [
         (
             "reldens-attributes",
             "json",
@@ -187,12 +188,12 @@ fn the_xsd_of_rule_files_and_check_agree() {
 #[ignore = "needs xmllint"]
 fn the_xsd_of_gae_levels_and_check_agree() {
     let sound = r#"<levels><level name="elite" kills="5" defaults="true"><multipliers><armor value="1.25"/></multipliers>
-        <static-modifiers><hp-regeneration value="-2"/></static-modifiers></level></levels>"#;
+        <static-modifiers><hp-regeneration value="+7"/></static-modifiers></level></levels>"#;
     let verdicts = |text: &str| xml_verdicts("gae-levels", text, " --engine gae --deny-warnings");
     assert_eq!(verdicts(sound), (true, true));
     for (right, wrong) in [
         ("regeneration", "regen"),
-        ("-2", "2.5"),
+        ("+7", "2.5"),
         ("1.25", "-0.5"),
         ("1.25", "1.9999"),
         ("elite", "Elite"),

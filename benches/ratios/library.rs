@@ -19,9 +19,11 @@ const POINTS: [(f64, f64); 11] = [
     (90., 86.),
     (100., 88.),
 ];
+/// More than the evaluator holds at once. A shorter table would be remembered, and not computed.
+const LEVELS: u32 = 250;
 const STATS: [&str; 6] = ["hp", "attack", "armor", "crit", "xp", "toughness"];
 const SOLDIER: &str = r#"(
-    levels: "1..100",
+    levels: "1..250",
     inputs: { "vigor": 10 },
     stats: {
         "hp": (base: "100 + 2 * vigor", round: Floor, max: 9999),
@@ -83,9 +85,9 @@ fn soldier_by_hand(vigor: f64, last_level: u32) -> Vec<[f64; 6]> {
 }
 
 fn whole_table(rules: &Rules) {
-    const REPEATS: u32 = 2000;
+    const REPEATS: u32 = 800;
     let soldier = rules.entity("soldier").build().unwrap();
-    for (row, by_hand) in soldier.table().unwrap().rows().zip(soldier_by_hand(10.0, 100)) {
+    for (row, by_hand) in soldier.table().unwrap().rows().zip(soldier_by_hand(10.0, LEVELS)) {
         for (stat, by_hand) in STATS.into_iter().zip(by_hand) {
             // Plain doubles may fall one short under `floor`, and 2 with that in `toughness`.
             let slack = if by_hand.fract() == 0.0 { 2.0 } else { 1e-9 };
@@ -97,13 +99,14 @@ fn whole_table(rules: &Rules) {
         [
             &mut || (0..REPEATS).for_each(|_| _ = black_box(black_box(&soldier).table())),
             &mut || {
-                (0..REPEATS)
-                    .for_each(|_| _ = black_box(soldier_by_hand(black_box(10.0), black_box(100))))
+                (0..REPEATS).for_each(|_| {
+                    _ = black_box(soldier_by_hand(black_box(10.0), black_box(LEVELS)))
+                })
             },
         ],
     );
     let [ours, theirs] = times.map(|time| time / f64::from(REPEATS));
-    report("a table of 6 stats at 100 levels", ours, "by hand", theirs);
+    report("a table of 6 stats at 250 levels", ours, "by hand", theirs);
 }
 
 fn curve(rules: &Rules) {

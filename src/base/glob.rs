@@ -7,6 +7,9 @@ pub fn is_pattern(text: &str) -> bool {
 }
 
 pub fn matches(pattern: &str, name: &str) -> bool {
+    if pattern == "*" {
+        return true;
+    }
     let (mut pattern, mut name) = (pattern.chars(), name.chars());
     // Only the latest `*` ever has to take more, so no deeper backtracking is needed.
     let mut latest_star = None;

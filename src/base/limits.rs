@@ -16,6 +16,8 @@ pub const READ_DEPTH: usize = 600;
 pub const CHAIN: usize = 64;
 /// Operations that one entity's rules come to, with functions written out.
 pub const OPERATIONS: usize = 250_000;
+/// Those operations times the entity's levels.
+pub const STEPS: usize = 100_000_000;
 /// Levels of one entity in one command, and levels that a recurrence may step through.
 pub const LEVELS: usize = 100_000;
 /// The largest level, either side of 0.

@@ -37,7 +37,7 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str> + C
     }
     match candidates.clone().into_iter().next() {
         Some(_) => format!("choose from {}", list(candidates)),
-        None => "there is none to choose from".into(),
+        None => "check its spelling, and that the file which defines it is loaded".into(),
     }
 }
 

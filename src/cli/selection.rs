@@ -105,6 +105,10 @@ impl Selection {
         Self { levels: Some(levels.iter().copied().collect()), ..self.clone() }
     }
 
+    pub fn of_stats(&self, stats: &[String]) -> Self {
+        Self { stats: stats.into(), ..self.clone() }
+    }
+
     pub fn sheets<'m>(&'m self, model: &'m Model) -> impl Iterator<Item = Sheet<'m>> {
         self.subjects.iter().map(|&subject| model.sheet(subject, &self.setup))
     }
@@ -282,7 +286,7 @@ impl Selection {
         )?;
         if let Some(stat) = first_unbased {
             session.note(format_args!(
-                "a multiplier has no base to act on; give one, as in `--base {stat}=100`"
+                "a multiplier has no base to act on; give one, with `--base {stat}=N`"
             ));
         }
         Ok(())

@@ -76,9 +76,9 @@ impl<'a> Session<'a> {
         Ok(Self::of(Source::of(input)?, output, console))
     }
 
-    pub fn of(mut source: Source, output: &'a Output, console: &'a Console) -> Self {
+    pub fn of(source: Source, output: &'a Output, console: &'a Console) -> Self {
         console.progress.begin("reading", 0);
-        source.options.threads = console.threads();
+
         Self::with(source.load(), source, output, console)
     }
 
@@ -150,10 +150,12 @@ impl<'a> Session<'a> {
 
     /// A name on the command line may be missing only because its file could not be read.
     pub fn unknown_name(&self, error: impl Into<Stop>) -> Stop {
-        match self.conclude(Focus::Everything) {
-            Ok(()) => error.into(),
-            Err(faulty) => faulty,
+        let error = error.into();
+        let Err(faulty) = self.conclude(Focus::Everything) else { return error };
+        if let Stop::Usage(message, _) = error {
+            self.note(format_args!("{message}, perhaps for that reason"));
         }
+        faulty
     }
 
     /// Prints the whole result, and concludes.

@@ -62,6 +62,15 @@ impl Report {
         std::mem::replace(&mut self.subject, subject)
     }
 
+    /// The candidates for a "did you mean": none once errors are so many that searching would be slow.
+    pub fn candidates<I: Iterator>(&self, names: I) -> std::iter::Take<I> {
+        names.take(if self.failures + self.diagnostics.len() > limits::DIAGNOSTICS {
+            0
+        } else {
+            usize::MAX
+        })
+    }
+
     pub fn has_cause(&self, code: &Code, cause: &str) -> bool {
         self.by_cause.contains_key(&(code.name, cause.into()))
     }

@@ -29,13 +29,14 @@ impl Code {
     pub const FAULT: Reg = Reg(3);
 
     pub fn new(engine: Engine) -> Self {
-        let mut code = Self { instructions: Vec::with_capacity(256), span: Span::NOWHERE, engine };
+        let mut code = Self { instructions: Vec::with_capacity(384), span: Span::NOWHERE, engine };
         for op in [Op::Level, Op::Constant(0.0), Op::Constant(1.0), Op::Constant(f64::NAN)] {
             code.emit(op);
         }
         code
     }
 
+    #[inline]
     pub fn emit(&mut self, op: Op) -> Reg {
         let is_uniform = !matches!(op, Op::Level | Op::PinnedLevel(_))
             && !op.has_memory()

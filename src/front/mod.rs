@@ -9,7 +9,7 @@ use std::fmt::Display;
 
 use crate::base::limits;
 use crate::base::number::{self, Shortest};
-use crate::diagnostic::{Name, Report, Span, codes};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
 use crate::ir::{self, Entity, Expr, LevelRange, Modifier, Rules, Stage};
 use crate::tree::Node;
 
@@ -40,6 +40,7 @@ fn misspelling_of<'a>(key: &str, known: &[&'a str]) -> Option<&'a str> {
     let is_near = |known: &&str| {
         known.eq_ignore_ascii_case(key)
             || known.len() >= 8
+                && known.get(..1) == key.get(..1)
                 && known.len().abs_diff(key.len()) <= 2
                 && strsim::osa_distance(known, key) <= 2
     };
@@ -79,6 +80,12 @@ pub fn curve_file(rules: &Rules, curves: &[&str]) -> Entity {
     xs.dedup();
     entity.show = (!xs.is_empty()).then(|| xs.into_iter().collect());
     entity
+}
+
+fn wildcard_as_stat(stat: &Name) -> Diagnostic {
+    codes::BARRED_CHARACTER
+        .error(stat.span, format_args!("levelmod would take the stat `{stat}` for a pattern"))
+        .help("rename it")
 }
 
 /// A game's own modifier skips, without fault, whatever lacks its stat.

@@ -82,9 +82,9 @@ pub fn insert<T>(named: &mut Named<T>, name: impl Into<String>, span: Span, item
     named.insert(name.into(), Definition { span, item });
 }
 
-/// `wanted`, or else the first of `wanted_2`, `wanted_3`, … that `named` lacks.
+/// `wanted`, or else a name such as `wanted_2` that `named` lacks.
 pub fn free_name<T>(named: &Named<T>, wanted: &str) -> String {
-    let numbered = (2..=named.len() + 2).map(|number| format!("{wanted}_{number}"));
+    let numbered = (2..10).chain(named.len()..).map(|number| format!("{wanted}_{number}"));
     let mut names = std::iter::once(wanted.to_owned()).chain(numbered);
     names.find(|name| !named.contains_key(name)).unwrap_or_default()
 }

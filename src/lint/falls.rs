@@ -68,12 +68,19 @@ impl Falls {
     fn count_random(&mut self, case: &mut Case) {
         let [low, high, once] =
             [Draws::Low, Draws::High, Draws::Once].map(|draws| table_under(case, draws));
+        let ends = [Draws::Low, Draws::High].map(|draws| {
+            case.machine.set_dice(Dice::new(case.dice.seed, draws));
+            Table::new(&mut case.machine, case.table.levels.clone(), case.table.stats.clone())
+        });
         let views = low.columns().zip(high.columns()).zip(once.columns());
         for ((stat, seeded), (((_, low), (_, high)), (_, once))) in case.table.columns().zip(views)
         {
             let program = &case.table.program;
+            // Even a draw that is made once can put one level below the one before.
+            let at_an_end =
+                || ends.iter().find_map(|table| falls(table.column(&stat.name)?).next());
             if stat.is_hidden
-                || low == high
+                || low == high && at_an_end().is_none()
                 || falls(once).next().is_some()
                 || case.allows(Some(stat), codes::RANDOM_FALLS.name)
             {
@@ -89,6 +96,7 @@ impl Falls {
             let Some(row) = falls(seeded)
                 .next()
                 .or_else(possible)
+                .or_else(at_an_end)
                 .filter(|_| !program.reads_other_entities(stat.value))
             else {
                 continue;
@@ -118,18 +126,10 @@ impl Falls {
         for curve in
             case.table.program.curves().filter(|curve| self.checked_curves.insert(curve.name.span))
         {
-            if let Some(point) = falls(&curve.ys).next().filter(|_| rises(&curve.ys)) {
-                let Curve { name, xs, ys, spans, .. } = curve;
-                let [from, to, level] = [ys[point], ys[point + 1], xs[point + 1]].map(Shortest);
-                let message =
-                    format!("the curve `{name}` falls from {from} to {to} at level {level}");
-                let help = "so an item of that level is weaker than one below it";
-                case.add(
-                    None,
-                    codes::STAT_FALLS.warning(spans[point + 1], message).help(help),
-                    report,
-                );
-            }
+            let help = "so an item of that level is weaker than one below it";
+            dip(curve, Severity::Warning)
+                .into_iter()
+                .for_each(|dip| case.add(None, dip.help(help), report));
         }
     }
 
@@ -138,7 +138,7 @@ impl Falls {
             let share = 100.0 * falls as f64 / steps as f64;
             let message = match falls {
                 0 => format!(
-                    "a stat can fall on level-up, as ranges are drawn anew at each level: {example} is one"
+                    "under its random ranges, a stat can fall on level-up: {example} is one"
                 ),
                 _ => format!(
                     "stats fall on {share:.0}% of level-ups ({falls} of {steps} with this seed), as ranges are drawn anew at each level; the first is {example}"
@@ -149,6 +149,17 @@ impl Falls {
             report.add(codes::RANDOM_FALLS.warning(span, message).help(help));
         }
     }
+}
+
+/// The finding for a curve that rises and also falls.
+pub fn dip(Curve { name, xs, ys, spans, .. }: &Curve, severity: Severity) -> Option<Diagnostic> {
+    let point = falls(ys).next().filter(|_| rises(ys))?;
+    let [from, to, x] = [ys[point], ys[point + 1], xs[point + 1]].map(Shortest);
+    Some(codes::STAT_FALLS.at(
+        severity,
+        spans[point + 1],
+        format_args!("the curve `{name}` falls from {from} to {to} at {x}"),
+    ))
 }
 
 /// Leaves the machine with those dice.

@@ -101,6 +101,26 @@ impl Idle {
                 stat.steps.iter().filter_map(|step| Some((step, step.applied()?)))
             {
                 self.check_reach(case, Some(stat), applied.when.range(), applied.group);
+                let is_gae_loss = stat.engine == Engine::Gae
+                    && applied.stage == Stage::Static
+                    && applied.is_named
+                    && step.amount.is_some_and(|amount| {
+                        case.machine.at(case.sheet.default_ends().first).get(amount) < 0.0
+                    });
+                if is_gae_loss
+                    && has_bases
+                    && trials < TRIALS_PER_ENTITY
+                    && !self.has_worked(&codes::NOT_READ, step.span)
+                {
+                    trials += 1;
+                    let finding = (!matters(case, step.span)).then(|| {
+                        let message = format!("this changes nothing for {}", case.describe(stat));
+                        codes::NOT_READ
+                            .warning(step.span, message)
+                            .help("GAE lets no static lower a skill; use a multiplier below 1")
+                    });
+                    self.judge(&codes::NOT_READ, step.span, finding);
+                }
                 if has_bases
                     && applied.is_named
                     && applied.stage != Stage::Static
@@ -140,7 +160,8 @@ fn idle_multiplier(
     });
     if acts && !has_base {
         let message = format!("this multiplier acts on {}, whose base is 0", case.describe(stat));
-        let help = "multipliers come before statics, so it has nothing to multiply; give the stat a base, or use a static";
+        let help =
+            "multipliers come before statics, so it has nothing to multiply; give the stat a base";
         return Some(
             codes::ZERO_BASE.warning(step.span, message).label(stat.span, "the base").help(help),
         );

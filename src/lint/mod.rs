@@ -12,7 +12,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::base::{limits, words};
-use crate::diagnostic::{Diagnostic, Report, codes, past_limit};
+use crate::diagnostic::{Diagnostic, Report, Severity, codes, past_limit};
 use crate::eval::{
     self, Dice, FaultKind, Machine, Model, Setup, Sheet, StatPlan, Subject, Table, With,
 };
@@ -40,8 +40,14 @@ fn check(model: &Model, dice: Dice, report: &mut Report, progress: &dyn Fn()) {
     let varied: HashSet<_> =
         model.subjects().filter(|&it| model.is_variant(it)).map(|it| model.parts(it).1).collect();
     for subject in model.subjects().inspect(|_| progress()) {
-        // A hidden entity that is varied exists only as its variants.
         let entity = model.entity(subject);
+        if entity.is_curve_file && !entity.is_hidden {
+            // What these curves are for is not known, so a dip is only worth a note.
+            let curves =
+                entity.stats.keys().filter_map(|name| model.rules.curves.get(name)?.item.as_ref());
+            report.extend(curves.filter_map(|curve| falls::dip(curve, Severity::Note)));
+        }
+        // A hidden entity that is varied exists only as its variants.
         if entity.is_curve_file
             || entity.is_hidden
                 && !model.is_variant(subject)

@@ -42,10 +42,9 @@ pub fn check_inputs(model: &Model, report: &mut Report) {
         rules.effects.iter().map(|(name, effect)| (name.as_str(), &effect.item.inputs));
     let mut owners =
         of_entities.chain(of_effects).filter(|(_, inputs)| !inputs.is_empty()).peekable();
-    let is_broken = |expr: &Expr| matches!(expr.kind, ExprKind::Broken);
-    // A formula that could not be read may be the very one that reads the input.
-    if owners.peek().is_none() || rules.formulas().any(|formula| formula.find(&is_broken).is_some())
-    {
+
+    // A formula that is at fault may be the very one that should read the input.
+    if owners.peek().is_none() || report.failures() > 0 {
         return;
     }
     let mut read = HashSet::new();

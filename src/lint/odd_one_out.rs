@@ -1,5 +1,7 @@
 //! One item that treats a stat unlike nearly all the others.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Report, codes};
@@ -39,7 +41,13 @@ pub fn check(model: &Model, report: &mut Report) {
             by_stat.entry(&modifier.stat.text).or_default().push(used);
         }
     }
-    let by_curve = tally(by_stat.values().flatten(), Use::curve_name);
+    let mut borrowings = HashMap::new();
+    for (curve, readers) in tally(by_stat.values().flatten(), Use::curve_name) {
+        let strays = departures(readers.into_iter(), |it| Some(&it.modifier.stat.text));
+        borrowings.extend(
+            strays.map(|(odd, usual, count)| ((curve, &*odd.modifier.stat.text), (usual, count))),
+        );
+    }
     for (stat, uses) in &by_stat {
         for (odd, usual, count) in departures(uses.iter(), |it| Some(key_of(it.modifier.stage))) {
             let message = format!(
@@ -57,16 +65,8 @@ pub fn check(model: &Model, report: &mut Report) {
             .map(|(odd, usual, count)| (odd, format!("{count} other items use `{usual}`")));
         // Where a stat has several usual curves, one that belongs to another stat still stands out.
         let borrowed = uses.iter().filter_map(|odd| {
-            let readers = &by_curve[odd.curve_name()?];
-            let others = || readers.iter().filter(|it| it.modifier.stat.text != *stat);
-            // The cheap test comes first, as there may be thousands of readers.
-            let is_rare =
-                readers.iter().filter(|it| it.modifier.stat.text == *stat).nth(MOST_ODD).is_none();
-            let usual = &others().next().filter(|_| is_rare)?.modifier.stat;
-            let count = others().count();
-            (count >= MAJORITY * (readers.len() - count)
-                && others().all(|it| it.modifier.stat.text == usual.text))
-            .then(|| (odd, format!("{count} other items use that curve for `{usual}`")))
+            let &(usual, count) = borrowings.get(&(odd.curve_name()?, *stat))?;
+            Some((odd, format!("{count} other items use that curve for `{usual}`")))
         });
         for (odd, habit) in unusual.chain(borrowed) {
             let message = format!(

@@ -3,7 +3,7 @@
 use super::Case;
 use crate::base::number::{SAFE_INTEGER, Shortest, significant};
 use crate::diagnostic::{Diagnostic, Report, codes};
-use crate::eval::{Action, Adjustment, Frame, StatPlan, Step};
+use crate::eval::{self, Action, Adjustment, Frame, StatPlan, Step};
 use crate::ir::{Bound, Engine, Interpolation};
 
 pub fn check(case: &mut Case, report: &mut Report) {
@@ -77,6 +77,12 @@ fn overrun(frame: Frame, step: &Step) -> Option<Diagnostic> {
             && curve.xs.len() > 1
             && x > curve.xs[curve.xs.len() - 1]
     })?;
+    // A draw that strays past the end from a level on the curve is no fault of the curve's.
+    if frame.level() <= curve.xs[curve.xs.len() - 1]
+        && step.amount.is_some_and(|it| frame.program().is_random(it))
+    {
+        return None;
+    }
     let last = curve.xs.len() - 1;
     let [x, end, level] = [significant(x, 6), curve.xs[last], frame.level()].map(Shortest);
     let message = format!(
@@ -99,8 +105,19 @@ fn check_protection(case: &Case, report: &mut Report) {
         .columns()
         .filter(|(stat, _)| stat.engine == Engine::Starbound && stat.name == "protection")
     {
+        let (program, levels) = (&case.table.program, &case.table.levels);
+        let highest = || {
+            Vec::from_iter(
+                eval::bounds(program, levels, &[stat.value])
+                    .concat()
+                    .iter()
+                    .map(|it| stat.present(it.high)),
+            )
+        };
+        let (verb, values) =
+            if program.has_draws() { ("can reach", &highest()[..]) } else { ("is", values) };
         if let Some([value, level]) = first_past(case, values, |value| value >= 100.0) {
-            let message = format!("{} is {value} at level {level}", case.describe(stat));
+            let message = format!("{} {verb} {value} at level {level}", case.describe(stat));
             let span = stat.steps.last().map_or(stat.span, |step| step.span.or(stat.span));
             let help =
                 "protection is the percentage of damage stopped, so 100 makes its holder immune";

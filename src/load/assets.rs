@@ -18,6 +18,7 @@ pub struct Item {
     pub root: Node,
     /// Its path within its mod.
     pub path: String,
+    pub is_patched: bool,
 }
 
 #[derive(Default)]
@@ -235,7 +236,8 @@ impl Stack {
             // Until it is read, the file's name must stand for the entity's.
             let outer =
                 texts.report.set_subject((kind >= Kind::Item).then(|| location.name.clone()));
-            let mut root = self.parse(location, replaces, options, texts);
+            let (mut root, is_patched) =
+                (self.parse(location, replaces, options, texts), !patches.is_empty());
             for location in patches {
                 root = root
                     .and_then(|root| self.patch(root, location, options, &mut overrides, texts));
@@ -248,7 +250,9 @@ impl Stack {
             );
             texts.report.set_subject(outer);
             if options.keeps_items && kind == Kind::Item {
-                items.extend(entity.zip(root).map(|(name, root)| (name, Item { root, path })));
+                items.extend(
+                    entity.zip(root).map(|(name, root)| (name, Item { root, path, is_patched })),
+                );
             }
         }
         lowering.finish(&mut texts.report);

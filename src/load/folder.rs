@@ -74,7 +74,7 @@ impl Loader<'_> {
                 "folders within folders",
             ));
         }
-        let entries = self.list(folder);
+        let mut entries = self.list(folder);
         if depth > 0
             && (folder.ends_with("node_modules")
                 || entries.iter().any(|(name, _)| name == Path::new("CACHEDIR.TAG")))
@@ -82,7 +82,9 @@ impl Loader<'_> {
             return;
         }
         if self.is_glest_folder(folder, &entries) {
-            return found.glest_folders.push(folder.into());
+            found.glest_folders.push(folder.into());
+            // Its other folders and XML files are the game's: models, sounds and old copies.
+            entries.retain(|(name, entry)| !entry.is_folder() && store::extension(name) != "xml");
         }
         for (name, entry) in entries {
             let relative = || format!("{prefix}/{}", name.to_string_lossy());
@@ -117,7 +119,12 @@ impl Loader<'_> {
         self.paths.push(path.into());
         let format = match self.texts.store.read(path) {
             Ok(bytes) => Format::of_found(&store::extension(path), &decode::decode(bytes).0),
-            Err(error) if error.kind() == std::io::ErrorKind::FileTooLarge => None,
+            Err(error) if error.kind() == std::io::ErrorKind::FileTooLarge => {
+                let span = self.texts.placeholder(self.texts.store.name(path));
+                let note =
+                    codes::LIMIT.note(span, "this file is too large to be searched for rules");
+                self.texts.report.fail(note.help("that is as it should be for a generated file"))
+            }
             Err(error) => self.texts.unreadable(self.texts.store.name(path), &error, Span::NOWHERE),
         };
         if let Some(format) = format.filter(|_| self.is_new(path))

@@ -35,8 +35,6 @@ pub struct Options {
     pub format: Option<Format>,
     /// Whether to keep the JSON of Starbound's items, to write them out again.
     pub keeps_items: bool,
-    /// How many threads may read files. With less than two, none is started.
-    pub threads: usize,
 }
 
 #[derive(Debug)]
@@ -48,6 +46,8 @@ pub struct Loaded {
     pub items: HashMap<String, Item>,
     /// Whether there is a Glest `<unit>` among the files.
     pub has_glest_units: bool,
+    /// Reldens' monsters' inputs, which hold no rules.
+    pub procedures: Vec<FileId>,
     /// The files and folders that were looked at, whether or not they exist.
     pub paths: Vec<PathBuf>,
 }
@@ -219,7 +219,7 @@ impl Loader<'_> {
             .any(|file| file.document.as_ref().is_some_and(|it| it.root.is("unit")));
         front::glest::lower(self.glest, glest::engine(options), &mut rules, &mut texts.report);
         let items = self.assets.lower(options, &mut rules, &mut texts);
-        reldens::lower(self.reldens, &mut rules, &mut texts);
+        let monsters = reldens::lower(self.reldens, &mut rules, &mut texts);
         let Texts { sources, mut report, .. } = texts;
         for (document, spreadsheets) in &self.native {
             native::lower(
@@ -232,7 +232,9 @@ impl Loader<'_> {
         add_curve_files(&mut rules, &sources);
         paths.extend(sources.iter().filter_map(|source| source.path.clone()));
         let model = Model::new(rules, &mut report);
-        Loaded { sources, model, report, items, has_glest_units, paths }
+        monsters.iter().for_each(|(_, input)| _ = reldens::try_rewards(input, &model, &mut report));
+        let procedures = monsters.into_iter().map(|(file, _)| file).collect();
+        Loaded { sources, model, report, items, has_glest_units, procedures, paths }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Loaded, Loader, Store, Texts};
 use crate::diagnostic::{FileId, Report, Span};
-use crate::eval::Model;
+use crate::eval::{self, Dice, Machine, Model, Setup, Table};
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::monsters::Monsters;
 use crate::front::reldens::{self, Destination, Kind, attributes, objects, players};
@@ -92,21 +92,26 @@ pub fn generator(store: &Store, kind: Kind, paths: &[PathBuf]) -> Generator {
             report,
             items: HashMap::new(),
             has_glest_units: false,
+            procedures: Vec::new(),
             paths: paths.into(),
         },
         job,
     }
 }
 
-pub fn lower(files: Vec<File>, rules: &mut Rules, texts: &mut Texts) {
-    let (mut layouts, mut rewarded) = (Vec::new(), Vec::new());
+/// Gives the monsters' inputs, which lower to no rules.
+pub fn lower(files: Vec<File>, rules: &mut Rules, texts: &mut Texts) -> Vec<(FileId, Monsters)> {
+    let (mut layouts, mut rewarded, mut monsters) = (Vec::new(), Vec::new(), Vec::new());
     for File { kind, root, .. } in &files {
         let (stem, report) = (texts.sources[root.span.file].stem(), &mut texts.report);
         match kind {
             Kind::Attributes => layouts.push(attributes::lower(root, stem, rules, report)),
             Kind::Players => players::lower(root, stem, rules, report),
-            Kind::Monsters => rewarded
-                .extend(Monsters::read(root, report).shares.into_iter().map(|(name, _)| name.text)),
+            Kind::Monsters => {
+                let input = Monsters::read(root, report);
+                rewarded.extend(input.shares.iter().map(|(name, _)| name.text.clone()));
+                monsters.push((root.span.file, input));
+            }
             Kind::Generated if root.get("statsByVariation").is_some() => {
                 layouts.push(objects::layout_of(root))
             }
@@ -131,6 +136,24 @@ pub fn lower(files: Vec<File>, rules: &mut Rules, texts: &mut Texts) {
             &mut texts.report,
         );
     }
+    monsters
+}
+
+/// Rewards the monsters from the players' input that is loaded with them, for the warnings alone.
+pub fn try_rewards(monsters: &Monsters, model: &Model, report: &mut Report) -> Option<()> {
+    let setup = Setup::default();
+    let sheet = model.sheet(model.find(players::ENTITY)?, &setup);
+    let (program, levels) = (eval::compile(model, &sheet, &setup).ok()?, sheet.rows(None).ok()?);
+    let stats = vec![program.stat("req")?];
+    let table =
+        Table::new(&mut Machine::new(program.into(), Dice::default(), levels.len()), levels, stats);
+    let rows = table
+        .levels
+        .iter()
+        .zip(table.values)
+        .map(|(level, req)| (level.to_string(), Node::from_iter([("req", req.into())])));
+    monsters.reward(&mut rows.collect(), report);
+    Some(())
 }
 
 /// Its faults are not the objects file's, so it is read in silence.

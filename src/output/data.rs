@@ -14,13 +14,30 @@ use crate::tree::json;
 #[inline]
 pub fn push_number(bytes: &mut Vec<u8>, value: f64) {
     let whole = value as i32;
-    if f64::from(whole) == value {
-        bytes.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
+    if f64::from(whole) == value && (0..100_000_000).contains(&whole) {
+        push_digits(bytes, whole as u64);
     } else if value.is_finite() {
         bytes.extend_from_slice(ryu_js::Buffer::new().format_finite(value).as_bytes());
     } else {
         bytes.extend_from_slice(b"null");
     }
+}
+
+/// Most cells are small whole numbers. This splits one below 10^8 into its eight digits within one
+/// word, by halves, with no loop and no branch.
+#[inline]
+fn push_digits(bytes: &mut Vec<u8>, number: u64) {
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+    let pairs = hundreds | ((fours - 100 * hundreds) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = tens | ((pairs - 10 * tens) << 8);
+    let leading_zeros = (digits.trailing_zeros() / 8).min(7) as usize;
+    let end = bytes.len() + 8 - leading_zeros;
+    bytes.extend_from_slice(
+        &((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros)).to_le_bytes(),
+    );
+    bytes.truncate(end);
 }
 
 /// A JSON number, with no `.0` on a whole one.
@@ -163,4 +180,18 @@ pub fn push_json_entity(bytes: &mut Vec<u8>, table: &Table) {
         bytes.extend_from_slice(b"}}");
     }
     bytes.extend_from_slice(b"\n  ]}");
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn whole_numbers_are_written_as_rust_writes_them() {
+        for number in
+            (-9..20_000).chain((0..100_020_000).step_by(9_973)).chain([99_999_999, 100_000_000])
+        {
+            let mut bytes = Vec::new();
+            super::push_number(&mut bytes, number.into());
+            assert_eq!(bytes, number.to_string().as_bytes());
+        }
+    }
 }

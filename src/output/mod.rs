@@ -1,5 +1,6 @@
 //! Results as text. Nothing here prints, and all text from users' files is escaped on its way out.
 
+pub mod by_variation;
 pub mod changelog;
 pub mod data;
 pub mod diagnostics;

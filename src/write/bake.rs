@@ -15,8 +15,7 @@ pub struct Baked {
     /// From the mod's root, with `/` between its steps.
     pub path: String,
     pub text: String,
-    /// What the game needs and the item does not give.
-    pub warning: Option<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Whether the item is armor, or an active item that says which armor it makes.
@@ -56,7 +55,7 @@ pub fn bake(
             sheet.tags_at(frame.level()).into_iter().map(Node::from).collect(),
         );
     }
-    let effects = flat_effects(&item.root, frame);
+    let effects = flat_effects(item, frame);
     if effects.children().next().is_some() {
         set(&mut root, "statusEffects", effects);
     }
@@ -70,25 +69,43 @@ pub fn bake(
         &[&PROPOSAL_KEYS[..], &["leveledStatusEffects", "builder", "builderConfig"]].concat(),
     );
 
-    let needed = ["rarity", "maleFrames", "femaleFrames", "mask"];
-    let missing = needed
-        .iter()
-        .find(|&&key| root.get(key).is_none() && (key != "mask" || extension == "head"));
-    let warning = missing.map(|key| {
-        let warning = codes::MISSING_KEY
-            .warning(item.root.span.opening(), format_args!("the baked item has no `{key}`"));
-        warning
-            .help("the game needs it to make the item; add it here")
-            .caused_by(key)
-            .about(sheet.name)
-    });
     // A pak may claim any path, and none may lead out of the output folder.
     let stem = item.path.rsplit_once('.').map_or("", |(stem, _)| stem);
     let steps: Vec<_> =
         stem.split(['/', '\\']).filter(|step| !matches!(*step, "" | "." | "..")).collect();
     let path = format!("{}{suffix}.{extension}", steps.join("/"))
         .replace(|it: char| it.is_control() || "<>:\"|?*".contains(it), "_");
-    Some(Baked { path, text: json::to_text(&root, Layout::Indented(sources)) + "\n", warning })
+    let text = json::to_text(&root, Layout::Indented(sources)) + "\n";
+    let needed = ["rarity", "maleFrames", "femaleFrames"]
+        .into_iter()
+        .chain((extension == "head").then_some("mask"));
+    let missing = needed.filter(|key| root.get(key).is_none());
+    let mut concerns = Vec::from_iter(missing.map(|key| {
+        (
+            format!("the baked item has no `{key}`"),
+            "the game needs it to make the item; add it here",
+        )
+    }));
+    if text.contains("<variant>") {
+        concerns.push((
+            "the baked item still has a `<variant>`".into(),
+            "only the parts' frames are filled in; name a real picture",
+        ));
+    }
+    if item.is_patched && suffix.is_empty() {
+        concerns.push((
+            "the game would patch this baked item again".into(),
+            "its patches are baked in; load it without them",
+        ));
+    }
+    let warning = |(message, help): (String, &str)| {
+        codes::PROPOSAL_ONLY
+            .warning(item.root.span.opening(), &message)
+            .help(help)
+            .caused_by(message)
+            .about(sheet.name)
+    };
+    Some(Baked { path, text, warnings: concerns.into_iter().map(warning).collect() })
 }
 
 fn set(object: &mut Node, key: &str, node: Node) {
@@ -102,7 +119,9 @@ fn remove(object: &mut Node, keys: &[&str]) {
 }
 
 /// The plain and the leveled effects, each with the amount that its modifier came to.
-fn flat_effects(root: &Node, frame: Frame) -> Node {
+fn flat_effects(Item { root, path, .. }: &Item, frame: Frame) -> Node {
+    // Only armor has leveled effects.
+    let lists = if path.to_lowercase().ends_with(".activeitem") { 1 } else { 2 };
     let stats = frame.program().stats.iter();
     let mut amounts: Vec<_> = stats
         .flat_map(|stat| {
@@ -113,6 +132,7 @@ fn flat_effects(root: &Node, frame: Frame) -> Node {
         .collect();
     let effects = ["statusEffects", "leveledStatusEffects"]
         .into_iter()
+        .take(lists)
         .filter_map(|key| root.get(key))
         .flat_map(Node::children);
     let flatten = |effect: &Node| {

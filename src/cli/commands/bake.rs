@@ -47,10 +47,10 @@ pub(super) fn run(
     for &(die, item) in &bakeable {
         die.roll(rolls(die), session, |roll, frame| {
             let suffix = suffix(die, Dice { roll, ..selection.dice });
-            if let Some(Baked { path, text, warning }) =
+            if let Some(Baked { path, text, warnings }) =
                 bake::bake(item, &die.sheet, frame, &suffix, &session.loaded.sources)
             {
-                session.warn(warning);
+                session.warn(warnings);
                 files.push((folder.join(path), text));
             }
             Ok(())

@@ -1,7 +1,9 @@
 //! Reldens' `statsByVariation`, for `eval --format reldens` and for its generator.
 //!
-//! It is keyed by level before type, and levelmod computes by type. So the text of every type is
-//! made for a block of levels, and then dealt out level by level.
+//! It is keyed by level before type, and levelmod computes by type. So every type is computed for a
+//! block of levels, and the block is then written level by level.
+
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -11,14 +13,16 @@ use crate::cli::Outcome;
 use crate::cli::console::Sink;
 use crate::cli::selection::Selection;
 use crate::cli::session::Session;
-use crate::eval::{self, FaultKind, Machine, Subject, Table};
-use crate::front::reldens::attributes::SPREAD;
+use crate::eval::{self, FaultKind, Machine, Subject};
+use crate::front::reldens::attributes::{Layout, SPREAD};
 use crate::ir::{Engine, Expr};
-use crate::output::data::{json_string, plain_json_string, push_number};
+use crate::output::by_variation::{Keys, Rows, Spelling, close_object};
+use crate::output::data::{json_string, plain_json_string};
 
-/// The most cells whose text is held at once.
+/// The most cells that are held at once.
 const CELLS_PER_BLOCK: usize = 2_000_000;
-const TYPES_PER_BATCH: usize = 25;
+/// About how many cells one thread takes on at a time.
+const CELLS_PER_BATCH: usize = 20_000;
 /// Reldens has no entity without a variation.
 const NO_VARIATION: &str = "default";
 
@@ -49,53 +53,45 @@ pub fn write_selection(selection: &Selection, session: &Session, sink: &mut Sink
         }
         variation.types.push(subject);
     }
-    write(&Vec::from_iter(variations.into_values()), false, selection, session, sink)?;
+    write(&Vec::from_iter(variations.into_values()), None, selection, session, sink)?;
     Ok(sink.put("\n")?)
 }
 
-/// With `is_generator` it writes the original's very bytes, and an overflow is only a warning.
+/// Given the generator's `layout`, it writes the original's very bytes, and an overflow is only a warning.
 pub fn write(
     variations: &[Variation],
-    is_generator: bool,
+    layout: Option<&Layout>,
     selection: &Selection,
     session: &Session,
     sink: &mut Sink,
 ) -> Outcome {
-    let quote = if is_generator { plain_json_string } else { json_string };
+    let spelling = match layout {
+        Some(layout) => Spelling { quote: plain_json_string, copied: &layout.copied },
+        None => Spelling { quote: json_string, copied: &[] },
+    };
     let model = session.model();
-    let stats = |variation: &Variation| {
-        variation.types.first().map_or(0, |&it| model.sheet(it, &selection.setup).stats.len())
-    };
-    let block_length = |variation: &Variation| {
-        (CELLS_PER_BLOCK / (stats(variation) * variation.types.len()).max(1)).max(1)
-    };
     session
         .console
         .progress
         .begin("computing", variations.iter().map(|it| it.levels.len() * it.types.len()).sum());
-    let mut texts = Vec::new();
     sink.put("{\"statsByVariation\":{")?;
-    for (index, variation) in variations.iter().enumerate() {
-        sink.put(format!("{}{}:{{", if index > 0 { "," } else { "" }, quote(variation.name)))?;
-        for (block, levels) in variation.levels.chunks(block_length(variation)).enumerate() {
-            let within = selection.at_levels(levels);
-            compute(&variation.types, levels, is_generator, &within, session, &mut texts)?;
-            for (row, &level) in levels.iter().enumerate() {
-                sink.put(format!(
-                    "{}\"{}\":{{",
-                    if block + row > 0 { "," } else { "" },
-                    Shortest(level)
-                ))?;
-                for (place, text) in texts
-                    .iter()
-                    .map(|text| text.row(row))
-                    .filter(|text| !text.is_empty())
-                    .enumerate()
-                {
-                    sink.put(&text[usize::from(place == 0)..])?;
-                }
-                sink.put("}")?;
-            }
+    for (index, Variation { name, levels, types }) in variations.iter().enumerate() {
+        sink.put(format!("{}{}:{{", if index > 0 { "," } else { "" }, (spelling.quote)(name)))?;
+        let stats = types
+            .first()
+            .map_or(0, |&subject| model.sheet(subject, &selection.setup).stats.len())
+            .max(1);
+        for (place, levels) in
+            levels.chunks((CELLS_PER_BLOCK / (stats * types.len().max(1))).max(1)).enumerate()
+        {
+            let block = Block {
+                levels,
+                stats,
+                is_first: place == 0,
+                forgives_overflow: layout.is_some(),
+                session,
+            };
+            block.write(&block.compute(types, &selection.at_levels(levels), &spelling)?, sink)?;
         }
         sink.put("}")?;
     }
@@ -112,96 +108,94 @@ pub fn write(
     )?)
 }
 
-/// Some types' members of each level's object, each with a comma before it.
-#[derive(Default)]
-struct Text {
-    bytes: Vec<u8>,
-    row_ends: Vec<usize>,
+/// Some levels of one variation.
+struct Block<'a> {
+    levels: &'a [f64],
+    /// About how many each type has.
+    stats: usize,
+    is_first: bool,
+    forgives_overflow: bool,
+    session: &'a Session<'a>,
 }
 
-impl Text {
-    fn row(&self, row: usize) -> &[u8] {
-        &self.bytes
-            [row.checked_sub(1).map_or(0, |before| self.row_ends[before])..self.row_ends[row]]
-    }
-
-    fn fill(&mut self, levels: &[f64], tables: &[(String, Table)], quote: fn(&str) -> String) {
-        let keys = |table: &Table| {
-            Vec::from_iter(table.columns().map(|(stat, _)| format!(",{}:", quote(&stat.name))))
-        };
-        let keys: Vec<_> = tables.iter().map(|(_, table)| keys(table)).collect();
-        self.bytes.clear();
-        self.row_ends.clear();
-        for &level in levels {
-            for ((opening, table), keys) in tables.iter().zip(&keys) {
-                let Some(row) = table.row(level) else { continue };
-                self.bytes.extend_from_slice(opening.as_bytes());
-                let first_comma = self.bytes.len();
-                for (key, (stat, values)) in keys.iter().zip(table.columns()) {
-                    if values[row].is_finite() || stat.levels.covers(level) {
-                        self.bytes.extend_from_slice(key.as_bytes());
-                        push_number(&mut self.bytes, values[row]);
+impl Block<'_> {
+    fn compute(
+        &self,
+        types: &[Subject],
+        selection: &Selection,
+        spelling: &Spelling,
+    ) -> Outcome<Vec<Rows>> {
+        let &Self { levels, stats, forgives_overflow, session, .. } = self;
+        let (model, progress) = (session.model(), &session.console.progress);
+        let work = |(machine, keys): &mut (Option<Machine>, Arc<Keys>), types: &&[Subject]| {
+            let (mut rows, mut failures, mut overflows) = (Vec::new(), Vec::new(), Vec::new());
+            for &subject in *types {
+                match selection.table(model, subject, machine) {
+                    Ok(Some(table)) => {
+                        if table.faults.iter().all(|(.., fault)| {
+                            forgives_overflow && fault.kind == FaultKind::Overflow
+                        }) {
+                            overflows.extend(table.errors());
+                        } else {
+                            failures.push(table.errors().collect());
+                        }
+                        rows.push(Rows::new(
+                            model.parts(subject).1,
+                            &table,
+                            levels,
+                            spelling,
+                            keys,
+                        ));
                     }
+                    table => failures.extend(table.err()),
                 }
-                match self.bytes.get_mut(first_comma) {
-                    Some(comma) => *comma = b'{',
-                    None => self.bytes.push(b'{'),
-                }
-                self.bytes.push(b'}');
             }
-            self.row_ends.push(self.bytes.len());
-        }
+            progress.advance(types.len() * levels.len());
+            (rows, failures, overflows)
+        };
+        let (batches, mut all) = (
+            Vec::from_iter(types.chunks(CELLS_PER_BATCH.div_ceil(stats * levels.len()))),
+            Vec::new(),
+        );
+        parallel::in_order(
+            &batches,
+            (session.console.threads(), batches.len()),
+            work,
+            |(rows, failures, overflows)| -> Outcome {
+                failures.into_iter().for_each(|errors| session.fail(errors));
+                session.warn(overflows.into_iter().map(eval::as_reldens_overflow));
+                all.extend(rows);
+                Ok(())
+            },
+        )?;
+        Ok(all)
     }
-}
 
-/// Fills `texts` anew, in the memory that they have.
-fn compute(
-    types: &[Subject],
-    levels: &[f64],
-    is_generator: bool,
-    selection: &Selection,
-    session: &Session,
-    texts: &mut Vec<Text>,
-) -> Outcome {
-    let (model, progress) = (session.model(), &session.console.progress);
-    let quote = if is_generator { plain_json_string } else { json_string };
-    let spare = std::sync::Mutex::new(std::mem::take(texts));
-    let work = |machine: &mut Option<Machine>, types: &&[Subject]| {
-        let (mut tables, mut failures, mut overflows) = (Vec::new(), Vec::new(), Vec::new());
-        for &subject in *types {
-            match selection.table(model, subject, machine) {
-                Ok(Some(table))
-                    if is_generator
-                        && table
-                            .faults
-                            .iter()
-                            .all(|(.., fault)| fault.kind == FaultKind::Overflow) =>
-                {
-                    overflows.extend(table.errors());
-                    tables.push((format!(",{}:", quote(model.parts(subject).1)), table));
-                }
-                Ok(Some(table)) => {
-                    failures.extend((!table.faults.is_empty()).then(|| table.errors().collect()));
-                    tables.push((format!(",{}:", quote(model.parts(subject).1)), table));
-                }
-                table => failures.extend(table.err()),
+    fn write(&self, types: &[Rows], sink: &mut Sink) -> Outcome {
+        let &Self { levels, is_first, .. } = self;
+        let text = |length: &mut usize, rows: &&[usize]| {
+            let mut bytes = Vec::with_capacity(*length + *length / 8);
+            for &row in *rows {
+                bytes.extend(
+                    format!(
+                        "{}\"{}\":",
+                        if is_first && row == 0 { "" } else { "," },
+                        Shortest(levels[row])
+                    )
+                    .bytes(),
+                );
+                let first_comma = bytes.len();
+                types.iter().for_each(|rows| rows.push_row(row, &mut bytes));
+                close_object(&mut bytes, first_comma);
             }
-        }
-        let mut text = spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
-        text.fill(levels, &tables, quote);
-        progress.advance(types.len() * levels.len());
-        (text, failures, overflows)
-    };
-    let batches: Vec<_> = types.chunks(TYPES_PER_BATCH).collect();
-    parallel::in_order(
-        &batches,
-        (session.console.threads(), batches.len()),
-        work,
-        |(text, failures, overflows)| {
-            failures.into_iter().for_each(|errors| session.fail(errors));
-            session.warn(overflows.into_iter().map(eval::as_reldens_overflow));
-            texts.push(text);
-            Ok(())
-        },
-    )
+            *length = bytes.len();
+            bytes
+        };
+        let rows = Vec::from_iter(0..levels.len());
+        let batches =
+            Vec::from_iter(rows.chunks(CELLS_PER_BATCH.div_ceil(self.stats * types.len().max(1))));
+        Ok(parallel::in_order(&batches, (self.session.console.threads(), 4), text, |bytes| {
+            sink.put(bytes)
+        })?)
+    }
 }

@@ -36,6 +36,12 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             "Reldens' monsters' experience is a search and not a rule; `levelmod reldens` runs it";
         return Err(Stop::usage("there are no rules to convert in these files", help));
     }
+    for &file in &session.loaded.procedures {
+        console.note(format_args!(
+            "{} is left out: it is a search and not a rule",
+            session.loaded.sources[file].name
+        ));
+    }
     let spelling = args
         .to
         .or_else(|| Spelling::from_word(&load::extension(args.output.file()?)))

@@ -21,17 +21,20 @@ pub enum Job {
     #[command(
         after_help = "Example:\n  levelmod reldens attributes-per-level generate-data/enemies.json --seed 7"
     )]
-    AttributesPerLevel(Args),
+    #[command(name = "attributes-per-level")]
+    Attributes(Args),
     /// The experience that each level takes
     #[command(
         after_help = "Example:\n  levelmod reldens players-experience-per-level generate-data/players.json"
     )]
-    PlayersExperiencePerLevel(Args),
+    #[command(name = "players-experience-per-level")]
+    Players(Args),
     /// The experience that each kind of monster gives
     #[command(
         after_help = "Example:\n  levelmod reldens monsters-experience-per-level monsters.json generated/players.json"
     )]
-    MonstersExperiencePerLevel {
+    #[command(name = "monsters-experience-per-level")]
+    Monsters {
         #[command(flatten)]
         args: Args,
         /// What players-experience-per-level wrote
@@ -51,11 +54,9 @@ pub struct Args {
 
 pub(super) fn run(job: &Job, console: &Console) -> Outcome {
     let (name, kind, args, players) = match job {
-        Job::AttributesPerLevel(args) => ("attributes-per-level", Kind::Attributes, args, None),
-        Job::PlayersExperiencePerLevel(args) => {
-            ("players-experience-per-level", Kind::Players, args, None)
-        }
-        Job::MonstersExperiencePerLevel { args, players } => {
+        Job::Attributes(args) => ("attributes-per-level", Kind::Attributes, args, None),
+        Job::Players(args) => ("players-experience-per-level", Kind::Players, args, None),
+        Job::Monsters { args, players } => {
             ("monsters-experience-per-level", Kind::Monsters, args, Some(players))
         }
     };
@@ -131,7 +132,10 @@ fn attributes(
         types: types.next().unwrap_or_default().into(),
     };
     let variations: Vec<_> = layout.variations.iter().map(String::as_str).map(variation).collect();
-    by_variation::write(&variations, true, selection, session, sink)
+    // A base that is no number is a hidden stat, but has its place in the output.
+    let selection =
+        if layout.copied.is_empty() { selection } else { &selection.of_stats(&layout.stats) };
+    by_variation::write(&variations, Some(layout), selection, session, sink)
 }
 
 fn players_table(selection: &Selection, session: &Session, sink: &mut Sink) -> Outcome {
@@ -160,5 +164,5 @@ fn players_table(selection: &Selection, session: &Session, sink: &mut Sink) -> O
         }
         bytes.push(b'}');
     }
-    Ok(sink.put(bytes)?)
+    Ok(sink.put(if bytes.is_empty() { b"{}" } else { &bytes[..] })?)
 }

@@ -113,7 +113,8 @@ chapter! { GAMES:
         good: r#"[{"op": "add", "path": "/level", "value": 3}]"#,
     }
     /// Under `--engine starbound`: this belongs to the armor proposal, and the game ignores or
-    /// refuses it. `levelmod roll --format starbound` bakes such an item for the game.
+    /// refuses it. `levelmod roll --format starbound` bakes such an item for the game, and
+    /// gives this warning where the baked file needs more.
     PROPOSAL_ONLY = "proposal-only" {
         file: "cap.head",
         engine: Some("starbound"),

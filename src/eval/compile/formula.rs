@@ -99,6 +99,9 @@ impl<'m> Compiler<'m, '_> {
             BinaryOp::Power if self.code.known(right) == Some(2.0) => {
                 (Binary::Multiply, left, left)
             }
+            BinaryOp::Power if self.code.known(right) == Some(0.5) => {
+                return self.code.apply(Unary::Sqrt, left);
+            }
             BinaryOp::Power => (Binary::Power, left, right),
         };
         self.code.compute(op, a, b)

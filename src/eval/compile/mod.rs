@@ -31,6 +31,15 @@ pub fn compile<'m>(model: &'m Model, sheet: &Sheet<'m>, setup: &'m Setup) -> Com
     let mut compiler = Compiler::new(model, setup, sheet, &mut shared);
     compiler.everything();
     let program = compiler.finish(0..sheet.stats.len());
+    if program.instructions.len() as f64 * sheet.default_ends().count().min(limits::LEVELS as f64)
+        > limits::STEPS as f64
+    {
+        shared.errors.push(past_limit(
+            sheet.span,
+            limits::STEPS,
+            "operations times levels in an entity",
+        ));
+    }
     shared.verdict(sheet.name, program)
 }
 

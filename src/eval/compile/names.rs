@@ -8,7 +8,7 @@ use crate::eval::op::Reg;
 use crate::eval::program::Note;
 use crate::eval::resolve::{InputRule, Sheet};
 use crate::eval::run::Key;
-use crate::ir::{Builtin, Definition, Expr, ExprKind, Keyword};
+use crate::ir::{Builtin, Definition, Engine, Expr, ExprKind, Keyword};
 
 /// Whose an input is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,7 +116,8 @@ impl<'m> Compiler<'m, '_> {
     /// Compiles the inputs that nothing reads too, so that their faults are found.
     pub(super) fn all_inputs(&mut self) {
         for (&name, &InputRule { owner, definition }) in &self.sheet.inputs {
-            if let Some(stat) = self.sheet.stats.get(name).filter(|stat| stat.span != Span::NOWHERE)
+            if let Some(stat) =
+                self.sheet.stats.get(name).filter(|_| self.sheet.engine != Engine::Reldens)
             {
                 let message = format!("`{name}` is both an input and a stat");
                 let error = codes::DUPLICATE_NAME

@@ -175,17 +175,17 @@ impl Model {
                 {
                     let error = codes::UNKNOWN_NAME
                         .error(*span, format_args!("there is no entity `{text}`"));
-                    report.add(
-                        error
-                            .help(words::suggest(text, entities.keys().map(String::as_str)))
-                            .about(name),
+                    let help = words::suggest(
+                        text,
+                        report.candidates(entities.keys().map(String::as_str)),
                     );
+                    report.add(error.help(help).about(name));
                 }
             }
             // An unused tag is ordinary in a game's files; one that is nearly a used tag is a slip.
             for Name { text, span } in effect.cases.iter().flat_map(|case| &case.tags) {
-                if let Some(near) =
-                    words::nearest(text, tags()).filter(|_| !tags().any(|it| it == text))
+                if let Some(near) = words::nearest(text, report.candidates(tags()))
+                    .filter(|_| !tags().any(|it| it == text))
                 {
                     let warning = codes::UNKNOWN_NAME
                         .warning(*span, format_args!("no entity has the tag `{text}`"));
@@ -253,7 +253,7 @@ fn parents<T>(
         named.get_index_of(text).or_else(|| {
             let error =
                 codes::UNKNOWN_NAME.error(*span, format_args!("there is no `{text}` to extend"));
-            let help = words::suggest(text, named.keys().map(String::as_str));
+            let help = words::suggest(text, report.candidates(named.keys().map(String::as_str)));
             report.fail(error.help(help).about(name_at(named, index)))
         })
     };

@@ -275,8 +275,8 @@ impl<'m> Sheet<'m> {
             };
             let is_open = !options.is_hidden() && options.is_fixed != Some(true);
             exact.is_some()
-                || name.strip_suffix(key).is_some_and(|skill| skill.ends_with('.'))
                 || is_open && glob::matches(key, name)
+                || name.strip_suffix(key).is_some_and(|skill| skill.ends_with('.'))
         })
     }
 

@@ -62,8 +62,12 @@ impl Model {
         let (mut owners, setup) = (Vec::new(), Setup::default());
         for (owner, Modifier { stat, .. }, example) in self.unmatched(|it| !it.is_optional) {
             let message = format!("no entity that this reaches has a stat `{stat}`");
-            let help =
-                words::suggest(&stat.text, self.sheet(example, &setup).stats.keys().copied());
+            let sheet =
+                report.candidates(std::iter::once(example)).map(|it| self.sheet(it, &setup)).next();
+            let help = words::suggest(
+                &stat.text,
+                sheet.iter().flat_map(|sheet| sheet.stats.keys().copied()),
+            );
             report.add(codes::UNKNOWN_NAME.error(stat.span, message).help(help).about(owner));
             owners.push((owner.to_owned(), stat.span));
         }

@@ -40,24 +40,27 @@ pub fn zip(out: &mut [f64], a: Lanes, b: Lanes, operation: impl Fn(f64, f64) -> 
 
 /// Matches on the operation outside the loop, so that each listed one gets a loop of its own.
 macro_rules! specialize {
-    ($op:ident: $kind:ident::{$($variant:ident),*} => $run:expr) => {
+    ($op:ident: $kind:ident::{$($variant:ident),*}, $run:ident $operands:tt, $values:tt) => {
         match $op {
-            $($kind::$variant => {
-                let $op = $kind::$variant;
-                $run
-            })*
-            _ => $run,
+            $($kind::$variant => specialize!(@run $kind::$variant, $run $operands, $values),)*
+            _ => specialize!(@run $op, $run $operands, $values),
         }
+    };
+    (@run $op:expr, $run:ident($($operand:ident),*), ($($value:ident),*)) => {
+        $run($($operand,)* |$($value),*| $op.apply($($value),*))
     };
 }
 
 pub fn unary(op: Unary, x: Lanes, out: &mut [f64]) {
-    specialize!(op: Unary::{Negate, Sqrt, Floor, Ceil, Round, Snap, Settle, Single} => map(out, x, |x| op.apply(x)));
+    specialize!(op: Unary::{Negate, Sqrt, Floor, Ceil, Round, Snap, Settle, Single}, map(out, x), (x));
 }
 
 pub fn binary(op: Binary, a: Lanes, b: Lanes, out: &mut [f64]) {
-    specialize!(op: Binary::{Add, Subtract, AddOnPaper, SubtractOnPaper, Multiply, Divide, Min, Max, Less, LessOrEqual}
-        => zip(out, a, b, |a, b| op.apply(a, b)));
+    specialize!(
+        op: Binary::{Add, Subtract, AddOnPaper, SubtractOnPaper, Multiply, Divide, Power, Min, Max, Less, LessOrEqual},
+        zip(out, a, b),
+        (a, b)
+    );
 }
 
 pub fn choose(condition: Lanes, then: Lanes, otherwise: Lanes, out: &mut [f64]) {

@@ -110,5 +110,10 @@ fn entry(reader: &mut Reader, child: &Element, stage: Stage, holder: Holder) -> 
     let value = Reader::attribute(child, "value")?;
     let amount =
         if stage == Stage::Static { reader.number(value) } else { reader.multiplier(value) }?;
+    if (reader.engine, stat, stage) == (Engine::Gae, "effect-strength", Stage::Summed)
+        && amount.as_number() != Some(1.0)
+    {
+        reader.not_read(&child.name, "only a static changes it, as a percentage");
+    }
     Ok(Modifier { is_optional: is_glest_stat, ..game_modifier(stat, child.span(), stage, amount) })
 }

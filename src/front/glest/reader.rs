@@ -32,6 +32,10 @@ impl Reader<'_> {
         Document { mut root, oddities }: Document,
         names: &[&str],
     ) -> Option<Element> {
+        if self.engine == Engine::MegaGlest {
+            let touching = oddities.iter().filter(|(oddity, _)| *oddity == Oddity::TouchesComment);
+            self.lose_elements(&mut root, &Vec::from_iter(touching.map(|&(_, span)| span)));
+        }
         for (oddity, span) in oddities {
             let (what, help, refuser) = match oddity {
                 Oddity::UnquotedValue => {
@@ -43,10 +47,7 @@ impl Reader<'_> {
                 Oddity::RepeatedAttribute => {
                     ("a repeated attribute", "remove one; the first counts", Engine::Gae)
                 }
-                Oddity::TouchesComment => {
-                    self.lose_element(&mut root, span);
-                    continue;
-                }
+                Oddity::TouchesComment => continue,
             };
             let message = format!(
                 "{} refuses a file with {what}",
@@ -69,21 +70,42 @@ impl Reader<'_> {
         )
     }
 
-    /// MegaGlest deletes the character after each comment, and with it the `<` at `bracket`.
-    fn lose_element(&mut self, root: &mut Element, bracket: Span) {
-        fn remove(parent: &mut Element, name_start: usize) {
-            parent.children.retain(|child| child.span().range().start != name_start);
-            if let Some(holder) =
-                parent.children.iter_mut().rfind(|child| child.span().range().start < name_start)
-            {
-                remove(holder, name_start);
-            }
+    /// MegaGlest deletes the character after each comment, and with it the `<` at each of `brackets`.
+    fn lose_elements(&mut self, root: &mut Element, brackets: &[Span]) {
+        fn remove(parent: &mut Element, brackets: &[Span]) {
+            let is_lost = |child: &Element| {
+                brackets
+                    .binary_search_by_key(&child.span().range().start, |it| it.range().end)
+                    .is_ok()
+            };
+            parent.children.retain(|child| !is_lost(child));
+            parent.children.iter_mut().for_each(|child| remove(child, brackets));
         }
-        if self.engine == Engine::MegaGlest {
-            remove(root, bracket.range().end);
+        remove(root, brackets);
+        for &bracket in brackets {
             let warning = codes::XML_DIALECT
                 .warning(bracket, "MegaGlest loses an element that touches the end of a comment");
             self.report.add(warning.help("put a space after the comment").fix(" <"));
+        }
+    }
+
+    /// Warns of each child that is one of `misplaced`, or a slip for one of `known`. A game's file
+    /// has many other children, which are none of levelmod's business.
+    pub fn check_children(&mut self, parent: &Element, known: &[&str], misplaced: (&[&str], &str)) {
+        for Element { name, .. } in parent
+            .children
+            .iter()
+            .filter(|child| !known.contains(&&*child.name.text) && !child.is("light"))
+        {
+            let is_near = |known: &&&str| {
+                strsim::osa_distance(known, &name.text.to_lowercase()) <= 1 + known.len() / 10
+            };
+            if misplaced.0.contains(&&*name.text) {
+                self.not_read(name, misplaced.1);
+            } else if let Some(meant) = known.iter().filter(|_| name.text.len() < 40).find(is_near)
+            {
+                self.not_read(name, format_args!("did you mean `<{meant}>`?"));
+            }
         }
     }
 
@@ -148,7 +170,7 @@ impl Reader<'_> {
         match text.text.trim_start() {
             "" => Ok(0.0),
             digits => digits.parse::<i32>().map(f64::from).map_err(|_| {
-                bad_number(text, &format!("no whole number that {} can read", self.game()))
+                bad_number(text, &format!("no number that {} can read here", self.game()))
             }),
         }
     }

@@ -35,7 +35,14 @@ pub fn read(reader: &mut Reader, root: &Element) -> Entity {
             ir::insert(&mut entity.stats, stat, root.span(), Stat::default());
         }
     } else {
+        reader.check_children(
+            root,
+            &["parameters", "skills"],
+            (&["levels", "level"], "it belongs in `<parameters>`"),
+        );
         if let Some(parameters) = reader.child(root, "parameters", true) {
+            let known = ["max-hp", "max-ep", "sight", "armor", "levels", "tags"];
+            reader.check_children(parameters, &known, (&["level"], "it belongs in `<levels>`"));
             read_parameters(reader, parameters, &mut entity);
         }
         let skills = reader.child(root, "skills", reader.is_game());
@@ -116,15 +123,7 @@ fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut Entity) {
     else {
         return check_kind(reader, kind);
     };
-    if let Some(first) = entity.stats.get(&format!("{name}.{speed_stat}")) {
-        let warning = codes::NOT_READ
-            .warning(name.span, format_args!("only the first skill named `{name}` is shown"));
-        return reader.report.add(
-            warning
-                .label(first.span, "the first")
-                .help("a command finds a skill by name; rename one"),
-        );
-    }
+    let mut stats = Named::new();
     if kind.text == "attack" {
         let strength = attack_strength(reader, skill);
         if strength.is_none() && reader.is_game() {
@@ -133,10 +132,21 @@ fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut Entity) {
         let range = reader.child(skill, "attack-range", reader.engine == Engine::MegaGlest);
         for (stat, element) in [("attack-strength", strength), ("attack-range", range)] {
             let base = element.and_then(|element| reader.number_in(element, "value"));
-            add(&mut entity.stats, &format!("{name}.{stat}"), element.unwrap_or(skill), base);
+            add(&mut stats, &format!("{name}.{stat}"), element.unwrap_or(skill), base);
         }
     }
-    add(&mut entity.stats, &format!("{name}.{speed_stat}"), speed.unwrap_or(skill), speed_base);
+    add(&mut stats, &format!("{name}.{speed_stat}"), speed.unwrap_or(skill), speed_base);
+    if let Some(first) = entity.stats.get(&format!("{name}.{speed_stat}")) {
+        let warning = codes::NOT_READ
+            .warning(name.span, format_args!("only the first skill named `{name}` is shown"));
+        reader.report.add(
+            warning
+                .label(first.span, "the first")
+                .help("a command finds a skill by name; rename one"),
+        );
+    } else {
+        entity.stats.extend(stats);
+    }
 }
 
 /// The games' own misspelling comes first.

@@ -39,6 +39,12 @@ pub fn read(
     is_whole: bool,
 ) -> Vec<Case> {
     let audience = Audience { units, is_whole };
+    let others = ["attack-strenght", "effects", "enhancements", BLOCKS[0].0, BLOCKS[1].0];
+    reader.check_children(
+        root,
+        &[&FLAT_STATS[..], &NEVER_FLAT, &others].concat(),
+        (&["enhancement"], "it belongs in `<enhancements>`"),
+    );
     match reader.first(root, "enhancements") {
         Some(enhancements) if reader.engine != Engine::MegaGlest => {
             let is_modifier = |child: &&Element| {
@@ -70,6 +76,22 @@ fn is_zero(element: &Element, key: &str) -> bool {
 fn enhancement(reader: &mut Reader, enhancement: &Element, audience: &Audience) -> Case {
     let affects = reader.child(enhancement, "affects", true);
     let effects = reader.first(enhancement, "effects");
+    let blocks = BLOCKS.map(|(name, _)| name);
+    reader.check_children(
+        enhancement,
+        &["affects", "effects"],
+        (&blocks, "it belongs in `<effects>`"),
+    );
+    if let Some(effects) = effects {
+        reader.check_children(
+            effects,
+            &blocks,
+            (
+                &[&FLAT_STATS[..], &NEVER_FLAT].concat(),
+                "it belongs in `<static-modifiers>` or `<multipliers>`",
+            ),
+        );
+    }
     let modifiers = effects.map(|effects| block::read_both(reader, effects, Holder::Upgrade));
     let group = Group {
         span: enhancement.span(),
@@ -229,7 +251,10 @@ impl Audience<'_> {
         let found: Vec<_> = units.map(|unit| Name::new(&unit.entity, name.span)).collect();
         if found.is_empty() && self.is_whole {
             let message = format!("the faction has no unit `{name}`, so the game does not load it");
-            let help = words::suggest(&name.text, self.units.iter().map(|unit| unit.stem.as_str()));
+            let help = words::suggest(
+                &name.text,
+                reader.report.candidates(self.units.iter().map(|unit| unit.stem.as_str())),
+            );
             reader.report.add(codes::UNKNOWN_NAME.error(name.span, message).help(help));
         }
         found

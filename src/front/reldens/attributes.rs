@@ -5,15 +5,15 @@
 use std::collections::HashSet;
 
 use super::{check_keys, lenient_number, max_level, members, required, strict_number};
-use crate::base::number::Shortest;
+use crate::base::number::{self, Shortest};
 use crate::base::{limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, past_limit};
-use crate::front::game_modifier;
+use crate::front::{game_modifier, wildcard_as_stat};
 use crate::ir::{
     self, Builtin, Case, EVERY_STAT, Effect, Engine, Entity, Expr, Function, Group, LevelRange,
     Modifier, Named, Rules, Stage, Stat, StatOptions, When,
 };
-use crate::tree::{Member, Node, Value};
+use crate::tree::{Member, Node, Value, json};
 
 /// The input that places every variation within its range.
 pub const SPREAD: &str = "typeScaleFactorRandom";
@@ -36,6 +36,9 @@ pub struct Layout {
     pub variations: Vec<String>,
     pub types: Vec<String>,
     pub max_level: f64,
+    pub stats: Vec<String>,
+    /// The bases that are not plain numbers and that no type scales, as JSON: they are only copied.
+    pub copied: Vec<(String, String)>,
 }
 
 /// `stem` sets this file's names apart from those of another that is loaded with it.
@@ -52,28 +55,46 @@ pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) ->
         When::Always
     };
     let spread = define_spread(root, rules, report);
-    let mut template = template(root, bases.unwrap_or_default(), when, report);
+    let scaled: HashSet<_> =
+        types.unwrap_or_default().iter().flat_map(|member| member.node.keys()).collect();
+    let is_copied =
+        |base: &Member| base.node.as_number().is_none() && !scaled.contains(&*base.key.text);
+    let mut template = template(root, when, report);
+    for base in bases.unwrap_or_default() {
+        ir::insert(
+            &mut template.stats,
+            &base.key.text,
+            base.key.span,
+            stat(base, is_copied(base), report),
+        );
+    }
     template.levels = Some(LevelRange::new(1.0, max_level));
     template.is_broken = report.failures() > failures;
 
     let (types, variations) = (types.unwrap_or_default(), variations.unwrap_or_default());
     let names = |members: &[Member]| members.iter().map(|member| member.key.text.clone()).collect();
-    let layout = Layout { variations: names(variations), types: names(types), max_level };
-    let cells =
-        max_level * (variations.len() * types.len().max(1) * template.stats.len().max(1)) as f64;
-    if cells > limits::CELLS as f64 {
-        report.add(past_limit(root.span.opening(), limits::CELLS, "cells in one command"));
-    }
-    if max_level < 1.0 || cells > limits::CELLS as f64 {
+    let copied = bases.unwrap_or_default().iter().filter(|base| is_copied(base));
+    let layout = Layout {
+        variations: names(variations),
+        types: names(types),
+        max_level,
+        stats: names(bases.unwrap_or_default()),
+        copied: copied
+            .map(|base| (base.key.text.clone(), json::to_text(&base.node, json::Layout::Compact)))
+            .collect(),
+    };
+    if !is_within_limits(&layout, root, report) || max_level < 1.0 {
         return layout;
     }
-    let parent = Name::new(ir::free_name(&rules.entities, KEYS[0]), root.span.opening());
-    let stats: Vec<_> = template.stats.keys().cloned().collect();
+    let wanted =
+        if layout.types.iter().any(|name| name == KEYS[0]) { "all types" } else { KEYS[0] };
+    let parent = Name::new(ir::free_name(&rules.entities, wanted), root.span.opening());
+
     ir::define(&mut rules.entities, "entity", parent.clone(), template, report);
     for member in types {
         let name = own_name(&rules.entities, stem, &member.key);
         let (entity, is_sound) = report.about(&name.text, |report| {
-            type_entity(member, bases.map(|_| &stats[..]), when, report)
+            type_entity(member, bases.map(|_| &layout.stats[..]), when, report)
         });
         let entity = Entity {
             extends: Some(parent.clone()),
@@ -107,6 +128,38 @@ pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) ->
         ir::insert(&mut rules.functions, DRAWN_SCALE, Span::NOWHERE, Some(drawn_scale()));
     }
     layout
+}
+
+fn is_within_limits(layout: &Layout, root: &Node, report: &mut Report) -> bool {
+    let scales = layout.types.len().max(1) * layout.stats.len().max(1);
+    let (limit, what) = if scales > limits::NODES / 2 {
+        (limits::NODES / 2, "types times stats")
+    } else if layout.max_level * (layout.variations.len() * scales) as f64 > limits::CELLS as f64 {
+        (limits::CELLS, "cells in one command")
+    } else {
+        return true;
+    };
+    report.add(past_limit(root.span.opening(), limit, what));
+    false
+}
+
+fn stat(Member { key, node }: &Member, is_copied: bool, report: &mut Report) -> Stat {
+    if key.text == EVERY_STAT {
+        report.add(wildcard_as_stat(key));
+    }
+    if is_copied && node.as_text().and_then(|text| number::parse(text.trim())).is_none() {
+        let warning =
+            codes::WRONG_TYPE.warning(node.span, format_args!("the base of `{key}` is no number"));
+        report.add(warning.help(
+            "no type scales it, so the generator copies it; the other commands leave it out",
+        ));
+        return Stat {
+            base: None,
+            options: StatOptions { is_hidden: Some(true), ..StatOptions::default() },
+        };
+    }
+    let base = lenient_number(node, format_args!("the base of `{key}`"), report);
+    Expr::number(base.unwrap_or_default(), node.span).into()
 }
 
 fn own_name<T>(taken: &Named<T>, stem: &str, name: &Name) -> Name {
@@ -158,7 +211,7 @@ fn define_spread(root: &Node, rules: &mut Rules, report: &mut Report) -> String 
     name
 }
 
-fn template(root: &Node, bases: &[Member], when: When, report: &mut Report) -> Entity {
+fn template(root: &Node, when: When, report: &mut Report) -> Entity {
     let mut template =
         Entity { is_template: true, engine: Some(Engine::Reldens), ..Entity::default() };
     for key in DIVISORS {
@@ -176,11 +229,6 @@ fn template(root: &Node, bases: &[Member], when: When, report: &mut Report) -> E
         });
         let divisor = divisor.unwrap_or(10.0.into());
         ir::insert(&mut template.inputs, key, divisor.span, divisor);
-    }
-    for Member { key, node } in bases {
-        let base =
-            lenient_number(node, format_args!("the base of `{key}`"), report).unwrap_or_default();
-        ir::insert(&mut template.stats, &key.text, key.span, Expr::number(base, node.span).into());
     }
     let span = root.member(DIVISORS[1]).map_or(Span::NOWHERE, |divisor| divisor.node.span);
     let growth = Expr { span, ..Expr::from(1.0) + Expr::level() / Expr::name(DIVISORS[1]) };
@@ -204,8 +252,10 @@ fn type_entity(
             let message = format!(
                 "`templateBase` has no stat `{key}`, so the generator writes `null` for it"
             );
-            let help =
-                words::suggest(&key.text, stats.unwrap_or_default().iter().map(String::as_str));
+            let help = words::suggest(
+                &key.text,
+                report.candidates(stats.unwrap_or_default().iter().map(String::as_str)),
+            );
             report.add(codes::UNKNOWN_NAME.error(key.span, message).help(help));
         }
         let factor = match node.value {

@@ -111,7 +111,10 @@ fn required<'n>(root: &'n Node, key: &str, report: &mut Report) -> Option<&'n No
 }
 
 fn members<'n>(node: &'n Node, what: impl Display, report: &mut Report) -> &'n [Member] {
+    // To JavaScript, an empty list has the keys of an empty object.
+    let is_empty_list = node.as_list().is_some_and(<[Node]>::is_empty);
     node.as_object()
+        .or(is_empty_list.then_some(&[]))
         .or_else(|| {
             report.fail(node.mismatch(what, "an object").help("write it as `{\"name\": …}`"))
         })
@@ -123,6 +126,15 @@ fn strict_number(node: &Node, what: impl Display, report: &mut Report) -> Option
     super::json_number(node, what, "the original generator joins it as text, or crashes", report)
 }
 
+/// An entry of a table by level, in which what JavaScript finds false is as good as 0.
+fn entry_number(node: &Node, what: impl Display, report: &mut Report) -> Option<f64> {
+    if matches!(node.value, Value::Null | Value::Bool(false)) {
+        Some(0.0)
+    } else {
+        strict_number(node, what, report)
+    }
+}
+
 /// A number that the generator only multiplies or compares, which works in quotes too.
 fn lenient_number(node: &Node, what: impl Display, report: &mut Report) -> Option<f64> {
     let Some(number) = node.as_text().and_then(|text| number::parse(text.trim())) else {
@@ -130,7 +142,7 @@ fn lenient_number(node: &Node, what: impl Display, report: &mut Report) -> Optio
     };
     let warning =
         codes::QUOTED_NUMBER.warning(node.span, format_args!("{what} is a number in quotes"));
-    let help = "it is read as a number; where the original only copies it, the quotes would stay";
+    let help = "it is read as a number all the same; remove the quotes";
     report.add(warning.help(help).fix(number::Shortest(number).to_string()));
     Some(number)
 }

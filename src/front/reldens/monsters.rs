@@ -3,13 +3,14 @@
 
 use std::collections::HashMap;
 
-use super::{array_index, check_keys, members, required, sort_keys, strict_number};
+use super::{array_index, check_keys, entry_number, members, required, sort_keys, strict_number};
 use crate::base::limits;
 use crate::base::number::{self, Shortest, to_fixed};
 use crate::diagnostic::{Name, Report, codes, past_limit};
 use crate::tree::{Member, Node, Value};
 
 const DECREMENTS: &str = "decrementProportionPerLevel";
+const MOST_VARIATIONS: usize = 500;
 
 #[derive(Debug)]
 pub struct Monsters {
@@ -48,47 +49,50 @@ impl Reward {
 impl Monsters {
     pub fn read(root: &Node, report: &mut Report) -> Self {
         check_keys(root, &["variations", DECREMENTS], report);
-        let mut numbers = |key| {
-            let entries = required(root, key, report)
-                .map(|node| members(node, format_args!("`{key}`"), report));
-            let read = |Member { key: name, node }: &Member| {
-                Some((
-                    name.clone(),
-                    strict_number(node, format_args!("`{name}` in `{key}`"), report)?,
-                ))
-            };
-            entries.unwrap_or_default().iter().filter_map(read).collect::<Vec<_>>()
+        let [shares, decrements] = ["variations", DECREMENTS].map(|key| {
+            required(root, key, report)
+                .map(|node| members(node, format_args!("`{key}`"), report))
+                .unwrap_or_default()
+        });
+        if shares.len() > MOST_VARIATIONS {
+            report.add(past_limit(shares[MOST_VARIATIONS].key.span, MOST_VARIATIONS, "variations"));
+        }
+        let share = |Member { key, node }: &Member| {
+            Some((
+                key.clone(),
+                strict_number(node, format_args!("`{key}` in `variations`"), report)?,
+            ))
         };
-        let (shares, decrements) = (numbers("variations"), numbers(DECREMENTS));
-        for (level, decrement) in &decrements {
+        let shares = shares.iter().take(MOST_VARIATIONS).filter_map(share).collect();
+        let decrement = |Member { key: level, node }: &Member| {
             let why = match array_index(&level.text) {
-                None => "its key is not a level in plain digits",
-                Some(_) if *decrement == 0.0 => {
-                    "0 counts as no entry, so the decrement before it goes on; use a tiny one"
-                }
-                Some(_) => continue,
+                None if node.as_number().is_none() => "its key is not a level in plain digits",
+                _ => match entry_number(node, format_args!("`{level}` in `{DECREMENTS}`"), report)?
+                {
+                    0.0 => {
+                        "0 counts as no entry, so the decrement before it goes on; use a tiny one"
+                    }
+                    decrement => return Some((level.text.clone(), decrement)),
+                },
             };
-            report.add(
+            report.fail(
                 codes::NOT_READ
                     .warning(
                         level.span,
                         format_args!("the decrement for `{level}` changes nothing"),
                     )
                     .help(why),
-            );
-        }
-        let decrements = decrements.into_iter().filter(|&(_, decrement)| decrement != 0.0);
-        Self {
-            shares,
-            decrements: decrements.map(|(level, decrement)| (level.text, decrement)).collect(),
-        }
+            )
+        };
+        Self { shares, decrements: decrements.iter().filter_map(decrement).collect() }
     }
 
     /// Adds each variation's reward to each row of the players' table.
     pub fn reward(&self, players: &mut Node, report: &mut Report) {
-        if members(players, "the players' table", report).len() * self.shares.len() > limits::NODES
+        if members(players, "the players' table", report).len() * self.shares.len()
+            > limits::NODES / 5
         {
-            return report.add(past_limit(players.span.opening(), limits::NODES, "rewards"));
+            return report.add(past_limit(players.span.opening(), limits::NODES / 5, "rewards"));
         }
         let Value::Object(rows) = &mut players.value else { return };
         let mut latest: Vec<_> = self

@@ -20,6 +20,7 @@ pub fn layout_of(root: &Node) -> Layout {
             variations: names(root.get("typesVariations")),
             types: names(root.get("typeTemplates")),
             max_level,
+            ..Layout::default()
         };
     };
     let levels = variations.children().next();
@@ -29,6 +30,7 @@ pub fn layout_of(root: &Node) -> Layout {
         variations: names(Some(variations)),
         types: names(levels.and_then(|it| it.children().next())),
         max_level,
+        ..Layout::default()
     }
 }
 
@@ -51,7 +53,7 @@ pub fn check(root: &Node, layouts: &[&Layout], rewarded: &[String], report: &mut
         if let Some(file) = root.get(key).filter(|_| is_unknown) {
             let note = codes::MISSING_ATTRIBUTES.note(
                 file.span,
-                "this file is not beside the objects, so they were not checked against it",
+                "no readable file of this name is beside the objects, so they were not checked against it",
             );
             report.add(note.help(
                 "move it from `generated` to `generate-data`, or name its generator's input too",

@@ -1,6 +1,6 @@
 //! `players-experience-per-level`: one entity whose stats are a recurrence.
 
-use super::{array_index, check_keys, max_level, members, required, strict_number};
+use super::{array_index, check_keys, entry_number, max_level, members, required, strict_number};
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, Base, Builtin, Engine, Entity, Expr, LevelRange, Piece, Rules, Series, Stat, StatOptions,
@@ -18,16 +18,20 @@ pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) {
         ENTITY.into()
     };
     let (entity, is_sound) = report.about(&name, |report| read(root, report));
+    if entity.levels.is_some_and(LevelRange::is_empty) {
+        let span = root.get("maxLevel").map_or(root.span, |level| level.span);
+        let warning =
+            codes::UNREACHABLE_LEVEL.warning(span, "this `maxLevel` leaves no levels at all");
+        return report.add(warning.help("the generator writes `{}`; set it to 1 or more"));
+    }
     let entity = Entity { is_broken: !is_sound, ..entity };
     ir::define(&mut rules.entities, "entity", Name::new(name, root.span.opening()), entity, report);
 }
 
 fn read(root: &Node, report: &mut Report) -> Entity {
     check_keys(root, &KEYS, report);
-    let last = required(root, "maxLevel", report)
-        .and_then(|node| max_level(node, report))
-        .unwrap_or(1.0)
-        .max(1.0);
+    let last =
+        required(root, "maxLevel", report).and_then(|node| max_level(node, report)).unwrap_or(1.0);
     let mut entity = Entity {
         engine: Some(Engine::Reldens),
         levels: Some(LevelRange::new(1.0, last)),
@@ -43,6 +47,17 @@ fn read(root: &Node, report: &mut Report) -> Entity {
         ir::insert(&mut entity.inputs, key, value.span, value);
     }
     let span = entity.inputs["baseGrowthFactor"].span;
+    if let [Some(start), Some(factor)] = [0, 1].map(|input| entity.inputs[input].item.as_number())
+        && factor > 1.0
+        && (start * factor).floor() == start
+        && last > 1.0
+    {
+        let warning = codes::ERASED_MULTIPLIER
+            .warning(span, "rounding erases this factor, so `req` does not grow");
+        report.add(
+            warning.help("each level's `req` is rounded down; raise `startExp` or the factor"),
+        );
+    }
     let call = |builtin, arguments: Vec<Expr>| Expr::builtin(builtin, arguments, Span::NOWHERE);
     let previous = |stat| call(Builtin::Previous, vec![Expr::name(stat)]);
     let to_4_decimals = |value| call(Builtin::Round, vec![value, 4.0.into()]);
@@ -136,17 +151,16 @@ fn overrides(root: &Node, last: f64, report: &mut Report) -> Vec<(f64, Expr)> {
         .map(|node| members(node, format_args!("`{OVERRIDES}`"), report))
         .unwrap_or_default();
     let read = |Member { key, node }: &Member| {
-        let factor = if node.is_null() {
-            0.0
-        } else {
-            strict_number(node, format_args!("entry {key} of `{OVERRIDES}`"), report)?
-        };
         let why = match array_index(&key.text).map(f64::from) {
             None => "its key is not a level in plain digits",
             Some(level) if level < 2.0 => "factors act from level 2; set `baseGrowthFactor`",
             Some(level) if level > last => "it is past `maxLevel`",
-            Some(_) if factor == 0.0 => "a factor of 0 counts as none",
-            Some(level) => return Some((level, Expr::number(factor, node.span))),
+            Some(level) => {
+                match entry_number(node, format_args!("entry {key} of `{OVERRIDES}`"), report)? {
+                    0.0 => "a factor of 0 counts as none",
+                    factor => return Some((level, Expr::number(factor, node.span))),
+                }
+            }
         };
         report.fail(
             codes::UNREACHABLE_LEVEL

@@ -47,7 +47,11 @@ pub fn monster(lowering: &Lowering, root: &Node, report: &mut Report) -> Entity 
         "monsterLevelHealthMultiplier",
         report,
     );
-    add_group(&mut entity, "level", here, vec![implied("maxHealth", Stage::Summed, health)]);
+    let health = Modifier {
+        is_implied: parameters.get("healthMultiplier").is_none(),
+        ..implied("maxHealth", Stage::Summed, health)
+    };
+    add_group(&mut entity, "level", here, vec![health]);
     if let Some(damage) =
         parameters.get("touchDamage").and_then(|touch| number_at(touch, "damage", report))
     {
@@ -132,7 +136,7 @@ fn inherit(own: &Node, types: &HashMap<&str, &Node>, report: &mut Report) -> Opt
         }
         let Some(node) = types.get(parent.text.as_str()) else {
             let base_game = "if it is the game's, name the game's assets first";
-            let near = words::nearest(&parent.text, types.keys().copied());
+            let near = words::nearest(&parent.text, report.candidates(types.keys().copied()));
             let help = near
                 .map_or(base_game.into(), |near| format!("did you mean `{near}`? Or {base_game}"));
             let error = codes::UNKNOWN_NAME

@@ -1,9 +1,9 @@
 //! Lists of status effects.
 
 use super::{Lowering, list, number, required, text};
-use crate::base::words;
+use crate::base::{glob, words};
 use crate::diagnostic::{Name, Report, codes};
-use crate::front::{game_modifier, warn_of_misspelt_keys};
+use crate::front::{game_modifier, warn_of_misspelt_keys, wildcard_as_stat};
 use crate::ir::{Expr, Modifier, Stage};
 use crate::tree::Node;
 
@@ -29,6 +29,9 @@ impl<'n> Effect<'n> {
             return report.fail(node.mismatch("this effect", "an object").help(help));
         }
         let stat = text(required(node, "stat", "this effect", report)?, "`stat`", report)?;
+        if glob::is_pattern(&stat.text) {
+            return report.fail(wildcard_as_stat(&stat));
+        }
         let mut numbers =
             NUMBER_KEYS.into_iter().filter_map(|(key, stage)| Some((key, stage, node.get(key)?)));
         let Some((key, stage, number)) = numbers.next() else {

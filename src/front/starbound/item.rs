@@ -29,9 +29,9 @@ pub fn read(lowering: &Lowering, root: &Node, is_armor: bool, report: &mut Repor
     }
     // Only the proposal makes an active item something to wear.
     let is_worn = is_armor || !lowering.is_stock;
-    let status_effects = root
-        .get("statusEffects")
-        .filter(|effects| is_armor || is_worn && effects.as_list().is_some());
+    let status_effects = root.get("statusEffects").filter(|effects| {
+        is_armor || is_worn && effects.children().any(|it| it.get("stat").is_some())
+    });
     let plain = effects::plain(status_effects, &mut entity.caveats, report);
     let mut proposal = Proposal::default();
     let mut modifiers = if lowering.is_stock {

@@ -170,9 +170,7 @@ impl<'a> Lowering<'a> {
         if !self.has_lost_curves {
             let error =
                 codes::MISSING_CURVE.error(name.span, format_args!("there is no curve `{name}`"));
-            // Hundreds of items may lack the same one, and only the first needs advice.
-            let is_told = report.has_cause(&codes::MISSING_CURVE, &name.text);
-            let curves = self.rules.curves.keys().map(String::as_str).filter(|_| !is_told);
+            let curves = report.candidates(self.rules.curves.keys().map(String::as_str));
             let base_game = "if it is the game's or another mod's, name that first: `levelmod check assets/packed.pak mymod`";
             let help = match words::nearest(&name.text, curves) {
                 Some(nearest) => format!("did you mean `{nearest}`? Or {base_game}"),

@@ -10,6 +10,9 @@ const OPERATIONS: [&str; 7] = ["add", "remove", "replace", "move", "copy", "test
 /// How many values one patch may copy, counting the copies kept for undoing.
 const MOST_COPIED: usize = 8 * limits::NODES;
 
+/// Passing over a value costs about this much less than copying it.
+const SCANS_PER_COPY: usize = 64;
+
 /// Applies `patch`. Says whether that stayed within the limits; a patch that fails is a warning.
 pub fn apply(
     document: &mut Node,
@@ -25,10 +28,8 @@ pub fn apply(
         None if is_stock => {
             patcher.flag(patch.span.opening(), "a patch that is an object", "does not apply it")
         }
-        None => {
-            merge(patcher.document, patch, Nulls::Delete, patcher.overrides);
-            Ok(())
-        }
+        None => (patcher.spend(measure(patch).0 * size / SCANS_PER_COPY, patch.span.opening()))
+            .map(|()| merge(patcher.document, patch, Nulls::Delete, patcher.overrides)),
     };
     !matches!(outcome, Err(Stop::PastLimit))
 }
@@ -87,6 +88,13 @@ impl Patcher<'_> {
 
     fn operation(&mut self, operation: &Node) -> Result<(), Stop> {
         let name = operation.get("op").and_then(Node::as_text).unwrap_or_default();
+        // Finding a key scans its object, and a merge or a search does so for each of its own values.
+        let scans = if name == "merge" || operation.member("search").is_some() {
+            measure(operation).0
+        } else {
+            1
+        };
+        self.spend(scans * self.size / SCANS_PER_COPY, operation.span)?;
         let mut search = operation.member("search").map(|member| &member.node);
         if self.is_stock {
             if name == "merge" {
@@ -222,11 +230,14 @@ fn is_test(operation: &Node) -> bool {
     operation.get("op").and_then(Node::as_text) == Some("test")
 }
 
-/// How many values a tree has, and how deep it is.
+/// How many values a tree has, and how deep it is. Long text counts as the values of its size.
 fn measure(node: &Node) -> (usize, usize) {
+    let text: usize = node.keys().chain(node.as_text()).map(str::len).sum();
     node.children()
         .map(measure)
-        .fold((1, 0), |(size, depth), child| (size + child.0, depth.max(child.1 + 1)))
+        .fold((1 + text / size_of::<Member>(), 0), |(size, depth), child| {
+            (size + child.0, depth.max(child.1 + 1))
+        })
 }
 
 fn position(list: &Node, search: &Node) -> Followed<Option<usize>> {

@@ -1,7 +1,7 @@
 //! The forum proposal for level-scaled and procedural armor, which the game itself never got.
 
 use super::effects::{self, Effect};
-use super::{Lowering, number, number_at};
+use super::{Lowering, list, number, number_at};
 use crate::base::number::{Shortest, is_whole};
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{self, Builtin, Entity, Expr, LEVEL_OFFSET, Modifier, Stage};
@@ -48,7 +48,11 @@ impl Proposal {
         let curves: Vec<_> =
             effects.iter().map(|effect| curve_of(lowering, effect, report)).collect();
         let scales = curves.iter().any(Option::is_some);
-        self.applies = scales || PROPOSAL_KEYS.iter().any(|key| root.get(key).is_some());
+        read_tags(root, entity, report);
+        self.applies = scales
+            || !entity.level_tags.is_empty()
+            || effects.iter().any(|effect| effect.number.as_list().is_some())
+            || PROPOSAL_KEYS.iter().any(|key| root.get(key).is_some());
         if let Some(offset) = root.get("levelOffset") {
             self.has_offset = drawn(offset, "levelOffset", LEVEL_OFFSET, entity, report).is_some();
         }
@@ -69,7 +73,6 @@ impl Proposal {
                     .caused_by("proposal"),
             );
         }
-        read_tags(root, entity, report);
         if self.applies {
             read_looks(root, entity, report);
         }
@@ -202,7 +205,9 @@ fn read_tags(root: &Node, entity: &mut Entity, report: &mut Report) {
     let texts = |tags: &[Node]| {
         tags.iter().map(|tag| tag.as_text().map(String::from)).collect::<Option<Vec<_>>>()
     };
-    for entry in root.get("itemTags").and_then(Node::as_list).unwrap_or_default() {
+    for entry in
+        root.get("itemTags").map(|tags| list(tags, "`itemTags`", report)).unwrap_or_default()
+    {
         let row = || match entry.as_list()? {
             [level, tags] => Some((level.as_number()?, texts(tags.as_list()?)?)),
             _ => None,
@@ -276,7 +281,8 @@ pub fn flag_for_stock_game(
             .warning(effect.stat.span, "nothing in the stock game reads the stat `powerBonus`");
         report.add(warning.help(advice).caused_by(POWER_BONUS));
     }
-    let tags = root.get("itemTags").and_then(Node::as_list).unwrap_or_default();
+    let tags =
+        root.get("itemTags").map(|tags| list(tags, "`itemTags`", report)).unwrap_or_default();
     if let Some(row) = tags.iter().find(|tag| tag.as_text().is_none()) {
         report.add(
             codes::PROPOSAL_ONLY

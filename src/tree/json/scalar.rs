@@ -102,12 +102,10 @@ impl Parser<'_> {
         let (mantissa, exponent) =
             unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
         let whole = mantissa.split('.').next().unwrap_or_default();
-        let is_standard = !whole.is_empty()
-            && !whole.starts_with('+')
-            && (whole == "0" || !whole.starts_with('0'))
-            && !(mantissa.ends_with('.') && self.dialect == Dialect::Reldens);
+        let has_plain_start = matches!(whole.as_bytes(), b"0" | [b'1'..=b'9', ..]);
+        let ends_too_soon = mantissa.ends_with('.') && self.dialect == Dialect::Reldens;
         let has_dot = whole.len() < mantissa.len();
-        if !is_standard {
+        if !has_plain_start || ends_too_soon {
             let standard = number::Shortest(number).to_string();
             let what = format!("a number spelt `{}`", words::shorten(word, 40));
             let slip = self.refused(range, &what, &format!("write `{standard}`"));
