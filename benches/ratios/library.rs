@@ -30,7 +30,7 @@ const SOLDIER: &str = r#"(
         "attack": 14,
         "armor": "0.5 * plating(level)",
         "crit": "min(0.5, 0.05 + sqrt(level) / 40)",
-        "xp": "sum_before(floor(50 * level ^ 1.5))",
+        "xp": "sum_before(floor(50 * level ^ STEEPNESS))",
         "toughness": "round(hp * (100 + armor) / 100)",
     },
     modifiers: [
@@ -40,12 +40,18 @@ const SOLDIER: &str = r#"(
 )"#;
 
 pub fn run() {
+    // The engine has a short cut for the first exponent, and none for the second.
+    whole_table(1.5);
+    whole_table(1.7);
+    curve(&rules(1.5));
+}
+
+fn rules(steepness: f64) -> Rules {
+    let soldier = SOLDIER.replace("STEEPNESS", &steepness.to_string());
     let text = format!(
-        r#"(version: 1, curves: {{ "plating": {POINTS:?} }}, entities: {{ "soldier": {SOLDIER} }})"#
+        r#"(version: 1, curves: {{ "plating": {POINTS:?} }}, entities: {{ "soldier": {soldier} }})"#
     );
-    let rules = Rules::from_text("bench.ron", &text).unwrap();
-    whole_table(&rules);
-    curve(&rules);
+    Rules::from_text("bench.ron", &text).unwrap()
 }
 
 fn plating(points: &[(f64, f64)], x: f64) -> f64 {
@@ -60,7 +66,7 @@ fn plating(points: &[(f64, f64)], x: f64) -> f64 {
 }
 
 /// In plain doubles: it does not pay for exact arithmetic's 15 digits, as levelmod does.
-fn soldier_by_hand(vigor: f64, last_level: u32) -> Vec<[f64; 6]> {
+fn soldier_by_hand(vigor: f64, steepness: f64, last_level: u32) -> Vec<[f64; 6]> {
     let mut xp = 0.0;
     let row = |level: f64| {
         let (gains, is_elite) = (level - 1.0, level >= 20.0);
@@ -78,16 +84,18 @@ fn soldier_by_hand(vigor: f64, last_level: u32) -> Vec<[f64; 6]> {
             xp,
             (hp * (100.0 + armor) / 100.0).round(),
         ];
-        xp += (50.0 * level.powf(1.5)).floor();
+        xp += (50.0 * level.powf(steepness)).floor();
         row
     };
     (1..=last_level).map(f64::from).map(row).collect()
 }
 
-fn whole_table(rules: &Rules) {
+fn whole_table(steepness: f64) {
     const REPEATS: u32 = 800;
-    let soldier = rules.entity("soldier").build().unwrap();
-    for (row, by_hand) in soldier.table().unwrap().rows().zip(soldier_by_hand(10.0, LEVELS)) {
+    let soldier = rules(steepness).entity("soldier").build().unwrap();
+    for (row, by_hand) in
+        soldier.table().unwrap().rows().zip(soldier_by_hand(10.0, steepness, LEVELS))
+    {
         for (stat, by_hand) in STATS.into_iter().zip(by_hand) {
             // Plain doubles may fall one short under `floor`, and 2 with that in `toughness`.
             let slack = if by_hand.fract() == 0.0 { 2.0 } else { 1e-9 };
@@ -100,13 +108,18 @@ fn whole_table(rules: &Rules) {
             &mut || (0..REPEATS).for_each(|_| _ = black_box(black_box(&soldier).table())),
             &mut || {
                 (0..REPEATS).for_each(|_| {
-                    _ = black_box(soldier_by_hand(black_box(10.0), black_box(LEVELS)))
+                    _ = black_box(soldier_by_hand(black_box(10.0), steepness, black_box(LEVELS)))
                 })
             },
         ],
     );
     let [ours, theirs] = times.map(|time| time / f64::from(REPEATS));
-    report("a table of 6 stats at 250 levels", ours, "by hand", theirs);
+    report(
+        &format!("a table of 6 stats at 250 levels, with level ^ {steepness}"),
+        ours,
+        "by hand",
+        theirs,
+    );
 }
 
 fn curve(rules: &Rules) {

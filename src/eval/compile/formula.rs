@@ -95,14 +95,14 @@ impl<'m> Compiler<'m, '_> {
             BinaryOp::Multiply => (Binary::Multiply, left, right),
             BinaryOp::Divide => (Binary::Divide, left, right),
             BinaryOp::Remainder => (Binary::Remainder, left, right),
-            // A square is common, and one multiplication is as exact as any power function.
-            BinaryOp::Power if self.code.known(right) == Some(2.0) => {
-                (Binary::Multiply, left, left)
-            }
-            BinaryOp::Power if self.code.known(right) == Some(0.5) => {
-                return self.code.apply(Unary::Sqrt, left);
-            }
-            BinaryOp::Power => (Binary::Power, left, right),
+            // The usual exponents need no power function, which is slow. Two correctly rounded
+            // steps stay well within 15 digits.
+            BinaryOp::Power => match self.code.known(right) {
+                Some(0.5) => return self.code.apply(Unary::Sqrt, left),
+                Some(1.5) => (Binary::Multiply, left, self.code.apply(Unary::Sqrt, left)),
+                Some(2.0) => (Binary::Multiply, left, left),
+                _ => (Binary::Power, left, right),
+            },
         };
         self.code.compute(op, a, b)
     }
