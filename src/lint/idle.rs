@@ -10,8 +10,12 @@ use crate::diagnostic::{Code, Diagnostic, Report, Span, codes};
 use crate::eval::{self, Action, Adjustment, Applied, Machine, Setup, StatPlan, Step, Table};
 use crate::ir::{Engine, LevelRange, Stage};
 
-/// How many of an entity's multipliers, and of its ranks, are tried.
-const TRIALS_PER_ENTITY: usize = 200;
+/// How many of an entity's multipliers, and of its ranks, are tried. Each trial computes the whole
+/// entity again, so one with thousands of both steps and levels gets fewer.
+fn most_trials(case: &Case) -> usize {
+    let steps: usize = case.table.program.stats.iter().map(|stat| stat.steps.len()).sum();
+    (20_000_000 / (steps * case.table.levels.len()).max(1)).clamp(1, 200)
+}
 
 #[derive(Default)]
 pub struct Idle {
@@ -109,7 +113,7 @@ impl Idle {
                     });
                 if is_gae_loss
                     && has_bases
-                    && trials < TRIALS_PER_ENTITY
+                    && trials < most_trials(case)
                     && !self.has_worked(&codes::NOT_READ, step.span)
                 {
                     trials += 1;
@@ -127,7 +131,7 @@ impl Idle {
                     && !self.has_worked(&codes::ZERO_BASE, step.span)
                 {
                     trials += 1;
-                    let finding = if trials > TRIALS_PER_ENTITY {
+                    let finding = if trials > most_trials(case) {
                         None
                     } else {
                         idle_multiplier(case, stat, step, applied)
@@ -206,7 +210,7 @@ fn matters(case: &Case, span: Span) -> bool {
 
 fn check_ranks(case: &mut Case, report: &mut Report) {
     let program = case.table.program.clone();
-    for rank in program.ranks.iter().take(TRIALS_PER_ENTITY) {
+    for rank in program.ranks.iter().take(most_trials(case)) {
         let Some(row) = case.table.levels.iter().position(|&level| level == rank.levels.first)
         else {
             continue;
