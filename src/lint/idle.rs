@@ -99,7 +99,7 @@ impl Idle {
         let program = case.table.program.clone();
         // Such an entity's bases are its wearer's, or wait for `--base`.
         let has_bases = program.stats.iter().any(|stat| stat.has_base) && !case.sheet.is_item;
-        let mut trials = 0;
+        let (mut trials, most_trials) = (0, most_trials(case));
         for stat in &program.stats {
             for (step, applied) in
                 stat.steps.iter().filter_map(|step| Some((step, step.applied()?)))
@@ -113,7 +113,7 @@ impl Idle {
                     });
                 if is_gae_loss
                     && has_bases
-                    && trials < most_trials(case)
+                    && trials < most_trials
                     && !self.has_worked(&codes::NOT_READ, step.span)
                 {
                     trials += 1;
@@ -131,7 +131,7 @@ impl Idle {
                     && !self.has_worked(&codes::ZERO_BASE, step.span)
                 {
                     trials += 1;
-                    let finding = if trials > most_trials(case) {
+                    let finding = if trials > most_trials {
                         None
                     } else {
                         idle_multiplier(case, stat, step, applied)
