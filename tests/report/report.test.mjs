@@ -118,10 +118,10 @@ pageTest("hovering shows the values at a level", async (page) => {
 });
 
 pageTest("a band runs from the lowest draw to the highest", async (page) => {
-  // 10 × (1 + 10/10) × (1 + 10/10) × 3, to 10 × (1 + 20/10) × (1 + 10/10) × 3.
+  // Reldens counts `min` twice, so the scale is 20 to 30: 10 × (1 + scale/10) × (1 + 10/10) × 3.
   const { value, band } = await hover(page, "hp", 10, "boss/melee");
-  assert.equal(band, "120 to 180");
-  assert.ok(value >= 120 && value <= 180);
+  assert.equal(band, "180 to 240");
+  assert.ok(value >= 180 && value <= 240);
   assert.equal(await (await chart(page, "hp")).locator(".band").count(), 2);
   assert.equal(await (await chart(page, "atk")).locator(".band").count(), 0);
   await page.getByLabel("Lowest to highest draw").uncheck();
@@ -144,7 +144,7 @@ pageTest("the filters choose entities and stats", async (page) => {
 pageTest("on the log scale, equal ratios are equally far apart", async (page) => {
   await page.getByLabel("Log scale").check();
   const ticks = (await chart(page, "hp")).locator("text.end");
-  // hp runs from 10 × 1.4 × 1.1 = 15.4 to 10 × 3 × 3 × 3 = 270.
+  // hp runs from 10 × 1.4 × 1.1 = 15.4 to 10 × 4 × 3 × 3 = 360.
   assert.deepEqual(await ticks.allTextContents(), ["10", "20", "50", "100", "200", "500"]);
   const [ten, twenty, , hundred, twoHundred] = await Promise.all((await ticks.all()).map(centre));
   assert.ok(Math.abs(ten.y - twenty.y - (hundred.y - twoHundred.y)) < 1);
@@ -159,7 +159,7 @@ pageTest("the table has every level, and sorts", async (page) => {
   const top = await cells(rows.first());
   // 5 × 1.3 × 3 × 3 is 58.5.
   assert.deepEqual([top[0], top[1], top[headings.indexOf("atk")]], ["boss/melee", "20", "59"]);
-  assert.match(top[headings.indexOf("hp")], /^\d+ \(180 to 270\)$/);
+  assert.match(top[headings.indexOf("hp")], /^\d+ \(270 to 360\)$/);
 });
 
 pageTest("the findings are listed", async (page) => {
