@@ -40,6 +40,13 @@ fn explain_says_which_patch_set_a_value_and_what_it_overrode() {
 }
 
 #[test]
+fn a_variance_with_nothing_to_vary_is_reported() {
+    let item = item("a", "gain").replacen('{', r#"{"statLevelVariance": [-1, 1],"#, 1);
+    let folder = Folder::with(&[("a.functions", CURVES), ("a.chest", &item)]);
+    folder.run("check .").succeeds().says("varies only `statusEffects`");
+}
+
+#[test]
 fn a_curve_that_many_items_lack_is_one_error_with_a_count() {
     let folder = Folder::new();
     (0..190).for_each(|index| {

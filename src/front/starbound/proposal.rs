@@ -73,6 +73,14 @@ impl Proposal {
                     .caused_by("proposal"),
             );
         }
+        if let Some(member) = root.member("statLevelVariance").filter(|_| effects.is_empty()) {
+            let message = "`statLevelVariance` varies only `statusEffects`, and this item has none";
+            report.add(
+                codes::NOT_READ
+                    .warning(member.key.span, message)
+                    .help("move the effects that should vary to `statusEffects`"),
+            );
+        }
         if self.applies {
             read_looks(root, entity, report);
         }
