@@ -137,10 +137,11 @@ fn dice<'a>(selection: &'a Selection, session: &'a Session) -> Outcome<Vec<Die<'
         .flat_map(|&it| of(it).map_err(|errors| session.fail(errors)).unwrap_or_default())
         .collect();
     if dice.is_empty() {
-        return Err(session.unknown_name(Stop::usage(
+        session.conclude(Focus::Everything)?;
+        return Err(Stop::usage(
             "no selected entity has that level",
             "leave `--level` out to roll each at its own",
-        )));
+        ));
     }
     Ok(dice)
 }
