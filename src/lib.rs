@@ -57,7 +57,9 @@ pub use api::{
     Curve, Diagnostic, Entity, EntityBuilder, Error, Explanation, Loader, Location, Row, Rules,
     Stat, Step, Table,
 };
+// Only so that `main.rs` can reach it. Programs call the `levelmod` binary.
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use cli::run;
 pub use diagnostic::Severity;
 pub use eval::Draws;
