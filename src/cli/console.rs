@@ -7,7 +7,8 @@ use std::path::Path;
 
 use clap::ColorChoice;
 
-use super::atomic::Replacement;
+use super::Outcome;
+use super::guard::{Guard, Replacement};
 use super::progress::Progress;
 use crate::diagnostic::{Diagnostic, Severity, Sources};
 use crate::output::diagnostics;
@@ -17,11 +18,13 @@ pub struct Console {
     colour: ColorChoice,
     threads: Option<u16>,
     pub progress: Progress,
+    pub guard: Guard,
 }
 
 impl Console {
     pub fn new(colour: ColorChoice, threads: Option<u16>) -> Self {
-        Self { colour, threads, progress: Progress::new(io::stderr().is_terminal()) }
+        let progress = Progress::new(io::stderr().is_terminal());
+        Self { colour, threads, progress, guard: Guard::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -53,9 +56,9 @@ impl Console {
     }
 
     /// Where a result goes: that file, or else standard output.
-    pub fn sink(&self, file: Option<&Path>) -> io::Result<Sink<'_>> {
+    pub fn sink(&self, file: Option<&Path>) -> Outcome<Sink<'_>> {
         let (target, style) = match file {
-            Some(path) => (Target::File(Replacement::of(path)?), Style::PLAIN),
+            Some(path) => (Target::File(self.guard.replace(path)?), Style::PLAIN),
             None => {
                 let is_terminal = io::stdout().is_terminal();
                 (Target::Stdout(is_terminal.then_some(&self.progress)), self.style(is_terminal))

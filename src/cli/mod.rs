@@ -1,9 +1,9 @@
 //! The command line. Only this prints.
 
 mod args;
-mod atomic;
 mod commands;
 mod console;
+mod guard;
 mod progress;
 mod selection;
 mod session;

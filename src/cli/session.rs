@@ -47,13 +47,15 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn of(input: &Input) -> Outcome<Self> {
-        let (mut store, mut paths) = (Store::disk(), input.paths.clone());
+    pub fn of(input: &Input, console: &Console) -> Outcome<Self> {
+        let (mut store, mut paths) = (console.guard.store(), input.paths.clone());
         if paths.iter().any(|path| path.as_os_str() == "-") {
             let bytes = load::read_limited(io::stdin()).map_err(|error| {
                 Stop::usage(format_args!("standard input cannot be read: {error}"), "name a file")
             })?;
             store.insert(STANDARD_INPUT.as_ref(), bytes);
+            // Where the shell has given a file, this leads to it.
+            store.inputs.add("/dev/stdin".as_ref());
             paths
                 .iter_mut()
                 .filter(|path| path.as_os_str() == "-")
@@ -73,7 +75,7 @@ impl Source {
 
 impl<'a> Session<'a> {
     pub fn open(input: &Input, output: &'a Output, console: &'a Console) -> Outcome<Self> {
-        Ok(Self::of(Source::of(input)?, output, console))
+        Ok(Self::of(Source::of(input, console)?, output, console))
     }
 
     pub fn of(source: Source, output: &'a Output, console: &'a Console) -> Self {
@@ -121,21 +123,7 @@ impl<'a> Session<'a> {
                 "a spreadsheet opens `.csv`, and `plot` writes `.svg` and `.html`",
             ));
         }
-        let identity = |path| self.source.store.identity(path);
-        if let Some(file) = self.output.file().filter(|file| file.is_file()) {
-            let inputs = self.loaded.sources.iter().filter_map(|source| source.path.as_deref());
-            let mut namesakes = inputs.chain(self.source.paths.iter().map(PathBuf::as_path));
-            if namesakes.any(|input| {
-                (input.file_name() == file.file_name() || file.is_symlink())
-                    && identity(input) == identity(file)
-            }) {
-                return Err(Stop::usage(
-                    format_args!("`{}` is one of the inputs", file.display()),
-                    "write the result to another file",
-                ));
-            }
-        }
-        Ok(self.console.sink(self.output.file())?)
+        self.console.sink(self.output.file())
     }
 
     /// Records why something that was asked for has no result. With no errors, loading has said why.

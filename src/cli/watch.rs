@@ -34,6 +34,7 @@ pub fn run(
         if io::stdout().is_terminal() {
             write!(io::stdout(), "\x1b[H\x1b[2J").and_then(|()| io::stdout().flush())?;
         }
+        console.guard.forget_inputs();
         let (began, session) = (SystemTime::now(), Session::open(input, output, console)?);
         // What was known before the reading stands, so that a save during it is not missed.
         let stamp = |path: &PathBuf| {

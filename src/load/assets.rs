@@ -106,6 +106,8 @@ impl Stack {
             Arc::from,
         );
         let locate = |(path, file): (String, PathBuf)| {
+            // A file that a later mod hides is never read, but is an input all the same.
+            texts.store.inputs.add(&file);
             (
                 path,
                 Location {

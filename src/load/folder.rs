@@ -117,7 +117,7 @@ impl Loader<'_> {
     /// Loads the file if it holds rules, and says whether it does.
     fn candidate(&mut self, path: &Path) -> bool {
         self.paths.push(path.into());
-        let format = match self.texts.store.read(path) {
+        let format = match self.texts.store.peek(path) {
             Ok(bytes) => Format::of_found(&store::extension(path), &decode::decode(bytes).0),
             Err(error) if error.kind() == std::io::ErrorKind::FileTooLarge => {
                 let span = self.texts.placeholder(self.texts.store.name(path));

@@ -17,7 +17,7 @@ pub use assets::Item;
 pub use format::Format;
 pub use git::Revision;
 pub use reldens::{Generator, Job, generator};
-pub use store::{Backing, Store, extension, read_limited};
+pub use store::{Backing, Inputs, Store, extension, read_limited};
 use text::Texts;
 
 use crate::base::limits;

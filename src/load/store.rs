@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::git::Revision;
 use crate::base::limits;
@@ -13,6 +13,25 @@ use crate::base::limits;
 pub struct Store {
     memory: BTreeMap<PathBuf, Arc<[u8]>>,
     pub backing: Backing,
+    pub inputs: Inputs,
+}
+
+/// The files that a store has been asked for. Its clones share the list.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs(Arc<Mutex<Vec<PathBuf>>>);
+
+impl Inputs {
+    pub fn add(&self, path: &Path) {
+        self.paths().push(path.into());
+    }
+
+    pub fn clear(&self) {
+        self.paths().clear();
+    }
+
+    pub fn paths(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,8 +62,8 @@ pub trait Seekable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Seekable for T {}
 
 impl Store {
-    pub fn disk() -> Self {
-        Self { backing: Backing::Disk, ..Self::default() }
+    pub fn disk(inputs: Inputs) -> Self {
+        Self { backing: Backing::Disk, inputs, ..Self::default() }
     }
 
     pub fn insert(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
@@ -102,16 +121,26 @@ impl Store {
     }
 
     pub fn open(&self, path: &Path) -> io::Result<Box<dyn Seekable>> {
+        self.inputs.add(path);
+        self.open_unlisted(path)
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        read_limited(self.open(path)?)
+    }
+
+    /// Reads a file only to see whether it is an input.
+    pub fn peek(&self, path: &Path) -> io::Result<Vec<u8>> {
+        read_limited(self.open_unlisted(path)?)
+    }
+
+    fn open_unlisted(&self, path: &Path) -> io::Result<Box<dyn Seekable>> {
         match (self.in_memory(path), self.backing(path)) {
             (Some(bytes), _) => Ok(Box::new(Cursor::new(bytes.clone()))),
             (None, Backing::Disk) => Ok(Box::new(fs::File::open(path)?)),
             (None, Backing::Git(revision)) => Ok(Box::new(Cursor::new(revision.read(path)?))),
             (None, Backing::Nothing) => Err(not_given()),
         }
-    }
-
-    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_limited(self.open(path)?)
     }
 
     /// The same for every path that leads to the same file.

@@ -1,8 +1,7 @@
 //! `roll --format starbound`.
 
 use std::collections::HashSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::roll::Die;
 use crate::base::number::Shortest;
@@ -10,7 +9,7 @@ use crate::base::words;
 use crate::cli::args::Output;
 use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
-use crate::cli::{Outcome, Stop, atomic};
+use crate::cli::{Outcome, Stop};
 use crate::eval::{Dice, Draws};
 use crate::ir::Keyword;
 use crate::write::bake::{self, Baked};
@@ -57,12 +56,8 @@ pub(super) fn run(
         })?;
     }
     session.conclude(Focus::Selected(selection))?;
-    check_targets(&files, session)?;
-    for (path, text) in &files {
-        let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).map_err(|error| atomic::naming(parent, &error))?;
-        atomic::replace(path, text.as_bytes())?;
-    }
+    check_distinct(&files)?;
+    session.console.guard.write_all(&files)?;
     let others = dice.len() - bakeable.len();
     let others = if others > 0 {
         format!("; left out, as no armor: {}", words::count(others, "entity"))
@@ -93,24 +88,9 @@ fn suffix(die: &Die, dice: Dice) -> String {
     }
 }
 
-fn check_targets(files: &[(PathBuf, String)], session: &Session) -> Outcome {
-    let identity = |path: &Path| session.source.store.identity(path);
-    let inputs: HashSet<_> = session
-        .source
-        .paths
-        .iter()
-        .chain(&session.loaded.paths)
-        .map(|path| identity(path))
-        .collect();
+fn check_distinct(files: &[(PathBuf, String)]) -> Outcome {
     let mut seen = HashSet::new();
     for (path, _) in files {
-        // A file that a later mod hides is never read, but it lies in a folder that was.
-        if path.exists() && identity(path).ancestors().any(|path| inputs.contains(path)) {
-            return Err(Stop::usage(
-                format_args!("baking would overwrite the input `{}`", path.display()),
-                "bake into another folder",
-            ));
-        }
         if !seen.insert(path.to_string_lossy().to_lowercase()) {
             return Err(Stop::usage(
                 format_args!("two items would be baked to `{}`", path.display()),

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use crate::base::words;
 use crate::cli::args::{Input, Luck, Output};
 use crate::cli::session::Session;
-use crate::cli::{Console, Outcome, Stop, atomic, watch};
+use crate::cli::{Console, Outcome, Stop, watch};
 use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
 use crate::eval::Dice;
 use crate::lint;
@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     watch::run(args.watch, &args.input, &args.output, console, |session| {
         let mut mended = None;
         for _ in 0..if args.fix { MOST_ROUNDS_OF_FIXES } else { 0 } {
-            if !apply_fixes(mended.as_ref().unwrap_or(&session.loaded), &args.allow, console)? {
+            if !apply_fixes(mended.as_ref().unwrap_or(&session.loaded), &args.allow, console) {
                 break;
             }
             mended = Some(session.source.load());
@@ -122,7 +122,7 @@ fn check(args: &Args, loaded: &Loaded, session: &Session) -> Outcome {
 }
 
 /// Says whether any file was changed.
-fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> Outcome<bool> {
+fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> bool {
     let mut report = loaded.report.clone();
     report.refuse_slips();
     let fixes = lint::without_allowed(report.finish(), &loaded.model, allowed)
@@ -136,17 +136,6 @@ fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> Outcom
     for (file, mut edits) in by_file {
         let source = &loaded.sources[file];
         let Some(path) = &source.path else { continue };
-        // The file may have been saved since, or hold bytes that its text does not give back.
-        if std::fs::read(path).ok() != Some(decode::encode(&source.text, source.encoding)) {
-            console.say(
-                Severity::Warning,
-                format_args!(
-                    "{} is left alone, as mending it would change other bytes too",
-                    source.name
-                ),
-            );
-            continue;
-        }
         edits.sort();
         edits.dedup();
         let (mut text, mut copied) = (String::with_capacity(source.text.len()), 0);
@@ -159,9 +148,13 @@ fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> Outcom
             }
         }
         text += &source.text[copied..];
-        atomic::replace(path, &decode::encode(&text, source.encoding))?;
+        let [old, new] = [&source.text, &text].map(|text| decode::encode(text, source.encoding));
+        if let Err(error) = console.guard.amend(path, &old, &new) {
+            console.say(Severity::Warning, format_args!("a file is left unmended: {error}"));
+            continue;
+        }
         console.note(format_args!("made {} in {}", words::count(edits.len(), "edit"), source.name));
         has_changed = true;
     }
-    Ok(has_changed)
+    has_changed
 }

@@ -53,8 +53,8 @@ type Tables = IndexMap<String, Table>;
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let new = Session::open(&args.input, &args.output, console)?;
-    let old =
-        Session::of(old_source(args, &new.source)?, &args.output, console).telling_only_errors();
+    let old = Session::of(old_source(args, &new.source, console)?, &args.output, console)
+        .telling_only_errors();
     let [(old_selection, old_unknown), (new_selection, new_unknown)] =
         [&old, &new].map(|it| Selection::lenient(&args.select, it.model()));
     // What one side lacks is an addition or a removal. What both lack is a slip.
@@ -95,11 +95,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     if args.exit_code && !changes.is_empty() { Err(Stop::Faulty) } else { Ok(()) }
 }
 
-fn old_source(args: &Args, new: &Source) -> Outcome<Source> {
+fn old_source(args: &Args, new: &Source, console: &Console) -> Outcome<Source> {
     let mut old = if args.against.is_empty() {
         new.clone()
     } else {
-        Source::of(&Input { paths: args.against.clone(), ..args.input.clone() })?
+        Source::of(&Input { paths: args.against.clone(), ..args.input.clone() }, console)?
     };
     old.options.engine = args.against_engine.or(old.options.engine);
     if let Some(name) = &args.against_git {

@@ -1,4 +1,3 @@
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::by_variation::{self, Variation};
@@ -6,12 +5,12 @@ use crate::cli::args::{Luck, Output, Select};
 use crate::cli::console::Sink;
 use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session, Source};
-use crate::cli::{Console, Outcome, Stop, atomic};
+use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::codes;
 use crate::eval;
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::{Destination, Kind};
-use crate::load::{self, Generator, Options, Store};
+use crate::load::{self, Generator, Options};
 use crate::output::data::push_number;
 use crate::tree::json;
 
@@ -61,7 +60,7 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
         }
     };
     let source = Source {
-        store: Store::disk(),
+        store: console.guard.store(),
         paths: [&args.input].into_iter().chain(players).cloned().collect(),
         options: Options::default(),
     };
@@ -113,7 +112,7 @@ fn prepare(
             .fail([error.help("put the folder in `generateFolderPath`, which is made if need be")]);
         session.conclude(Focus::Everything)?;
     }
-    fs::create_dir_all(folder).map_err(|error| atomic::naming(folder, &error))?;
+    session.console.guard.make_folder(folder)?;
     Ok(path)
 }
 

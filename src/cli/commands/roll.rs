@@ -61,7 +61,7 @@ pub(super) struct Die<'a> {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format).unwrap_or(Format::Table);
-    let mut source = Source::of(&args.input)?;
+    let mut source = Source::of(&args.input, console)?;
     source.options.keeps_items = format == Format::Starbound;
     let session = Session::of(source, &args.output, console);
     let mut selection = Selection::strict(&args.select, &session)?;

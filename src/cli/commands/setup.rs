@@ -1,13 +1,12 @@
 //! The commands that read no rules: `init`, `completions` and `man`.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
 
 use crate::cli::args::{Cli, keyword};
-use crate::cli::{Console, Outcome, Stop, atomic};
+use crate::cli::{Console, Outcome};
 use crate::ir::Keyword;
 use crate::load;
 use crate::write::Spelling;
@@ -36,16 +35,9 @@ pub(super) fn init(Init { file, to }: &Init, console: &Console) -> Outcome {
         Some(file) => file.clone(),
         None => default_name.into(),
     };
-    match fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Err(Stop::usage(format_args!("`{}` exists", path.display()), "name another file"))
-        }
-        Err(error) => Err(atomic::naming(&path, &error).into()),
-        Ok(()) => {
-            console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
-            Ok(())
-        }
-    }
+    console.guard.create(&path, text.as_bytes())?;
+    console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
+    Ok(())
 }
 
 #[derive(clap::Args)]
@@ -68,13 +60,29 @@ pub struct Man {
 
 pub(super) fn man(args: &Man, console: &Console) -> Outcome {
     if let Some(folder) = &args.output {
-        let written = fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), folder));
-        return Ok(written.map_err(|error| atomic::naming(folder, &error))?);
+        let (mut command, mut pages) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        command.build();
+        collect_pages(command, folder, &mut pages)?;
+        return console.guard.write_all(&pages);
     }
     let mut page = Vec::new();
     clap_mangen::Man::new(Cli::command()).render(&mut page)?;
     print(&page, console)
+}
+
+/// Adds the page of the command, and those of the commands under it.
+fn collect_pages(
+    command: clap::Command,
+    folder: &Path,
+    pages: &mut Vec<(PathBuf, Vec<u8>)>,
+) -> io::Result<()> {
+    for subcommand in command.get_subcommands() {
+        collect_pages(subcommand.clone(), folder, pages)?;
+    }
+    let (man, mut page) = (clap_mangen::Man::new(command), Vec::new());
+    man.render(&mut page)?;
+    pages.push((folder.join(man.get_filename()), page));
+    Ok(())
 }
 
 fn print(bytes: &[u8], console: &Console) -> Outcome {

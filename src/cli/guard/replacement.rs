@@ -4,17 +4,18 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use super::naming;
+use super::temporary::Temporary;
 
 /// What is written goes to a hidden file beside the target, which takes its place on [`Self::keep`].
 pub enum Replacement {
-    Pending(NamedTempFile, PathBuf),
+    Pending(Temporary, PathBuf),
     /// A device or a pipe, which cannot be replaced.
     Direct(fs::File),
 }
 
 impl Replacement {
-    pub fn of(path: &Path) -> io::Result<Self> {
+    pub(super) fn of(path: &Path) -> io::Result<Self> {
         Self::start(path).map_err(|error| naming(path, &error))
     }
 
@@ -28,17 +29,19 @@ impl Replacement {
         let folder =
             target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::metadata(folder)?;
-        // Made as any new file is, where `tempfile`'s own would be private to its owner.
-        let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        existing.map(|it| file.as_file().set_permissions(it.permissions())).transpose()?;
-        Ok(Self::Pending(file, target))
+        let temporary = Temporary::in_folder(folder)?;
+        if let Some(existing) = existing {
+            temporary.file.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(Self::Pending(temporary, target))
     }
 
     pub fn keep(self) -> io::Result<()> {
         match self {
-            Self::Pending(file, target) => {
-                file.persist(&target).map(drop).map_err(|failure| naming(&target, &failure.error))
-            }
+            Self::Pending(temporary, target) => match temporary.file.persist(&target) {
+                Ok(_) => Ok(()),
+                Err(failure) => Err(naming(&target, &failure.error)),
+            },
             Self::Direct(_) => Ok(()),
         }
     }
@@ -47,7 +50,7 @@ impl Replacement {
 impl Write for Replacement {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Self::Pending(file, _) => file.write(bytes),
+            Self::Pending(temporary, _) => temporary.file.write(bytes),
             Self::Direct(file) => file.write(bytes),
         }
     }
@@ -55,14 +58,4 @@ impl Write for Replacement {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = Replacement::of(path)?;
-    file.write_all(bytes)?;
-    file.keep()
-}
-
-pub fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("`{}`: {error}", path.display()))
 }

@@ -1,0 +1,112 @@
+//! No command destroys what it was given, or leaves anything behind.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::fs;
+
+use common::Folder;
+
+const GAME: &str = r#"(version: 1, entities: {"hero": (levels: "1..3", stats: {"hp": "level"})})"#;
+const PLAYERS: &str = r#"{"startExp": 9, "baseGrowthFactor": 2, "maxLevel": 2,
+    "generateFolderPath": ".", "jsonFileName": "players.json"}"#;
+
+#[test]
+fn no_result_is_written_over_anything_that_was_read() {
+    let files = [
+        ("new.ron", GAME),
+        ("old.ron", GAME),
+        (
+            "top.ron",
+            r#"(version: 1, include: ["broken.ron"], curves: {"xp": (csv: "xp.csv", x: "L", y: "XP")})"#,
+        ),
+        ("broken.ron", "\u{1}"),
+        ("xp.csv", "L,XP\n1,5\n"),
+        ("players.json", PLAYERS),
+        ("damaged.pak", "SBAsset6"),
+        ("first/cap.head", r#"{"itemName": "cap"}"#),
+        ("second/cap.head", r#"{"itemName": "cap"}"#),
+    ];
+    let folder = Folder::with(&files);
+    let calls = [
+        "diff new.ron --against old.ron -o old.ron",
+        "diff new.ron --against old.ron -o first/../new.ron",
+        "reldens players-experience-per-level players.json",
+        "check top.ron -o xp.csv",
+        "check top.ron -o broken.ron",
+        "check damaged.pak -o damaged.pak",
+        "eval first second -o first/cap.head",
+        "roll first second --format starbound -o first",
+    ];
+    for call in calls {
+        folder.run(call).exits(2).says("is one of the inputs");
+    }
+    for (name, text) in files {
+        assert_eq!(folder.read(name), text);
+    }
+}
+
+#[test]
+fn a_result_that_a_folder_search_passes_over_can_be_written_again() {
+    let folder = Folder::with(&[("game.ron", GAME)]);
+    folder.run("eval . -o table.json").succeeds();
+    folder.run("eval . -o table.json").succeeds();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_input_is_safe_behind_a_link_or_as_standard_input() {
+    let folder = Folder::with(&[("game.ron", GAME)]);
+    std::os::unix::fs::symlink("game.ron", folder.path("link.ron")).unwrap();
+    folder.run("convert link.ron -o game.ron").exits(2);
+    folder.run("convert game.ron -o link.ron").exits(2);
+    let input = fs::File::open(folder.path("game.ron")).unwrap();
+    let run = folder.command(&["convert", "-", "-o", "game.ron"]).stdin(input).output().unwrap();
+    assert_eq!(run.status.code(), Some(2));
+    assert_eq!(folder.read("game.ron"), GAME);
+}
+
+#[test]
+fn a_read_only_file_is_left_alone() {
+    let files = [
+        ("table.csv", "kept"),
+        ("cap.head", r#"{"itemName": "cap",}"#),
+        ("man/levelmod.1", "kept"),
+    ];
+    let folder = Folder::with(&files);
+    folder.write("game.ron", GAME);
+    for (name, _) in files {
+        let mut permissions = fs::metadata(folder.path(name)).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(folder.path(name), permissions).unwrap();
+    }
+    for call in ["eval game.ron -o table.csv", "check cap.head --fix", "man -o man"] {
+        folder.run(call).exits(1).says("read-only");
+    }
+    for (name, text) in files {
+        assert_eq!(folder.read(name), text);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_leaves_the_old_result_and_no_temporary_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let chest = r#"(version: 1, entities: {"chest": (stats: {"gold": "random(1, 9)"})})"#;
+    let folder = Folder::with(&[("loot.ron", chest), ("rolls.csv", "kept")]);
+    let files = || fs::read_dir(folder.path("")).unwrap().count();
+    for signal in [2, 15] {
+        let arguments =
+            ["roll", "loot.ron", "--seed", "1", "--count", "10000000", "-o", "rolls.csv"];
+        let mut child = folder.command(&arguments).spawn().unwrap();
+        while files() == 2 {
+            assert!(child.try_wait().unwrap().is_none(), "it ended before it wrote");
+        }
+        let kill = format!("kill -{signal} {}", child.id());
+        std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert_eq!((files(), &*folder.read("rolls.csv")), (2, "kept"));
+    }
+}
