@@ -135,6 +135,34 @@ fn output_is_the_same_with_any_number_of_threads_and_a_closed_pipe_ends_it_quiet
 }
 
 #[test]
+fn the_status_does_not_depend_on_how_much_is_read() {
+    let sound = String::from_iter((0..50).map(|n| format!(r#""e{n}": (extends: "long"),"#)));
+    let file = |hp: &str, last: &str| {
+        format!(
+            r#"(version: 1, entities: {{"long": (levels: "1..500", stats: {{"hp": "{hp}"}}), {sound} "last": (stats: {{"hp": "{last}"}})}})"#
+        )
+    };
+    let folder = Folder::with(&[
+        ("old.ron", &file("level", "1")),
+        ("new.ron", &file("2 * level", "1")),
+        ("faulty.ron", &file("level", "1 / 0")),
+    ]);
+    let calls = [
+        ("check faulty.ron", 1),
+        ("eval faulty.ron --format csv", 1),
+        ("diff new.ron --against old.ron --exit-code --format json", 1),
+        ("diff new.ron --against old.ron --format json", 0),
+    ];
+    for (call, status) in calls {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = folder.command(&Vec::from_iter(call.split(' '))).stdout(writer).output().unwrap();
+        assert_eq!(run.status.code(), Some(status), "{call}");
+        assert!(!String::from_utf8(run.stderr).unwrap().contains("cannot be written"));
+    }
+}
+
+#[test]
 fn standard_input_is_told_by_its_content() {
     let folder = Folder::new();
     let mut child = folder

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZero;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ColorChoice;
 
@@ -19,12 +20,18 @@ pub struct Console {
     threads: Option<u16>,
     pub progress: Progress,
     pub guard: Guard,
+    /// Whoever was reading the result has closed the pipe.
+    has_lost_reader: AtomicBool,
 }
 
 impl Console {
     pub fn new(colour: ColorChoice, threads: Option<u16>) -> Self {
         let progress = Progress::new(io::stderr().is_terminal());
-        Self { colour, threads, progress, guard: Guard::default() }
+        Self { colour, threads, progress, guard: Guard::default(), has_lost_reader: false.into() }
+    }
+
+    pub fn has_lost_reader(&self) -> bool {
+        self.has_lost_reader.load(Ordering::Relaxed)
     }
 
     pub fn threads(&self) -> usize {
@@ -57,13 +64,12 @@ impl Console {
 
     /// Where a result goes: that file, or else standard output.
     pub fn sink(&self, file: Option<&Path>) -> Outcome<Sink<'_>> {
-        let (target, style) = match file {
-            Some(path) => (Target::File(self.guard.replace(path)?), Style::PLAIN),
-            None => {
-                let is_terminal = io::stdout().is_terminal();
-                (Target::Stdout(is_terminal.then_some(&self.progress)), self.style(is_terminal))
-            }
+        let (file, style) = match file {
+            Some(path) => (Some(self.guard.replace(path)?), Style::PLAIN),
+            None => (None, self.style(io::stdout().is_terminal())),
         };
+        let shares_terminal = file.is_none() && io::stdout().is_terminal();
+        let target = Target { console: self, file, shares_terminal };
         Ok(Sink { writer: BufWriter::with_capacity(1 << 16, target), style })
     }
 
@@ -109,43 +115,67 @@ pub struct Sink<'a> {
     pub style: Style,
 }
 
-enum Target<'a> {
-    /// With the progress line, if they share a terminal.
-    Stdout(Option<&'a Progress>),
-    File(Replacement),
-}
-
 impl Sink<'_> {
     #[inline]
     pub fn put(&mut self, bytes: impl AsRef<[u8]>) -> io::Result<()> {
         self.writer.write_all(bytes.as_ref())
     }
 
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+    /// A file that is not kept is left as it was.
+    pub fn keep(mut self) -> io::Result<()> {
+        self.flush()?;
+        self.writer.into_inner()?.file.map_or(Ok(()), Replacement::keep)
+    }
+}
+
+impl Write for Sink<'_> {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
     }
 
-    /// A file that is not kept is left as it was.
-    pub fn keep(self) -> io::Result<()> {
-        match self.writer.into_inner()? {
-            Target::Stdout(_) => io::stdout().flush(),
-            Target::File(file) => file.keep(),
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+struct Target<'a> {
+    console: &'a Console,
+    /// Without one, it is standard output.
+    file: Option<Replacement>,
+    /// Whether the progress line is in its way.
+    shares_terminal: bool,
+}
+
+impl Target<'_> {
+    /// Once the reader has gone, the rest is dropped and the command goes on, so that its exit
+    /// status does not depend on how much was read.
+    fn send(&mut self, send: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        if self.console.has_lost_reader() {
+            return Ok(());
         }
+        if self.shares_terminal {
+            self.console.progress.end();
+        }
+        let sent = match &mut self.file {
+            Some(file) => send(file),
+            None => send(&mut io::stdout()),
+        };
+        if sent.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            self.console.has_lost_reader.store(true, Ordering::Relaxed);
+            return Ok(());
+        }
+        sent
     }
 }
 
 impl Write for Target<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self {
-            Self::Stdout(progress) => {
-                progress.iter().for_each(|progress| progress.end());
-                io::stdout().write(bytes)
-            }
-            Self::File(file) => file.write(bytes),
-        }
+        self.send(|target| target.write_all(bytes))?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if matches!(self, Self::Stdout(_)) { io::stdout().flush() } else { Ok(()) }
+        self.send(|target| target.flush())
     }
 }

@@ -73,8 +73,6 @@ impl From<Diagnostic> for Stop {
 fn conclude(outcome: Outcome, console: &Console) -> u8 {
     match outcome {
         Ok(()) => 0,
-        // Whoever was reading has seen enough.
-        Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(Stop::Output(error)) => {
             console.say(Severity::Error, format_args!("the result cannot be written: {error}"));
             1

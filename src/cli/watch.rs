@@ -59,10 +59,10 @@ pub fn run(
             .filter(|path| std::path::absolute(path).ok() != own_output)
             .map(stamp)
             .collect();
-        match command(&session) {
-            Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
-            outcome => conclude(outcome, console),
-        };
+        conclude(command(&session), console);
+        if console.has_lost_reader() {
+            return Ok(());
+        }
         console.progress.end();
         console.note("watching for changes; Ctrl-C ends it");
         wait_for_change(&mut known);

@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use clap::ValueEnum;
 
 use super::by_variation;

@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::sync::Arc;
 
 use clap::ValueEnum;
