@@ -163,6 +163,44 @@ fn the_status_does_not_depend_on_how_much_is_read() {
 }
 
 #[test]
+fn find_is_not_stopped_by_an_overflow_that_comes_after_the_value() {
+    let mine = |cost: &str| {
+        let stats = format!(r#"{{"cost": "{cost}"}}"#);
+        format!(r#"(version: 1, entities: {{"mine": (levels: "1..6000", stats: {stats})}})"#)
+    };
+    let folder = Folder::with(&[
+        ("grows.ron", &mine("15 * 1.15 ^ level")),
+        ("breaks.ron", &mine("level + 1 / (level - 5000)")),
+    ]);
+    // 15 × 1.15^30 is 993, and 15 × 1.15^31 is 1142.
+    assert_eq!(folder.json("find grows.ron --value 1000")["level"], 30);
+    assert_eq!(folder.json("find grows.ron --value 1000 --levels 20..5900")["level"], 30);
+    folder.run("find grows.ron --value 1000 --levels 5900..").exits(1).says("overflows");
+    folder.run("find breaks.ron --value 1000").exits(1).says("division by zero");
+}
+
+#[test]
+fn explain_leaves_out_terms_only_where_that_saves_room() {
+    let hero = r#"(levels: "1..18", stats: {"hp": 100}, modifiers: [(each: "2..", statics: {"hp": "2 * level"})])"#;
+    let folder =
+        Folder::with(&[("a.ron", &format!(r#"(version: 1, entities: {{"hero": {hero}}})"#))]);
+    folder.run("explain a.ron --level 10").succeeds().says("level 2: 4");
+    folder
+        .run("explain a.ron --level 11")
+        .succeeds()
+        .says("level 2..3: not listed")
+        .says("level 4: 8");
+}
+
+#[test]
+fn a_recurrence_that_is_followed_too_far_is_past_a_limit() {
+    let text = r#"(version: 1, entities: {"e": (stats: {"xp": "previous(xp, 0) + 1"})})"#;
+    let folder = Folder::with(&[("a.ron", text)]);
+    assert_eq!(cell(&folder.json("eval a.ron --levels 100000"), "e", 1e5, "xp"), Some(1e5));
+    folder.run("eval a.ron --levels 100001").exits(1).says("error[limit]");
+}
+
+#[test]
 fn standard_input_is_told_by_its_content() {
     let folder = Folder::new();
     let mut child = folder

@@ -69,7 +69,8 @@ type Detail = (String, Vec<Span>);
 
 /// What `term` was at each of `levels`, with the curves read and the draws made for it.
 fn terms(machine: &mut Machine, stat: &StatPlan, term: Reg, levels: LevelRange) -> Vec<Detail> {
-    let listed = levels.count().min(MOST_TERMS);
+    // To say that one term is not listed takes as much room as to list it.
+    let listed = if levels.count() > MOST_TERMS + 1.0 { MOST_TERMS } else { levels.count() };
     let earlier = LevelRange::new(levels.first, levels.last - listed);
     let mut details = Vec::from_iter(
         (!earlier.is_empty()).then(|| (format!("level {earlier}: not listed"), Vec::new())),

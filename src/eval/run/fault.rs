@@ -22,6 +22,8 @@ pub enum FaultKind {
     Overflow,
     /// `previous` at the first level, or a stat read outside its own levels.
     NoValue,
+    /// The value exists, but takes more work than levelmod allows.
+    Limit,
     Other,
 }
 
@@ -33,7 +35,8 @@ impl Fault {
         if (entity, level) != (&self.entity, self.level) {
             message += &format!(", which `{entity}` needs at level {}", Shortest(level));
         }
-        let error = codes::NOT_FINITE.error(self.span.or(span), message).help(&self.help);
+        let code = if self.kind == FaultKind::Limit { &codes::LIMIT } else { &codes::NOT_FINITE };
+        let error = code.error(self.span.or(span), message).help(&self.help);
         error.label(span, format_args!("needed for {what}")).about(entity).once()
     }
 
@@ -127,7 +130,7 @@ fn out_of_reach(machine: &Machine, level: f64) -> Cause {
         (FaultKind::Other, format!("there are only the levels {levels}"), help)
     } else if number::is_whole(level) {
         let message = format!("a recurrence is followed for a limit of {} levels", limits::LEVELS);
-        (FaultKind::Other, message, "write it as a formula of `level` alone")
+        (FaultKind::Limit, message, "write it as a formula of `level` alone")
     } else {
         (FaultKind::Other, "only whole levels can be computed".into(), "ask for a whole level")
     }

@@ -1,13 +1,14 @@
 //! The level for a value, by search of the forward table.
 
-use super::Machine;
+use super::{FaultKind, Machine};
 use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, codes};
 
 impl Machine {
     /// The highest of `levels` at which the stat is at most `value`. Without `levels`, every whole
-    /// level is searched: an open range up to the limit, or until the stat overflows.
+    /// level is searched: an open range up to the limit. The search ends where the stat overflows
+    /// after it has passed `value`.
     pub fn highest_level(
         &mut self,
         stat: usize,
@@ -31,11 +32,12 @@ impl Machine {
         let sound = values.iter().position(|value| !value.is_finite()).unwrap_or(values.len());
         let found = values[..sound].iter().rposition(|&it| stat.present(it) <= value);
         let is_passed = sound > 0 && found != Some(sound - 1);
-        if sound < values.len() && !(is_cut_short && is_passed) {
-            return Err(self
-                .fault(stat.value, levels[sound])
-                .in_stat(&program.name, stat, levels[sound])
-                .into());
+        if let Some(&level) = levels.get(sound) {
+            let fault = self.fault(stat.value, level);
+            let ends_search = is_cut_short || fault.kind == FaultKind::Overflow;
+            if !(is_passed && ends_search) {
+                return Err(fault.in_stat(&program.name, stat, level).into());
+            }
         }
         if is_cut_short && !is_passed && stat.levels.last.is_infinite() {
             let message = format!(
