@@ -24,7 +24,7 @@ pub struct Entity {
     dice: Dice,
     levels: Vec<f64>,
     keys: Arc<[u64]>,
-    ahead: eval::Table,
+    ahead: eval::StatTable,
     machine: Mutex<Machine>,
 }
 
@@ -36,14 +36,14 @@ impl Entity {
         dice: Dice,
     ) -> Result<Self, Error> {
         let model = &rules.loaded.model;
-        let sheet = model.sheet(subject, &setup);
-        let program = eval::compile(model, &sheet, &setup)
+        let resolved = model.resolve(subject, &setup);
+        let program = eval::compile(model, &resolved, &setup)
             .map_err(|errors| Error::new(errors, &rules.loaded.sources))?;
-        let levels = sheet.rows(None).map_err(|error| rules.error(*error))?;
+        let levels = resolved.rows(None).map_err(|error| rules.error(*error))?;
         let stats: Vec<_> = (0..program.stats.len()).collect();
         let mut machine = Machine::new(Arc::new(program), dice, levels.len());
         let ahead = levels.iter().copied().take(CELLS_AHEAD / stats.len().max(1)).collect();
-        let ahead = eval::Table::new(&mut machine, ahead, stats);
+        let ahead = eval::StatTable::new(&mut machine, ahead, stats);
         let keys = ahead.program.stats.iter().map(|stat| Stat::key(&stat.name)).collect();
         Ok(Self { rules, subject, setup, dice, levels, keys, ahead, machine: Mutex::new(machine) })
     }
@@ -282,7 +282,7 @@ impl Entity {
     }
 
     fn compute(&self, machine: &mut Machine, levels: Vec<f64>) -> Result<Table, Error> {
-        let mut table = eval::Table::new(machine, levels, self.ahead.stats.clone());
+        let mut table = eval::StatTable::new(machine, levels, self.ahead.stats.clone());
         table.faults.retain(|&(stat, ..)| !self.program().stats[stat].is_hidden);
         if table.faults.is_empty() {
             return Ok(Table::new(table, self.keys.clone()));

@@ -61,8 +61,8 @@ impl Explanation {
     ) -> Result<Self, Vec<Diagnostic>> {
         let (model, setup) =
             (&loaded.model, Setup { is_traced: true, is_worded: true, ..setup.clone() });
-        let sheet = model.sheet(subject, &setup);
-        let program = Arc::new(eval::compile(model, &sheet, &setup)?);
+        let resolved = model.resolve(subject, &setup);
+        let program = Arc::new(eval::compile(model, &resolved, &setup)?);
         let stat = &program.stats[program.stat(stat).ok_or_else(Vec::new)?];
         if !stat.levels.covers(level) {
             let message = format!("`{}` has a value only at the levels {}", stat.name, stat.levels);
@@ -76,7 +76,7 @@ impl Explanation {
             .then(|| machine.at(level).stat(stat))
             .filter(|value| value.is_finite());
         let value = value.ok_or_else(|| {
-            vec![machine.fault(stat.value, level).in_stat(sheet.name, stat, level)]
+            vec![machine.fault(stat.value, level).in_stat(resolved.name, stat, level)]
         })?;
 
         let mut teller = Provenance {
@@ -85,7 +85,7 @@ impl Explanation {
             files: HashSet::new(),
             overrides: HashSet::new(),
         };
-        let is_own_level = sheet.rows(None).is_ok_and(|own| own == [level]);
+        let is_own_level = resolved.rows(None).is_ok_and(|own| own == [level]);
         let mut level_span = Some(model.entity(subject).level_span).filter(|_| is_own_level);
         for Line { what, value, spans, is_detail } in eval::explain(&mut machine, stat, level) {
             teller.push(what, value, spans.first().copied().unwrap_or_default(), is_detail);
@@ -98,7 +98,7 @@ impl Explanation {
         Ok(Self {
             value,
             steps: teller.steps,
-            caveats: sheet.caveats().map(|caveat| caveat.text.clone()).collect(),
+            caveats: resolved.caveats().map(|caveat| caveat.text.clone()).collect(),
         })
     }
 }

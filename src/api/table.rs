@@ -26,7 +26,7 @@ struct Cells {
 }
 
 impl Table {
-    pub(super) fn new(table: eval::Table, keys: Arc<[u64]>) -> Self {
+    pub(super) fn new(table: eval::StatTable, keys: Arc<[u64]>) -> Self {
         Self(Arc::new(Cells { levels: table.levels, keys, values: table.values }))
     }
 

@@ -10,7 +10,7 @@ use super::{Outcome, Stop};
 use crate::base::number::Shortest;
 use crate::base::{glob, limits, parallel, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
-use crate::eval::{self, Dice, Machine, Model, Setup, Sheet, Show, Subject, Table};
+use crate::eval::{self, Dice, Machine, Model, Resolved, Setup, Show, StatTable, Subject};
 use crate::front::glest;
 use crate::ir::LevelList;
 
@@ -76,7 +76,7 @@ impl Selection {
         let spelt = |name: &String| {
             let is_own = || {
                 subjects.iter().any(|&subject| {
-                    model.sheet(subject, &Setup::default()).stats.contains_key(&**name)
+                    model.resolve(subject, &Setup::default()).stats.contains_key(&**name)
                 })
             };
             if glest::stat_name(name) == name || is_own() {
@@ -109,16 +109,19 @@ impl Selection {
         Self { stats: stats.into(), ..self.clone() }
     }
 
-    pub fn sheets<'m>(&'m self, model: &'m Model) -> impl Iterator<Item = Sheet<'m>> {
-        self.subjects.iter().map(|&subject| model.sheet(subject, &self.setup))
+    pub fn resolved_entities<'m>(&'m self, model: &'m Model) -> impl Iterator<Item = Resolved<'m>> {
+        self.subjects.iter().map(|&subject| model.resolve(subject, &self.setup))
     }
 
     fn unknown_stat(&self, model: &Model, pattern: &str) -> Option<Diagnostic> {
-        if self.sheets(model).any(|sheet| stats_matching(&sheet, pattern).next().is_some()) {
+        if self
+            .resolved_entities(model)
+            .any(|resolved| stats_matching(&resolved, pattern).next().is_some())
+        {
             return None;
         }
         let names: IndexSet<_> =
-            self.sheets(model).flat_map(|sheet| sheet.stats.into_keys()).collect();
+            self.resolved_entities(model).flat_map(|resolved| resolved.stats.into_keys()).collect();
         let error = codes::UNKNOWN_NAME
             .error(Span::NOWHERE, format_args!("no selected entity has a stat `{pattern}`"));
         Some(error.help(words::suggest(pattern, names.iter().copied())))
@@ -129,18 +132,21 @@ impl Selection {
         let (model, plain) =
             (session.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
         for with in &self.setup.with {
-            if !self.sheets(model).any(|sheet| sheet.uses.iter().any(|used| used.name == with.name))
+            if !self
+                .resolved_entities(model)
+                .any(|resolved| resolved.uses.iter().any(|used| used.name == with.name))
             {
                 session.note(format_args!("`{}` acts on none of these entities", with.name));
             }
         }
         for (stat, _) in &self.setup.bases {
-            let sheets = || self.subjects.iter().map(|&subject| model.sheet(subject, &plain));
-            if sheets().all(|sheet| {
-                sheet.targets(stat).next().is_none() && !sheet.inputs.contains_key(&**stat)
-            }) && let Some(near) = sheets()
+            let resolved_entities =
+                || self.subjects.iter().map(|&subject| model.resolve(subject, &plain));
+            if resolved_entities().all(|resolved| {
+                resolved.targets(stat).next().is_none() && !resolved.inputs.contains_key(&**stat)
+            }) && let Some(near) = resolved_entities()
                 .take(100)
-                .find_map(|sheet| words::nearest(stat, sheet.stats.keys().copied()))
+                .find_map(|resolved| words::nearest(stat, resolved.stats.keys().copied()))
             {
                 session.note(format_args!(
                     "`--base` adds a new stat `{stat}`; did you mean `{near}`?"
@@ -149,24 +155,24 @@ impl Selection {
         }
     }
 
-    /// Which of the sheet's stats are selected, unless `--stat` names none of them.
-    pub fn stats_of(&self, sheet: &Sheet) -> Option<Vec<usize>> {
+    /// Which of the entity's stats are selected, unless `--stat` names none of them.
+    pub fn stats_of(&self, resolved: &Resolved) -> Option<Vec<usize>> {
         if self.stats.is_empty() {
-            return Some(stats_matching(sheet, "*").collect());
+            return Some(stats_matching(resolved, "*").collect());
         }
         let stats: IndexSet<_> =
-            self.stats.iter().flat_map(|pattern| stats_matching(sheet, pattern)).collect();
+            self.stats.iter().flat_map(|pattern| stats_matching(resolved, pattern)).collect();
         (!stats.is_empty()).then(|| stats.into_iter().collect())
     }
 
     /// The one entity and the one stat that `explain` and `find` are about.
-    pub fn cell<'m>(&'m self, model: &'m Model) -> Outcome<(Subject, Sheet<'m>, usize)> {
+    pub fn cell<'m>(&'m self, model: &'m Model) -> Outcome<(Subject, Resolved<'m>, usize)> {
         let mut holders = self
             .subjects
             .iter()
-            .zip(self.sheets(model))
-            .filter_map(|(&it, sheet)| Some((it, self.stats_of(&sheet)?, sheet)));
-        let (Some((subject, stats, sheet)), None) = (holders.next(), holders.next()) else {
+            .zip(self.resolved_entities(model))
+            .filter_map(|(&it, resolved)| Some((it, self.stats_of(&resolved)?, resolved)));
+        let (Some((subject, stats, resolved)), None) = (holders.next(), holders.next()) else {
             let names = self.subjects.iter().map(|&subject| model.name(subject));
             return Err(Stop::usage(
                 "name one entity with `--entity`",
@@ -174,10 +180,10 @@ impl Selection {
             ));
         };
         match stats[..] {
-            [stat] => Ok((subject, sheet, stat)),
+            [stat] => Ok((subject, resolved, stat)),
             _ => Err(Stop::usage(
                 "name one stat with `--stat`",
-                format_args!("`{}` has {}", sheet.name, words::list(sheet.stats.keys())),
+                format_args!("`{}` has {}", resolved.name, words::list(resolved.stats.keys())),
             )),
         }
     }
@@ -186,27 +192,33 @@ impl Selection {
     pub fn extent<'m>(&'m self, session: &'m Session, most_cells: usize) -> Outcome<Extent<'m>> {
         let (mut extent, mut missing, mut previous) = (Extent::default(), None, None);
         let mut rows = 0;
-        for sheet in self.sheets(session.model()) {
-            let Some(stats) = self.stats_of(&sheet) else { continue };
+        for resolved in self.resolved_entities(session.model()) {
+            let Some(stats) = self.stats_of(&resolved) else { continue };
             // Thousands of variants share their levels.
-            if previous.replace((sheet.levels, sheet.is_fractional, sheet.show)) != previous {
-                rows = sheet.rows(self.levels.as_ref()).map_or(0, |rows| rows.len());
+            if previous.replace((resolved.levels, resolved.is_fractional, resolved.show))
+                != previous
+            {
+                rows = resolved.rows(self.levels.as_ref()).map_or(0, |rows| rows.len());
                 let asked = self
                     .levels
                     .as_ref()
-                    .and_then(|asked| asked.expand(sheet.default_ends()))
+                    .and_then(|asked| asked.expand(resolved.default_ends()))
                     .unwrap_or_default();
-                let absent = asked.into_iter().find(|&level| !sheet.has_level(level));
-                missing = missing.or(absent.map(|level| (sheet.name, level)));
+                let absent = asked.into_iter().find(|&level| !resolved.has_level(level));
+                missing = missing.or(absent.map(|level| (resolved.name, level)));
             }
             extent.stats.extend(
-                stats.iter().filter_map(|&stat| sheet.stats.get_index(stat)).map(|(name, _)| *name),
+                stats
+                    .iter()
+                    .filter_map(|&stat| resolved.stats.get_index(stat))
+                    .map(|(name, _)| *name),
             );
             extent.cells += rows * stats.len().max(1);
             if extent.cells > most_cells {
                 let help = "select fewer with `--entity`, `--stat` or `--levels`; `eval --format csv` takes the most";
-                session
-                    .fail([past_limit(sheet.span, most_cells, "cells in this command").help(help)]);
+                session.fail([
+                    past_limit(resolved.span, most_cells, "cells in this command").help(help)
+                ]);
                 return session.conclude(Focus::Everything).map(|()| extent);
             }
         }
@@ -225,16 +237,16 @@ impl Selection {
         model: &Model,
         subject: Subject,
         machine: &mut Option<Machine>,
-    ) -> Result<Option<Table>, Vec<Diagnostic>> {
-        let sheet = model.sheet(subject, &self.setup);
-        let Some(stats) = self.stats_of(&sheet) else { return Ok(None) };
-        let program = Arc::new(eval::compile(model, &sheet, &self.setup)?);
-        let levels = sheet.rows(self.levels.as_ref()).map_err(|error| vec![*error])?;
+    ) -> Result<Option<StatTable>, Vec<Diagnostic>> {
+        let resolved = model.resolve(subject, &self.setup);
+        let Some(stats) = self.stats_of(&resolved) else { return Ok(None) };
+        let program = Arc::new(eval::compile(model, &resolved, &self.setup)?);
+        let levels = resolved.rows(self.levels.as_ref()).map_err(|error| vec![*error])?;
         let loaded = match machine.take() {
             Some(machine) => machine.reloaded(program, levels.len()),
             None => Machine::new(program, self.dice, levels.len()),
         };
-        Table::showing(self.show, machine.insert(loaded), levels, stats)
+        StatTable::showing(self.show, machine.insert(loaded), levels, stats)
             .map(Some)
             .map_err(|error| vec![*error])
     }
@@ -245,7 +257,7 @@ impl Selection {
         &self,
         session: &Session,
         cells: usize,
-        render: impl Fn(&mut Batch, Table, &mut Machine) + Sync,
+        render: impl Fn(&mut Batch, StatTable, &mut Machine) + Sync,
         mut consume: impl FnMut(Batch) -> Outcome,
     ) -> Outcome {
         let (model, progress) = (session.model(), &session.console.progress);
@@ -294,13 +306,13 @@ impl Selection {
 }
 
 /// A hidden stat is selected only by its whole name. A skill's also goes by the part after the dot.
-fn stats_matching<'a>(sheet: &'a Sheet, pattern: &'a str) -> impl Iterator<Item = usize> {
-    let exact = sheet.stats.get_index_of(pattern).filter(|_| pattern != "*");
+fn stats_matching<'a>(resolved: &'a Resolved, pattern: &'a str) -> impl Iterator<Item = usize> {
+    let exact = resolved.stats.get_index_of(pattern).filter(|_| pattern != "*");
     let matches = move |name: &str| {
         glob::matches(pattern, name)
             || name.rsplit_once('.').is_some_and(|(_, last)| last == pattern)
     };
-    let shown = sheet.stats.iter().enumerate().filter(move |(_, (name, stat))| {
+    let shown = resolved.stats.iter().enumerate().filter(move |(_, (name, stat))| {
         exact.is_none() && !stat.options.is_hidden() && matches(name)
     });
     exact.into_iter().chain(shown.map(|(index, _)| index))

@@ -62,7 +62,7 @@ pub struct StatPlan {
     pub levels: LevelRange,
     pub value: Reg,
     /// Empty unless the program is traced.
-    pub steps: Vec<Step>,
+    pub steps: Vec<TracedStep>,
 }
 
 impl StatPlan {
@@ -87,7 +87,7 @@ impl Engine {
 
 /// One line of a stat's working.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct TracedStep {
     pub action: Action,
     /// Empty unless the program is worded, as is `formula`.
     pub label: String,
@@ -100,7 +100,7 @@ pub struct Step {
     pub running: Reg,
 }
 
-impl Step {
+impl TracedStep {
     pub fn applied(&self) -> Option<&Applied> {
         if let Action::Modify(applied) = &self.action { Some(applied) } else { None }
     }

@@ -17,18 +17,18 @@ pub fn check(model: &Model, expectation: &Expectation, dice: Dice, report: &mut 
         return report.add(model.no_such_entity(&entity.text, entity.span));
     }
     if let (Some(subject), Some(levels)) = (model.find(&entity.text), &expectation.levels) {
-        let sheet = model.sheet(subject, &setup);
-        let asked = levels.expand(sheet.default_ends()).unwrap_or_default();
+        let resolved = model.resolve(subject, &setup);
+        let asked = levels.expand(resolved.default_ends()).unwrap_or_default();
         let missing = asked
             .iter()
-            .find(|&&level| !sheet.has_level(level))
-            .filter(|_| asked.iter().any(|&it| sheet.has_level(it)));
+            .find(|&&level| !resolved.has_level(level))
+            .filter(|_| asked.iter().any(|&it| resolved.has_level(it)));
         report.extend(missing.map(|&level| {
             let message =
                 format!("this is not tested at level {}, which `{entity}` lacks", Shortest(level));
             codes::UNREACHABLE_LEVEL
                 .warning(that.span, message)
-                .help(format_args!("its levels are {}", sheet.levels))
+                .help(format_args!("its levels are {}", resolved.levels))
         }));
     }
     // A pattern passes over an entity that lacks the stats or the levels, but one must have them.
@@ -85,11 +85,11 @@ fn try_on(
     dice: Dice,
 ) -> Result<Option<Diagnostic>, Vec<Diagnostic>> {
     let Expectation { levels, that, .. } = expectation;
-    let sheet = model.sheet(subject, setup);
-    let (program, condition) = eval::compile_with_condition(model, &sheet, setup, that)?;
+    let resolved = model.resolve(subject, setup);
+    let (program, condition) = eval::compile_with_condition(model, &resolved, setup, that)?;
     let levels = levels
         .as_ref()
-        .map_or_else(|| levels_to_check(&sheet), |levels| sheet.rows(Some(levels)))
+        .map_or_else(|| levels_to_check(&resolved), |levels| resolved.rows(Some(levels)))
         .map_err(|error| vec![*error])?;
     let mut trial =
         Trial { expectation, condition, machine: Machine::new(Arc::new(program), dice, 1) };
@@ -97,12 +97,12 @@ fn try_on(
     if levels.is_empty() {
         let message = format!(
             "this expectation is never tested: `{}` has no level at which it has a value",
-            sheet.name
+            resolved.name
         );
         return Err(vec![
             codes::UNREACHABLE_LEVEL
                 .error(that.span, message)
-                .help(format_args!("its levels are {}", sheet.levels)),
+                .help(format_args!("its levels are {}", resolved.levels)),
         ]);
     }
     let program = trial.machine.program().clone();

@@ -8,7 +8,7 @@ use super::Case;
 use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Report, Severity, Span, codes};
-use crate::eval::{Action, Dice, Draws, Frame, StatPlan, Step, Table};
+use crate::eval::{Action, Dice, Draws, Frame, StatPlan, StatTable, TracedStep};
 use crate::ir::Curve;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Falls {
             [Draws::Low, Draws::High, Draws::Once].map(|draws| table_under(case, draws));
         let ends = [Draws::Low, Draws::High].map(|draws| {
             case.machine.set_dice(Dice::new(case.dice.seed, draws));
-            Table::new(&mut case.machine, case.table.levels.clone(), case.table.stats.clone())
+            StatTable::new(&mut case.machine, case.table.levels.clone(), case.table.stats.clone())
         });
         let views = low.columns().zip(high.columns()).zip(once.columns());
         for ((stat, seeded), (((_, low), (_, high)), (_, once))) in case.table.columns().zip(views)
@@ -101,7 +101,8 @@ impl Falls {
             else {
                 continue;
             };
-            let draws = |step: &&Step| step.amount.is_some_and(|amount| program.is_random(amount));
+            let draws =
+                |step: &&TracedStep| step.amount.is_some_and(|amount| program.is_random(amount));
             let tally = self.random.entry(stat.span.file).or_insert_with(|| RandomFalls {
                 span: stat
                     .steps
@@ -163,9 +164,9 @@ pub fn dip(Curve { name, xs, ys, spans, .. }: &Curve, severity: Severity) -> Opt
 }
 
 /// Leaves the machine with those dice.
-fn table_under(case: &mut Case, per_level: Draws) -> Table {
+fn table_under(case: &mut Case, per_level: Draws) -> StatTable {
     case.machine.set_dice(Dice { per_level, ..case.dice });
-    Table::new(&mut case.machine, case.table.levels.clone(), case.table.stats.clone())
+    StatTable::new(&mut case.machine, case.table.levels.clone(), case.table.stats.clone())
 }
 
 fn fall(
@@ -222,7 +223,7 @@ fn fall(
 
 /// What each step adds to the value, by its place. All pieces of the base count as step 0.
 fn contributions(frame: Frame, stat: &StatPlan) -> Vec<(usize, f64)> {
-    let place = |step: &Step| match step.action {
+    let place = |step: &TracedStep| match step.action {
         Action::Base(_) => 0,
         _ => stat.steps.iter().position(|other| std::ptr::eq(other, step)).unwrap_or_default(),
     };

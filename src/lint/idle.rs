@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use super::Case;
 use crate::base::number::Shortest;
 use crate::diagnostic::{Code, Diagnostic, Report, Span, codes};
-use crate::eval::{self, Action, Adjustment, Applied, Machine, Setup, StatPlan, Step, Table};
+use crate::eval::{
+    self, Action, Adjustment, Applied, Machine, Setup, StatPlan, StatTable, TracedStep,
+};
 use crate::ir::{Engine, LevelRange, Stage};
 
 /// How many of an entity's multipliers, and of its ranks, are tried. Each trial computes the whole
@@ -55,13 +57,15 @@ impl Idle {
         for stat in &program.stats {
             self.check_reach(case, Some(stat), stat.levels, stat.span);
         }
-        if case.sheet.rows(None).is_ok_and(|rows| rows.is_empty()) {
-            let message =
-                format!("`{}` shows none of its levels, {}", case.sheet.name, case.sheet.levels);
+        if case.resolved.rows(None).is_ok_and(|rows| rows.is_empty()) {
+            let message = format!(
+                "`{}` shows none of its levels, {}",
+                case.resolved.name, case.resolved.levels
+            );
             case.add(
                 None,
                 codes::UNREACHABLE_LEVEL
-                    .warning(case.sheet.span, message)
+                    .warning(case.resolved.span, message)
                     .help("correct its `show`"),
                 report,
             );
@@ -79,10 +83,10 @@ impl Idle {
         if levels == LevelRange::ALL || self.has_worked(&codes::UNREACHABLE_LEVEL, span) {
             return;
         }
-        let finding = levels.intersect(case.sheet.levels).is_empty().then(|| {
+        let finding = levels.intersect(case.resolved.levels).is_empty().then(|| {
             let message = format!(
                 "this never holds: `{}` has only the levels {}",
-                case.sheet.name, case.sheet.levels
+                case.resolved.name, case.resolved.levels
             );
             codes::UNREACHABLE_LEVEL
                 .warning(span, message)
@@ -98,7 +102,7 @@ impl Idle {
     pub fn check_modifiers(&mut self, case: &mut Case) {
         let program = case.table.program.clone();
         // Such an entity's bases are its wearer's, or wait for `--base`.
-        let has_bases = program.stats.iter().any(|stat| stat.has_base) && !case.sheet.is_item;
+        let has_bases = program.stats.iter().any(|stat| stat.has_base) && !case.resolved.is_item;
         let (mut trials, most_trials) = (0, most_trials(case));
         for stat in &program.stats {
             for (step, applied) in
@@ -109,7 +113,7 @@ impl Idle {
                     && applied.stage == Stage::Static
                     && applied.is_named
                     && step.amount.is_some_and(|amount| {
-                        case.machine.at(case.sheet.default_ends().first).get(amount) < 0.0
+                        case.machine.at(case.resolved.default_ends().first).get(amount) < 0.0
                     });
                 if is_gae_loss
                     && has_bases
@@ -150,7 +154,7 @@ impl Idle {
 fn idle_multiplier(
     case: &mut Case,
     stat: &StatPlan,
-    step: &Step,
+    step: &TracedStep,
     applied: &Applied,
 ) -> Option<Diagnostic> {
     let neutral = if applied.stage == Stage::Summed { 0.0 } else { 1.0 };
@@ -170,7 +174,7 @@ fn idle_multiplier(
             codes::ZERO_BASE.warning(step.span, message).label(stat.span, "the base").help(help),
         );
     }
-    let is_rounded = |step: &Step| {
+    let is_rounded = |step: &TracedStep| {
         matches!(step.action, Action::Adjust(Adjustment::Game | Adjustment::Rounding))
     };
     if !acts
@@ -195,12 +199,12 @@ fn idle_multiplier(
 /// Whether any number changes without the modifier at `span`.
 fn matters(case: &Case, span: Span) -> bool {
     let setup = Setup { without: Some(span), is_traced: false, ..case.setup.clone() };
-    let Ok(program) = eval::compile(case.model, &case.model.sheet(case.subject, &setup), &setup)
+    let Ok(program) = eval::compile(case.model, &case.model.resolve(case.subject, &setup), &setup)
     else {
         return true;
     };
     let mut machine = Machine::new(Arc::new(program), case.dice, case.table.levels.len());
-    let without = Table::new(&mut machine, case.table.levels.clone(), case.table.stats.clone());
+    let without = StatTable::new(&mut machine, case.table.levels.clone(), case.table.stats.clone());
     without
         .values
         .iter()
@@ -233,7 +237,7 @@ fn check_ranks(case: &mut Case, report: &mut Report) {
                 rank.name.as_ref().map_or("this rank".into(), |name| format!("the rank `{name}`"));
             let message = format!(
                 "{name} changes no stat of `{}` at level {}",
-                case.sheet.name,
+                case.resolved.name,
                 Shortest(rank.levels.first)
             );
             let help = "give it a gain on a stat that the entity has; if it is only a title, allow `idle-rank`";

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Report, Severity, codes, past_limit};
 use crate::eval::{
-    self, Dice, FaultKind, Machine, Model, Setup, Sheet, StatPlan, Subject, Table, With,
+    self, Dice, FaultKind, Machine, Model, Resolved, Setup, StatPlan, StatTable, Subject, With,
 };
 use crate::ir::{Engine, LevelList, LevelRange};
 
@@ -62,16 +62,20 @@ fn check(model: &Model, dice: Dice, report: &mut Report, progress: &dyn Fn()) {
         };
         cells += case.table.values.len();
         if cells > limits::CELLS {
-            return report.add(past_limit(case.sheet.span, limits::CELLS, "cells in one command"));
+            return report.add(past_limit(
+                case.resolved.span,
+                limits::CELLS,
+                "cells in one command",
+            ));
         }
         report.extend(case.faults());
-        for caveat in case.sheet.caveats() {
+        for caveat in case.resolved.caveats() {
             let note = codes::NOT_MODELLED
                 .note(caveat.span, format_args!("levelmod does not model {caveat}"));
             let kind = caveat.text.split('`').next().unwrap_or_default();
             case.add(None, note.help("the numbers leave it out").caused_by(kind), report);
         }
-        names::look_alikes(&case.sheet)
+        names::look_alikes(&case.resolved)
             .into_iter()
             .for_each(|finding| case.add(None, finding, report));
         falls.check(&mut case, report);
@@ -123,7 +127,7 @@ fn check_effect(
                     .stats
                     .iter()
                     .flat_map(|it| &it.steps)
-                    .any(eval::Step::is_from_effect);
+                    .any(eval::TracedStep::is_from_effect);
                 report.extend(case.faults());
                 thresholds::check_integers(&case, report);
                 idle.check_modifiers(&mut case);
@@ -142,7 +146,8 @@ pub fn without_allowed(
 ) -> Vec<Diagnostic> {
     let setup = Setup::default();
     let is_allowed = |Diagnostic { code, span, subjects, .. }: &Diagnostic| {
-        let sheet = |name: &String| model.find(name).map(|subject| model.sheet(subject, &setup));
+        let resolved =
+            |name: &String| model.find(name).map(|subject| model.resolve(subject, &setup));
         allowed.iter().any(|name| name == code.name)
             || model
                 .rules
@@ -152,20 +157,20 @@ pub fn without_allowed(
             || !subjects.is_empty()
                 && subjects
                     .iter()
-                    .all(|name| sheet(name).is_some_and(|sheet| sheet.allows(code.name)))
+                    .all(|name| resolved(name).is_some_and(|resolved| resolved.allows(code.name)))
     };
     diagnostics.retain(|diagnostic| diagnostic.is_error() || !is_allowed(diagnostic));
     diagnostics
 }
 
 /// Every level of a closed range, or else those up to the last that is shown.
-fn levels_to_check(sheet: &Sheet) -> Result<Vec<f64>, Box<Diagnostic>> {
-    let shown = sheet.rows(None)?;
-    let LevelRange { first, last } = sheet.levels;
+fn levels_to_check(resolved: &Resolved) -> Result<Vec<f64>, Box<Diagnostic>> {
+    let shown = resolved.rows(None)?;
+    let LevelRange { first, last } = resolved.levels;
     let last = if last.is_finite() { last } else { shown.last().copied().unwrap_or(first) };
     let all = LevelRange::new(first, last);
     if all.count() <= limits::LEVELS as f64 {
-        sheet.rows(Some(&LevelList::from(all)))
+        resolved.rows(Some(&LevelList::from(all)))
     } else {
         Ok(shown)
     }
@@ -177,9 +182,9 @@ struct Case<'m> {
     subject: Subject,
     setup: &'m Setup,
     dice: Dice,
-    sheet: Sheet<'m>,
+    resolved: Resolved<'m>,
     machine: Machine,
-    table: Table,
+    table: StatTable,
 }
 
 impl<'m> Case<'m> {
@@ -189,20 +194,20 @@ impl<'m> Case<'m> {
         setup: &'m Setup,
         dice: Dice,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let sheet = model.sheet(subject, setup);
-        let program = Arc::new(eval::compile(model, &sheet, setup)?);
-        let levels = levels_to_check(&sheet).map_err(|error| vec![*error])?;
+        let resolved = model.resolve(subject, setup);
+        let program = Arc::new(eval::compile(model, &resolved, setup)?);
+        let levels = levels_to_check(&resolved).map_err(|error| vec![*error])?;
         let stats = (0..program.stats.len()).collect();
         let mut machine = Machine::new(program, dice, levels.len());
-        let table = Table::new(&mut machine, levels, stats);
-        Ok(Self { model, subject, setup, dice, sheet, machine, table })
+        let table = StatTable::new(&mut machine, levels, stats);
+        Ok(Self { model, subject, setup, dice, resolved, machine, table })
     }
 
     /// A helper stat's fault counts only where a shown stat reads it.
     fn faults(&self) -> impl Iterator<Item = Diagnostic> {
         self.table.faults.iter().filter_map(|(stat, level, fault)| {
             let stat = Some(&self.table.program.stats[*stat]).filter(|stat| !stat.is_hidden)?;
-            let error = fault.in_stat(self.sheet.name, stat, *level);
+            let error = fault.in_stat(self.resolved.name, stat, *level);
             let is_forgiven = stat.engine == Engine::Reldens && fault.kind == FaultKind::Overflow;
             Some(if is_forgiven { eval::as_reldens_overflow(error) } else { error })
         })
@@ -214,19 +219,19 @@ impl<'m> Case<'m> {
     }
 
     fn unless_allowed(&self, stat: Option<&StatPlan>, finding: Diagnostic) -> Option<Diagnostic> {
-        (!self.allows(stat, finding.code.name)).then(|| finding.about(self.sheet.name))
+        (!self.allows(stat, finding.code.name)).then(|| finding.about(self.resolved.name))
     }
 
     fn allows(&self, stat: Option<&StatPlan>, code: &str) -> bool {
-        let rule = stat.and_then(|stat| self.sheet.stats.get(&*stat.name));
-        self.sheet.allows(code)
+        let rule = stat.and_then(|stat| self.resolved.stats.get(&*stat.name));
+        self.resolved.allows(code)
             || rule.is_some_and(|rule| rule.options.allowed.contains(&code))
             || self
                 .model
                 .rules
                 .allowed
                 .iter()
-                .any(|name| name.text == code && name.span.file == self.sheet.span.file)
+                .any(|name| name.text == code && name.span.file == self.resolved.span.file)
     }
 
     /// "`hp` of `soldier`", with the effect that is being tried.
@@ -237,6 +242,6 @@ impl<'m> Case<'m> {
         } else {
             format!(" with {}", words::list(with))
         };
-        format!("`{}` of `{}`{with}", stat.name, self.sheet.name)
+        format!("`{}` of `{}`{with}", stat.name, self.resolved.name)
     }
 }

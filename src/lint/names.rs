@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Report, Span, codes};
-use crate::eval::{Model, Sheet};
+use crate::eval::{Model, Resolved};
 use crate::ir::{Builtin, Callee, Definition, Engine, Expr, ExprKind, LEVEL_OFFSET};
 
 /// Two stats, or two modifiers' names, that differ only in case, spaces or hyphens.
-pub fn look_alikes(sheet: &Sheet) -> Vec<Diagnostic> {
-    let stats = sheet.stats.iter().map(|(name, stat)| ("stat", *name, stat.span));
-    let groups = sheet
+pub fn look_alikes(resolved: &Resolved) -> Vec<Diagnostic> {
+    let stats = resolved.stats.iter().map(|(name, stat)| ("stat", *name, stat.span));
+    let groups = resolved
         .groups
         .iter()
         .filter_map(|(_, group)| Some(("modifier", group.name.as_deref()?, group.span)));
@@ -28,7 +28,7 @@ pub fn look_alikes(sheet: &Sheet) -> Vec<Diagnostic> {
         })
     };
     // The games' names are the games' business.
-    stats.chain(groups).filter(|_| sheet.engine == Engine::Exact).filter_map(finding).collect()
+    stats.chain(groups).filter(|_| resolved.engine == Engine::Exact).filter_map(finding).collect()
 }
 
 pub fn check_inputs(model: &Model, report: &mut Report) {

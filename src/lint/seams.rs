@@ -3,15 +3,16 @@
 use super::Case;
 use crate::base::number::{Shortest, significant};
 use crate::diagnostic::{Report, codes};
-use crate::eval::{Action, Dice, Draws, Machine, Step};
+use crate::eval::{Action, Dice, Draws, Machine, TracedStep};
 
 /// How many times the steps on either side the step across a seam may be.
 const TOLERANCE: f64 = 3.0;
 
 pub fn check(case: &Case, report: &mut Report) {
     let program = &case.table.program;
-    let levels_of =
-        |step: &Step| if let Action::Base(levels) = step.action { Some(levels) } else { None };
+    let levels_of = |step: &TracedStep| {
+        if let Action::Base(levels) = step.action { Some(levels) } else { None }
+    };
     let mut machine = None;
     for stat in program.stats.iter().filter(|stat| !stat.is_hidden) {
         for [before, after] in stat.steps.array_windows() {

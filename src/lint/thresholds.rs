@@ -3,15 +3,16 @@
 use super::Case;
 use crate::base::number::{SAFE_INTEGER, Shortest, significant};
 use crate::diagnostic::{Diagnostic, Report, codes};
-use crate::eval::{self, Action, Adjustment, Frame, StatPlan, Step};
+use crate::eval::{self, Action, Adjustment, Frame, StatPlan, TracedStep};
 use crate::ir::{Bound, Engine, Interpolation};
 
 pub fn check(case: &mut Case, report: &mut Report) {
     check_integers(case, report);
     check_protection(case, report);
     let program = case.table.program.clone();
-    let is_limit =
-        |step: &Step| matches!(step.action, Action::Adjust(Adjustment::Min | Adjustment::Max));
+    let is_limit = |step: &TracedStep| {
+        matches!(step.action, Action::Adjust(Adjustment::Min | Adjustment::Max))
+    };
     let has_curves = program.curves().any(|curve| curve.bound == Bound::Clamp);
     let mut waiting: Vec<_> = program
         .stats
@@ -46,7 +47,7 @@ pub fn check(case: &mut Case, report: &mut Report) {
 fn cap(
     frame: Frame,
     stat: &StatPlan,
-    step: &Step,
+    step: &TracedStep,
     uncapped: f64,
     is_last_level: bool,
 ) -> Option<Diagnostic> {
@@ -70,7 +71,7 @@ fn cap(
 }
 
 /// A step curve's last value is meant to hold, and so is a curve of one point.
-fn overrun(frame: Frame, step: &Step) -> Option<Diagnostic> {
+fn overrun(frame: Frame, step: &TracedStep) -> Option<Diagnostic> {
     let (curve, x) = frame.curve_reads(step).find(|&(curve, x)| {
         curve.bound == Bound::Clamp
             && curve.interpolation != Interpolation::Step

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::data::push_number;
-use crate::eval::Table;
+use crate::eval::StatTable;
 
 /// Marks a stat that has no value at a level, where NaN marks one that is written as `null`.
 const ABSENT: f64 = f64::INFINITY;
@@ -37,7 +37,7 @@ pub struct Spelling<'a> {
 }
 
 impl Keys {
-    fn new(table: &Table, spelling: &Spelling) -> Self {
+    fn new(table: &StatTable, spelling: &Spelling) -> Self {
         let key = |stat: &String| {
             let copied = spelling
                 .copied
@@ -59,7 +59,7 @@ impl Rows {
     /// `keys` are the previous type's, and become this one's.
     pub fn new(
         name: &str,
-        table: &Table,
+        table: &StatTable,
         levels: &[f64],
         spelling: &Spelling,
         keys: &mut Arc<Keys>,

@@ -9,7 +9,7 @@ use super::grid::{self, Column, markdown_text};
 use super::style::{Ink, Style};
 use crate::base::number::Shortest;
 use crate::base::words::{self, printable};
-use crate::eval::Table;
+use crate::eval::StatTable;
 use crate::ir::LevelRange;
 
 /// More runs of levels than this are noise, as from random ranges, and are folded into one.
@@ -17,8 +17,8 @@ const MOST_RUNS: usize = 6;
 
 pub struct Changed<'a> {
     name: &'a str,
-    old: Option<&'a Table>,
-    new: Option<&'a Table>,
+    old: Option<&'a StatTable>,
+    new: Option<&'a StatTable>,
     stats: Vec<(&'a str, Vec<Change>)>,
 }
 
@@ -50,8 +50,8 @@ impl Change {
 
 /// The entities that differ. Each side is keyed by the name that pairs it with the other.
 pub fn compare<'a>(
-    old: &'a IndexMap<String, Table>,
-    new: &'a IndexMap<String, Table>,
+    old: &'a IndexMap<String, StatTable>,
+    new: &'a IndexMap<String, StatTable>,
 ) -> Vec<Changed<'a>> {
     let names: IndexSet<_> = new.keys().chain(old.keys()).collect();
     let changed = |name: &'a String| {
@@ -61,11 +61,11 @@ pub fn compare<'a>(
         levels.sort_by(f64::total_cmp);
         levels.dedup();
         let stats: IndexSet<_> =
-            sides().flat_map(Table::columns).map(|(stat, _)| stat.name.as_str()).collect();
+            sides().flat_map(StatTable::columns).map(|(stat, _)| stat.name.as_str()).collect();
         let changes = |stat: &'a str| {
             let [old, new] =
                 [old, new].map(|side| side.and_then(|table| Some((table, table.column(stat)?))));
-            let cell = |side: Option<(&Table, &[f64])>, level| {
+            let cell = |side: Option<(&StatTable, &[f64])>, level| {
                 Some(side?.1[side?.0.row(level)?]).filter(|it: &f64| it.is_finite())
             };
             let all = levels.iter().enumerate().map(|(row, &level)| Change {

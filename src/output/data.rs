@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::base::number::{self, SAFE_INTEGER};
 use crate::base::words::{is_unprintable, printable};
-use crate::eval::Table;
+use crate::eval::StatTable;
 use crate::tree::json;
 
 /// As JavaScript writes it; `null` if it is not finite.
@@ -50,7 +50,7 @@ pub fn json_number(value: f64) -> Value {
 }
 
 /// JSON text that a terminal only shows: what it would act on is escaped, where JSON need not.
-pub fn harmless(json: String) -> String {
+pub fn escape_unprintable(json: String) -> String {
     let is_raw = |character: char| character != '\n' && is_unprintable(character);
     if !json.contains(is_raw) {
         return json;
@@ -66,7 +66,7 @@ pub fn harmless(json: String) -> String {
 }
 
 pub fn json_document(value: &Value) -> String {
-    harmless(format!("{value:#}\n"))
+    escape_unprintable(format!("{value:#}\n"))
 }
 
 /// As JavaScript writes it.
@@ -77,7 +77,7 @@ pub fn plain_json_string(text: &str) -> String {
 }
 
 pub fn json_string(text: &str) -> String {
-    harmless(plain_json_string(text))
+    escape_unprintable(plain_json_string(text))
 }
 
 /// A text cell that no spreadsheet takes for a formula.
@@ -101,7 +101,7 @@ pub fn csv_header<'a>(keys: &[&str], stats: impl IntoIterator<Item = &'a str>) -
 }
 
 /// `entity,level,name,STAT...`, with a column for each of `stats`.
-pub fn push_wide_csv(bytes: &mut Vec<u8>, table: &Table, stats: &IndexSet<&str>) {
+pub fn push_wide_csv(bytes: &mut Vec<u8>, table: &StatTable, stats: &IndexSet<&str>) {
     let mut columns = vec![None; stats.len()];
     for (stat, values) in table.columns() {
         stats.get_index_of(&*stat.name).into_iter().for_each(|place| columns[place] = Some(values));
@@ -132,7 +132,7 @@ pub fn push_wide_csv(bytes: &mut Vec<u8>, table: &Table, stats: &IndexSet<&str>)
 }
 
 /// `entity,level,stat,value`.
-pub fn push_long_csv(bytes: &mut Vec<u8>, table: &Table) {
+pub fn push_long_csv(bytes: &mut Vec<u8>, table: &StatTable) {
     let entity = csv_text(table.name()) + ",";
     let columns: Vec<_> = table
         .columns()
@@ -150,7 +150,7 @@ pub fn push_long_csv(bytes: &mut Vec<u8>, table: &Table) {
 }
 
 /// One of `eval`'s `entities`, a line for each level, with the comma that parts it from the last.
-pub fn push_json_entity(bytes: &mut Vec<u8>, table: &Table) {
+pub fn push_json_entity(bytes: &mut Vec<u8>, table: &StatTable) {
     bytes.extend(format!(",\n  {{\"name\": {}, \"levels\": [", json_string(table.name())).bytes());
     let columns: Vec<_> = table
         .columns()

@@ -3,13 +3,13 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::data::{csv_text, harmless, json_number};
+use super::data::{csv_text, escape_unprintable, json_number};
 use super::digits;
 use super::grid::{self, Column};
 use super::style::{Ink, Style};
 use crate::base::number::Shortest;
 use crate::base::words::printable;
-use crate::eval::{Frame, Program, Sheet};
+use crate::eval::{Frame, Program, Resolved};
 use crate::ir::PRICE;
 
 pub struct Roll<'a> {
@@ -28,25 +28,25 @@ pub struct Roll<'a> {
 
 /// What to read from each roll of one entity.
 pub struct Reader<'a> {
-    sheet: &'a Sheet<'a>,
+    resolved: &'a Resolved<'a>,
     program: &'a Program,
     stats: &'a [usize],
     drawn_inputs: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(sheet: &'a Sheet<'a>, program: &'a Program, stats: &'a [usize]) -> Self {
+    pub fn new(resolved: &'a Resolved<'a>, program: &'a Program, stats: &'a [usize]) -> Self {
         let drawn_inputs = (0..program.inputs.len())
             .filter(|&input| program.is_random(program.inputs[input].1))
             .collect();
-        Self { sheet, program, stats, drawn_inputs }
+        Self { resolved, program, stats, drawn_inputs }
     }
 
     /// `frame` is traced.
     pub fn read(&self, index: u64, frame: Frame<'_>) -> Roll<'a> {
-        let present = |value| self.sheet.engine.present(value);
+        let present = |value| self.resolved.engine.present(value);
         // An item's price is no stat of its wearer's.
-        let price = self.program.stat(PRICE).filter(|_| self.sheet.is_item);
+        let price = self.program.stat(PRICE).filter(|_| self.resolved.is_item);
         let stats = self
             .stats
             .iter()
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
         };
         let inputs = self.drawn_inputs.iter().map(|&input| &self.program.inputs[input]);
         Roll {
-            entity: self.sheet.name,
+            entity: self.resolved.name,
             number: index + 1,
             level: present(frame.own_level()),
             stats: stats
@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
                 .collect(),
             stat_levels: stats.filter_map(|stat| Some((&*stat.name, level_read(stat)?))).collect(),
             draws: inputs.map(|(name, reg)| (name.as_str(), present(frame.get(*reg)))).collect(),
-            tags: self.sheet.tags_at(frame.level()),
+            tags: self.resolved.tags_at(frame.level()),
             price: price.map(|price| frame.stat(&self.program.stats[price])),
         }
     }
@@ -107,7 +107,7 @@ impl Roll<'_> {
             .into_iter()
             .filter_map(|(key, value)| Some((key, value?)))
             .for_each(|(key, value)| object[key] = value);
-        harmless(object.to_string())
+        escape_unprintable(object.to_string())
     }
 
     /// `entity,roll,level,STAT...`.

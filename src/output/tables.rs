@@ -7,7 +7,7 @@ use super::grid::{self, Column, markdown_text};
 use super::style::{self, Ink, Style};
 use crate::base::number::Shortest;
 use crate::base::words::{self, printable};
-use crate::eval::{Machine, Table};
+use crate::eval::{Machine, StatTable};
 
 /// One entity's table, as text.
 pub struct Block {
@@ -20,7 +20,7 @@ pub struct Block {
 
 impl Block {
     /// With a traced `machine`, a multiplier that has no base to act on is shown as itself.
-    pub fn new(table: &Table, mut machine: Option<&mut Machine>) -> Self {
+    pub fn new(table: &StatTable, mut machine: Option<&mut Machine>) -> Self {
         let rank = |level: &f64| table.program.rank_at(*level);
         let names = table
             .levels

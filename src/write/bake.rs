@@ -2,7 +2,7 @@
 
 use crate::base::number::{Shortest, single_digits};
 use crate::diagnostic::{Diagnostic, Name, Sources, Span, codes};
-use crate::eval::{Frame, Sheet};
+use crate::eval::{Frame, Resolved};
 use crate::front::starbound::{
     ARMOR_EXTENSIONS, NUMBER_KEYS, POWER_BONUS, PROPOSAL_KEYS, variant_input,
 };
@@ -35,7 +35,7 @@ fn extension(item: &Item) -> Option<&'static str> {
 /// place when it is loaded after it.
 pub fn bake(
     item: &Item,
-    sheet: &Sheet,
+    resolved: &Resolved,
     frame: Frame,
     suffix: &str,
     sources: &Sources,
@@ -52,7 +52,7 @@ pub fn bake(
         set(
             &mut root,
             "itemTags",
-            sheet.tags_at(frame.level()).into_iter().map(Node::from).collect(),
+            resolved.tags_at(frame.level()).into_iter().map(Node::from).collect(),
         );
     }
     let effects = flat_effects(item, frame);
@@ -103,7 +103,7 @@ pub fn bake(
             .warning(item.root.span.opening(), &message)
             .help(help)
             .caused_by(message)
-            .about(sheet.name)
+            .about(resolved.name)
     };
     Some(Baked { path, text, warnings: concerns.into_iter().map(warning).collect() })
 }

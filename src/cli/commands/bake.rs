@@ -28,8 +28,9 @@ pub(super) fn run(
     let folder = output
         .file()
         .ok_or_else(|| Stop::usage("baking needs a folder to write to", "name one with `-o`"))?;
-    let item_of =
-        |die: &Die| session.loaded.items.get(die.sheet.name).filter(|item| bake::is_bakeable(item));
+    let item_of = |die: &Die| {
+        session.loaded.items.get(die.resolved.name).filter(|item| bake::is_bakeable(item))
+    };
     let bakeable: Vec<_> = dice.iter().filter_map(|die| Some((die, item_of(die)?))).collect();
     if bakeable.is_empty() {
         let help = "only Starbound armor, and active items with an `armorType`, can be baked";
@@ -47,7 +48,7 @@ pub(super) fn run(
         die.roll(rolls(die), session, |roll, frame| {
             let suffix = suffix(die, Dice { roll, ..selection.dice });
             if let Some(Baked { path, text, warnings }) =
-                bake::bake(item, &die.sheet, frame, &suffix, &session.loaded.sources)
+                bake::bake(item, &die.resolved, frame, &suffix, &session.loaded.sources)
             {
                 session.warn(warnings);
                 files.push((folder.join(path), text));
@@ -77,7 +78,7 @@ fn suffix(die: &Die, dice: Dice) -> String {
     let level = format!("_l{}", Shortest(die.level)).replace('.', "p");
     match dice.once {
         _ if !die.program.has_draws() => {
-            if die.sheet.rows(None).is_ok_and(|own| own == [die.level]) {
+            if die.resolved.rows(None).is_ok_and(|own| own == [die.level]) {
                 String::new()
             } else {
                 level

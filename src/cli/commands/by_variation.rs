@@ -43,7 +43,7 @@ pub fn write_selection(selection: &Selection, session: &Session, sink: &mut Sink
             types: Vec::new(),
         });
         let levels = model
-            .sheet(subject, &selection.setup)
+            .resolve(subject, &selection.setup)
             .rows(selection.levels.as_ref())
             .unwrap_or_default();
         if levels != variation.levels {
@@ -79,7 +79,7 @@ pub fn write(
         sink.put(format!("{}{}:{{", if index > 0 { "," } else { "" }, (spelling.quote)(name)))?;
         let stats = types
             .first()
-            .map_or(0, |&subject| model.sheet(subject, &selection.setup).stats.len())
+            .map_or(0, |&subject| model.resolve(subject, &selection.setup).stats.len())
             .max(1);
         for (place, levels) in
             levels.chunks((CELLS_PER_BLOCK / (stats * types.len().max(1))).max(1)).enumerate()

@@ -9,7 +9,7 @@ use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session, Source};
 use crate::cli::{Console, Outcome, Stop};
-use crate::eval::{Machine, Table};
+use crate::eval::{Machine, StatTable};
 use crate::ir::Engine;
 use crate::load::{Backing, Revision};
 use crate::output::changelog;
@@ -49,7 +49,7 @@ enum Format {
     Json,
 }
 
-type Tables = IndexMap<String, Table>;
+type Tables = IndexMap<String, StatTable>;
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let new = Session::open(&args.input, &args.output, console)?;
@@ -120,7 +120,7 @@ fn old_source(args: &Args, new: &Source, console: &Console) -> Outcome<Source> {
 fn tables(selection: &Selection, session: &Session) -> Outcome<Tables> {
     let (cells, mut tables) =
         (selection.extent(session, limits::HELD_CELLS)?.cells, IndexMap::new());
-    let render = |batch: &mut Vec<_>, table: Table, _: &mut Machine| {
+    let render = |batch: &mut Vec<_>, table: StatTable, _: &mut Machine| {
         batch.push((table.name().to_owned(), table))
     };
     selection.each_table(session, cells, render, |batch| {
@@ -145,7 +145,7 @@ fn drop_phantoms(tables: &mut Tables, own: &Session, other_tables: &Tables, othe
 
 /// Two versions of a unit or of some curves, saved under two names, are still one entity.
 fn pair_lone_files(sessions: [&Session; 2], old: &mut Tables, new: &Tables) {
-    let is_named_after_file = |session: &Session, table: &Table| {
+    let is_named_after_file = |session: &Session, table: &StatTable| {
         session
             .loaded
             .sources

@@ -8,7 +8,7 @@ use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::selection::{Extent, Selection};
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, watch};
-use crate::eval::{Machine, Show, Table};
+use crate::eval::{Machine, Show, StatTable};
 use crate::ir::{Engine, Keyword};
 use crate::output::tables::{self, Block};
 use crate::output::{data, grid};
@@ -68,7 +68,7 @@ fn for_people(
     let is_traced = selection.show == Show::Value;
     selection.setup.is_traced = is_traced;
     let (cells, mut blocks) = (selection.extent(session, limits::HELD_CELLS)?.cells, Vec::new());
-    let render = |batch: &mut Vec<_>, table: Table, machine: &mut Machine| {
+    let render = |batch: &mut Vec<_>, table: StatTable, machine: &mut Machine| {
         batch.push(Block::new(&table, is_traced.then_some(machine)))
     };
     selection.each_table(session, cells, render, |batch| {
@@ -97,7 +97,7 @@ fn for_programs(
         Format::Json => {
             sink.put(format!("{{\"seed\": {}, \"entities\": [", selection.dice.seed))?;
             let mut is_first = true;
-            let render = |bytes: &mut Vec<u8>, table: Table, _: &mut Machine| {
+            let render = |bytes: &mut Vec<u8>, table: StatTable, _: &mut Machine| {
                 data::push_json_entity(bytes, &table)
             };
             selection.each_table(session, cells, render, |bytes| {
@@ -112,7 +112,7 @@ fn for_programs(
             } else {
                 data::csv_header(&["entity", "level", "name"], stats.iter().copied())
             })?;
-            let render = |bytes: &mut Vec<u8>, table: Table, _: &mut Machine| {
+            let render = |bytes: &mut Vec<u8>, table: StatTable, _: &mut Machine| {
                 if is_long {
                     data::push_long_csv(bytes, &table)
                 } else {
@@ -139,7 +139,7 @@ fn name_differing_engines(args: &Args, selection: &Selection, session: &Session)
         selection.subjects.iter().any(|&subject| {
             let other = theirs
                 .find(ours.name(subject))
-                .filter(|&other| theirs.sheet(other, &selection.setup).engine == *engine);
+                .filter(|&other| theirs.resolve(other, &selection.setup).engine == *engine);
             let tables = other.and_then(|other| {
                 Some((
                     selection.table(ours, subject, &mut None).ok()??,

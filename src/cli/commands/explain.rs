@@ -26,10 +26,10 @@ pub struct Args {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     let selection = Selection::strict(&args.select, &session)?;
-    let (subject, sheet, stat) = selection.cell(session.model())?;
-    let its_levels = || format!("the levels of `{}` are {}", sheet.name, sheet.levels);
-    let level = match (args.level, sheet.rows(selection.levels.as_ref()).as_deref()) {
-        (Some(level), _) | (None, Ok(&[level])) if sheet.has_level(level) => level + 0.0,
+    let (subject, resolved, stat) = selection.cell(session.model())?;
+    let its_levels = || format!("the levels of `{}` are {}", resolved.name, resolved.levels);
+    let level = match (args.level, resolved.rows(selection.levels.as_ref()).as_deref()) {
+        (Some(level), _) | (None, Ok(&[level])) if resolved.has_level(level) => level + 0.0,
         (Some(level), _) => {
             return Err(session.unknown_name(Stop::usage(
                 format_args!("there is no level {}", Shortest(level)),
@@ -38,7 +38,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
         (None, _) => return Err(Stop::usage("name one level with `--level`", its_levels())),
     };
-    let cell = Cell { entity: sheet.name, stat: sheet.stats.keys()[stat], level };
+    let cell = Cell { entity: resolved.name, stat: resolved.stats.keys()[stat], level };
     match Explanation::new(
         &session.loaded,
         subject,

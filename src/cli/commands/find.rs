@@ -10,7 +10,7 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, Machine, Sheet};
+use crate::eval::{self, Machine, Resolved};
 use crate::output::data::{json_document, json_number};
 
 #[derive(clap::Args)]
@@ -32,8 +32,8 @@ pub struct Args {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     let selection = Selection::strict(&args.select, &session)?;
-    let (_, sheet, stat) = selection.cell(session.model())?;
-    match search(args.value, &sheet, stat, &selection, &session) {
+    let (_, resolved, stat) = selection.cell(session.model())?;
+    match search(args.value, &resolved, stat, &selection, &session) {
         Ok((level, sentence)) => {
             session.answer(Focus::Selected(&selection), |_| match args.output.format(args.format) {
                 Some(TextOrJson::Json) => json_document(&json!({"level": level.map(json_number)})),
@@ -50,16 +50,16 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
 /// The level, and a sentence that says it.
 fn search(
     value: f64,
-    sheet: &Sheet,
+    resolved: &Resolved,
     stat: usize,
     selection: &Selection,
     session: &Session,
 ) -> Result<(Option<f64>, String), Vec<Diagnostic>> {
-    let program = Arc::new(eval::compile(session.model(), sheet, &selection.setup)?);
+    let program = Arc::new(eval::compile(session.model(), resolved, &selection.setup)?);
     // An entity with no first level has no table of its own to search, but the rows that it shows.
-    let is_listed = selection.levels.is_some() || sheet.levels.first.is_infinite();
+    let is_listed = selection.levels.is_some() || resolved.levels.first.is_infinite();
     let levels = is_listed
-        .then(|| sheet.rows(selection.levels.as_ref()))
+        .then(|| resolved.rows(selection.levels.as_ref()))
         .transpose()
         .map_err(|error| vec![*error])?;
     let mut machine = Machine::new(program.clone(), selection.dice, usize::MAX);

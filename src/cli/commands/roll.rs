@@ -12,7 +12,7 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session, Source};
 use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, Dice, Frame, Machine, Program, Sheet};
+use crate::eval::{self, Dice, Frame, Machine, Program, Resolved};
 use crate::ir::PRICE;
 use crate::output::spread::{self, Spread, Summary};
 use crate::output::{data, rolls};
@@ -53,7 +53,7 @@ enum Format {
 
 /// One entity at one level, ready to be rolled.
 pub(super) struct Die<'a> {
-    pub sheet: Sheet<'a>,
+    pub resolved: Resolved<'a>,
     pub program: Arc<Program>,
     pub level: f64,
     stats: Vec<usize>,
@@ -118,13 +118,13 @@ fn dice<'a>(selection: &'a Selection, session: &'a Session) -> Outcome<Vec<Die<'
     let (model, setup) = (session.model(), &selection.setup);
     selection.extent(session, limits::HELD_CELLS)?;
     let of = |subject| -> Result<Vec<Die>, Vec<Diagnostic>> {
-        let sheet = model.sheet(subject, setup);
-        let Some(stats) = selection.stats_of(&sheet) else { return Ok(Vec::new()) };
-        let program = Arc::new(eval::compile(model, &sheet, setup)?);
-        let mut levels = sheet.rows(selection.levels.as_ref()).map_err(|error| vec![*error])?;
+        let resolved = model.resolve(subject, setup);
+        let Some(stats) = selection.stats_of(&resolved) else { return Ok(Vec::new()) };
+        let program = Arc::new(eval::compile(model, &resolved, setup)?);
+        let mut levels = resolved.rows(selection.levels.as_ref()).map_err(|error| vec![*error])?;
         levels.truncate(if selection.levels.is_some() { usize::MAX } else { 1 });
         let die = |level| Die {
-            sheet: model.sheet(subject, setup),
+            resolved: model.resolve(subject, setup),
             program: program.clone(),
             level,
             stats: stats.clone(),
@@ -170,7 +170,7 @@ impl Die<'_> {
                 .find(|stat| !frame.is_some_and(|frame| frame.get(stat.value).is_finite()))
             {
                 let mut error = machine.fault(stat.value, self.level).in_stat(
-                    self.sheet.name,
+                    self.resolved.name,
                     stat,
                     self.level,
                 );
@@ -195,7 +195,8 @@ fn list(
 ) -> Outcome {
     let names =
         dice.iter().flat_map(|die| die.stats.iter().map(|&stat| &*die.program.stats[stat].name));
-    let has_price = dice.iter().any(|die| die.sheet.is_item && die.program.stat(PRICE).is_some());
+    let has_price =
+        dice.iter().any(|die| die.resolved.is_item && die.program.stat(PRICE).is_some());
     let columns: IndexSet<_> = names.chain(has_price.then_some(PRICE)).collect();
     match format {
         Format::Json => sink.put(format!("{{\"seed\": {seed}, \"rolls\": ["))?,
@@ -207,7 +208,7 @@ fn list(
     let mut separator = "";
     for (place, die) in dice.iter().enumerate() {
         let (reader, mut held) =
-            (rolls::Reader::new(&die.sheet, &die.program, &die.stats), Vec::new());
+            (rolls::Reader::new(&die.resolved, &die.program, &die.stats), Vec::new());
         die.roll(count, session, |index, frame| {
             let roll = reader.read(index, frame);
             match format {
@@ -278,5 +279,5 @@ fn summary(die: &Die, count: u64, session: &Session) -> Outcome<Option<Summary>>
             spreads.push(Spread::new(&stat.name, &mut values, bounds, |value| stat.present(value)));
         }
     }
-    Ok(Some(Summary { entity: die.sheet.name.into(), level: die.level, count, stats: spreads }))
+    Ok(Some(Summary { entity: die.resolved.name.into(), level: die.level, count, stats: spreads }))
 }

@@ -7,14 +7,14 @@ use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg, ValueTable};
-use crate::eval::program::{Action, Step};
+use crate::eval::program::{Action, TracedStep};
 use crate::eval::resolve::BaseRule;
 use crate::eval::run::Key;
 use crate::ir::{Base, LevelRange, Series};
 
 impl<'m> Compiler<'m, '_> {
-    pub(super) fn base(&mut self, index: usize, site: Key, steps: &mut Vec<Step>) -> Reg {
-        let rule = &self.sheet.stats[index];
+    pub(super) fn base(&mut self, index: usize, site: Key, steps: &mut Vec<TracedStep>) -> Reg {
+        let rule = &self.resolved.stats[index];
         let setup = self.setup;
         let mut record = |label: &str, levels, series: Option<&Series>, value| {
             if setup.is_traced {
@@ -26,7 +26,7 @@ impl<'m> Compiler<'m, '_> {
                     if setup.is_worded { label } else { "" }.into(),
                     series.map(Series::span).unwrap_or_default(),
                 );
-                steps.push(Step {
+                steps.push(TracedStep {
                     action: Action::Base(levels),
                     label,
                     formula,
@@ -38,7 +38,7 @@ impl<'m> Compiler<'m, '_> {
             value
         };
         let own_levels = rule.options.levels.unwrap_or(LevelRange::ALL);
-        let needed = self.sheet.levels.intersect(own_levels);
+        let needed = self.resolved.levels.intersect(own_levels);
         let scope = || Scope { base_of: Some(index), ..Scope::per_level(site.text("base")) };
         match rule.base {
             None => record("no base", LevelRange::ALL, None, Code::ZERO),
@@ -46,7 +46,7 @@ impl<'m> Compiler<'m, '_> {
                 record("base, as given", LevelRange::ALL, None, self.code.number(value))
             }
             Some(BaseRule::Written(Base::Whole(series), written_for)) => {
-                let levels = written_for.unwrap_or(self.sheet.levels).intersect(own_levels);
+                let levels = written_for.unwrap_or(self.resolved.levels).intersect(own_levels);
                 if matches!(series, Series::Table(..)) {
                     self.check_cover(levels, needed, series.span());
                 }
@@ -83,7 +83,7 @@ impl<'m> Compiler<'m, '_> {
             return;
         }
         self.fail(|compiler| {
-            let (entity, levels) = (compiler.sheet.name, compiler.sheet.levels);
+            let (entity, levels) = (compiler.resolved.name, compiler.resolved.levels);
             codes::PIECES
                 .error(span, format_args!("this base gives `{entity}` no value at level {missing}"))
                 .help(format_args!("cover all of its levels, {levels}, or change its `levels`"))

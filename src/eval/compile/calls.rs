@@ -172,7 +172,8 @@ impl<'m> Compiler<'m, '_> {
         let call_site = std::mem::replace(&mut caller.call_site, span);
         // One function may serve a stat and also a stat that it reads; that is no recursion.
         let goal = Goal::Function { name, site: caller.site };
-        let value = self.pursue(goal, span, |compiler| compiler.formula(&function.formula, caller));
+        let value = self
+            .refusing_cycles(goal, span, |compiler| compiler.formula(&function.formula, caller));
         (caller.parameters, caller.arguments, caller.call_site) =
             (parameters, arguments, call_site);
         if !self.setup.is_worded {

@@ -97,11 +97,13 @@ impl<'m> Compiler<'m, '_> {
             Home::File => {
                 self.model.rules.inputs.iter().map(|(name, input)| (name.as_str(), input)).collect()
             }
-            Home::Effect(effect) => {
-                self.sheet.uses[effect].inputs.iter().map(|(&name, &input)| (name, input)).collect()
-            }
+            Home::Effect(effect) => self.resolved.uses[effect]
+                .inputs
+                .iter()
+                .map(|(&name, &input)| (name, input))
+                .collect(),
             Home::Entity => {
-                let own = self.sheet.inputs.iter().filter(|(_, input)| input.owner.is_none());
+                let own = self.resolved.inputs.iter().filter(|(_, input)| input.owner.is_none());
                 own.map(|(&name, input)| (name, input.definition)).collect()
             }
         };

@@ -72,10 +72,10 @@ impl<'m> Compiler<'m, '_> {
     /// The entity's first level, or a stat's own if that is what `operand` names.
     fn first_level_of(&self, operand: &Expr, scope: &Scope<'m>) -> f64 {
         let own = match operand.as_name().and_then(|name| self.meaning(name, scope)) {
-            Some(Meaning::Stat(index)) => self.sheet.stats[index].options.levels,
+            Some(Meaning::Stat(index)) => self.resolved.stats[index].options.levels,
             _ => None,
         };
-        self.sheet.levels.intersect(own.unwrap_or(LevelRange::ALL)).first
+        self.resolved.levels.intersect(own.unwrap_or(LevelRange::ALL)).first
     }
 
     fn previous(&mut self, operand: &'m Expr, outer: &mut Scope<'m>) -> Reg {
@@ -118,9 +118,9 @@ impl<'m> Compiler<'m, '_> {
                 "an effect that is pinned with `@` has only one level".into(),
                 "give the effect without `@`",
             )
-        } else if self.sheet.levels.first.is_infinite() {
+        } else if self.resolved.levels.first.is_infinite() {
             (
-                format!("`{}` has no first level", self.sheet.name),
+                format!("`{}` has no first level", self.resolved.name),
                 "give it one, as in `levels: \"1..\"`",
             )
         } else {
@@ -162,14 +162,14 @@ impl<'m> Compiler<'m, '_> {
     }
 
     fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
-        let sheet = self.model.sheet(subject, self.setup);
+        let resolved = self.model.resolve(subject, self.setup);
         let reading = &self.shared.reading;
-        let error = match names::find_stat(&sheet, stat) {
-            None if sheet.is_broken => {
+        let error = match names::find_stat(&resolved, stat) {
+            None if resolved.is_broken => {
                 self.broken();
                 return None;
             }
-            None => names::no_such_stat(&sheet, stat, span),
+            None => names::no_such_stat(&resolved, stat, span),
             // A loop that passes through `previous` is not on the trail.
             Some(_) if reading.iter().filter(|&&read| read == (subject, stat)).count() > 1 => {
                 codes::CYCLE
@@ -177,7 +177,7 @@ impl<'m> Compiler<'m, '_> {
                         span,
                         format_args!(
                             "`{stat}` of `{}` leads back to itself through `of`",
-                            sheet.name
+                            resolved.name
                         ),
                     )
                     .help("a recurrence must stay within one entity")
@@ -187,9 +187,9 @@ impl<'m> Compiler<'m, '_> {
             }
             Some(index) => {
                 // A program of its own costs as much as many operations.
-                self.spend(sheet.stats.len() + 50).then_some(())?;
+                self.spend(resolved.stats.len() + 50).then_some(())?;
                 self.shared.reading.push((subject, stat));
-                let mut other = Compiler::new(self.model, self.setup, &sheet, self.shared);
+                let mut other = Compiler::new(self.model, self.setup, &resolved, self.shared);
                 other.stat(index, span);
                 let program = other.finish(index..index + 1);
                 self.shared.reading.pop();

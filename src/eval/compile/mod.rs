@@ -1,4 +1,4 @@
-//! Turns a subject's sheet into a program, and finds the faults that need no level.
+//! Turns a resolved entity into a program, and finds the faults that need no level.
 
 mod base;
 mod calls;
@@ -16,7 +16,7 @@ use indexmap::IndexMap;
 use super::code::Code;
 use super::op::{Op, Reg, Unary, ZeroSumGroup};
 use super::program::{self, Note, Program, Rank, StatPlan};
-use super::resolve::{Model, Setup, Sheet, Subject};
+use super::resolve::{Model, Resolved, Setup, Subject};
 use super::run::Key;
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
@@ -25,32 +25,40 @@ use crate::ir::{Engine, Expr};
 /// The errors are empty if they were all reported when the rules were loaded.
 pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
 
-/// `sheet` was made with `setup`, which also holds for the entities that it reads.
-pub fn compile<'m>(model: &'m Model, sheet: &Sheet<'m>, setup: &'m Setup) -> Compiled<Program> {
+/// `resolved` was made with `setup`, which also holds for the entities that it reads.
+pub fn compile<'m>(
+    model: &'m Model,
+    resolved: &Resolved<'m>,
+    setup: &'m Setup,
+) -> Compiled<Program> {
     let mut shared = Shared::default();
-    let mut compiler = Compiler::new(model, setup, sheet, &mut shared);
+    let mut compiler = Compiler::new(model, setup, resolved, &mut shared);
     compiler.everything();
-    let program = compiler.finish(0..sheet.stats.len());
-    if program.instructions.len() as f64 * sheet.default_ends().count().min(limits::LEVELS as f64)
+    let program = compiler.finish(0..resolved.stats.len());
+    if program.instructions.len() as f64
+        * resolved.default_ends().count().min(limits::LEVELS as f64)
         > limits::STEPS as f64
     {
         shared.errors.push(past_limit(
-            sheet.span,
+            resolved.span,
             limits::STEPS,
             "operations times levels in an entity",
         ));
     }
-    shared.verdict(sheet.name, program)
+    shared.verdict(resolved.name, program)
 }
 
 /// The faults in the formulas of these subjects, which loading alone does not find.
 pub fn formula_errors(model: &Model, subjects: impl Iterator<Item = Subject>) -> Vec<Diagnostic> {
     let setup = Setup::default();
     // Reldens' variants may be thousands, and their formulas are levelmod's own.
-    let sheets = subjects
-        .map(|subject| model.sheet(subject, &setup))
-        .filter(|sheet| sheet.engine != Engine::Reldens);
-    sheets.filter_map(|sheet| compile(model, &sheet, &setup).err()).flatten().collect()
+    let resolved_entities = subjects
+        .map(|subject| model.resolve(subject, &setup))
+        .filter(|resolved| resolved.engine != Engine::Reldens);
+    resolved_entities
+        .filter_map(|resolved| compile(model, &resolved, &setup).err())
+        .flatten()
+        .collect()
 }
 
 pub struct Condition {
@@ -64,25 +72,26 @@ type Comparison = (Reg, [(Option<String>, Reg); 2]);
 
 pub fn compile_with_condition<'m>(
     model: &'m Model,
-    sheet: &Sheet<'m>,
+    resolved: &Resolved<'m>,
     setup: &'m Setup,
     condition: &'m Expr,
 ) -> Compiled<(Program, Condition)> {
     let mut shared = Shared::default();
-    let mut compiler = Compiler::new(model, setup, sheet, &mut shared);
+    let mut compiler = Compiler::new(model, setup, resolved, &mut shared);
     compiler.everything();
     let mut scope = Scope::per_level(compiler.key.text("expect"));
     let mut comparisons = Vec::new();
     let holds = compiler.condition(condition, &mut scope, &mut comparisons);
     let condition = Condition { holds, comparisons };
-    let program = compiler.finish(0..sheet.stats.len());
-    shared.verdict(sheet.name, (program, condition))
+    let program = compiler.finish(0..resolved.stats.len());
+    shared.verdict(resolved.name, (program, condition))
 }
 
 /// Compiles a formula that belongs to no entity.
 pub fn compile_formula(model: &Model, engine: Engine, formula: &Expr) -> Compiled<(Program, Reg)> {
-    let (sheet, setup, mut shared) = (Sheet::blank(engine), Setup::default(), Shared::default());
-    let mut compiler = Compiler::new(model, &setup, &sheet, &mut shared);
+    let (resolved, setup, mut shared) =
+        (Resolved::blank(engine), Setup::default(), Shared::default());
+    let mut compiler = Compiler::new(model, &setup, &resolved, &mut shared);
     let value = compiler.formula(formula, &mut Scope::per_level(compiler.key));
     let program = compiler.finish(0..0);
     shared.verdict("", (program, value))
@@ -161,7 +170,7 @@ impl Scope<'_> {
 struct Compiler<'m, 'a> {
     model: &'m Model,
     setup: &'m Setup,
-    sheet: &'a Sheet<'m>,
+    resolved: &'a Resolved<'m>,
     shared: &'a mut Shared<'m>,
     code: Code,
     /// The subject's part of the key of each of its draws.
@@ -182,24 +191,24 @@ impl<'m, 'a> Compiler<'m, 'a> {
     fn new(
         model: &'m Model,
         setup: &'m Setup,
-        sheet: &'a Sheet<'m>,
+        resolved: &'a Resolved<'m>,
         shared: &'a mut Shared<'m>,
     ) -> Self {
-        let mut code = Code::new(sheet.engine);
-        let pinned = sheet.uses.iter().map(|effect| effect.level);
+        let mut code = Code::new(resolved.engine);
+        let pinned = resolved.uses.iter().map(|effect| effect.level);
         let effect_levels = pinned
             .map(|level| level.map_or(Code::LEVEL, |level| code.emit(Op::PinnedLevel(level))))
             .collect();
-        shared.is_broken |= sheet.is_broken;
+        shared.is_broken |= resolved.is_broken;
         Self {
             model,
             setup,
-            sheet,
+            resolved,
             shared,
             code,
-            key: Key::ROOT.text(sheet.name),
+            key: Key::ROOT.text(resolved.name),
             effect_levels,
-            stats: stat::slots(sheet, setup),
+            stats: stat::slots(resolved, setup),
             amounts: Vec::new(),
             inputs: IndexMap::new(),
             postponed: Vec::new(),
@@ -211,7 +220,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
 
     fn everything(&mut self) {
         self.all_inputs();
-        for index in 0..self.sheet.stats.len() {
+        for index in 0..self.resolved.stats.len() {
             self.stat(index, Span::NOWHERE);
             self.compile_postponed();
         }
@@ -219,7 +228,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
 
     fn finish(mut self, stats: std::ops::Range<usize>) -> Program {
         self.compile_postponed();
-        let Self { sheet, code, stats: slots, .. } = self;
+        let Self { resolved, code, stats: slots, .. } = self;
         let plans: Vec<StatPlan> = slots
             .into_iter()
             .take(stats.end)
@@ -229,13 +238,13 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let is_own = |home: &names::Home| !matches!(home, names::Home::Effect(_));
         let inputs = self.inputs.iter().filter(|((home, _), _)| is_own(home));
         Program {
-            name: sheet.name.into(),
-            span: sheet.span,
-            levels: sheet.levels,
-            is_fractional: sheet.is_fractional,
+            name: resolved.name.into(),
+            span: resolved.span,
+            levels: resolved.levels,
+            is_fractional: resolved.is_fractional,
             stats: plans,
             inputs: inputs.map(|(&(_, name), &reg)| (name.into(), reg)).collect(),
-            ranks: ranks(sheet),
+            ranks: ranks(resolved),
             has_memory: code.instructions.iter().any(|instruction| instruction.op.has_memory()),
             recurrences: program::recurrences(&code.instructions),
             instructions: code.instructions,
@@ -267,14 +276,14 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let has_room = self.shared.work <= limits::OPERATIONS;
         if had_room && !has_room {
             self.fail(|it| {
-                past_limit(it.sheet.span, limits::OPERATIONS, "operations in an entity")
+                past_limit(it.resolved.span, limits::OPERATIONS, "operations in an entity")
             });
         }
         has_room
     }
 
     /// Compiles `goal`, unless that is already under way and so would never end.
-    fn pursue(
+    fn refusing_cycles(
         &mut self,
         goal: Goal<'m>,
         asked_at: Span,
@@ -293,7 +302,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let trail = &self.shared.trail[start..];
         let places = trail[1..].iter().map(|&(_, span)| span).chain([closed_at]);
         let link = |(&(goal, _), span): (&(Goal, Span), Span)| match goal {
-            Goal::Stat { entity, name } if entity != self.sheet.name => {
+            Goal::Stat { entity, name } if entity != self.resolved.name => {
                 Name::new(format!("{name} of {entity}"), span)
             }
             Goal::Stat { name, .. } | Goal::Input { name, .. } => Name::new(name, span),
@@ -315,8 +324,8 @@ impl<'m, 'a> Compiler<'m, 'a> {
     }
 }
 
-fn ranks(sheet: &Sheet) -> Vec<Rank> {
-    let groups = sheet.groups.iter().filter(|(owner, group)| owner.is_none() && group.is_rank());
+fn ranks(resolved: &Resolved) -> Vec<Rank> {
+    let groups = resolved.groups.iter().filter(|(owner, group)| owner.is_none() && group.is_rank());
     let mut ranks: Vec<_> = groups
         .map(|(_, group)| Rank {
             name: group.name.clone(),

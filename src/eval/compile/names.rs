@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::code::Code;
 use crate::eval::op::Reg;
 use crate::eval::program::Note;
-use crate::eval::resolve::{InputRule, Sheet};
+use crate::eval::resolve::{InputRule, Resolved};
 use crate::eval::run::Key;
 use crate::ir::{Builtin, Definition, Engine, Expr, ExprKind, Keyword};
 
@@ -34,15 +34,15 @@ fn is_spelt(name: &str, written: &str) -> bool {
     name.len() == written.len() && name.bytes().zip(written.bytes()).all(is_same)
 }
 
-pub fn find_stat(sheet: &Sheet, written: &str) -> Option<usize> {
-    let respelt = || sheet.stats.keys().position(|name| is_spelt(name, written));
-    sheet.stats.get_index_of(written).or_else(|| written.contains('_').then(respelt)?)
+pub fn find_stat(resolved: &Resolved, written: &str) -> Option<usize> {
+    let respelt = || resolved.stats.keys().position(|name| is_spelt(name, written));
+    resolved.stats.get_index_of(written).or_else(|| written.contains('_').then(respelt)?)
 }
 
-pub fn no_such_stat(sheet: &Sheet, written: &str, span: Span) -> Diagnostic {
-    let names: Vec<_> = sheet.stats.keys().map(|name| spelling(name)).collect();
+pub fn no_such_stat(resolved: &Resolved, written: &str, span: Span) -> Diagnostic {
+    let names: Vec<_> = resolved.stats.keys().map(|name| spelling(name)).collect();
     codes::UNKNOWN_NAME
-        .error(span, format_args!("`{}` has no stat `{written}`", sheet.name))
+        .error(span, format_args!("`{}` has no stat `{written}`", resolved.name))
         .help(words::suggest(written, names.iter().map(String::as_str)))
         .once()
 }
@@ -61,11 +61,11 @@ impl<'m> Compiler<'m, '_> {
             }
             Some(Meaning::Stat(index)) => {
                 let value = self.stat(index, span);
-                let name = self.sheet.stats.get_index(index).map_or(name, |(name, _)| name);
+                let name = self.resolved.stats.get_index(index).map_or(name, |(name, _)| name);
                 self.noted(value, || Note::Stat(name.into()))
             }
             // The name may be one that the missing parent has.
-            None if self.sheet.is_orphan => Code::FAULT,
+            None if self.resolved.is_orphan => Code::FAULT,
             None => self.fail(|compiler| compiler.unknown_name(name, span, scope)),
         }
     }
@@ -83,7 +83,7 @@ impl<'m> Compiler<'m, '_> {
 
     fn input_or_stat(&self, name: &str, scope: &Scope<'m>) -> Option<Meaning<'m>> {
         if let Some(effect) = scope.owner
-            && let Some((name, definition)) = self.sheet.uses[effect].inputs.get_key_value(name)
+            && let Some((name, definition)) = self.resolved.uses[effect].inputs.get_key_value(name)
         {
             return Some(Meaning::Input(Home::Effect(effect), name, definition));
         }
@@ -92,7 +92,7 @@ impl<'m> Compiler<'m, '_> {
             of_file()?;
         }
         if let Some((name, &InputRule { owner, definition })) =
-            self.sheet.inputs.get_key_value(name)
+            self.resolved.inputs.get_key_value(name)
         {
             return Some(Meaning::Input(
                 owner.map_or(Home::Entity, Home::Effect),
@@ -100,24 +100,25 @@ impl<'m> Compiler<'m, '_> {
                 definition,
             ));
         }
-        let stat = self.sheet.stats.get_index_of(name).filter(|_| !scope.is_file_wide);
+        let stat = self.resolved.stats.get_index_of(name).filter(|_| !scope.is_file_wide);
         stat.map(Meaning::Stat)
             .or_else(|| of_file().map(|(name, input)| Meaning::Input(Home::File, name, input)))
     }
 
     fn visible_names(&self, scope: &Scope<'m>) -> impl Iterator<Item = &'m str> {
         let of_effect =
-            scope.owner.into_iter().flat_map(|effect| self.sheet.uses[effect].inputs.keys());
-        let own = of_effect.chain(self.sheet.inputs.keys()).chain(self.sheet.stats.keys()).copied();
+            scope.owner.into_iter().flat_map(|effect| self.resolved.uses[effect].inputs.keys());
+        let own =
+            of_effect.chain(self.resolved.inputs.keys()).chain(self.resolved.stats.keys()).copied();
         let of_file = self.model.rules.inputs.keys().chain(scope.parameters).map(String::as_str);
         own.filter(|_| !scope.is_file_wide).chain(of_file)
     }
 
     /// Compiles the inputs that nothing reads too, so that their faults are found.
     pub(super) fn all_inputs(&mut self) {
-        for (&name, &InputRule { owner, definition }) in &self.sheet.inputs {
+        for (&name, &InputRule { owner, definition }) in &self.resolved.inputs {
             if let Some(stat) =
-                self.sheet.stats.get(name).filter(|_| self.sheet.engine != Engine::Reldens)
+                self.resolved.stats.get(name).filter(|_| self.resolved.engine != Engine::Reldens)
             {
                 let message = format!("`{name}` is both an input and a stat");
                 let error = codes::DUPLICATE_NAME
@@ -142,27 +143,31 @@ impl<'m> Compiler<'m, '_> {
             return value;
         }
         let owner = if let Home::Effect(effect) = home { Some(effect) } else { None };
-        self.pursue(Goal::Input { entity: self.sheet.name, owner, name }, asked_at, |compiler| {
-            let mut scope = Scope {
-                owner,
-                is_file_wide: home == Home::File,
-                level: owner.map_or(Code::LEVEL, |effect| compiler.effect_levels[effect]),
-                is_per_level: false,
-                ..Scope::per_level(compiler.home_key(home).text("input").text(name))
-            };
-            let outer = std::mem::replace(&mut compiler.code.engine, compiler.sheet.engine);
-            let is_worn = owner.is_some_and(|effect| compiler.sheet.uses[effect].is_item);
-            let given = compiler.sheet.given_inputs.get(name).filter(|_| !is_worn);
-            let value = (given.map(|&value| compiler.code.number(value)))
-                .or_else(|| compiler.zero_sum(home, name, &definition.item, &mut scope))
-                .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
-            compiler.code.engine = outer;
-            compiler.code.span = definition.item.span.or(definition.span);
-            let value = compiler.noted(value, || Note::Input(name.into()));
-            compiler.code.span = asked_at;
-            compiler.inputs.insert((home, name), value);
-            value
-        })
+        self.refusing_cycles(
+            Goal::Input { entity: self.resolved.name, owner, name },
+            asked_at,
+            |compiler| {
+                let mut scope = Scope {
+                    owner,
+                    is_file_wide: home == Home::File,
+                    level: owner.map_or(Code::LEVEL, |effect| compiler.effect_levels[effect]),
+                    is_per_level: false,
+                    ..Scope::per_level(compiler.home_key(home).text("input").text(name))
+                };
+                let outer = std::mem::replace(&mut compiler.code.engine, compiler.resolved.engine);
+                let is_worn = owner.is_some_and(|effect| compiler.resolved.uses[effect].is_item);
+                let given = compiler.resolved.given_inputs.get(name).filter(|_| !is_worn);
+                let value = (given.map(|&value| compiler.code.number(value)))
+                    .or_else(|| compiler.zero_sum(home, name, &definition.item, &mut scope))
+                    .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
+                compiler.code.engine = outer;
+                compiler.code.span = definition.item.span.or(definition.span);
+                let value = compiler.noted(value, || Note::Input(name.into()));
+                compiler.code.span = asked_at;
+                compiler.inputs.insert((home, name), value);
+                value
+            },
+        )
     }
 
     /// What the draws in a home's inputs are drawn once for. An item is the same whoever wears it.
@@ -170,7 +175,7 @@ impl<'m> Compiler<'m, '_> {
         match home {
             Home::File => Key::ROOT,
             Home::Entity => self.key,
-            Home::Effect(effect) => match &self.sheet.uses[effect] {
+            Home::Effect(effect) => match &self.resolved.uses[effect] {
                 item if item.is_item => Key::ROOT.text(item.name),
                 effect => self.key.text("effect").text(effect.name),
             },
@@ -181,7 +186,7 @@ impl<'m> Compiler<'m, '_> {
         let rules = &self.model.rules;
         let error = codes::UNKNOWN_NAME
             .error(span, format_args!("there is no stat or input `{name}`"))
-            .label(self.sheet.span, format_args!("needed by `{}`", self.sheet.name))
+            .label(self.resolved.span, format_args!("needed by `{}`", self.resolved.name))
             .once();
         let names: Vec<_> =
             self.visible_names(scope).map(spelling).chain(["level".into()]).collect();

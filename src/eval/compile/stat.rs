@@ -4,11 +4,11 @@ use super::{Compiler, Goal, Scope};
 use crate::base::glob;
 use crate::base::number::Shortest;
 use crate::diagnostic::Span;
-use crate::eval::arithmetic::{self, Term, Worksheet};
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg};
+use crate::eval::profile::{self, StatWriter, Term};
 use crate::eval::program::{Adjustment, StatPlan};
-use crate::eval::resolve::{Options, Setup, Sheet};
+use crate::eval::resolve::{Options, Resolved, Setup};
 use crate::eval::run::Key;
 use crate::ir::{Engine, Group, Keyword, LevelRange, Modifier, Rounding, Stage, When};
 
@@ -34,11 +34,11 @@ pub struct SharedAmount<'m> {
 }
 
 /// A slot for each stat, holding the modifiers that act on it.
-pub fn slots<'m>(sheet: &Sheet<'m>, setup: &Setup) -> Vec<Slot<'m>> {
-    let mut slots: Vec<_> = sheet.stats.iter().map(|_| Slot::default()).collect();
-    for &(owner, group) in &sheet.groups {
+pub fn slots<'m>(resolved: &Resolved<'m>, setup: &Setup) -> Vec<Slot<'m>> {
+    let mut slots: Vec<_> = resolved.stats.iter().map(|_| Slot::default()).collect();
+    for &(owner, group) in &resolved.groups {
         for modifier in group.modifiers.iter().filter(|it| setup.without != Some(it.span())) {
-            for index in sheet.targets(&modifier.stat.text) {
+            for index in resolved.targets(&modifier.stat.text) {
                 slots[index].modifiers.push(Placed { owner, group, modifier });
             }
         }
@@ -52,18 +52,22 @@ impl<'m> Compiler<'m, '_> {
         if let Some(plan) = &self.stats[index].plan {
             return plan.value;
         }
-        let Some((&name, rule)) = self.sheet.stats.get_index(index) else { return Code::FAULT };
-        self.pursue(Goal::Stat { entity: self.sheet.name, name }, asked_at, |compiler| {
-            let engine = rule.options.engine.unwrap_or(compiler.sheet.engine);
-            let outer = std::mem::replace(&mut compiler.code.engine, engine);
-            let plan = compiler.plan(index, name);
-            compiler.code.engine = outer;
-            compiler.stats[index].plan.insert(plan).value
-        })
+        let Some((&name, rule)) = self.resolved.stats.get_index(index) else { return Code::FAULT };
+        self.refusing_cycles(
+            Goal::Stat { entity: self.resolved.name, name },
+            asked_at,
+            |compiler| {
+                let engine = rule.options.engine.unwrap_or(compiler.resolved.engine);
+                let outer = std::mem::replace(&mut compiler.code.engine, engine);
+                let plan = compiler.plan(index, name);
+                compiler.code.engine = outer;
+                compiler.stats[index].plan.insert(plan).value
+            },
+        )
     }
 
     fn plan(&mut self, index: usize, name: &'m str) -> StatPlan {
-        let rule = &self.sheet.stats[index];
+        let rule = &self.resolved.stats[index];
         let (options, site) = (&rule.options, self.key.text("stat").text(name));
         let mut steps = Vec::new();
         let base = self.base(index, site, &mut steps);
@@ -74,19 +78,19 @@ impl<'m> Compiler<'m, '_> {
                 (limit.span, self.formula(limit, &mut Scope::per_level(site.text(side))))
             })
         });
-        let mut worksheet = Worksheet {
+        let mut writer = StatWriter {
             code: &mut self.code,
             stat: name,
             terms: &terms,
-            effects: self.sheet.uses.len(),
+            effects: self.resolved.uses.len(),
             steps: self.setup.is_traced.then_some(&mut steps),
             is_worded: self.setup.is_worded,
         };
         let rounds_itself = options.round.is_some() || options.decimals.is_some();
-        let value = arithmetic::modify(&mut worksheet, base, rounds_itself);
-        worksheet.code.span = rule.span;
-        let value = round(&mut worksheet, value, options, rule.span);
-        let mut value = limit(&mut worksheet, value, limits);
+        let value = profile::modify(&mut writer, base, rounds_itself);
+        writer.code.span = rule.span;
+        let value = round(&mut writer, value, options, rule.span);
+        let mut value = limit(&mut writer, value, limits);
         if let Some(levels) = options.levels {
             let (exists, absent) =
                 (self.code.emit(Op::Within(levels, Code::LEVEL)), self.code.emit(Op::Absent));
@@ -95,7 +99,7 @@ impl<'m> Compiler<'m, '_> {
         let multiplies_base = |term: &Term| term.modifier.stage < Stage::Static;
         StatPlan {
             name: name.into(),
-            span: rule.span.or(self.sheet.span),
+            span: rule.span.or(self.resolved.span),
             engine: self.code.engine,
             is_hidden: options.is_hidden(),
             has_base: rule.base.is_some(),
@@ -120,7 +124,7 @@ impl<'m> Compiler<'m, '_> {
         let mut sites_with_draws = Vec::new();
         let term = |Placed { owner, group, modifier }: Placed<'m>| {
             let level = owner.map_or(Code::LEVEL, |effect| self.effect_levels[effect]);
-            let effect = owner.map(|effect| (effect, self.sheet.uses[effect].name));
+            let effect = owner.map(|effect| (effect, self.resolved.uses[effect].name));
             let amount = self.shared_amount(modifier, owner).unwrap_or_else(|| {
                 let site = modifier_site(site, effect.map(|(_, name)| name), group, modifier);
                 let twins = sites_with_draws.iter().filter(|&&earlier| earlier == site).count();
@@ -150,7 +154,10 @@ impl<'m> Compiler<'m, '_> {
         let content = |placed: &Placed<'m>| {
             let Placed { owner, group, modifier } = *placed;
             let effect = owner.map(|effect| {
-                (self.sheet.uses[effect].name, self.sheet.uses[effect].level.map(f64::to_bits))
+                (
+                    self.resolved.uses[effect].name,
+                    self.resolved.uses[effect].level.map(f64::to_bits),
+                )
             });
             let LevelRange { first, last } = group.when.range();
             let when = (first as i64, last as i64, matches!(group.when, When::Each(_)));
@@ -180,7 +187,7 @@ impl<'m> Compiler<'m, '_> {
     /// When the group holds, among the levels that exist.
     fn when(&mut self, group: &Group, level: Reg, amount: Reg) -> When {
         let When::Each(range) = group.when else { return group.when };
-        let range = LevelRange::new(range.first.max(self.sheet.levels.first), range.last);
+        let range = LevelRange::new(range.first.max(self.resolved.levels.first), range.last);
         if range.first.is_infinite() || !self.code.is_uniform(amount) {
             self.check_memory("`each`", level, group.span);
         }
@@ -201,28 +208,28 @@ fn modifier_site(stat: Key, effect: Option<&str>, group: &Group, modifier: &Modi
     }
 }
 
-fn round(sheet: &mut Worksheet, value: Reg, options: &Options, span: Span) -> Reg {
+fn round(writer: &mut StatWriter, value: Reg, options: &Options, span: Span) -> Reg {
     let Some(rounding) = options.round.or(options.decimals.map(|_| Rounding::Nearest)) else {
         return value;
     };
     let rounded =
-        sheet.code.round(rounding, value, options.decimals.map(|decimals| decimals as i8));
+        writer.code.round(rounding, value, options.decimals.map(|decimals| decimals as i8));
     let label = || match options.decimals {
         Some(decimals) => format!("round: {}, to {} decimals", rounding.word(), Shortest(decimals)),
         None => format!("round: {}", rounding.word()),
     };
-    sheet.adjust(Adjustment::Rounding, label, (span, None), rounded)
+    writer.adjust(Adjustment::Rounding, label, (span, None), rounded)
 }
 
-fn limit(sheet: &mut Worksheet, mut value: Reg, [min, max]: [Option<(Span, Reg)>; 2]) -> Reg {
+fn limit(writer: &mut StatWriter, mut value: Reg, [min, max]: [Option<(Span, Reg)>; 2]) -> Reg {
     let sides = [
         (min, Binary::Max, Adjustment::Min, "held at its min"),
         (max, Binary::Min, Adjustment::Max, "held at its max"),
     ];
     for (limit, op, kind, label) in sides {
         if let Some((span, limit)) = limit {
-            let held = sheet.code.compute(op, value, limit);
-            value = sheet.adjust(kind, || label.into(), (span, Some(limit)), held);
+            let held = writer.code.compute(op, value, limit);
+            value = writer.adjust(kind, || label.into(), (span, Some(limit)), held);
         }
     }
     value

@@ -1,10 +1,10 @@
 //! Follows the names that join entities and effects: `extends`, `of`, `to` and `--with`.
 
 mod model;
-mod sheet;
+mod resolved;
 mod stat;
 mod unmatched;
 
 pub use model::{Model, Subject};
-pub use sheet::{InputRule, Setup, Sheet, With};
+pub use resolved::{InputRule, Resolved, Setup, With};
 pub use stat::{BaseRule, Options, StatRule};

@@ -48,9 +48,9 @@ impl Model {
         while !left.is_empty()
             && let Some(subject) = reached.next()
         {
-            let sheet = self.sheet(subject, &setup);
+            let resolved = self.resolve(subject, &setup);
             left.retain(|modifier| {
-                !sheet.is_broken && sheet.targets(&modifier.stat.text).next().is_none()
+                !resolved.is_broken && resolved.targets(&modifier.stat.text).next().is_none()
             });
             example.get_or_insert(subject);
         }
@@ -62,11 +62,13 @@ impl Model {
         let (mut owners, setup) = (Vec::new(), Setup::default());
         for (owner, Modifier { stat, .. }, example) in self.unmatched(|it| !it.is_optional) {
             let message = format!("no entity that this reaches has a stat `{stat}`");
-            let sheet =
-                report.candidates(std::iter::once(example)).map(|it| self.sheet(it, &setup)).next();
+            let resolved = report
+                .candidates(std::iter::once(example))
+                .map(|it| self.resolve(it, &setup))
+                .next();
             let help = words::suggest(
                 &stat.text,
-                sheet.iter().flat_map(|sheet| sheet.stats.keys().copied()),
+                resolved.iter().flat_map(|resolved| resolved.stats.keys().copied()),
             );
             report.add(codes::UNKNOWN_NAME.error(stat.span, message).help(help).about(owner));
             owners.push((owner.to_owned(), stat.span));

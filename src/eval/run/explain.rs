@@ -7,7 +7,7 @@ use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::Span;
 use crate::eval::op::{DrawKind, Op, Reg};
-use crate::eval::program::{Action, Applied, Note, StatPlan, Step};
+use crate::eval::program::{Action, Applied, Note, StatPlan, TracedStep};
 use crate::ir::{Bound, Curve, Keyword, LevelRange, Stage, When};
 
 /// One line of the working.
@@ -104,7 +104,7 @@ impl Teller<'_> {
         Shortest(self.value(reg))
     }
 
-    fn step(&self, step: &Step) -> String {
+    fn step(&self, step: &TracedStep) -> String {
         match &step.action {
             Action::Base(LevelRange::ALL) | Action::Adjust(_) => step.label.clone(),
             Action::Base(levels) => format!("{} for level {levels}", step.label),
@@ -113,7 +113,7 @@ impl Teller<'_> {
         }
     }
 
-    fn modifier(&self, step: &Step, applied: &Applied) -> String {
+    fn modifier(&self, step: &TracedStep, applied: &Applied) -> String {
         let signed = |value: f64| {
             format!("{}{}", if value < 0.0 { "-" } else { "+" }, Shortest(value.abs()))
         };
@@ -156,7 +156,7 @@ impl Teller<'_> {
         }
     }
 
-    fn varies_by_gain(&self, step: &Step, applied: &Applied) -> bool {
+    fn varies_by_gain(&self, step: &TracedStep, applied: &Applied) -> bool {
         let varies = |amount: Reg| !self.frame.program().instructions[amount.index()].is_uniform;
         matches!(applied.when, When::Each(_)) && step.amount.is_some_and(varies)
     }

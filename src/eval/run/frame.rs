@@ -6,7 +6,7 @@ use super::Machine;
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
-use crate::eval::program::{Action, Note, Program, StatPlan, Step};
+use crate::eval::program::{Action, Note, Program, StatPlan, TracedStep};
 use crate::ir::{Curve, LEVEL_OFFSET, Stage, When};
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Those of the stat's steps that have a part in this level, each with the value before it.
-    pub fn steps(self, stat: &StatPlan) -> impl Iterator<Item = (&Step, f64)> {
+    pub fn steps(self, stat: &StatPlan) -> impl Iterator<Item = (&TracedStep, f64)> {
         let mut running = 0.0;
         stat.steps.iter().filter_map(move |step| {
             let after = stat.present(self.get(step.running));
@@ -73,7 +73,10 @@ impl<'a> Frame<'a> {
     }
 
     /// Each curve that the step's own formula read, and the x at which it did.
-    pub fn curve_reads(self, step: &Step) -> impl Iterator<Item = (&'a Curve, f64)> + use<'a> {
+    pub fn curve_reads(
+        self,
+        step: &TracedStep,
+    ) -> impl Iterator<Item = (&'a Curve, f64)> + use<'a> {
         self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().op(reg) {
                 Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
@@ -83,7 +86,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The names of the other stats that the step's formula read.
-    pub fn stat_reads(self, step: &Step) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn stat_reads(self, step: &TracedStep) -> impl Iterator<Item = &'a str> + use<'a> {
         self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().notes.get(&reg) {
                 Some(Note::Stat(name)) => Some(name.as_str()),
@@ -93,7 +96,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The place that a base's list holds this level's value, or else the step's own place.
-    pub fn span_of(self, step: &Step) -> Span {
+    pub fn span_of(self, step: &TracedStep) -> Span {
         let entry = |reg| match self.program().op(reg) {
             Op::Table(table, _) => table.at(self.level()).map(|&(_, span)| span),
             _ => None,

@@ -19,5 +19,5 @@ pub use fault::{Fault, FaultKind, as_reldens_overflow};
 pub use frame::Frame;
 pub use interval::{Interval, bounds};
 pub use machine::Machine;
-pub use table::Table;
+pub use table::StatTable;
 pub use view::Show;

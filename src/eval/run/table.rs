@@ -9,7 +9,7 @@ use crate::eval::program::{Program, StatPlan};
 use crate::ir::Engine;
 
 #[derive(Debug)]
-pub struct Table {
+pub struct StatTable {
     pub program: Arc<Program>,
     pub levels: Vec<f64>,
     /// Which of the program's stats.
@@ -20,7 +20,7 @@ pub struct Table {
     pub faults: Vec<(usize, f64, Fault)>,
 }
 
-impl Table {
+impl StatTable {
     pub fn new(machine: &mut Machine, levels: Vec<f64>, stats: Vec<usize>) -> Self {
         let program = machine.program.clone();
         let mut values = vec![0.0; levels.len() * stats.len()];

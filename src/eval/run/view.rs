@@ -1,7 +1,7 @@
 //! A table of what each level adds, or of what the levels come to together.
 
 use super::machine::add_compensated;
-use super::{Machine, Table};
+use super::{Machine, StatTable};
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, past_limit};
 use crate::eval::op::Binary;
@@ -20,7 +20,7 @@ keywords!(
     }
 );
 
-impl Table {
+impl StatTable {
     /// Gains and totals count every level from the first, whichever rows are asked for. Where there
     /// is no first level, or the rows are fractional, they count the rows.
     pub fn showing(

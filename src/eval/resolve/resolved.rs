@@ -41,7 +41,7 @@ impl With {
 }
 
 #[derive(Debug)]
-pub struct Sheet<'m> {
+pub struct Resolved<'m> {
     pub name: &'m str,
     pub span: Span,
     pub engine: Engine,
@@ -80,30 +80,30 @@ pub struct Use<'m> {
 }
 
 impl Model {
-    pub fn sheet<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Sheet<'m> {
+    pub fn resolve<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
         let origin = self.origin(subject);
-        let mut sheet = Sheet::inherited(self.name(subject), &self.lineage(origin.entity));
+        let mut resolved = Resolved::inherited(self.name(subject), &self.lineage(origin.entity));
         if let Some(effect) = origin.variant {
-            self.add_effect(&mut sheet, effect, origin.entity, None);
+            self.add_effect(&mut resolved, effect, origin.entity, None);
         }
         for With { name, level } in &setup.with {
             match self.rules.effects.get_index_of(name) {
                 Some(effect) if origin.variant == Some(effect) => {}
-                Some(effect) => self.add_effect(&mut sheet, effect, origin.entity, *level),
+                Some(effect) => self.add_effect(&mut resolved, effect, origin.entity, *level),
                 None if self.entity(subject).is_curve_file => {}
-                None => sheet.wear(self.item(name), *level),
+                None => resolved.wear(self.item(name), *level),
             }
         }
         for (stat, value) in &setup.bases {
             let is_input =
-                sheet.inputs.contains_key(&**stat) || self.rules.inputs.contains_key(stat);
-            if is_input && !sheet.stats.contains_key(&**stat) {
-                sheet.given_inputs.insert(stat, *value);
+                resolved.inputs.contains_key(&**stat) || self.rules.inputs.contains_key(stat);
+            if is_input && !resolved.stats.contains_key(&**stat) {
+                resolved.given_inputs.insert(stat, *value);
             } else {
-                sheet.set_base(stat, *value);
+                resolved.set_base(stat, *value);
             }
         }
-        sheet
+        resolved
     }
 
     /// The error for a name that `--with` cannot take.
@@ -119,15 +119,15 @@ impl Model {
         Err(codes::UNKNOWN_NAME.error(span, message).help(help).into())
     }
 
-    fn item(&self, name: &str) -> Option<Sheet<'_>> {
+    fn item(&self, name: &str) -> Option<Resolved<'_>> {
         let (index, name, entity) = self.rules.entities.get_full(name)?;
-        Some(Sheet::inherited(name, &self.lineage(index)))
-            .filter(|sheet| sheet.is_item && !entity.item.is_template)
+        Some(Resolved::inherited(name, &self.lineage(index)))
+            .filter(|resolved| resolved.is_item && !entity.item.is_template)
     }
 
     fn add_effect<'m>(
         &'m self,
-        sheet: &mut Sheet<'m>,
+        resolved: &mut Resolved<'m>,
         effect: usize,
         entity: usize,
         level: Option<f64>,
@@ -136,37 +136,37 @@ impl Model {
         let Some(&(name, own)) = lineage.last() else { return };
         let Some(cases) = self.cases(effect, entity) else {
             // Its error may be the very reason that it does not reach.
-            sheet.is_broken |= own.item.is_broken;
+            resolved.is_broken |= own.item.is_broken;
             return;
         };
-        if own.item.acts_once && sheet.uses.iter().any(|used| used.name == name) {
+        if own.item.acts_once && resolved.uses.iter().any(|used| used.name == name) {
             return;
         }
-        let owner = Some(sheet.uses.len());
+        let owner = Some(resolved.uses.len());
         let mut inputs = IndexMap::new();
         for ((_, ancestor), case) in lineage.iter().zip(cases) {
-            sheet.is_broken |= ancestor.item.is_broken;
+            resolved.is_broken |= ancestor.item.is_broken;
             inputs.extend(ancestor.item.inputs.iter().map(|(name, input)| (name.as_str(), input)));
-            sheet.add_groups(owner, &case.groups);
+            resolved.add_groups(owner, &case.groups);
         }
         for (&name, &definition) in &inputs {
-            if sheet.inputs.contains_key(name) || self.rules.inputs.contains_key(name) {
-                sheet.inputs.insert(name, InputRule { owner, definition });
+            if resolved.inputs.contains_key(name) || self.rules.inputs.contains_key(name) {
+                resolved.inputs.insert(name, InputRule { owner, definition });
             }
         }
-        sheet.uses.push(Use { name, level, is_item: false, inputs });
+        resolved.uses.push(Use { name, level, is_item: false, inputs });
     }
 }
 
-impl<'m> Sheet<'m> {
-    /// A sheet with no stats, in which a file's own inputs can be evaluated.
+impl<'m> Resolved<'m> {
+    /// An entity with no stats, in which a file's own inputs can be evaluated.
     pub fn blank(engine: Engine) -> Self {
         Self { engine, ..Self::inherited("", &[]) }
     }
 
     fn inherited(name: &'m str, lineage: &[(&'m str, &'m Definition<Entity>)]) -> Self {
         let youngest_first = || lineage.iter().rev().map(|(_, entity)| &entity.item);
-        let mut sheet = Self {
+        let mut resolved = Self {
             name,
             span: lineage.last().map_or(Span::NOWHERE, |(_, entity)| entity.span),
             engine: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact),
@@ -193,17 +193,17 @@ impl<'m> Sheet<'m> {
         let mut levels = None;
         for entity in youngest_first().rev() {
             levels = entity.levels.or(levels);
-            sheet.lay_over(entity, levels);
+            resolved.lay_over(entity, levels);
         }
-        if sheet.is_item {
-            sheet.add_modified_stats(0);
+        if resolved.is_item {
+            resolved.add_modified_stats(0);
         }
         let defaults = youngest_first().map(|entity| Options::from(&entity.stat_defaults));
         let defaults = defaults.fold(Options::default(), Options::or);
-        for stat in sheet.stats.values_mut().filter(|stat| !stat.options.is_hidden()) {
+        for stat in resolved.stats.values_mut().filter(|stat| !stat.options.is_hidden()) {
             stat.options = std::mem::take(&mut stat.options).or(defaults.clone());
         }
-        sheet
+        resolved
     }
 
     fn lay_over(&mut self, entity: &'m Entity, levels: Option<LevelRange>) {
@@ -233,7 +233,7 @@ impl<'m> Sheet<'m> {
         }
     }
 
-    fn wear(&mut self, item: Option<Sheet<'m>>, level: Option<f64>) {
+    fn wear(&mut self, item: Option<Resolved<'m>>, level: Option<f64>) {
         let Some(item) = item else {
             self.is_broken = true;
             return;

@@ -9,26 +9,26 @@ mod gae;
 mod megaglest;
 mod reldens;
 mod starbound;
-mod worksheet;
+mod writer;
 
-pub use worksheet::{Term, Worksheet};
+pub use writer::{StatWriter, Term};
 
 use super::op::Reg;
 use crate::ir::{Engine, Stage};
 
-/// Takes `base` through the worksheet's modifiers. `rounds_itself` is whether the stat has a
+/// Takes `base` through the writer's modifiers. `rounds_itself` is whether the stat has a
 /// rounding of its own, which then stands in for the game's.
-pub fn modify(sheet: &mut Worksheet, base: Reg, rounds_itself: bool) -> Reg {
-    let base = sheet.multiply_by(Stage::Compounded, base);
-    let value = match (sheet.code.engine, GlestStat::named(sheet.stat)) {
-        (Engine::Gae, Some(stat)) => gae::modify(sheet, stat, base),
-        (Engine::MegaGlest, Some(stat)) => megaglest::modify(sheet, stat, base),
-        (Engine::Starbound, _) => starbound::modify(sheet, base),
-        _ => exact::modify(sheet, base),
+pub fn modify(writer: &mut StatWriter, base: Reg, rounds_itself: bool) -> Reg {
+    let base = writer.multiply_by(Stage::Compounded, base);
+    let value = match (writer.code.engine, GlestStat::named(writer.stat)) {
+        (Engine::Gae, Some(stat)) => gae::modify(writer, stat, base),
+        (Engine::MegaGlest, Some(stat)) => megaglest::modify(writer, stat, base),
+        (Engine::Starbound, _) => starbound::modify(writer, base),
+        _ => exact::modify(writer, base),
     };
-    let value = sheet.multiply_by(Stage::Final, value);
-    if sheet.code.engine == Engine::Reldens && !rounds_itself {
-        reldens::round(sheet, value)
+    let value = writer.multiply_by(Stage::Final, value);
+    if writer.code.engine == Engine::Reldens && !rounds_itself {
+        reldens::round(writer, value)
     } else {
         value
     }

@@ -1,25 +1,25 @@
 //! Reldens rounds what it has scaled, and copies what it has not.
 
-use super::Worksheet;
+use super::StatWriter;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg, Unary};
 use crate::ir::{Stage, When};
 
-pub fn round(sheet: &mut Worksheet, value: Reg) -> Reg {
-    let multipliers = || sheet.terms.iter().filter(|term| term.modifier.stage != Stage::Static);
+pub fn round(writer: &mut StatWriter, value: Reg) -> Reg {
+    let multipliers = || writer.terms.iter().filter(|term| term.modifier.stage != Stage::Static);
     if multipliers().next().is_none() {
         return value;
     }
-    let mut rounded = sheet.code.emit(Op::Unary(Unary::Round, value));
+    let mut rounded = writer.code.emit(Op::Unary(Unary::Round, value));
     if multipliers().all(|term| term.when != When::Always) {
         let scaled = multipliers().fold(Code::ZERO, |count, term| {
-            let holds = sheet.code.emit(match term.when {
+            let holds = writer.code.emit(match term.when {
                 When::Each(range) => Op::Count(range, term.level),
                 when => Op::Within(when.range(), term.level),
             });
-            sheet.code.add(count, holds)
+            writer.code.add(count, holds)
         });
-        rounded = sheet.code.select(scaled, rounded, value);
+        rounded = writer.code.select(scaled, rounded, value);
     }
-    sheet.quirk("Reldens rounds to the nearest whole number", rounded)
+    writer.quirk("Reldens rounds to the nearest whole number", rounded)
 }

@@ -4,7 +4,7 @@ use crate::base::glob;
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg, Unary};
-use crate::eval::program::{Action, Adjustment, Applied, Step};
+use crate::eval::program::{Action, Adjustment, Applied, TracedStep};
 use crate::ir::{Group, LevelRange, Modifier, Stage, When};
 
 /// A modifier whose amount has been compiled for one stat.
@@ -19,18 +19,18 @@ pub struct Term<'m> {
     pub amount: Reg,
 }
 
-pub struct Worksheet<'a> {
+pub struct StatWriter<'a> {
     pub code: &'a mut Code,
     pub stat: &'a str,
     pub terms: &'a [Term<'a>],
     /// How many effects act on the subject, on this stat or another.
     pub effects: usize,
     /// `None` unless the program is traced.
-    pub steps: Option<&'a mut Vec<Step>>,
+    pub steps: Option<&'a mut Vec<TracedStep>>,
     pub is_worded: bool,
 }
 
-impl<'a> Worksheet<'a> {
+impl<'a> StatWriter<'a> {
     pub(super) fn of_stage(&self, stage: Stage) -> impl Iterator<Item = &'a Term<'a>> + use<'a> {
         self.terms.iter().filter(move |term| term.modifier.stage == stage)
     }
@@ -130,7 +130,7 @@ impl<'a> Worksheet<'a> {
         let Term { modifier, group, effect, when, level, amount } = *term;
         let names = [effect.map(|(_, name)| name), group.name.as_deref(), group.note.as_deref()];
         let implied = (modifier.is_implied && group.is_rank()).then_some("the game's default");
-        steps.push(Step {
+        steps.push(TracedStep {
             action: Action::Modify(Applied {
                 stage: modifier.stage,
                 when,
@@ -176,7 +176,7 @@ impl<'a> Worksheet<'a> {
     ) -> Reg {
         if let Some(steps) = &mut self.steps {
             let label = if self.is_worded { label() } else { String::new() };
-            steps.push(Step {
+            steps.push(TracedStep {
                 action: Action::Adjust(kind),
                 label,
                 formula: None,
