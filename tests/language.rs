@@ -33,6 +33,17 @@ fn errors(body: &str) -> Vec<(String, String)> {
 }
 
 #[test]
+fn formulas_are_checked_in_every_engine() {
+    for engine in ["Exact", "Gae", "Megaglest", "Starbound", "Reldens"] {
+        let text = format!(
+            r#"(version: 1, entities: {{"e": (engine: {engine}, stats: {{"hp": "nope"}})}})"#
+        );
+        let error = Rules::from_text("a.ron", &text).unwrap_err();
+        assert_eq!(error.diagnostics()[0].code(), "unknown-name", "{engine}");
+    }
+}
+
+#[test]
 fn formulas_give_what_paper_does() {
     let cases = [
         ("100 * 1.1", 110.0),

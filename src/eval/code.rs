@@ -1,8 +1,9 @@
 //! A growing list of instructions, and how each engine's numbers behave in it.
 
 use super::op::{Binary, Op, Reg, Unary};
+use super::profile::{Precision, Profile};
 use crate::diagnostic::Span;
-use crate::ir::{Engine, Rounding};
+use crate::ir::Rounding;
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -18,7 +19,7 @@ pub struct Code {
     /// The span given to new instructions.
     pub span: Span,
     /// Whose arithmetic [`Self::compute`] and its kin follow.
-    pub engine: Engine,
+    pub profile: &'static Profile,
 }
 
 impl Code {
@@ -28,8 +29,8 @@ impl Code {
     /// Stands for what could not be compiled.
     pub const FAULT: Reg = Reg(3);
 
-    pub fn new(engine: Engine) -> Self {
-        let mut code = Self { instructions: Vec::with_capacity(384), span: Span::NOWHERE, engine };
+    pub fn new(profile: &'static Profile) -> Self {
+        let mut code = Self { instructions: Vec::with_capacity(384), span: Span::NOWHERE, profile };
         for op in [Op::Level, Op::Constant(0.0), Op::Constant(1.0), Op::Constant(f64::NAN)] {
             code.emit(op);
         }
@@ -66,14 +67,13 @@ impl Code {
 
     /// A number, as the engine holds it.
     pub fn number(&mut self, value: f64) -> Reg {
-        let value =
-            if self.engine == Engine::Starbound { Unary::Single.apply(value) } else { value };
+        let value = self.profile.precision.hold(value);
         if value == 1.0 { Self::ONE } else { self.emit(Op::Constant(value)) }
     }
 
     /// A value computed in doubles, as the engine holds it.
     pub fn narrow(&mut self, value: Reg) -> Reg {
-        if self.engine == Engine::Starbound {
+        if self.profile.precision == Precision::Single {
             self.emit(Op::Unary(Unary::Single, value))
         } else {
             value
@@ -129,7 +129,9 @@ impl Code {
     pub fn round(&mut self, rounding: Rounding, value: Reg, decimals: Option<i8>) -> Reg {
         let op = match (rounding, decimals) {
             (Rounding::None, _) => return value,
-            (Rounding::Nearest, Some(decimals @ 0..)) if self.engine == Engine::Reldens => {
+            (Rounding::Nearest, Some(decimals @ 0..))
+                if self.profile.precision == Precision::Double =>
+            {
                 return self.emit(Op::Unary(Unary::Fixed(decimals.unsigned_abs()), value));
             }
             (Rounding::Nearest, _) => Unary::Round,
@@ -158,6 +160,6 @@ impl Code {
     }
 
     fn is_on_paper(&self) -> bool {
-        !matches!(self.engine, Engine::Starbound | Engine::Reldens)
+        self.profile.precision == Precision::Paper
     }
 }

@@ -16,6 +16,5 @@ pub use compile::{Condition, compile, compile_formula, compile_with_condition, f
 pub use program::{Action, Adjustment, Applied, Program, StatPlan, TracedStep};
 pub use resolve::{Model, Resolved, Setup, Subject, With};
 pub use run::{
-    Dice, Draws, FaultKind, Frame, Interval, Key, Line, Machine, Show, StatTable,
-    as_reldens_overflow, bounds, explain,
+    Dice, Draws, FaultKind, Frame, Interval, Key, Line, Machine, Show, StatTable, bounds, explain,
 };

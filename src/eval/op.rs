@@ -112,7 +112,7 @@ pub enum DrawKind {
     Real,
     Whole,
     /// Whole steps from the first end, even where the ends are fractions or reversed.
-    Reldens,
+    Steps,
 }
 
 #[derive(Clone, Debug)]

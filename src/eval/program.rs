@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::code::Instruction;
 use super::op::{Op, Reg, ZeroSumGroup};
+use super::profile::Profile;
 use crate::base::{limits, number};
 use crate::diagnostic::Span;
-use crate::ir::{Curve, Engine, LevelRange, Stage, When};
+use crate::ir::{Curve, LevelRange, Stage, When};
 
 #[derive(Debug)]
 pub struct Program {
@@ -54,7 +55,7 @@ pub struct Rank {
 pub struct StatPlan {
     pub name: String,
     pub span: Span,
-    pub engine: Engine,
+    pub profile: &'static Profile,
     pub is_hidden: bool,
     pub has_base: bool,
     /// It has no base, and so a multiplier of it has nothing to act on.
@@ -68,20 +69,7 @@ pub struct StatPlan {
 impl StatPlan {
     #[inline]
     pub fn present(&self, value: f64) -> f64 {
-        self.engine.present(value)
-    }
-}
-
-impl Engine {
-    /// A value in the digits that the engine stands behind.
-    #[inline]
-    pub(crate) fn present(self, value: f64) -> f64 {
-        // Adding 0 turns -0 into 0.
-        0.0 + match self {
-            Self::Reldens => value,
-            Self::Starbound => number::single_digits(value),
-            Self::Exact | Self::Gae | Self::MegaGlest => number::snap(value),
-        }
+        self.profile.precision.present(value)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Report, Span, codes};
 use crate::eval::{
     self, Action, Adjustment, Applied, Machine, Setup, StatPlan, StatTable, TracedStep,
 };
-use crate::ir::{Engine, LevelRange, Stage};
+use crate::ir::{LevelRange, Stage};
 
 /// How many of an entity's multipliers, and of its ranks, are tried. Each trial computes the whole
 /// entity again, so one with thousands of both steps and levels gets fewer.
@@ -109,13 +109,13 @@ impl Idle {
                 stat.steps.iter().filter_map(|step| Some((step, step.applied()?)))
             {
                 self.check_reach(case, Some(stat), applied.when.range(), applied.group);
-                let is_gae_loss = stat.engine == Engine::Gae
-                    && applied.stage == Stage::Static
+                let is_loss = applied.stage == Stage::Static
                     && applied.is_named
                     && step.amount.is_some_and(|amount| {
                         case.machine.at(case.resolved.default_ends().first).get(amount) < 0.0
                     });
-                if is_gae_loss
+                if let Some(help) = stat.profile.ignored_static
+                    && is_loss
                     && has_bases
                     && trials < most_trials
                     && !self.has_worked(&codes::NOT_READ, step.span)
@@ -123,9 +123,7 @@ impl Idle {
                     trials += 1;
                     let finding = (!matters(case, step.span)).then(|| {
                         let message = format!("this changes nothing for {}", case.describe(stat));
-                        codes::NOT_READ
-                            .warning(step.span, message)
-                            .help("GAE lets no static lower a skill; use a multiplier below 1")
+                        codes::NOT_READ.warning(step.span, message).help(help)
                     });
                     self.judge(&codes::NOT_READ, step.span, finding);
                 }
@@ -174,23 +172,13 @@ fn idle_multiplier(
             codes::ZERO_BASE.warning(step.span, message).label(stat.span, "the base").help(help),
         );
     }
+    let help = stat.profile.erased_multiplier?;
     let is_rounded = |step: &TracedStep| {
         matches!(step.action, Action::Adjust(Adjustment::Game | Adjustment::Rounding))
     };
-    if !acts
-        || is_limited
-        || stat.engine == Engine::Reldens
-        || !stat.steps.iter().any(is_rounded)
-        || matters(case, step.span)
-    {
+    if !acts || is_limited || !stat.steps.iter().any(is_rounded) || matters(case, step.span) {
         return None;
     }
-    let help = match stat.engine {
-        Engine::Gae => {
-            "GAE counts multipliers in whole 64ths and rounds down; make it larger, or use a static"
-        }
-        _ => "make it larger, or use a static",
-    };
     let message =
         format!("rounding erases this multiplier: {} is the same without it", case.describe(stat));
     Some(codes::ERASED_MULTIPLIER.warning(step.span, message).help(help))

@@ -14,9 +14,9 @@ use std::sync::Arc;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Report, Severity, codes, past_limit};
 use crate::eval::{
-    self, Dice, FaultKind, Machine, Model, Resolved, Setup, StatPlan, StatTable, Subject, With,
+    self, Dice, Machine, Model, Resolved, Setup, StatPlan, StatTable, Subject, With,
 };
-use crate::ir::{Engine, LevelList, LevelRange};
+use crate::ir::{LevelList, LevelRange};
 
 /// How many of the entities that an effect reaches it is tried on.
 const ENTITIES_PER_EFFECT: usize = 100;
@@ -207,9 +207,7 @@ impl<'m> Case<'m> {
     fn faults(&self) -> impl Iterator<Item = Diagnostic> {
         self.table.faults.iter().filter_map(|(stat, level, fault)| {
             let stat = Some(&self.table.program.stats[*stat]).filter(|stat| !stat.is_hidden)?;
-            let error = fault.in_stat(self.resolved.name, stat, *level);
-            let is_forgiven = stat.engine == Engine::Reldens && fault.kind == FaultKind::Overflow;
-            Some(if is_forgiven { eval::as_reldens_overflow(error) } else { error })
+            Some(fault.as_in_game(self.resolved.name, stat, *level))
         })
     }
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::eval::{Model, Resolved};
-use crate::ir::{Builtin, Callee, Definition, Engine, Expr, ExprKind, LEVEL_OFFSET};
+use crate::ir::{Builtin, Callee, Definition, Expr, ExprKind, LEVEL_OFFSET};
 
 /// Two stats, or two modifiers' names, that differ only in case, spaces or hyphens.
 pub fn look_alikes(resolved: &Resolved) -> Vec<Diagnostic> {
@@ -28,7 +28,7 @@ pub fn look_alikes(resolved: &Resolved) -> Vec<Diagnostic> {
         })
     };
     // The games' names are the games' business.
-    stats.chain(groups).filter(|_| resolved.engine == Engine::Exact).filter_map(finding).collect()
+    stats.chain(groups).filter(|_| resolved.profile.is_native).filter_map(finding).collect()
 }
 
 pub fn check_inputs(model: &Model, report: &mut Report) {

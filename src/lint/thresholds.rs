@@ -1,7 +1,7 @@
 //! Values that run into something: a cap, the end of a curve, immunity, or the game's integers.
 
 use super::Case;
-use crate::base::number::{SAFE_INTEGER, Shortest, significant};
+use crate::base::number::{Shortest, significant};
 use crate::diagnostic::{Diagnostic, Report, codes};
 use crate::eval::{self, Action, Adjustment, Frame, StatPlan, TracedStep};
 use crate::ir::{Bound, Engine, Interpolation};
@@ -101,11 +101,9 @@ fn first_past(case: &Case, values: &[f64], test: impl Fn(f64) -> bool) -> Option
 }
 
 fn check_protection(case: &Case, report: &mut Report) {
-    for (stat, values) in case
-        .table
-        .columns()
-        .filter(|(stat, _)| stat.engine == Engine::Starbound && stat.name == "protection")
-    {
+    for (stat, values) in case.table.columns().filter(|(stat, _)| {
+        stat.profile.precision == Engine::Starbound.profile().precision && stat.name == "protection"
+    }) {
         let (program, levels) = (&case.table.program, &case.table.levels);
         let highest = || {
             Vec::from_iter(
@@ -133,22 +131,7 @@ fn check_protection(case: &Case, report: &mut Report) {
 
 pub fn check_integers(case: &Case, report: &mut Report) {
     for (stat, values) in case.table.columns().filter(|(stat, _)| !stat.is_hidden) {
-        let (largest, why) = match stat.engine {
-            Engine::Gae => (
-                524_287.0,
-                "GAE's fixed-point numbers overflow there, and the game gets another value",
-            ),
-            Engine::MegaGlest => (
-                f64::from(i32::MAX),
-                "MegaGlest's 32-bit integers overflow there, and the game gets another value",
-            ),
-            Engine::Starbound => {
-                (16_777_216.0, "Starbound's single precision skips whole numbers from there on")
-            }
-            Engine::Exact | Engine::Reldens => {
-                (SAFE_INTEGER, "a double skips whole numbers from there on")
-            }
-        };
+        let (largest, why) = stat.profile.largest;
         if let Some([value, level]) = first_past(case, values, |value| value.abs() > largest) {
             let message = format!(
                 "{} is {value} at level {level}, past {}",

@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
 
     /// `frame` is traced.
     pub fn read(&self, index: u64, frame: Frame<'_>) -> Roll<'a> {
-        let present = |value| self.resolved.engine.present(value);
+        let present = |value| self.resolved.profile.precision.present(value);
         // An item's price is no stat of its wearer's.
         let price = self.program.stat(PRICE).filter(|_| self.resolved.is_item);
         let stats = self

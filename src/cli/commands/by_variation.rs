@@ -135,7 +135,7 @@ impl Block<'_> {
                         if table.faults.iter().all(|(.., fault)| {
                             forgives_overflow && fault.kind == FaultKind::Overflow
                         }) {
-                            overflows.extend(table.errors());
+                            overflows.extend(table.faults_in_game());
                         } else {
                             failures.push(table.errors().collect());
                         }
@@ -163,7 +163,7 @@ impl Block<'_> {
             work,
             |(rows, failures, overflows)| -> Outcome {
                 failures.into_iter().for_each(|errors| session.fail(errors));
-                session.warn(overflows.into_iter().map(eval::as_reldens_overflow));
+                session.warn(overflows);
                 all.extend(rows);
                 Ok(())
             },

@@ -139,7 +139,7 @@ fn name_differing_engines(args: &Args, selection: &Selection, session: &Session)
         selection.subjects.iter().any(|&subject| {
             let other = theirs
                 .find(ours.name(subject))
-                .filter(|&other| theirs.resolve(other, &selection.setup).engine == *engine);
+                .filter(|&other| theirs.resolve(other, &selection.setup).engine() == *engine);
             let tables = other.and_then(|other| {
                 Some((
                     selection.table(ours, subject, &mut None).ok()??,

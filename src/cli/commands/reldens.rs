@@ -7,7 +7,6 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session, Source};
 use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::codes;
-use crate::eval;
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::{Destination, Kind};
 use crate::load::{self, Generator, Options};
@@ -148,7 +147,7 @@ fn players_table(selection: &Selection, session: &Session, sink: &mut Sink) -> O
         else {
             continue;
         };
-        session.warn(table.errors().map(eval::as_reldens_overflow));
+        session.warn(table.faults_in_game());
         for (row, &level) in table.levels.iter().enumerate() {
             bytes.extend(format!("{}\"{level}\":", if row == 0 { "{" } else { "," }).bytes());
             for (place, (stat, values)) in

@@ -5,7 +5,7 @@ use super::{Compiler, Scope};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::codes;
 use crate::eval::op::{Draw, DrawKind, Op, Reg, ZeroSumGroup};
-use crate::ir::{Builtin, Callee, Engine, Expr, ExprKind};
+use crate::ir::{Builtin, Callee, Expr, ExprKind};
 
 /// The call, if the formula is one zero-sum draw: whether it is whole, its ends and its group.
 fn as_zero_sum(formula: &Expr) -> Option<(bool, &[Expr], &str)> {
@@ -23,8 +23,7 @@ fn as_zero_sum(formula: &Expr) -> Option<(bool, &[Expr], &str)> {
 impl<'m> Compiler<'m, '_> {
     pub(super) fn draw(&mut self, builtin: Builtin, ends: [Reg; 2], scope: &mut Scope<'m>) -> Reg {
         let kind = match builtin {
-            Builtin::RandomInt if self.code.engine == Engine::Reldens => DrawKind::Reldens,
-            Builtin::RandomInt => DrawKind::Whole,
+            Builtin::RandomInt => self.code.profile.whole_draws,
             _ => DrawKind::Real,
         };
         let draw = Draw {

@@ -8,16 +8,17 @@ use crate::base::limits;
 use crate::diagnostic::{Span, codes, past_limit};
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
+use crate::eval::profile::Profile;
 use crate::eval::program::Note;
 use crate::eval::resolve::Subject;
-use crate::ir::{Builtin, Callee, Engine, Expr, ExprKind, Keyword, LevelRange};
+use crate::ir::{Builtin, Callee, Expr, ExprKind, Keyword, LevelRange};
 
 /// The operand of an [`Op::Previous`], which waits until the stats that it reads are finished.
 pub struct Postponed<'m> {
     reader: Reg,
     operand: &'m Expr,
     scope: Scope<'m>,
-    engine: Engine,
+    profile: &'static Profile,
 }
 
 impl<'m> Compiler<'m, '_> {
@@ -98,16 +99,16 @@ impl<'m> Compiler<'m, '_> {
             return self.code.emit(Op::Previous(source));
         }
         let reader = self.code.emit(Op::Previous(Code::FAULT));
-        self.postponed.push(Postponed { reader, operand, scope, engine: self.code.engine });
+        self.postponed.push(Postponed { reader, operand, scope, profile: self.code.profile });
         reader
     }
 
     pub(super) fn compile_postponed(&mut self) {
-        while let Some(Postponed { reader, operand, mut scope, engine }) = self.postponed.pop() {
-            let outer = std::mem::replace(&mut self.code.engine, engine);
+        while let Some(Postponed { reader, operand, mut scope, profile }) = self.postponed.pop() {
+            let outer = std::mem::replace(&mut self.code.profile, profile);
             let source = self.formula(operand, &mut scope);
             self.code.instructions[reader.index()].op = Op::Previous(source);
-            self.code.engine = outer;
+            self.code.profile = outer;
         }
     }
 

@@ -51,14 +51,8 @@ pub fn compile<'m>(
 /// The faults in the formulas of these subjects, which loading alone does not find.
 pub fn formula_errors(model: &Model, subjects: impl Iterator<Item = Subject>) -> Vec<Diagnostic> {
     let setup = Setup::default();
-    // Reldens' variants may be thousands, and their formulas are levelmod's own.
-    let resolved_entities = subjects
-        .map(|subject| model.resolve(subject, &setup))
-        .filter(|resolved| resolved.engine != Engine::Reldens);
-    resolved_entities
-        .filter_map(|resolved| compile(model, &resolved, &setup).err())
-        .flatten()
-        .collect()
+    let errors = |subject| compile(model, &model.resolve(subject, &setup), &setup).err();
+    subjects.filter_map(errors).flatten().collect()
 }
 
 pub struct Condition {
@@ -194,7 +188,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
         resolved: &'a Resolved<'m>,
         shared: &'a mut Shared<'m>,
     ) -> Self {
-        let mut code = Code::new(resolved.engine);
+        let mut code = Code::new(resolved.profile);
         let pinned = resolved.uses.iter().map(|effect| effect.level);
         let effect_levels = pinned
             .map(|level| level.map_or(Code::LEVEL, |level| code.emit(Op::PinnedLevel(level))))

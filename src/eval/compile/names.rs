@@ -8,7 +8,7 @@ use crate::eval::op::Reg;
 use crate::eval::program::Note;
 use crate::eval::resolve::{InputRule, Resolved};
 use crate::eval::run::Key;
-use crate::ir::{Builtin, Definition, Engine, Expr, ExprKind, Keyword};
+use crate::ir::{Builtin, Definition, Expr, ExprKind, Keyword};
 
 /// Whose an input is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,7 +118,7 @@ impl<'m> Compiler<'m, '_> {
     pub(super) fn all_inputs(&mut self) {
         for (&name, &InputRule { owner, definition }) in &self.resolved.inputs {
             if let Some(stat) =
-                self.resolved.stats.get(name).filter(|_| self.resolved.engine != Engine::Reldens)
+                self.resolved.stats.get(name).filter(|_| !self.resolved.profile.lets_names_clash)
             {
                 let message = format!("`{name}` is both an input and a stat");
                 let error = codes::DUPLICATE_NAME
@@ -154,13 +154,14 @@ impl<'m> Compiler<'m, '_> {
                     is_per_level: false,
                     ..Scope::per_level(compiler.home_key(home).text("input").text(name))
                 };
-                let outer = std::mem::replace(&mut compiler.code.engine, compiler.resolved.engine);
+                let outer =
+                    std::mem::replace(&mut compiler.code.profile, compiler.resolved.profile);
                 let is_worn = owner.is_some_and(|effect| compiler.resolved.uses[effect].is_item);
                 let given = compiler.resolved.given_inputs.get(name).filter(|_| !is_worn);
                 let value = (given.map(|&value| compiler.code.number(value)))
                     .or_else(|| compiler.zero_sum(home, name, &definition.item, &mut scope))
                     .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
-                compiler.code.engine = outer;
+                compiler.code.profile = outer;
                 compiler.code.span = definition.item.span.or(definition.span);
                 let value = compiler.noted(value, || Note::Input(name.into()));
                 compiler.code.span = asked_at;

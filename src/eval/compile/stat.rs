@@ -6,7 +6,7 @@ use crate::base::number::Shortest;
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg};
-use crate::eval::profile::{self, StatWriter, Term};
+use crate::eval::profile::{self, Precision, StatWriter, Term};
 use crate::eval::program::{Adjustment, StatPlan};
 use crate::eval::resolve::{Options, Resolved, Setup};
 use crate::eval::run::Key;
@@ -29,7 +29,7 @@ struct Placed<'m> {
 pub struct SharedAmount<'m> {
     modifier: &'m Modifier,
     owner: Option<usize>,
-    engine: Engine,
+    precision: Precision,
     amount: Reg,
 }
 
@@ -57,10 +57,11 @@ impl<'m> Compiler<'m, '_> {
             Goal::Stat { entity: self.resolved.name, name },
             asked_at,
             |compiler| {
-                let engine = rule.options.engine.unwrap_or(compiler.resolved.engine);
-                let outer = std::mem::replace(&mut compiler.code.engine, engine);
+                let profile =
+                    rule.options.engine.map_or(compiler.resolved.profile, Engine::profile);
+                let outer = std::mem::replace(&mut compiler.code.profile, profile);
                 let plan = compiler.plan(index, name);
-                compiler.code.engine = outer;
+                compiler.code.profile = outer;
                 compiler.stats[index].plan.insert(plan).value
             },
         )
@@ -100,7 +101,7 @@ impl<'m> Compiler<'m, '_> {
         StatPlan {
             name: name.into(),
             span: rule.span.or(self.resolved.span),
-            engine: self.code.engine,
+            profile: self.code.profile,
             is_hidden: options.is_hidden(),
             has_base: rule.base.is_some(),
             swallows_multiplier: rule.base.is_none()
@@ -118,7 +119,7 @@ impl<'m> Compiler<'m, '_> {
         if !self.spend(placed.len()) {
             return Vec::new();
         }
-        if self.code.engine == Engine::Exact {
+        if self.code.profile.is_native {
             self.sort_by_content(&mut placed);
         }
         let mut sites_with_draws = Vec::new();
@@ -137,7 +138,7 @@ impl<'m> Compiler<'m, '_> {
                     self.amounts.push(SharedAmount {
                         modifier,
                         owner,
-                        engine: self.code.engine,
+                        precision: self.code.profile.precision,
                         amount,
                     });
                 }
@@ -179,7 +180,7 @@ impl<'m> Compiler<'m, '_> {
         let is_same = |it: &&SharedAmount| {
             std::ptr::eq(it.modifier, modifier)
                 && it.owner == owner
-                && it.engine == self.code.engine
+                && it.precision == self.code.profile.precision
         };
         self.amounts.iter().take(64).find(is_same).map(|it| it.amount)
     }

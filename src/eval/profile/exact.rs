@@ -1,9 +1,23 @@
 //! `base × (1 + Σ(multiplier − 1)) + Σ statics`.
 
-use super::StatWriter;
+use super::{Precision, Profile, StatWriter};
+use crate::base::number::SAFE_INTEGER;
 use crate::eval::code::Code;
-use crate::eval::op::Reg;
+use crate::eval::op::{DrawKind, Reg};
 use crate::ir::Stage;
+
+pub const PROFILE: Profile = Profile {
+    precision: Precision::Paper,
+    modify,
+    round: None,
+    is_native: true,
+    whole_draws: DrawKind::Whole,
+    lets_names_clash: false,
+    largest: (SAFE_INTEGER, "a double skips whole numbers from there on"),
+    after_overflow: None,
+    erased_multiplier: Some("make it larger, or use a static"),
+    ignored_static: None,
+};
 
 pub fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
     let mut multiplier = Code::ONE;

@@ -1,13 +1,29 @@
 //! The Glest Advanced Engine: fixed point, in whole 64ths.
 
-use super::{GlestStat, StatWriter};
+use super::glest::GlestStat;
+use super::{Profile, StatWriter, exact};
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Reg, Unary};
 use crate::ir::Stage;
 
 const ONE: f64 = 64.0;
 
-pub fn modify(writer: &mut StatWriter, stat: GlestStat, base: Reg) -> Reg {
+pub const PROFILE: Profile = Profile {
+    modify,
+    is_native: false,
+    largest: (
+        524_287.0,
+        "GAE's fixed-point numbers overflow there, and the game gets another value",
+    ),
+    erased_multiplier: Some(
+        "GAE counts multipliers in whole 64ths and rounds down; make it larger, or use a static",
+    ),
+    ignored_static: Some("GAE lets no static lower a skill; use a multiplier below 1"),
+    ..exact::PROFILE
+};
+
+fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
+    let Some(stat) = GlestStat::named(writer.stat) else { return exact::modify(writer, base) };
     if stat == GlestStat::EffectStrength {
         return effect_strength(writer, base);
     }

@@ -1,11 +1,23 @@
 //! MegaGlest: each gain is a whole number, cut toward zero by itself.
 
-use super::{GlestStat, StatWriter, Term};
+use super::glest::GlestStat;
+use super::{Profile, StatWriter, Term, exact};
 use crate::eval::code::Code;
 use crate::eval::op::{Reg, Unary};
 use crate::ir::Stage;
 
-pub fn modify(writer: &mut StatWriter, stat: GlestStat, base: Reg) -> Reg {
+pub const PROFILE: Profile = Profile {
+    modify,
+    is_native: false,
+    largest: (
+        i32::MAX as f64,
+        "MegaGlest's 32-bit integers overflow there, and the game gets another value",
+    ),
+    ..exact::PROFILE
+};
+
+fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
+    let Some(stat) = GlestStat::named(writer.stat) else { return exact::modify(writer, base) };
     let mut multiplied = base;
     for term in writer.of_stage(Stage::Summed) {
         let share = writer.gain(term);

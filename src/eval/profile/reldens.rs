@@ -1,11 +1,22 @@
 //! Reldens rounds what it has scaled, and copies what it has not.
 
-use super::StatWriter;
+use super::{Precision, Profile, StatWriter, exact};
 use crate::eval::code::Code;
-use crate::eval::op::{Op, Reg, Unary};
+use crate::eval::op::{DrawKind, Op, Reg, Unary};
 use crate::ir::{Stage, When};
 
-pub fn round(writer: &mut StatWriter, value: Reg) -> Reg {
+pub const PROFILE: Profile = Profile {
+    precision: Precision::Double,
+    round: Some(round),
+    is_native: false,
+    whole_draws: DrawKind::Steps,
+    lets_names_clash: true,
+    after_overflow: Some("the generator writes `null` there"),
+    erased_multiplier: None,
+    ..exact::PROFILE
+};
+
+fn round(writer: &mut StatWriter, value: Reg) -> Reg {
     let multipliers = || writer.terms.iter().filter(|term| term.modifier.stage != Stage::Static);
     if multipliers().next().is_none() {
         return value;

@@ -1,10 +1,18 @@
 //! Starbound: single precision, where the order of the effects shows in the last digit.
 
-use super::StatWriter;
+use super::{Precision, Profile, StatWriter, exact};
 use crate::eval::op::Reg;
 use crate::ir::Stage;
 
-pub fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
+pub const PROFILE: Profile = Profile {
+    precision: Precision::Single,
+    modify,
+    is_native: false,
+    largest: (16_777_216.0, "Starbound's single precision skips whole numbers from there on"),
+    ..exact::PROFILE
+};
+
+fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
     let mut value = base;
     for term in writer.terms {
         let (total, added) = match term.modifier.stage {

@@ -1,4 +1,4 @@
-//! What the games' arithmetics share: a stat's modifiers, their repetition, and the record of steps.
+//! What the profiles share: a stat's modifiers, their repetition, and the record of steps.
 
 use crate::base::glob;
 use crate::diagnostic::Span;

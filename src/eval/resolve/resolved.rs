@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::{BaseRule, Model, Options, StatRule, Subject};
 use crate::base::{glob, limits, number, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
+use crate::eval::profile::Profile;
 use crate::ir::{Definition, Engine, Entity, Expr, Group, LevelList, LevelRange};
 
 /// How many levels of an open range are shown by default.
@@ -44,7 +45,7 @@ impl With {
 pub struct Resolved<'m> {
     pub name: &'m str,
     pub span: Span,
-    pub engine: Engine,
+    pub profile: &'static Profile,
     pub levels: LevelRange,
     pub is_fractional: bool,
     pub is_item: bool,
@@ -161,7 +162,7 @@ impl Model {
 impl<'m> Resolved<'m> {
     /// An entity with no stats, in which a file's own inputs can be evaluated.
     pub fn blank(engine: Engine) -> Self {
-        Self { engine, ..Self::inherited("", &[]) }
+        Self { profile: engine.profile(), ..Self::inherited("", &[]) }
     }
 
     fn inherited(name: &'m str, lineage: &[(&'m str, &'m Definition<Entity>)]) -> Self {
@@ -169,7 +170,7 @@ impl<'m> Resolved<'m> {
         let mut resolved = Self {
             name,
             span: lineage.last().map_or(Span::NOWHERE, |(_, entity)| entity.span),
-            engine: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact),
+            profile: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact).profile(),
             levels: youngest_first()
                 .find_map(|it| it.levels)
                 .unwrap_or(LevelRange::starting_at(1.0)),
@@ -317,6 +318,10 @@ impl<'m> Resolved<'m> {
         });
         let always = self.lineage.iter().flat_map(|entity| &entity.tags);
         always.chain(row.into_iter().flat_map(|(_, tags)| tags)).map(String::as_str).collect()
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.lineage.iter().rev().find_map(|entity| entity.engine).unwrap_or(Engine::Exact)
     }
 
     pub fn caveats(&self) -> impl Iterator<Item = &'m Name> {

@@ -84,7 +84,7 @@ impl DrawKind {
     pub(super) fn place(self, fraction: f64, low: f64, high: f64) -> f64 {
         let in_steps = || number::floor(fraction * ((high - low) + 1.0)) + low;
         match self {
-            Self::Reldens => in_steps(),
+            Self::Steps => in_steps(),
             Self::Whole if low <= high && number::is_whole(low) && number::is_whole(high) => {
                 in_steps()
             }

@@ -43,13 +43,16 @@ impl Fault {
     pub fn in_stat(&self, entity: &str, stat: &StatPlan, level: f64) -> Diagnostic {
         self.diagnostic(entity, &format!("`{}`", stat.name), stat.span, level)
     }
-}
 
-/// Reldens' generators carry on past an overflow, so to them its error is a warning.
-pub fn as_reldens_overflow(mut error: Diagnostic) -> Diagnostic {
-    error.severity = Severity::Warning;
-    error.message += "; the generator writes `null` there";
-    error
+    /// As [`Self::in_stat`], but only a warning for an overflow that the game carries on past.
+    pub fn as_in_game(&self, entity: &str, stat: &StatPlan, level: f64) -> Diagnostic {
+        let mut diagnostic = self.in_stat(entity, stat, level);
+        if let (FaultKind::Overflow, Some(sequel)) = (self.kind, stat.profile.after_overflow) {
+            diagnostic.severity = Severity::Warning;
+            diagnostic.message += &format!("; {sequel}");
+        }
+        diagnostic
+    }
 }
 
 impl Machine {

@@ -155,7 +155,7 @@ impl<'p> Bounder<'p> {
                 (low, high) if low.as_point().and(high.as_point()).is_some() => Interval::around(
                     [0.0, 1.0_f64.next_down()].map(|end| draw.kind.place(end, low.low, high.low)),
                 ),
-                (low, high) if low.high <= high.low && draw.kind != DrawKind::Reldens => {
+                (low, high) if low.high <= high.low && draw.kind != DrawKind::Steps => {
                     Interval::around([low.low, high.high])
                 }
                 _ => Interval::UNKNOWN,

@@ -296,8 +296,8 @@ impl Machine {
 
 /// Turns fractions of a range into its values.
 fn place(kind: DrawKind, low: Lanes, high: Lanes, fractions: &mut [f64]) {
-    if let (DrawKind::Reldens, Lanes::Same(low), Lanes::Same(high)) = (kind, low, high) {
-        return fractions.iter_mut().for_each(|it| *it = DrawKind::Reldens.place(*it, low, high));
+    if let (DrawKind::Steps, Lanes::Same(low), Lanes::Same(high)) = (kind, low, high) {
+        return fractions.iter_mut().for_each(|it| *it = DrawKind::Steps.place(*it, low, high));
     }
     for (lane, fraction) in fractions.iter_mut().enumerate() {
         *fraction = kind.place(*fraction, low.get(lane), high.get(lane));

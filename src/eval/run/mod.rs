@@ -15,7 +15,7 @@ mod zero_sum;
 
 pub use dice::{Dice, Draws, Key};
 pub use explain::{Line, explain};
-pub use fault::{Fault, FaultKind, as_reldens_overflow};
+pub use fault::{Fault, FaultKind};
 pub use frame::Frame;
 pub use interval::{Interval, bounds};
 pub use machine::Machine;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Fault, Machine};
 use crate::base::limits;
 use crate::diagnostic::Diagnostic;
+use crate::eval::profile::Precision;
 use crate::eval::program::{Program, StatPlan};
-use crate::ir::Engine;
 
 #[derive(Debug)]
 pub struct StatTable {
@@ -28,16 +28,7 @@ impl StatTable {
         let mut faults = Vec::new();
         for (&index, column) in stats.iter().zip(values.chunks_mut(levels.len().max(1))) {
             let stat = &program.stats[index];
-            // Spelling out the engine gives each its own loop.
-            match stat.engine {
-                Engine::Reldens => {
-                    column.iter_mut().for_each(|value| *value = Engine::Reldens.present(*value))
-                }
-                Engine::Starbound => {
-                    column.iter_mut().for_each(|value| *value = Engine::Starbound.present(*value))
-                }
-                _ => column.iter_mut().for_each(|value| *value = Engine::Exact.present(*value)),
-            }
+            present(stat.profile.precision, column);
             if column.iter().fold(true, |all, value| all & value.is_finite())
                 || faults.len() >= limits::DIAGNOSTICS
             {
@@ -78,9 +69,26 @@ impl StatTable {
         self.columns().find(|(plan, _)| plan.name == stat).map(|(_, values)| values)
     }
 
+    /// Its faults, as grave as they are to the game.
+    pub fn faults_in_game(&self) -> impl Iterator<Item = Diagnostic> {
+        self.faults.iter().map(|(stat, level, fault)| {
+            fault.as_in_game(self.name(), &self.program.stats[*stat], *level)
+        })
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = Diagnostic> {
         self.faults.iter().map(|(stat, level, fault)| {
             fault.in_stat(self.name(), &self.program.stats[*stat], *level)
         })
+    }
+}
+
+/// Each precision gets a loop of its own, which the compiler can vectorize.
+fn present(precision: Precision, values: &mut [f64]) {
+    let values = values.iter_mut();
+    match precision {
+        Precision::Paper => values.for_each(|value| *value = Precision::Paper.present(*value)),
+        Precision::Double => values.for_each(|value| *value = Precision::Double.present(*value)),
+        Precision::Single => values.for_each(|value| *value = Precision::Single.present(*value)),
     }
 }
