@@ -6,6 +6,11 @@ pub fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?'])
 }
 
+/// What every name that matches `pattern` starts with.
+pub fn literal_prefix(pattern: &str) -> &str {
+    &pattern[..pattern.find(['*', '?']).unwrap_or(pattern.len())]
+}
+
 pub fn matches(pattern: &str, name: &str) -> bool {
     if pattern == "*" {
         return true;

@@ -30,6 +30,8 @@ pub const ENTITY_CELLS: usize = 5_000_000;
 pub const CELLS: usize = 500_000_000;
 /// Cells in a command that must hold them all at once: a table, a chart or a comparison.
 pub const HELD_CELLS: usize = 2_000_000;
+/// Bytes of names that are held at once, counting each time that a table or a chart repeats one.
+pub const HELD_TEXT: usize = 256 << 20;
 /// Rolls of one entity.
 pub const ROLLS: u64 = 10_000_000;
 /// Files that a pak may claim to hold.

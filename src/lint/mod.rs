@@ -117,7 +117,7 @@ fn check_effect(
     };
     let (mut first_errors, mut suits_one) = (None, false);
     for subject in
-        model.shown().filter(|&subject| model.is_reached(subject, effect)).take(ENTITIES_PER_EFFECT)
+        model.reached(effect).filter(|&subject| model.is_shown(subject)).take(ENTITIES_PER_EFFECT)
     {
         match Case::new(model, subject, &setup, dice) {
             Ok(mut case) => {
@@ -144,10 +144,7 @@ pub fn without_allowed(
     model: &Model,
     allowed: &[String],
 ) -> Vec<Diagnostic> {
-    let setup = Setup::default();
     let is_allowed = |Diagnostic { code, span, subjects, .. }: &Diagnostic| {
-        let resolved =
-            |name: &String| model.find(name).map(|subject| model.resolve(subject, &setup));
         allowed.iter().any(|name| name == code.name)
             || model
                 .rules
@@ -157,7 +154,7 @@ pub fn without_allowed(
             || !subjects.is_empty()
                 && subjects
                     .iter()
-                    .all(|name| resolved(name).is_some_and(|resolved| resolved.allows(code.name)))
+                    .all(|name| model.find(name).is_some_and(|it| model.allows(it, code.name)))
     };
     diagnostics.retain(|diagnostic| diagnostic.is_error() || !is_allowed(diagnostic));
     diagnostics
@@ -222,7 +219,7 @@ impl<'m> Case<'m> {
 
     fn allows(&self, stat: Option<&StatPlan>, code: &str) -> bool {
         let rule = stat.and_then(|stat| self.resolved.stats.get(&*stat.name));
-        self.resolved.allows(code)
+        self.model.allows(self.subject, code)
             || rule.is_some_and(|rule| rule.options.allowed.contains(&code))
             || self
                 .model

@@ -1,6 +1,9 @@
 //! Follows the names that join entities and effects: `extends`, `of`, `to` and `--with`.
 
+mod audience;
+mod family;
 mod model;
+mod reach;
 mod resolved;
 mod stat;
 mod unmatched;

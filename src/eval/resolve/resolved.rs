@@ -1,5 +1,7 @@
 //! One subject's rules, with everything that it inherits or is given laid in order.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 
 use super::{BaseRule, Model, Options, StatRule, Subject};
@@ -83,7 +85,7 @@ pub struct Use<'m> {
 impl Model {
     pub fn resolve<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
         let origin = self.origin(subject);
-        let mut resolved = Resolved::inherited(self.name(subject), &self.lineage(origin.entity));
+        let mut resolved = Resolved::inherited(self.name(subject), self, origin.entity);
         if let Some(effect) = origin.variant {
             self.add_effect(&mut resolved, effect, origin.entity, None);
         }
@@ -122,7 +124,7 @@ impl Model {
 
     fn item(&self, name: &str) -> Option<Resolved<'_>> {
         let (index, name, entity) = self.rules.entities.get_full(name)?;
-        Some(Resolved::inherited(name, &self.lineage(index)))
+        Some(Resolved::inherited(name, self, index))
             .filter(|resolved| resolved.is_item && !entity.item.is_template)
     }
 
@@ -133,8 +135,7 @@ impl Model {
         entity: usize,
         level: Option<f64>,
     ) {
-        let lineage = self.effect_lineage(effect);
-        let Some(&(name, own)) = lineage.last() else { return };
+        let (name, own) = (self.effect_name(effect), &self.rules.effects[effect]);
         let Some(cases) = self.cases(effect, entity) else {
             // Its error may be the very reason that it does not reach.
             resolved.is_broken |= own.item.is_broken;
@@ -145,10 +146,11 @@ impl Model {
         }
         let owner = Some(resolved.uses.len());
         let mut inputs = IndexMap::new();
-        for ((_, ancestor), case) in lineage.iter().zip(cases) {
-            resolved.is_broken |= ancestor.item.is_broken;
-            inputs.extend(ancestor.item.inputs.iter().map(|(name, input)| (name.as_str(), input)));
-            resolved.add_groups(owner, &case.groups);
+        for (ancestor, case) in self.effect_family.lineage(effect).into_iter().zip(cases) {
+            let ancestor = &self.rules.effects[ancestor].item;
+            resolved.is_broken |= ancestor.is_broken;
+            inputs.extend(ancestor.inputs.iter().map(|(name, input)| (name.as_str(), input)));
+            resolved.add_groups(owner, &ancestor.cases[case].groups);
         }
         for (&name, &definition) in &inputs {
             if resolved.inputs.contains_key(name) || self.rules.inputs.contains_key(name) {
@@ -162,14 +164,18 @@ impl Model {
 impl<'m> Resolved<'m> {
     /// An entity with no stats, in which a file's own inputs can be evaluated.
     pub fn blank(engine: Engine) -> Self {
-        Self { profile: engine.profile(), ..Self::inherited("", &[]) }
+        Self { profile: engine.profile(), ..Self::of_lineage("", Span::NOWHERE, Vec::new()) }
     }
 
-    fn inherited(name: &'m str, lineage: &[(&'m str, &'m Definition<Entity>)]) -> Self {
-        let youngest_first = || lineage.iter().rev().map(|(_, entity)| &entity.item);
+    fn inherited(name: &'m str, model: &'m Model, entity: usize) -> Self {
+        Self::of_lineage(name, model.rules.entities[entity].span, model.ancestors(entity).collect())
+    }
+
+    fn of_lineage(name: &'m str, span: Span, ancestors: Vec<&'m Entity>) -> Self {
+        let youngest_first = || ancestors.iter().copied();
         let mut resolved = Self {
             name,
-            span: lineage.last().map_or(Span::NOWHERE, |(_, entity)| entity.span),
+            span,
             profile: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact).profile(),
             levels: youngest_first()
                 .find_map(|it| it.levels)
@@ -181,7 +187,7 @@ impl<'m> Resolved<'m> {
                 .find(|it| it.show.is_some() || it.levels.is_some())
                 .and_then(|it| it.show.as_ref()),
             is_broken: youngest_first().any(|it| it.is_broken),
-            is_orphan: lineage.first().is_some_and(|(_, eldest)| eldest.item.extends.is_some()),
+            is_orphan: ancestors.last().is_some_and(|eldest| eldest.extends.is_some()),
             inputs: IndexMap::new(),
             given_inputs: IndexMap::new(),
             stats: IndexMap::with_capacity(
@@ -223,12 +229,15 @@ impl<'m> Resolved<'m> {
 
     /// Appends groups, but puts one in the place of its owner's earlier group of the same name.
     fn add_groups(&mut self, owner: Option<usize>, groups: &'m [Group]) {
-        let mut inherited: Vec<_> = (0..self.groups.len())
-            .filter(|&index| self.groups[index].0 == owner && self.groups[index].1.name.is_some())
-            .collect();
+        let mut inherited: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (place, (other_owner, group)) in self.groups.iter().enumerate().rev() {
+            if let Some(name) = group.name.as_deref().filter(|_| *other_owner == owner) {
+                inherited.entry(name).or_default().push(place);
+            }
+        }
         for group in groups {
-            match inherited.iter().position(|&index| self.groups[index].1.name == group.name) {
-                Some(found) => self.groups[inherited.remove(found)].1 = group,
+            match group.name.as_deref().and_then(|name| inherited.get_mut(name)?.pop()) {
+                Some(place) => self.groups[place].1 = group,
                 None => self.groups.push((owner, group)),
             }
         }
@@ -326,9 +335,5 @@ impl<'m> Resolved<'m> {
 
     pub fn caveats(&self) -> impl Iterator<Item = &'m Name> {
         self.lineage.iter().flat_map(|entity| &entity.caveats)
-    }
-
-    pub fn allows(&self, code: &str) -> bool {
-        self.lineage.iter().flat_map(|entity| &entity.allowed).any(|allowed| allowed == code)
     }
 }

@@ -1,33 +1,27 @@
-//! A modifier skips an entity that lacks its stat. One that skips them all is a slip.
+//! A modifier skips an entity that lacks its stat. One that skips them all is a typo.
+
+use std::collections::HashSet;
 
 use super::{Model, Setup, Subject};
 use crate::base::words;
 use crate::diagnostic::{Report, codes};
-use crate::ir::{Group, Modifier};
+use crate::ir::{Case, Definition, Group, Modifier};
 
 impl Model {
     /// Each modifier that passes `filter`, reaches some entity, and finds its stat in none; with
     /// the name of its owner and one of those entities.
     pub fn unmatched(&self, filter: impl Fn(&Modifier) -> bool) -> Vec<(&str, &Modifier, Subject)> {
-        let entities = || self.subjects().filter(|&subject| !self.is_variant(subject));
-        let mut heirs = vec![Vec::new(); self.rules.entities.len()];
-        for subject in entities() {
-            for (ancestor, _) in self.lineage(self.origin(subject).entity) {
-                heirs[self.rules.entities.get_index_of(ancestor).unwrap_or_default()].push(subject);
-            }
-        }
         let mut found = Vec::new();
-        for ((name, entity), heirs) in self.rules.entities.iter().zip(heirs) {
-            let unmatched = self.skipping_all(&entity.item.groups, &filter, heirs.into_iter());
+        for (index, (name, entity)) in self.rules.entities.iter().enumerate() {
+            let heirs = self.entity_family.heirs(index).iter().copied();
+            let unmatched = self.skipping_all(&entity.item.groups, &filter, heirs);
             found.extend(unmatched.map(|(modifier, subject)| (name.as_str(), modifier, subject)));
         }
         for (index, (name, effect)) in self.rules.effects.iter().enumerate() {
-            for case in &effect.item.cases {
-                let reached = entities().filter(|&subject| {
-                    self.is_reached(subject, index)
-                        && self.reaches(case, self.origin(subject).entity)
-                });
-                let unmatched = self.skipping_all(&case.groups, &filter, reached);
+            for (case, Case { groups, .. }) in effect.item.cases.iter().enumerate() {
+                let reached =
+                    self.reached_entities(index).filter(|&it| self.is_in_case(it, index, case));
+                let unmatched = self.skipping_all(groups, &filter, reached);
                 found.extend(
                     unmatched.map(|(modifier, subject)| (name.as_str(), modifier, subject)),
                 );
@@ -40,50 +34,49 @@ impl Model {
         &self,
         groups: &'m [Group],
         filter: impl Fn(&Modifier) -> bool,
-        mut reached: impl Iterator<Item = Subject>,
+        mut reached: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = (&'m Modifier, Subject)> {
         let mut left: Vec<_> =
             groups.iter().flat_map(|it| &it.modifiers).filter(|it| filter(it)).collect();
         let (mut example, setup) = (None, Setup::default());
         while !left.is_empty()
-            && let Some(subject) = reached.next()
+            && let Some(entity) = reached.next()
         {
-            let resolved = self.resolve(subject, &setup);
-            left.retain(|modifier| {
-                !resolved.is_broken && resolved.targets(&modifier.stat.text).next().is_none()
-            });
+            let Some(subject) = self.subject_of(entity) else { continue };
             example.get_or_insert(subject);
+            // Most modifiers name a stat outright, and need no entity to be resolved.
+            let has_stat = |name| self.ancestors(entity).any(|it| it.stats.contains_key(name));
+            left.retain(|modifier| !has_stat(&modifier.stat.text));
+            if !left.is_empty() {
+                let resolved = self.resolve(subject, &setup);
+                let finds_stat = |key| resolved.is_broken || resolved.targets(key).next().is_some();
+                left.retain(|modifier| !finds_stat(&modifier.stat.text));
+            }
         }
         left.into_iter().filter_map(move |modifier| Some((modifier, example?)))
     }
 
     /// Reports each such modifier, and withholds the numbers of its owner.
     pub(super) fn check_modifiers(&mut self, report: &mut Report) {
-        let (mut owners, setup) = (Vec::new(), Setup::default());
+        let (mut faulty, setup) = (HashSet::new(), Setup::default());
         for (owner, Modifier { stat, .. }, example) in self.unmatched(|it| !it.is_optional) {
             let message = format!("no entity that this reaches has a stat `{stat}`");
-            let resolved = report
-                .candidates(std::iter::once(example))
-                .map(|it| self.resolve(it, &setup))
-                .next();
-            let help = words::suggest(
-                &stat.text,
-                resolved.iter().flat_map(|resolved| resolved.stats.keys().copied()),
-            );
+            let mut stats = Vec::new();
+            for example in report.candidates(std::iter::once(example)) {
+                stats.extend(self.resolve(example, &setup).stats.into_keys());
+            }
+            let help = words::suggest(&stat.text, stats);
             report.add(codes::UNKNOWN_NAME.error(stat.span, message).help(help).about(owner));
-            owners.push((owner.to_owned(), stat.span));
+            faulty.insert(stat.span);
         }
-        let holds = |groups: &[Group], span| {
-            groups.iter().flat_map(|it| &it.modifiers).any(|it| it.stat.span == span)
+        let has_fault = |groups: &[Group]| {
+            groups.iter().flat_map(|it| &it.modifiers).any(|it| faulty.contains(&it.stat.span))
         };
-        for (owner, span) in owners {
-            if let Some(entity) = self.rules.entities.get_mut(&owner).map(|it| &mut it.item) {
-                entity.is_broken = entity.is_broken || holds(&entity.groups, span);
-            }
-            if let Some(effect) = self.rules.effects.get_mut(&owner).map(|it| &mut it.item) {
-                effect.is_broken =
-                    effect.is_broken || effect.cases.iter().any(|case| holds(&case.groups, span));
-            }
+        for Definition { item: entity, .. } in self.rules.entities.values_mut() {
+            entity.is_broken |= has_fault(&entity.groups);
+        }
+        for Definition { item: effect, .. } in self.rules.effects.values_mut() {
+            effect.is_broken |= effect.cases.iter().any(|case| has_fault(&case.groups));
         }
     }
 }

@@ -1,0 +1,90 @@
+//! Who extends whom, among entities or among effects. Each is known by its place in the rules.
+
+use crate::base::{limits, words};
+use crate::diagnostic::{Name, Report, Span, codes, cycle, past_limit};
+use crate::ir::Named;
+
+#[derive(Debug)]
+pub struct Family {
+    parents: Vec<Option<usize>>,
+    /// Each member with all its descendants, in the order of their definition.
+    heirs: Vec<Vec<usize>>,
+}
+
+impl Family {
+    /// A link that is unknown, loops or runs too far is reported and cut.
+    pub fn new<T>(
+        named: &Named<T>,
+        kinds: &str,
+        extends: impl Fn(&T) -> Option<&Name>,
+        report: &mut Report,
+    ) -> Self {
+        let links: Vec<_> = named.values().map(|member| extends(&member.item)).collect();
+        let mut family = Self { parents: Vec::new(), heirs: vec![Vec::new(); named.len()] };
+        for (child, link) in named.keys().zip(&links) {
+            family.parents.push(link.and_then(|parent| find_parent(named, child, parent, report)));
+        }
+        let link = |member: usize| {
+            let span = links[member].map_or(Span::NOWHERE, |parent| parent.span);
+            Name::new(&named.keys()[member], span)
+        };
+        for member in 0..named.len() {
+            let chain: Vec<_> = family.ancestors(member).take(limits::CHAIN + 1).collect();
+            let error = if let Some(length) = chain[1..].iter().position(|&it| it == member) {
+                let links: Vec<_> = chain[..=length].iter().map(|&it| link(it)).collect();
+                cycle(&format!("{kinds} extend each other"), &links)
+            } else if is_too_long(&chain) {
+                past_limit(link(member).span, limits::CHAIN, "links in a chain of `extends`")
+            } else {
+                continue;
+            };
+            report.add(error.about(&named.keys()[member]));
+            family.parents[member] = None;
+        }
+        for member in 0..named.len() {
+            for ancestor in Vec::from_iter(family.ancestors(member)) {
+                family.heirs[ancestor].push(member);
+            }
+        }
+        family
+    }
+
+    pub fn has_parent(&self, member: usize) -> bool {
+        self.parents[member].is_some()
+    }
+
+    /// The member itself, then its parent, and so on.
+    pub fn ancestors(&self, member: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(member), |&child| self.parents[child])
+    }
+
+    /// The member's ancestors, eldest first, and then itself.
+    pub fn lineage(&self, member: usize) -> Vec<usize> {
+        let mut lineage: Vec<_> = self.ancestors(member).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    pub fn heirs(&self, member: usize) -> &[usize] {
+        &self.heirs[member]
+    }
+}
+
+fn find_parent<T>(
+    named: &Named<T>,
+    child: &str,
+    Name { text, span }: &Name,
+    report: &mut Report,
+) -> Option<usize> {
+    named.get_index_of(text).or_else(|| {
+        let error =
+            codes::UNKNOWN_NAME.error(*span, format_args!("there is no `{text}` to extend"));
+        let help = words::suggest(text, report.candidates(named.keys().map(String::as_str)));
+        report.fail(error.help(help).about(child))
+    })
+}
+
+/// A chain that runs into a loop is not at fault itself; the loop is reported.
+fn is_too_long(chain: &[usize]) -> bool {
+    chain.len() > limits::CHAIN && !chain[..limits::CHAIN].contains(&chain[limits::CHAIN])
+}
