@@ -77,6 +77,36 @@ fn base_sets_a_base_or_an_input_and_a_swallowed_multiplier_shows_as_itself() {
 }
 
 #[test]
+fn a_base_that_is_misspelt_or_changes_nothing_gets_a_warning() {
+    let text = r#"(version: 1, inputs: {"armor_k": 100},
+        entities: {
+            "hero": (inputs: {"luck": 1}, stats: {"hp": 10, "soak": "of('wall', soak)"}),
+            "wall": (stats: {"soak": "armor_k / 2"}),
+        },
+        effects: {"ring": (inputs: {"tier": 1}, statics: {"hp": "tier"})},
+    )"#;
+    let folder = Folder::with(&[("a.ron", text)]);
+    let warnings = [
+        ("armour_k=50", "warning: `--base` adds a new stat `armour_k`; did you mean `armor_k`?"),
+        ("HP=50", "did you mean `hp`?"),
+        ("teir=2 --with ring", "did you mean `tier`?"),
+        ("luck=2", "warning: `--base luck` changes nothing that is shown"),
+        ("armor_k=50 --stat hp", "changes nothing"),
+        ("mana=5 --stat hp", "changes nothing"),
+        ("*_resist=5", "changes nothing"),
+    ];
+    for (arguments, warning) in warnings {
+        folder.run(&format!("eval a.ron --base {arguments}")).succeeds().says(warning);
+    }
+    for (arguments, stat, value) in
+        [("armor_k=50", "soak", 25.0), ("mana=5", "mana", 5.0), ("tier=3 --with ring", "hp", 13.0)]
+    {
+        let run = folder.run(&format!("eval a.ron --entity hero --format json --base {arguments}"));
+        assert_eq!((cell(&run.json(), "hero", 1.0, stat), &*run.stderr), (Some(value), ""));
+    }
+}
+
+#[test]
 fn names_stay_text_in_every_output() {
     let text = r#"(version: 1, entities: {"=cmd|<b>\u{1b}[2J\u{9b}": (levels: "1..2", stats: {"@a,b": "-level"})})"#;
     let folder = Folder::with(&[("a.ron", text)]);

@@ -44,6 +44,28 @@ fn formulas_are_checked_in_every_engine() {
 }
 
 #[test]
+fn a_power_has_one_value_however_its_exponent_arrives() {
+    for exponent in ["0.5", "1.5", "2"] {
+        let entity = hero(&format!(
+            r#"levels: "1..400", inputs: {{"e": {exponent}}}, stats: {{"written": "(level / 3) ^ {exponent}",
+                "input": "(level / 3) ^ e", "computed": "(level / 3) ^ ({exponent} + 0 * level)"}}"#
+        ));
+        assert_eq!(column(&entity, "written"), column(&entity, "computed"));
+        assert_eq!(column(&entity, "input"), column(&entity, "computed"));
+    }
+}
+
+#[test]
+fn a_function_that_is_not_reserved_gives_way_to_the_files_own() {
+    // In backticks, a name is looked up as that of any later function will be.
+    let rules = rules(
+        r#"curves: {"abs": [(0, 7)]}, entities: {"e": (stats: {"own": "`abs`(-4)", "reserved": "abs(-4)", "found": "`sqrt`(4)"})}"#,
+    );
+    let entity = rules.unwrap().entity("e").build().unwrap();
+    assert_eq!(["own", "reserved", "found"].map(|stat| column(&entity, stat)[0]), [7.0, 4.0, 2.0]);
+}
+
+#[test]
 fn formulas_give_what_paper_does() {
     let cases = [
         ("100 * 1.1", 110.0),

@@ -68,3 +68,65 @@ fn a_roll_leaves_the_entity_as_it_was() {
         [before; 2]
     );
 }
+
+/// Every way in which a formula can use an input. `N` stands for the hero's numbers.
+const INPUTS: &str = r#"(version: 1, inputs: {"k": N}, entities: {
+    "beast": (template: true, levels: "1..5", inputs: {"places": 0, "cap": 9, "spread": 1, "power": 1, "luck": "random(1, 2)",
+            "edge": "zero_sum(-spread, 9)", "heft": "zero_sum(-spread, 9)"},
+        stats: {
+            "a": "round(clamp(level * 7 / 3, 1, cap), places) + edge * luck",
+            "b": "previous(b, 1) * level ^ power + of('wall', c)",
+        }),
+    "rat": (extends: "beast"),
+    "hero": (extends: "beast", inputs: {"places": N, "cap": N, "spread": N, "power": N, LUCK}),
+    "wall": (stats: {"c": "k * level"}),
+})"#;
+
+fn hero_with(number: &str, luck: &str) -> Entity {
+    let text = INPUTS.replace('N', number).replace("LUCK", luck);
+    Rules::from_text("a.ron", &text).unwrap().entity("hero").build().unwrap()
+}
+
+fn cells(entity: &Entity) -> Vec<f64> {
+    let mut cells = Vec::new();
+    for (_, stat) in entity.stats() {
+        for &level in entity.levels() {
+            cells.push(entity.value(stat, level).unwrap());
+            cells.push(entity.explain(stat, level).unwrap().value);
+        }
+        cells.extend(entity.table().unwrap().column(stat).unwrap());
+    }
+    cells
+}
+
+#[test]
+fn setting_an_input_allocates_nothing_and_is_the_same_as_writing_it() {
+    let mut hero = hero_with("2", "");
+    assert_ne!(cells(&hero), cells(&hero_with("3", "")));
+    let allocations = allocation_counter::measure(|| {
+        for input in ["places", "cap", "spread", "power", "k"] {
+            hero.set_input(input, 3.0).unwrap();
+        }
+    });
+    assert_eq!(allocations.count_total, 0);
+    assert_eq!(cells(&hero), cells(&hero_with("3", "")));
+    hero.set_input("luck", 4.0).unwrap();
+    assert_eq!(cells(&hero), cells(&hero_with("3", r#""luck": 4"#)));
+    assert!(hero.inputs().any(|input| input == ("luck", Some(4.0))));
+}
+
+#[test]
+fn an_input_that_a_formula_cannot_take_changes_nothing() {
+    let mut hero = hero_with("2", "");
+    let refusals = [
+        ("places", 0.5, "formula"),
+        ("cap", 0.0, "reversed-range"),
+        ("spread", -1.0, "zero-sum"),
+        ("power", f64::NAN, "not-finite"),
+        ("powr", 1.0, "unknown-name"),
+    ];
+    for (input, value, code) in refusals {
+        assert_eq!(hero.set_input(input, value).unwrap_err().diagnostics()[0].code(), code);
+    }
+    assert_eq!(cells(&hero), cells(&hero_with("2", "")));
+}

@@ -145,6 +145,6 @@ fn baked_items_pass_the_stock_games_check_and_give_the_numbers_that_were_rolled(
 #[test]
 fn baking_never_overwrites_its_input() {
     let folder = Folder::with(&[("mod/a.functions", CURVES), ("mod/a.chest", &item("a", "gain"))]);
-    folder.run("roll mod --format starbound -o mod").exits(2).says("overwrite");
+    folder.run("roll mod --format starbound -o mod").exits(2).says("is one of the inputs");
     assert_eq!(folder.read("mod/a.chest"), item("a", "gain"));
 }

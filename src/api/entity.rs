@@ -1,9 +1,12 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use itertools::Itertools;
+
+use super::inputs::Inputs;
 use super::{Error, Explanation, Row, Rules, Stat, Table};
 use crate::base::{limits, words};
 use crate::diagnostic::{Span, codes, past_limit};
-use crate::eval::{self, Dice, Machine, Program, Setup, Subject};
+use crate::eval::{self, Dice, Given, Machine, Program, Setup, Subject};
 use crate::front::glest;
 
 /// The most cells that an entity computes ahead, so that looking them up needs no lock.
@@ -24,6 +27,8 @@ pub struct Entity {
     dice: Dice,
     levels: Vec<f64>,
     keys: Arc<[u64]>,
+    inputs: Inputs,
+    tags: Vec<String>,
     ahead: eval::StatTable,
     machine: Mutex<Machine>,
 }
@@ -37,15 +42,19 @@ impl Entity {
     ) -> Result<Self, Error> {
         let model = &rules.loaded.model;
         let resolved = model.resolve(subject, &setup);
-        let program = eval::compile(model, &resolved, &setup)
+        let mut machine = model
+            .machine(subject, &setup, dice)
             .map_err(|errors| Error::new(errors, &rules.loaded.sources))?;
         let levels = resolved.rows(None).map_err(|error| rules.error(*error))?;
-        let stats: Vec<_> = (0..program.stats.len()).collect();
-        let mut machine = Machine::new(Arc::new(program), dice, levels.len());
+        let stats: Vec<_> = (0..machine.program().stats.len()).collect();
+
         let ahead = levels.iter().copied().take(CELLS_AHEAD / stats.len().max(1)).collect();
         let ahead = eval::StatTable::new(&mut machine, ahead, stats);
         let keys = ahead.program.stats.iter().map(|stat| Stat::key(&stat.name)).collect();
-        Ok(Self { rules, subject, setup, dice, levels, keys, ahead, machine: Mutex::new(machine) })
+        let inputs = Inputs::of(&resolved, model, &setup);
+        let tags = resolved.tags().unique().map(String::from).collect();
+        let machine = Mutex::new(machine);
+        Ok(Self { rules, subject, setup, dice, levels, keys, inputs, tags, ahead, machine })
     }
 
     fn program(&self) -> &Program {
@@ -64,7 +73,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn name(&self) -> &str {
-        &self.program().name
+        self.ahead.name()
     }
 
     /// Resolves a stat, hidden or not.
@@ -107,6 +116,61 @@ impl Entity {
         self.program().shown_stats().map(|index| {
             (&*self.program().stats[index].name, Stat { key: self.keys[index], index })
         })
+    }
+
+    /// Its tags, those of its ancestors first.
+    ///
+    /// ```
+    /// let text = r#"(version: 1, entities: { "ghoul": (tags: ["undead", "cave"]) })"#;
+    /// let ghoul = levelmod::Rules::from_text("game.ron", text)?.entity("ghoul").build()?;
+    /// assert!(ghoul.tags().eq(["undead", "cave"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.tags.iter().map(String::as_str)
+    }
+
+    /// Its inputs, its effects' and the files', each with its number unless it is a formula.
+    ///
+    /// ```
+    /// let text = r#"(version: 1, entities: { "hero": (inputs: { "vigor": 9, "luck": "random(1, 6)" }) })"#;
+    /// let hero = levelmod::Rules::from_text("game.ron", text)?.entity("hero").build()?;
+    /// assert!(hero.inputs().eq([("vigor", Some(9.0)), ("luck", None)]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.inputs.iter()
+    }
+
+    /// Gives one of its [`inputs`](Self::inputs) another value, in the entities that it reads too.
+    ///
+    /// It neither compiles nor allocates, except the first time that it replaces a formula.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such input, or a formula cannot take the value. Nothing is changed then.
+    ///
+    /// ```
+    /// let mut hero = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: {
+    ///     "hero": (inputs: { "vigor": 9 }, stats: { "hp": "10 * vigor + level" }),
+    /// })"#)?.entity("hero").build()?;
+    /// hero.set_input("vigor", 12.0)?;
+    /// assert_eq!(hero.value(hero.stat("hp")?, 5), Some(125.0));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn set_input(&mut self, name: &str, value: f64) -> Result<(), Error> {
+        self.inputs.check(name, value).map_err(|error| self.rules.error(*error))?;
+        let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if machine.instance().linked.formula_inputs.iter().any(|input| input == name) {
+            let mut setup = self.inputs.applied_to(&self.setup);
+            setup.given.push(Given::input(name, value));
+            *self = Self::new(self.rules.clone(), self.subject, setup, self.dice)?;
+            return Ok(());
+        }
+        machine.set_input(name, value).map_err(|it| Error::new(it, &self.rules.loaded.sources))?;
+        self.ahead.compute(machine);
+        self.inputs.set(name, value);
+        Ok(())
     }
 
     /// The levels that it shows by default. An entity with an open range has more.
@@ -258,8 +322,15 @@ impl Entity {
         let (name, level) =
             (&self.program().stats[self.index(stat)?].name, self.existing(level.into())?);
         let loaded = &self.rules.loaded;
-        Explanation::new(loaded, self.subject, &self.setup, self.dice, name, level)
-            .map_err(|errors| Error::new(errors, &loaded.sources))
+        Explanation::new(
+            loaded,
+            self.subject,
+            &self.inputs.applied_to(&self.setup),
+            self.dice,
+            name,
+            level,
+        )
+        .map_err(|errors| Error::new(errors, &loaded.sources))
     }
 
     fn index(&self, stat: Stat) -> Result<usize, Error> {

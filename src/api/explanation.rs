@@ -1,10 +1,9 @@
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::Location;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Span, codes};
-use crate::eval::{self, Dice, Line, Machine, Setup, Subject};
+use crate::eval::{self, Dice, Line, Setup, Subject};
 use crate::ir::Override;
 use crate::load::Loaded;
 
@@ -62,7 +61,8 @@ impl Explanation {
         let (model, setup) =
             (&loaded.model, Setup { is_traced: true, is_worded: true, ..setup.clone() });
         let resolved = model.resolve(subject, &setup);
-        let program = Arc::new(eval::compile(model, &resolved, &setup)?);
+        let mut machine = model.machine(subject, &setup, dice)?;
+        let program = machine.program().clone();
         let stat = &program.stats[program.stat(stat).ok_or_else(Vec::new)?];
         if !stat.levels.covers(level) {
             let message = format!("`{}` has a value only at the levels {}", stat.name, stat.levels);
@@ -70,7 +70,7 @@ impl Explanation {
                 codes::BAD_LEVELS.error(stat.span, message).help("ask for one of those"),
             ]);
         }
-        let mut machine = Machine::new(program.clone(), dice, 1);
+
         let value = program
             .reaches(level)
             .then(|| machine.at(level).stat(stat))

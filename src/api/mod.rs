@@ -5,6 +5,7 @@ mod curve;
 mod diagnostic;
 mod entity;
 mod explanation;
+mod inputs;
 mod loader;
 mod rules;
 mod stat;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::{Curve, Diagnostic, EntityBuilder, Error, Loader};
 use crate::base::words;
 use crate::diagnostic::{self, Span, codes};
-use crate::eval::{self, Dice};
+use crate::eval::Dice;
 use crate::lint;
 use crate::load::Loaded;
 
@@ -26,7 +26,7 @@ pub struct Rules {
 
 impl Rules {
     pub(super) fn new(mut loaded: Loaded) -> Result<Self, Error> {
-        loaded.report.extend(eval::formula_errors(&loaded.model, loaded.model.subjects()));
+        loaded.report.extend(loaded.model.formula_errors(loaded.model.subjects(), usize::MAX));
         let diagnostics = lint::without_allowed(loaded.report.clone().finish(), &loaded.model, &[]);
         if diagnostics.iter().any(diagnostic::Diagnostic::is_error) {
             return Err(Error::new(diagnostics, &loaded.sources));
@@ -77,6 +77,20 @@ impl Rules {
     /// ```
     pub fn entities(&self) -> impl Iterator<Item = &str> {
         self.loaded.model.shown().map(|subject| self.loaded.model.name(subject))
+    }
+
+    /// The names of the effects and upgrades, which [`EntityBuilder::with`] takes.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1,
+    ///     entities: { "hero": (stats: { "attack": 10 }) },
+    ///     effects: { "rage": (multipliers: { "attack": "+50%" }) },
+    /// )"#)?;
+    /// assert!(rules.effects().eq(["rage"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn effects(&self) -> impl Iterator<Item = &str> {
+        self.loaded.model.rules.effects.keys().map(String::as_str)
     }
 
     /// Starts to resolve an entity, with any effects, bases and seed.
@@ -147,5 +161,32 @@ impl std::fmt::Debug for Rules {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let files: Vec<_> = self.loaded.sources.iter().map(|source| &source.name).collect();
         formatter.debug_struct("Rules").field("files", &files).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::eval::Setup;
+
+    #[test]
+    fn entities_that_differ_only_in_inputs_share_a_program() {
+        let text = r#"(version: 1, entities: {
+            "beast": (template: true, inputs: {"size": 1, "age": 1}, stats: {"hp": "size * random(1, age)"}),
+            "rat": (extends: "beast", inputs: {"size": 2}, tags: ["small"]),
+            "bear": (extends: "beast", inputs: {"age": 9, "size": 50}),
+            "cub": (extends: "bear", inputs: {"age": 2}),
+            "ghost": (extends: "beast", inputs: {"size": "level"}),
+        })"#;
+        let rules = Rules::from_text("a.ron", text).unwrap();
+        let model = &rules.loaded.model;
+        let [rat, bear, cub, ghost] = ["rat", "bear", "cub", "ghost"]
+            .map(|name| model.instance(model.find(name).unwrap(), &Setup::default()).unwrap());
+        let shares = [&bear, &cub, &ghost].map(|other| Arc::ptr_eq(&other.linked, &rat.linked));
+        assert_eq!(shares, [true, true, false]);
+        assert_eq!(
+            [rat.arguments, bear.arguments, cub.arguments],
+            [[2., 1.], [50., 9.], [50., 2.]]
+        );
     }
 }

@@ -1,4 +1,4 @@
-use crate::eval::Key;
+use crate::eval;
 
 /// A stat's name, resolved. It serves for every entity that has a stat of that name.
 ///
@@ -21,7 +21,7 @@ pub struct Stat {
 
 impl Stat {
     pub(super) fn key(name: &str) -> u64 {
-        Key::ROOT.text(name).finish()
+        eval::hash(name)
     }
 
     pub(super) fn index_in(self, keys: &[u64]) -> Option<usize> {

@@ -1,7 +1,5 @@
 //! `SELECT`: which entities, stats and levels a command is about, and their tables.
 
-use std::sync::Arc;
-
 use indexmap::IndexSet;
 
 use super::args::Select;
@@ -9,8 +7,8 @@ use super::session::{Focus, Session};
 use super::{Outcome, Stop};
 use crate::base::number::Shortest;
 use crate::base::{glob, limits, parallel, words};
-use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
-use crate::eval::{self, Dice, Machine, Model, Resolved, Setup, Show, StatTable, Subject};
+use crate::diagnostic::{Diagnostic, Severity, Span, codes, past_limit};
+use crate::eval::{Dice, Given, Machine, Model, Resolved, Setup, Show, StatTable, Subject};
 use crate::front::glest;
 use crate::ir::LevelList;
 
@@ -85,7 +83,8 @@ impl Selection {
                 glest::stat_name(name).into()
             }
         };
-        setup.bases = select.base.iter().map(|(stat, value)| (spelt(stat), *value)).collect();
+        setup.given =
+            select.base.iter().map(|(stat, value)| Given::base(&spelt(stat), *value)).collect();
         let selection = Self {
             stats: select.stat.iter().map(spelt).collect(),
             is_narrowed: !select.entity.is_empty(),
@@ -127,32 +126,48 @@ impl Selection {
         Some(error.help(words::suggest(pattern, names.iter().copied())))
     }
 
-    /// Such options are allowed, but are more often slips.
+    /// Such options are allowed, but are more often typos.
     fn remark_on_idle_options(&self, session: &Session) {
-        let (model, plain) =
-            (session.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
+        let model = session.model();
         for with in &self.setup.with {
-            if !self
-                .resolved_entities(model)
-                .any(|resolved| resolved.uses.iter().any(|used| used.name == with.name))
-            {
+            let uses = |resolved: Resolved| resolved.uses.iter().any(|used| used.name == with.name);
+            if !self.resolved_entities(model).any(uses) {
                 session.note(format_args!("`{}` acts on none of these entities", with.name));
             }
         }
-        for (stat, _) in &self.setup.bases {
-            let resolved_entities =
-                || self.subjects.iter().map(|&subject| model.resolve(subject, &plain));
-            if resolved_entities().all(|resolved| {
-                resolved.targets(stat).next().is_none() && !resolved.inputs.contains_key(&**stat)
-            }) && let Some(near) = resolved_entities()
-                .take(100)
-                .find_map(|resolved| words::nearest(stat, resolved.stats.keys().copied()))
+        for (place, Given { name, .. }) in self.setup.given.iter().enumerate() {
+            if let Some(near) = self.name_near(model, name) {
+                let message = format!("`--base` adds a new stat `{name}`; did you mean `{near}`?");
+                session.console.say(Severity::Warning, message);
+            } else if !self.subjects.iter().any(|&subject| self.shows_given(model, subject, place))
             {
-                session.note(format_args!(
-                    "`--base` adds a new stat `{stat}`; did you mean `{near}`?"
-                ));
+                let message = format!("`--base {name}` changes nothing that is shown");
+                session.console.say(Severity::Warning, message);
             }
         }
+    }
+
+    /// The stat or input that `name` is likely a typo for, unless something has that very name.
+    fn name_near(&self, model: &Model, name: &str) -> Option<String> {
+        let plain = Setup { with: self.setup.with.clone(), ..Setup::default() };
+        let mut names: IndexSet<_> = model.rules.inputs.keys().map(String::as_str).collect();
+        for &subject in &self.subjects {
+            let resolved = model.resolve(subject, &plain);
+            names.extend(resolved.settable_inputs().map(|(name, _)| name));
+            names.extend(resolved.stats.keys());
+            if names.contains(name) || resolved.targets(name).next().is_some() {
+                return None;
+            }
+        }
+        words::nearest(name, names).map(String::from)
+    }
+
+    /// Whether the given number at `place` has a part in any of the subject's selected stats.
+    fn shows_given(&self, model: &Model, subject: Subject, place: usize) -> bool {
+        let Some(stats) = self.stats_of(&model.resolve(subject, &self.setup)) else { return false };
+        // An entity with errors has enough said of it.
+        let instance = model.instance(subject, &self.setup).ok();
+        instance.is_none_or(|instance| instance.linked.depends_on_given(&stats, place))
     }
 
     /// Which of the entity's stats are selected, unless `--stat` names none of them.
@@ -231,24 +246,19 @@ impl Selection {
         Ok(extent)
     }
 
-    /// Computes one subject's table, in `machine`'s memory if it has any, and leaves it there.
+    /// One subject's table, and the machine that computed it.
     pub fn table(
         &self,
         model: &Model,
         subject: Subject,
-        machine: &mut Option<Machine>,
-    ) -> Result<Option<StatTable>, Vec<Diagnostic>> {
+    ) -> Result<Option<(StatTable, Machine)>, Vec<Diagnostic>> {
         let resolved = model.resolve(subject, &self.setup);
         let Some(stats) = self.stats_of(&resolved) else { return Ok(None) };
-        let program = Arc::new(eval::compile(model, &resolved, &self.setup)?);
+        let mut machine = model.machine(subject, &self.setup, self.dice)?;
         let levels = resolved.rows(self.levels.as_ref()).map_err(|error| vec![*error])?;
-        let loaded = match machine.take() {
-            Some(machine) => machine.reloaded(program, levels.len()),
-            None => Machine::new(program, self.dice, levels.len()),
-        };
-        StatTable::showing(self.show, machine.insert(loaded), levels, stats)
-            .map(Some)
-            .map_err(|error| vec![*error])
+        let table = StatTable::showing(self.show, &mut machine, levels, stats)
+            .map_err(|error| vec![*error])?;
+        Ok(Some((table, machine)))
     }
 
     /// Computes every table on the console's threads. `render` adds each to a batch, and `consume`
@@ -264,11 +274,11 @@ impl Selection {
         progress.begin("computing", self.subjects.len());
         let size =
             (self.subjects.len() * CELLS_PER_BATCH / cells.max(1)).clamp(1, limits::ENTITIES);
-        let work = |machine: &mut Option<Machine>, subjects: &&[Subject]| {
+        let work = |(): &mut (), subjects: &&[Subject]| {
             let (mut batch, mut failures, mut unbased) = (Batch::default(), Vec::new(), None);
             for &subject in *subjects {
-                match (self.table(model, subject, machine), &mut *machine) {
-                    (Ok(Some(table)), Some(machine)) => {
+                match self.table(model, subject) {
+                    Ok(Some((table, mut machine))) => {
                         failures
                             .extend((!table.faults.is_empty()).then(|| table.errors().collect()));
                         unbased = unbased.or_else(|| {
@@ -277,9 +287,9 @@ impl Selection {
                                 .find(|(it, _)| it.swallows_multiplier)
                                 .map(|(it, _)| it.name.clone())
                         });
-                        render(&mut batch, table, machine);
+                        render(&mut batch, table, &mut machine);
                     }
-                    (table, _) => failures.extend(table.err()),
+                    table => failures.extend(table.err()),
                 }
             }
             progress.advance(subjects.len());

@@ -11,7 +11,7 @@ use super::selection::Selection;
 use super::{Console, Outcome, Stop};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::eval::{self, Model};
+use crate::eval::Model;
 use crate::lint;
 use crate::load::{self, Loaded, Options, Store};
 use crate::output::style::Style;
@@ -181,7 +181,7 @@ impl<'a> Session<'a> {
                 .model()
                 .subjects()
                 .filter(|&subject| !names.contains(self.model().name(subject)));
-            aside.extend(eval::formula_errors(self.model(), others));
+            aside.extend(self.model().formula_errors(others, 200_000));
         }
         // What broke a selected entity may lie in another that it reads.
         if self.has_failed.get() && !diagnostics.iter().any(Diagnostic::is_error) {

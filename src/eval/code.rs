@@ -13,6 +13,22 @@ pub struct Instruction {
     pub is_uniform: bool,
 }
 
+/// The value of `reg`, if plain arithmetic on a few numbers and parameters gives it.
+pub fn fixed_value(instructions: &[Instruction], reg: Reg, arguments: &[f64]) -> Option<f64> {
+    fn within(depth: u8, instructions: &[Instruction], reg: Reg, arguments: &[f64]) -> Option<f64> {
+        let value = |operand| within(depth.checked_sub(1)?, instructions, operand, arguments);
+        match instructions[reg.index()].op {
+            Op::Constant(value) => Some(value),
+            Op::Parameter(index) => Some(arguments[index]),
+            Op::Unary(op, x) => Some(op.apply(value(x)?)),
+            Op::Math(math, x) => Some((math.value)(value(x)?)),
+            Op::Binary(op, [a, b]) => Some(op.apply(value(a)?, value(b)?)),
+            _ => None,
+        }
+    }
+    within(14, instructions, reg, arguments)
+}
+
 #[derive(Debug)]
 pub struct Code {
     pub instructions: Vec<Instruction>,
@@ -50,19 +66,9 @@ impl Code {
         self.instructions[reg.index()].is_uniform
     }
 
-    /// The value of `reg`, if plain arithmetic on a few numbers gives it.
-    pub fn known(&self, reg: Reg) -> Option<f64> {
-        self.known_within(reg, 12)
-    }
-
-    fn known_within(&self, reg: Reg, depth: u8) -> Option<f64> {
-        let known = |operand| self.known_within(operand, depth.checked_sub(1)?);
-        match self.instructions[reg.index()].op {
-            Op::Constant(value) => Some(value),
-            Op::Unary(op, x) => Some(op.apply(known(x)?)),
-            Op::Binary(op, [a, b]) => Some(op.apply(known(a)?, known(b)?)),
-            _ => None,
-        }
+    /// The number, if `reg` is one as it is written.
+    pub fn constant(&self, reg: Reg) -> Option<f64> {
+        if let Op::Constant(value) = self.instructions[reg.index()].op { Some(value) } else { None }
     }
 
     /// A number, as the engine holds it.
@@ -126,31 +132,51 @@ impl Code {
     }
 
     /// Rounds to so many decimals; a negative number rounds to tens, hundreds and so on.
-    pub fn round(&mut self, rounding: Rounding, value: Reg, decimals: Option<i8>) -> Reg {
-        let op = match (rounding, decimals) {
-            (Rounding::None, _) => return value,
-            (Rounding::Nearest, Some(decimals @ 0..))
-                if self.profile.precision == Precision::Double =>
-            {
-                return self.emit(Op::Unary(Unary::Fixed(decimals.unsigned_abs()), value));
-            }
-            (Rounding::Nearest, _) => Unary::Round,
-            (Rounding::Floor, _) => Unary::Floor,
-            (Rounding::Ceil, _) => Unary::Ceil,
-            (Rounding::Trunc, _) => Unary::Trunc,
+    pub fn round(&mut self, rounding: Rounding, value: Reg, decimals: Option<Reg>) -> Reg {
+        let op = match rounding {
+            Rounding::None => return value,
+            Rounding::Nearest => Unary::Round,
+            Rounding::Floor => Unary::Floor,
+            Rounding::Ceil => Unary::Ceil,
+            Rounding::Trunc => Unary::Trunc,
         };
-        let Some(decimals) = decimals.filter(|&decimals| decimals != 0) else {
+        let Some(decimals) = decimals else { return self.round_to_whole(op, value) };
+        let rounded = self.round_at_place(op, value, decimals);
+        if (rounding, self.profile.precision) != (Rounding::Nearest, Precision::Double) {
+            return rounded;
+        }
+        let fixed = self.emit(Op::Binary(Binary::Fixed, [value, decimals]));
+        let is_to_tens = self.compute(Binary::Less, decimals, Self::ZERO);
+        self.select(is_to_tens, rounded, fixed)
+    }
+
+    /// Shifts the place to the units, rounds, and shifts it back.
+    fn round_at_place(&mut self, op: Unary, mut value: Reg, decimals: Reg) -> Reg {
+        if self.constant(decimals) == Some(0.0) {
             return self.round_to_whole(op, value);
-        };
-        let (there, back) = if decimals > 0 {
-            (Binary::Multiply, Binary::Divide)
-        } else {
-            (Binary::Divide, Binary::Multiply)
-        };
-        let power = 10_u64.pow(decimals.unsigned_abs().into()) as f64;
-        let scaled = self.compute_with(there, value, power);
-        let whole = self.round_to_whole(op, scaled);
-        self.compute_with(back, whole, power)
+        }
+        // A negative power of ten is no exact double, so a shift to the right is a division.
+        let [left, right] = [1.0, -1.0].map(|sign| self.power_of_ten(decimals, sign));
+        value = self.multiply(value, left);
+        value = self.divide(value, right);
+        value = self.round_to_whole(op, value);
+        value = self.multiply(value, right);
+        self.divide(value, left)
+    }
+
+    /// `10 ^ max(sign × exponent, 0)`.
+    fn power_of_ten(&mut self, exponent: Reg, sign: f64) -> Reg {
+        if let Some(exponent) = self.constant(exponent) {
+            return self.number(Binary::Power.apply(10.0, (sign * exponent).max(0.0)));
+        }
+        let signed = self.compute_with(Binary::Multiply, exponent, sign);
+        let exponent = self.compute(Binary::Max, signed, Self::ZERO);
+        let ten = self.number(10.0);
+        self.compute(Binary::Power, ten, exponent)
+    }
+
+    fn divide(&mut self, a: Reg, b: Reg) -> Reg {
+        if b == Self::ONE { a } else { self.compute(Binary::Divide, a, b) }
     }
 
     fn round_to_whole(&mut self, op: Unary, value: Reg) -> Reg {

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::interval::Interval;
 use crate::base::number;
 use crate::diagnostic::Span;
 use crate::ir::{Curve, Grid, LevelRange, Lookup};
@@ -22,6 +23,8 @@ impl Reg {
 #[derive(Clone, Debug)]
 pub enum Op {
     Constant(f64),
+    /// One of the [arguments](super::Instance::arguments): an input, or a base that is given.
+    Parameter(usize),
     /// The level of the row.
     Level,
     /// The level of an effect that is given as `NAME@LEVEL`.
@@ -30,6 +33,7 @@ pub enum Op {
     Absent,
     Unary(Unary, Reg),
     Binary(Binary, [Reg; 2]),
+    Math(&'static Math, Reg),
     /// A condition, the value if it is not 0, and the value if it is.
     Select([Reg; 3]),
     /// 1 if the range covers the level, else 0.
@@ -46,25 +50,27 @@ pub enum Op {
     ZeroSum {
         group: usize,
         member: usize,
+        ends: [Reg; 2],
     },
     /// The operand at the level before. Alone among operands, it may come later in the program.
     Previous(Reg),
     /// The sum of the operand over the levels so far.
     Sum(Reg),
     Product(Reg),
-    /// The only stat of one of the program's [`reads`](super::Program::reads), at a level.
-    Read(usize, Reg),
+    /// Another entity's stat, at a level.
+    Read(Link, Reg),
 }
 
 impl Op {
     pub fn operands(&self) -> &[Reg] {
         match self {
             Self::Constant(_)
+            | Self::Parameter(_)
             | Self::Level
             | Self::PinnedLevel(_)
-            | Self::Absent
-            | Self::ZeroSum { .. } => &[],
+            | Self::Absent => &[],
             Self::Unary(_, operand)
+            | Self::Math(_, operand)
             | Self::Within(_, operand)
             | Self::Count(_, operand)
             | Self::Table(_, operand)
@@ -74,7 +80,9 @@ impl Op {
             | Self::Sum(operand)
             | Self::Product(operand)
             | Self::Read(_, operand) => std::slice::from_ref(operand),
-            Self::Binary(_, operands) | Self::Grid(_, operands) => operands,
+            Self::Binary(_, operands)
+            | Self::Grid(_, operands)
+            | Self::ZeroSum { ends: operands, .. } => operands,
             Self::Draw(draw, operands) if !draw.is_per_level => &operands[..2],
             Self::Select(operands) | Self::Draw(_, operands) => operands,
         }
@@ -84,6 +92,32 @@ impl Op {
     pub fn has_memory(&self) -> bool {
         matches!(self, Self::Previous(_) | Self::Sum(_) | Self::Product(_))
     }
+
+    /// Whether the seed has a say in it, whatever its operands are.
+    pub fn is_draw(&self) -> bool {
+        matches!(
+            self,
+            Self::Draw(..) | Self::ZeroSum { .. } | Self::Read(Link { has_draws: true, .. }, _)
+        )
+    }
+}
+
+/// A function of one number.
+#[derive(Debug)]
+pub struct Math {
+    /// NaN where it has none.
+    pub value: fn(f64) -> f64,
+    /// Its bounds over an interval, given `value`.
+    pub bounds: fn(Interval, fn(f64) -> f64) -> Interval,
+    /// What a number has none of, if it is outside the function's domain.
+    pub result: &'static str,
+}
+
+/// One of the [reads](super::Linked::reads).
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub index: usize,
+    pub has_draws: bool,
 }
 
 /// A value for each level from `first`.
@@ -101,8 +135,8 @@ impl ValueTable {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Draw {
-    /// A hash of what is being drawn.
-    pub key: u64,
+    /// Which of the program's sites.
+    pub site: usize,
     pub kind: DrawKind,
     pub is_per_level: bool,
 }
@@ -117,10 +151,9 @@ pub enum DrawKind {
 
 #[derive(Clone, Debug)]
 pub struct ZeroSumGroup {
-    pub key: u64,
+    /// Which of the program's sites.
+    pub site: usize,
     pub members: usize,
-    pub low: f64,
-    pub high: f64,
     pub is_whole: bool,
 }
 
@@ -129,18 +162,10 @@ pub enum Unary {
     /// Gives a value a second register, for a note of its own.
     Copy,
     Negate,
-    Abs,
-    Sqrt,
-    Exp,
-    Ln,
-    Log2,
-    Log10,
     Floor,
     Ceil,
     Trunc,
     Round,
-    /// JavaScript's `toFixed`.
-    Fixed(u8),
     /// To 15 significant digits.
     Snap,
     /// The same, but only where that could change how the value rounds, which is much quicker.
@@ -152,21 +177,13 @@ pub enum Unary {
 impl Unary {
     #[inline(always)]
     pub fn apply(self, x: f64) -> f64 {
-        let positive = || if x > 0.0 { x } else { f64::NAN };
         match self {
             Self::Copy => x,
             Self::Negate => -x,
-            Self::Abs => x.abs(),
-            Self::Sqrt => x.sqrt(),
-            Self::Exp => libm::exp(x),
-            Self::Ln => libm::log(positive()),
-            Self::Log2 => libm::log2(positive()),
-            Self::Log10 => libm::log10(positive()),
             Self::Floor => number::floor(x),
             Self::Ceil => -number::floor(-x),
             Self::Trunc => number::floor(x.abs()).copysign(x),
             Self::Round => number::round_half_up(x),
-            Self::Fixed(decimals) => number::to_fixed(x, decimals),
             Self::Snap => number::snap(x),
             Self::Settle => {
                 let from_half = (2.0 * x - number::nearest_whole(2.0 * x)).abs();
@@ -189,6 +206,8 @@ pub enum Binary {
     /// Has the sign of the divisor, as in a spreadsheet.
     Remainder,
     Power,
+    /// JavaScript's `toFixed`, to so many decimals.
+    Fixed,
     Min,
     Max,
     Equal,
@@ -212,6 +231,7 @@ impl Binary {
             Self::Remainder => remainder(a, b),
             Self::Power if a == 0.0 && b < 0.0 => f64::NAN,
             Self::Power => unless_faulty(libm::pow(a, b)),
+            Self::Fixed => number::to_fixed(a, b.clamp(0.0, 15.0) as u8),
             Self::Min => unless_faulty(if a < b { a } else { b }),
             Self::Max => unless_faulty(if a > b { a } else { b }),
             Self::Equal => truth(a == b),

@@ -1,20 +1,20 @@
-//! A compiled subject. It borrows nothing, so it can outlive the rules.
+//! One entity's rules as a list of instructions. It borrows nothing, so it can outlive the rules.
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use super::code::Instruction;
+use super::code::{Instruction, fixed_value};
 use super::op::{Op, Reg, ZeroSumGroup};
 use super::profile::Profile;
+use super::requirement::Requirement;
+use super::site::Site;
 use crate::base::{limits, number};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Curve, LevelRange, Stage, When};
 
 #[derive(Debug)]
 pub struct Program {
-    pub name: String,
-    pub span: Span,
     pub levels: LevelRange,
     pub is_fractional: bool,
     pub stats: Vec<StatPlan>,
@@ -23,13 +23,26 @@ pub struct Program {
     pub ranks: Vec<Rank>,
     /// Whether a level needs the ones before it, so that all must be stepped through in order.
     pub has_memory: bool,
+    /// Whether the seed has a say in it, or in anything that it reads.
+    pub has_draws: bool,
     pub(super) instructions: Vec<Instruction>,
     /// The runs of instructions that feed on their own earlier results, and so go level by level.
     pub(super) recurrences: Vec<Range<usize>>,
     pub(super) zero_sums: Vec<ZeroSumGroup>,
-    /// The other entities' stats that it reads, as a program of one stat each.
-    pub(super) reads: Vec<Arc<Program>>,
+    /// Where each of its draws stands.
+    pub(super) sites: Vec<Site>,
+    pub(super) requirements: Vec<(Requirement, Span)>,
     pub(super) notes: HashMap<Reg, Note>,
+    pub(super) memos: Memos,
+}
+
+/// What is worked out only when it is first asked for.
+#[derive(Debug, Default)]
+pub(super) struct Memos {
+    stats_by_name: OnceLock<HashMap<String, usize>>,
+    random: OnceLock<Vec<bool>>,
+    from_other_entities: OnceLock<Vec<bool>>,
+    from_other_levels: OnceLock<Vec<bool>>,
 }
 
 /// What a register of a traced program stands for.
@@ -143,7 +156,8 @@ impl Program {
     }
 
     pub fn stat(&self, name: &str) -> Option<usize> {
-        self.stats.iter().position(|stat| stat.name == name)
+        let index = || self.stats.iter().map(|stat| stat.name.clone()).zip(0..).collect();
+        self.memos.stats_by_name.get_or_init(index).get(name).copied()
     }
 
     pub fn input(&self, name: &str) -> Option<Reg> {
@@ -160,17 +174,10 @@ impl Program {
         self.ranks[..begun].iter().rfind(|rank| rank.levels.covers(level))
     }
 
-    pub fn has_draws(&self) -> bool {
-        let is_draw = |it: &Instruction| matches!(it.op, Op::Draw(..) | Op::ZeroSum { .. });
-        self.instructions.iter().any(is_draw) || self.reads.iter().any(|read| read.has_draws())
-    }
-
     /// Whether the seed has a say in `reg`.
     pub fn is_random(&self, reg: Reg) -> bool {
-        self.depends_on(reg, |op| match op {
-            Op::Read(read, _) => self.reads[*read].has_draws(),
-            _ => matches!(op, Op::Draw(..) | Op::ZeroSum { .. }),
-        })
+        self.has_draws
+            && self.memos.random.get_or_init(|| self.dependents(Op::is_draw))[reg.index()]
     }
 
     /// The curves that any of its formulas reads.
@@ -181,22 +188,36 @@ impl Program {
     }
 
     pub fn reads_other_entities(&self, reg: Reg) -> bool {
-        !self.reads.is_empty() && self.depends_on(reg, |op| matches!(op, Op::Read(..)))
+        let dependents = || self.dependents(|op| matches!(op, Op::Read(..)));
+        self.memos.from_other_entities.get_or_init(dependents)[reg.index()]
     }
 
     pub fn reads_other_levels(&self, reg: Reg) -> bool {
-        self.has_memory && self.depends_on(reg, Op::has_memory)
+        self.memos.from_other_levels.get_or_init(|| self.dependents(Op::has_memory))[reg.index()]
     }
 
-    fn depends_on(&self, reg: Reg, test: impl Fn(&Op) -> bool) -> bool {
-        let (mut seen, mut waiting) = (std::collections::HashSet::new(), vec![reg]);
-        while let Some(reg) = waiting.pop() {
-            if test(self.op(reg)) {
-                return true;
+    /// For each register, whether an operation that passes `is_source` has a part in it.
+    pub(super) fn dependents(&self, is_source: impl Fn(&Op) -> bool) -> Vec<bool> {
+        let (mut users, mut waiting) = (vec![Vec::new(); self.instructions.len()], Vec::new());
+        for (index, Instruction { op, .. }) in self.instructions.iter().enumerate() {
+            op.operands().iter().for_each(|operand| users[operand.index()].push(index));
+            if is_source(op) {
+                waiting.push(index);
             }
-            waiting.extend(self.op(reg).operands().iter().filter(|&&operand| seen.insert(operand)));
         }
-        false
+        let mut depends = vec![false; self.instructions.len()];
+        while let Some(index) = waiting.pop() {
+            depends[index] = true;
+            waiting.append(&mut users[index]);
+        }
+        depends
+    }
+
+    pub(super) fn unmet_requirements(&self, arguments: &[f64]) -> impl Iterator<Item = Diagnostic> {
+        let value = |reg| fixed_value(&self.instructions, reg, arguments);
+        self.requirements
+            .iter()
+            .filter_map(move |(requirement, span)| requirement.fault(*span, value))
     }
 
     pub(super) fn op(&self, reg: Reg) -> &Op {

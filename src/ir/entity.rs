@@ -111,6 +111,16 @@ pub struct StatOptions {
     pub allowed: Vec<String>,
 }
 
+impl StatOptions {
+    pub fn is_empty(&self) -> bool {
+        matches!(
+            self,
+            Self { round: None, decimals: None, min: None, max: None, is_hidden: None, is_fixed: None, levels: None, engine: None, allowed }
+                if allowed.is_empty()
+        )
+    }
+}
+
 #[derive(Debug)]
 pub enum Base {
     Whole(Series),

@@ -52,50 +52,33 @@ keywords!(BinaryOp {
     Power = "^",
 });
 
-keywords!(Builtin {
-    If = "if",
-    Min = "min",
-    Max = "max",
-    Clamp = "clamp",
-    Floor = "floor",
-    Ceil = "ceil",
-    Round = "round",
-    Trunc = "trunc",
-    Abs = "abs",
-    Sqrt = "sqrt",
-    Exp = "exp",
-    Ln = "ln",
-    Log2 = "log2",
-    Log10 = "log10",
-    Previous = "previous",
-    SumBefore = "sum_before",
-    SumThrough = "sum_through",
-    Of = "of",
-    Random = "random",
-    RandomInt = "random_int",
-    ZeroSum = "zero_sum",
-    ZeroSumInt = "zero_sum_int",
-});
-
-impl Builtin {
-    /// How many arguments it takes, and what they are.
-    pub fn signature(self) -> (std::ops::RangeInclusive<usize>, &'static str) {
-        match self {
-            Self::If => (3..=3, "condition, then, otherwise"),
-            Self::Min | Self::Max => (2..=usize::MAX, "a, b, …"),
-            Self::Clamp => (3..=3, "x, lowest, highest"),
-            Self::Floor | Self::Ceil | Self::Round | Self::Trunc => (1..=2, "x[, decimals]"),
-            Self::Abs | Self::Sqrt | Self::Exp | Self::Ln | Self::Log2 | Self::Log10 => {
-                (1..=1, "x")
-            }
-            Self::SumBefore | Self::SumThrough => (1..=1, "x"),
-            Self::Previous => (1..=2, "x[, at_first_level]"),
-            Self::Of => (2..=3, "'entity', stat[, level]"),
-            Self::Random | Self::RandomInt => (2..=2, "lowest, highest"),
-            Self::ZeroSum | Self::ZeroSumInt => (2..=3, "lowest, highest[, 'group']"),
-        }
+keywords!(
+    /// The functions whose names are reserved. No more can be, or they would hide a file's own.
+    Builtin {
+        If = "if",
+        Min = "min",
+        Max = "max",
+        Clamp = "clamp",
+        Floor = "floor",
+        Ceil = "ceil",
+        Round = "round",
+        Trunc = "trunc",
+        Abs = "abs",
+        Sqrt = "sqrt",
+        Exp = "exp",
+        Ln = "ln",
+        Log2 = "log2",
+        Log10 = "log10",
+        Previous = "previous",
+        SumBefore = "sum_before",
+        SumThrough = "sum_through",
+        Of = "of",
+        Random = "random",
+        RandomInt = "random_int",
+        ZeroSum = "zero_sum",
+        ZeroSumInt = "zero_sum_int",
     }
-}
+);
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,12 +1,10 @@
 //! What a rule file says must hold.
 
-use std::sync::Arc;
-
 use super::levels_to_check;
 use crate::base::number::{Shortest, snap};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Report, codes};
-use crate::eval::{self, Condition, Dice, Draws, FaultKind, Machine, Model, Setup, Subject, With};
+use crate::eval::{Condition, Dice, Draws, FaultKind, Machine, Model, Setup, Subject, With};
 use crate::ir::{Expectation, Keyword};
 
 pub fn check(model: &Model, expectation: &Expectation, dice: Dice, report: &mut Report) {
@@ -86,13 +84,12 @@ fn try_on(
 ) -> Result<Option<Diagnostic>, Vec<Diagnostic>> {
     let Expectation { levels, that, .. } = expectation;
     let resolved = model.resolve(subject, setup);
-    let (program, condition) = eval::compile_with_condition(model, &resolved, setup, that)?;
+    let (machine, condition) = model.machine_with_condition(subject, setup, dice, that)?;
     let levels = levels
         .as_ref()
         .map_or_else(|| levels_to_check(&resolved), |levels| resolved.rows(Some(levels)))
         .map_err(|error| vec![*error])?;
-    let mut trial =
-        Trial { expectation, condition, machine: Machine::new(Arc::new(program), dice, 1) };
+    let mut trial = Trial { expectation, condition, machine };
     let levels = trial.levels_with_a_value(levels)?;
     if levels.is_empty() {
         let message = format!(
@@ -115,7 +112,7 @@ fn try_on(
     if !is_random {
         return Ok(None);
     }
-    let bounds = eval::bounds(&program, &levels, &[trial.condition.holds]);
+    let bounds = trial.machine.bounds(&levels, &[trial.condition.holds]);
     if bounds.iter().all(|bounds| !bounds[0].holds(0.0)) {
         return Ok(Some(
             codes::EXPECTATION_PROVEN
@@ -153,7 +150,7 @@ impl Trial<'_> {
         for (level, _) in [faulty.first(), faulty.last()].into_iter().flatten() {
             let fault = self.machine.fault(self.condition.holds, *level);
             if fault.kind != FaultKind::NoValue {
-                let name = &self.machine.program().name;
+                let name = self.machine.name();
                 return Err(vec![fault.diagnostic(
                     name,
                     "this expectation",
@@ -178,21 +175,24 @@ impl Trial<'_> {
             .condition
             .comparisons
             .iter()
-            .find(|(holds, _)| frame.get(*holds) == 0.0)
+            .find(|comparison| frame.get(comparison.holds) == 0.0)
             .or(self.condition.comparisons.first());
-        let values = sides.map(|(_, sides)| {
+        let values = sides.map(|comparison| {
             let side = |(text, reg): &(Option<String>, _)| {
                 text.as_ref()
                     .map(|text| format!("`{text}` is {}", Shortest(present(frame.get(*reg)))))
             };
-            format!(": {}", sides.iter().filter_map(side).collect::<Vec<_>>().join(" and "))
+            format!(
+                ": {}",
+                comparison.sides.iter().filter_map(side).collect::<Vec<_>>().join(" and ")
+            )
         });
         let later = if failing.len() > 1 {
             format!(" (and at {})", words::count(failing.len() - 1, "later level"))
         } else {
             String::new()
         };
-        let (name, level) = (&frame.program().name, Shortest(frame.level()));
+        let (name, level) = (frame.entity(), Shortest(frame.level()));
         Some(format!(
             "`{that}` fails for `{name}` at level {level}{later}{}",
             values.filter(|it| it.len() > 2).unwrap_or_default()

@@ -43,7 +43,7 @@ impl Falls {
         if case.table.levels.len() < 2 {
             return self.check_curves(case, report);
         }
-        let is_redrawn = case.dice.per_level == Draws::Seeded && case.table.program.has_draws();
+        let is_redrawn = case.dice.per_level == Draws::Seeded && case.table.program.has_draws;
         if is_redrawn {
             self.count_random(case);
         }

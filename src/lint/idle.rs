@@ -1,15 +1,11 @@
 //! Rules that change nothing. One that is inherited or shared need only work somewhere.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 
 use super::Case;
 use crate::base::number::Shortest;
 use crate::diagnostic::{Code, Diagnostic, Report, Span, codes};
-use crate::eval::{
-    self, Action, Adjustment, Applied, Machine, Setup, StatPlan, StatTable, TracedStep,
-};
+use crate::eval::{Action, Adjustment, Applied, Setup, StatPlan, StatTable, TracedStep};
 use crate::ir::{LevelRange, Stage};
 
 /// How many of an entity's multipliers, and of its ranks, are tried. Each trial computes the whole
@@ -187,11 +183,7 @@ fn idle_multiplier(
 /// Whether any number changes without the modifier at `span`.
 fn matters(case: &Case, span: Span) -> bool {
     let setup = Setup { without: Some(span), is_traced: false, ..case.setup.clone() };
-    let Ok(program) = eval::compile(case.model, &case.model.resolve(case.subject, &setup), &setup)
-    else {
-        return true;
-    };
-    let mut machine = Machine::new(Arc::new(program), case.dice, case.table.levels.len());
+    let Ok(mut machine) = case.model.machine(case.subject, &setup, case.dice) else { return true };
     let without = StatTable::new(&mut machine, case.table.levels.clone(), case.table.stats.clone());
     without
         .values

@@ -9,7 +9,6 @@ mod seams;
 mod thresholds;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Report, Severity, codes, past_limit};
@@ -192,10 +191,10 @@ impl<'m> Case<'m> {
         dice: Dice,
     ) -> Result<Self, Vec<Diagnostic>> {
         let resolved = model.resolve(subject, setup);
-        let program = Arc::new(eval::compile(model, &resolved, setup)?);
+        let mut machine = model.machine(subject, setup, dice)?;
         let levels = levels_to_check(&resolved).map_err(|error| vec![*error])?;
-        let stats = (0..program.stats.len()).collect();
-        let mut machine = Machine::new(program, dice, levels.len());
+        let stats = (0..machine.program().stats.len()).collect();
+
         let table = StatTable::new(&mut machine, levels, stats);
         Ok(Self { model, subject, setup, dice, resolved, machine, table })
     }

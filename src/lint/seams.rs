@@ -25,7 +25,10 @@ pub fn check(case: &Case, report: &mut Report) {
                 continue;
             }
             let machine = machine.get_or_insert_with(|| {
-                Machine::new(program.clone(), Dice { per_level: Draws::Once, ..case.dice }, 1)
+                Machine::new(
+                    case.machine.instance().clone(),
+                    Dice { per_level: Draws::Once, ..case.dice },
+                )
             });
             let [a, b, c, d] = [(before, -2.0), (before, -1.0), (after, 0.0), (after, 1.0)]
                 .map(|(piece, offset)| machine.at(seam + offset).get(piece.running));

@@ -3,7 +3,7 @@
 use super::Case;
 use crate::base::number::{Shortest, significant};
 use crate::diagnostic::{Diagnostic, Report, codes};
-use crate::eval::{self, Action, Adjustment, Frame, StatPlan, TracedStep};
+use crate::eval::{Action, Adjustment, Frame, StatPlan, TracedStep};
 use crate::ir::{Bound, Engine, Interpolation};
 
 pub fn check(case: &mut Case, report: &mut Report) {
@@ -107,14 +107,15 @@ fn check_protection(case: &Case, report: &mut Report) {
         let (program, levels) = (&case.table.program, &case.table.levels);
         let highest = || {
             Vec::from_iter(
-                eval::bounds(program, levels, &[stat.value])
+                case.machine
+                    .bounds(levels, &[stat.value])
                     .concat()
                     .iter()
                     .map(|it| stat.present(it.high)),
             )
         };
         let (verb, values) =
-            if program.has_draws() { ("can reach", &highest()[..]) } else { ("is", values) };
+            if program.has_draws { ("can reach", &highest()[..]) } else { ("is", values) };
         if let Some([value, level]) = first_past(case, values, |value| value >= 100.0) {
             let message = format!("{} {verb} {value} at level {level}", case.describe(stat));
             let span = stat.steps.last().map_or(stat.span, |step| step.span.or(stat.span));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Loaded, Loader, Store, Texts};
 use crate::diagnostic::{FileId, Report, Span};
-use crate::eval::{self, Dice, Machine, Model, Setup, StatTable};
+use crate::eval::{Dice, Model, Setup, StatTable};
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::monsters::Monsters;
 use crate::front::reldens::{self, Destination, Kind, attributes, objects, players};
@@ -142,15 +142,11 @@ pub fn lower(files: Vec<File>, rules: &mut Rules, texts: &mut Texts) -> Vec<(Fil
 /// Rewards the monsters from the players' input that is loaded with them, for the warnings alone.
 pub fn try_rewards(monsters: &Monsters, model: &Model, report: &mut Report) -> Option<()> {
     let setup = Setup::default();
-    let resolved = model.resolve(model.find(players::ENTITY)?, &setup);
-    let (program, levels) =
-        (eval::compile(model, &resolved, &setup).ok()?, resolved.rows(None).ok()?);
-    let stats = vec![program.stat("req")?];
-    let table = StatTable::new(
-        &mut Machine::new(program.into(), Dice::default(), levels.len()),
-        levels,
-        stats,
-    );
+    let subject = model.find(players::ENTITY)?;
+    let mut machine = model.machine(subject, &setup, Dice::default()).ok()?;
+    let stats = vec![machine.program().stat("req")?];
+    let table =
+        StatTable::new(&mut machine, model.resolve(subject, &setup).rows(None).ok()?, stats);
     let rows = table
         .levels
         .iter()

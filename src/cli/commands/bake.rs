@@ -36,7 +36,7 @@ pub(super) fn run(
         let help = "only Starbound armor, and active items with an `armorType`, can be baked";
         return Err(session.unknown_name(Stop::usage("there is nothing to bake", help)));
     }
-    let rolls = |die: &Die| if die.program.has_draws() { count } else { 1 };
+    let rolls = |die: &Die| if die.program.has_draws { count } else { 1 };
     if bakeable.iter().map(|(die, _)| rolls(die)).sum::<u64>() > MOST_FILES {
         return Err(Stop::usage(
             format_args!("that is past the limit of {MOST_FILES} baked files"),
@@ -77,7 +77,7 @@ pub(super) fn run(
 fn suffix(die: &Die, dice: Dice) -> String {
     let level = format!("_l{}", Shortest(die.level)).replace('.', "p");
     match dice.once {
-        _ if !die.program.has_draws() => {
+        _ if !die.program.has_draws => {
             if die.resolved.rows(None).is_ok_and(|own| own == [die.level]) {
                 String::new()
             } else {

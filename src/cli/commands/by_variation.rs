@@ -13,7 +13,7 @@ use crate::cli::Outcome;
 use crate::cli::console::Sink;
 use crate::cli::selection::Selection;
 use crate::cli::session::Session;
-use crate::eval::{self, FaultKind, Machine, Subject};
+use crate::eval::{FaultKind, Subject};
 use crate::front::reldens::attributes::{Layout, SPREAD};
 use crate::ir::{Engine, Expr};
 use crate::output::by_variation::{Keys, Rows, Spelling, close_object};
@@ -95,14 +95,7 @@ pub fn write(
         }
         sink.put("}")?;
     }
-    let spread = model
-        .rules
-        .inputs
-        .contains_key(SPREAD)
-        .then(|| eval::compile_formula(model, Engine::Reldens, &Expr::name(SPREAD)).ok());
-    let spread = spread
-        .flatten()
-        .map(|(program, value)| Machine::new(program.into(), selection.dice, 1).at(1.0).get(value));
+    let spread = model.evaluate(&Expr::name(SPREAD), Engine::Reldens, selection.dice).ok();
     Ok(sink.put(
         spread.map_or("}}".into(), |spread| format!("}},\"{SPREAD}\":{}}}", Shortest(spread))),
     )?)
@@ -127,11 +120,11 @@ impl Block<'_> {
     ) -> Outcome<Vec<Rows>> {
         let &Self { levels, stats, forgives_overflow, session, .. } = self;
         let (model, progress) = (session.model(), &session.console.progress);
-        let work = |(machine, keys): &mut (Option<Machine>, Arc<Keys>), types: &&[Subject]| {
+        let work = |keys: &mut Arc<Keys>, types: &&[Subject]| {
             let (mut rows, mut failures, mut overflows) = (Vec::new(), Vec::new(), Vec::new());
             for &subject in *types {
-                match selection.table(model, subject, machine) {
-                    Ok(Some(table)) => {
+                match selection.table(model, subject) {
+                    Ok(Some((table, _))) => {
                         if table.faults.iter().all(|(.., fault)| {
                             forgives_overflow && fault.kind == FaultKind::Overflow
                         }) {

@@ -1,7 +1,6 @@
 use crate::cli::args::{Input, Output, keyword};
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
-use crate::eval;
 use crate::ir::Keyword;
 use crate::load;
 use crate::write::{self, Spelling};
@@ -21,7 +20,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     let (model, rules) = (session.model(), &session.model().rules);
     // A file that lacked what is at fault would pass for the whole.
-    session.warn(eval::formula_errors(model, model.subjects()));
+    session.warn(model.formula_errors(model.subjects(), usize::MAX));
     session.conclude(Focus::Everything)?;
     if [
         rules.entities.len(),

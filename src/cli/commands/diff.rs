@@ -147,9 +147,9 @@ fn drop_phantoms(tables: &mut Tables, own: &Session, other_tables: &Tables, othe
 fn pair_lone_files(sessions: [&Session; 2], old: &mut Tables, new: &Tables) {
     let is_named_after_file = |session: &Session, table: &StatTable| {
         session
-            .loaded
-            .sources
-            .get(table.program.span.file)
+            .model()
+            .find(table.name())
+            .and_then(|it| session.loaded.sources.get(session.model().span(it).file))
             .is_some_and(|source| source.stem() == table.name())
     };
     if let (Some((name, ours)), 1, 1) = (new.first(), new.len(), old.len())

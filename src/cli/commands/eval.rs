@@ -142,8 +142,8 @@ fn name_differing_engines(args: &Args, selection: &Selection, session: &Session)
                 .filter(|&other| theirs.resolve(other, &selection.setup).engine() == *engine);
             let tables = other.and_then(|other| {
                 Some((
-                    selection.table(ours, subject, &mut None).ok()??,
-                    selection.table(&theirs, other, &mut None).ok()??,
+                    selection.table(ours, subject).ok()??.0,
+                    selection.table(&theirs, other).ok()??.0,
                 ))
             });
             tables.is_some_and(|(ours, theirs)| {

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use serde_json::json;
 
 use super::TextOrJson;
@@ -10,7 +8,7 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, Machine, Resolved};
+use crate::eval::Subject;
 use crate::output::data::{json_document, json_number};
 
 #[derive(clap::Args)]
@@ -32,8 +30,8 @@ pub struct Args {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     let selection = Selection::strict(&args.select, &session)?;
-    let (_, resolved, stat) = selection.cell(session.model())?;
-    match search(args.value, &resolved, stat, &selection, &session) {
+    let (subject, _, stat) = selection.cell(session.model())?;
+    match search(args.value, subject, stat, &selection, &session) {
         Ok((level, sentence)) => {
             session.answer(Focus::Selected(&selection), |_| match args.output.format(args.format) {
                 Some(TextOrJson::Json) => json_document(&json!({"level": level.map(json_number)})),
@@ -50,19 +48,21 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
 /// The level, and a sentence that says it.
 fn search(
     value: f64,
-    resolved: &Resolved,
+    subject: Subject,
     stat: usize,
     selection: &Selection,
     session: &Session,
 ) -> Result<(Option<f64>, String), Vec<Diagnostic>> {
-    let program = Arc::new(eval::compile(session.model(), resolved, &selection.setup)?);
+    let mut machine = session.model().machine(subject, &selection.setup, selection.dice)?;
+    let (program, resolved) =
+        (machine.program().clone(), session.model().resolve(subject, &selection.setup));
     // An entity with no first level has no table of its own to search, but the rows that it shows.
     let is_listed = selection.levels.is_some() || resolved.levels.first.is_infinite();
     let levels = is_listed
         .then(|| resolved.rows(selection.levels.as_ref()))
         .transpose()
         .map_err(|error| vec![*error])?;
-    let mut machine = Machine::new(program.clone(), selection.dice, usize::MAX);
+
     let (found, stat) = (
         machine.highest_level(stat, value, levels.as_deref()).map_err(|error| vec![*error])?,
         &program.stats[stat],

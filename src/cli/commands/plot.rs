@@ -9,7 +9,7 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop, watch};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, Draws, Machine, Show, StatTable};
+use crate::eval::{Draws, Machine, Show, StatTable};
 use crate::ir::Keyword;
 use crate::output::plot::{self, Chart, Finding, Plot, Point, Series};
 
@@ -80,8 +80,8 @@ fn charts(selection: &Selection, session: &Session) -> Outcome<Vec<Chart>> {
     let cells = selection.extent(session, limits::HELD_CELLS)?.cells;
     let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
     let has_bands = selection.show == Show::Value;
-    let render = |batch: &mut Vec<_>, table: StatTable, _: &mut Machine| {
-        batch.extend(series(&table, has_bands))
+    let render = |batch: &mut Vec<_>, table: StatTable, machine: &mut Machine| {
+        batch.extend(series(&table, machine, has_bands))
     };
     selection.each_table(session, cells, render, |batch| {
         batch.into_iter().for_each(|(stat, series)| charts.entry(stat).or_default().push(series));
@@ -90,10 +90,10 @@ fn charts(selection: &Selection, session: &Session) -> Outcome<Vec<Chart>> {
     Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series }).collect())
 }
 
-fn series(table: &StatTable, has_bands: bool) -> Vec<(String, Series)> {
+fn series(table: &StatTable, machine: &Machine, has_bands: bool) -> Vec<(String, Series)> {
     let regs: Vec<_> = table.columns().map(|(stat, _)| stat.value).collect();
-    let bounds = (has_bands && table.program.has_draws())
-        .then(|| eval::bounds(&table.program, &table.levels, &regs));
+    let bounds =
+        (has_bands && table.program.has_draws).then(|| machine.bounds(&table.levels, &regs));
     let series = table.columns().enumerate().map(|(column, (stat, values))| {
         let point = |row: usize| {
             let band = bounds

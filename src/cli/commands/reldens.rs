@@ -139,8 +139,8 @@ fn attributes(
 fn players_table(selection: &Selection, session: &Session, sink: &mut Sink) -> Outcome {
     let mut bytes = Vec::new();
     for &players in &selection.subjects {
-        let Some(table) = selection
-            .table(session.model(), players, &mut None)
+        let Some((table, _)) = selection
+            .table(session.model(), players)
             .map_err(|errors| session.fail(errors))
             .ok()
             .flatten()

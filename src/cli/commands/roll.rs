@@ -12,7 +12,7 @@ use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session, Source};
 use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::Diagnostic;
-use crate::eval::{self, Dice, Frame, Machine, Program, Resolved};
+use crate::eval::{Dice, Frame, Instance, Machine, Program, Resolved};
 use crate::ir::PRICE;
 use crate::output::spread::{self, Spread, Summary};
 use crate::output::{data, rolls};
@@ -55,6 +55,7 @@ enum Format {
 pub(super) struct Die<'a> {
     pub resolved: Resolved<'a>,
     pub program: Arc<Program>,
+    instance: Instance,
     pub level: f64,
     stats: Vec<usize>,
     dice: Dice,
@@ -84,8 +85,8 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
         return bake::run(&dice, count, &args.output, &selection, &session);
     }
-    if !selection.is_narrowed && dice.iter().any(|die| die.program.has_draws()) {
-        let fixed = dice.extract_if(.., |die| !die.program.has_draws()).count();
+    if !selection.is_narrowed && dice.iter().any(|die| die.program.has_draws) {
+        let fixed = dice.extract_if(.., |die| !die.program.has_draws).count();
         (fixed > 0).then(|| {
             console.note(format_args!(
                 "not rolled: {} with no random range",
@@ -120,12 +121,13 @@ fn dice<'a>(selection: &'a Selection, session: &'a Session) -> Outcome<Vec<Die<'
     let of = |subject| -> Result<Vec<Die>, Vec<Diagnostic>> {
         let resolved = model.resolve(subject, setup);
         let Some(stats) = selection.stats_of(&resolved) else { return Ok(Vec::new()) };
-        let program = Arc::new(eval::compile(model, &resolved, setup)?);
+        let instance = model.instance(subject, setup)?;
         let mut levels = resolved.rows(selection.levels.as_ref()).map_err(|error| vec![*error])?;
         levels.truncate(if selection.levels.is_some() { usize::MAX } else { 1 });
         let die = |level| Die {
             resolved: model.resolve(subject, setup),
-            program: program.clone(),
+            program: instance.linked.program.clone(),
+            instance: instance.clone(),
             level,
             stats: stats.clone(),
             dice: selection.dice,
@@ -155,7 +157,7 @@ impl Die<'_> {
         session: &Session,
         mut visit: impl FnMut(u64, Frame) -> Outcome,
     ) -> Outcome<bool> {
-        let mut machine = Machine::new(self.program.clone(), self.dice, 1);
+        let mut machine = Machine::new(self.instance.clone(), self.dice);
         let stats: Vec<_> = self
             .stats
             .iter()
@@ -269,12 +271,9 @@ fn summary(die: &Die, count: u64, session: &Session) -> Outcome<Option<Summary>>
         if !die.roll(count, session, keep)? {
             return Ok(None);
         }
-        let bounds = eval::bounds(
-            &die.program,
-            &[die.level],
-            &Vec::from_iter(stats.iter().map(|stat| stat.value)),
-        )
-        .concat();
+        let bounds = Machine::new(die.instance.clone(), die.dice)
+            .bounds(&[die.level], &Vec::from_iter(stats.iter().map(|stat| stat.value)))
+            .concat();
         for ((stat, mut values), bounds) in stats.iter().zip(columns).zip(bounds) {
             spreads.push(Spread::new(&stat.name, &mut values, bounds, |value| stat.present(value)));
         }

@@ -6,14 +6,15 @@ use super::{Compiler, Scope};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::code::Code;
+use crate::eval::instance::Source;
 use crate::eval::op::{Op, Reg, ValueTable};
 use crate::eval::program::{Action, TracedStep};
 use crate::eval::resolve::BaseRule;
-use crate::eval::run::Key;
+use crate::eval::site::Site;
 use crate::ir::{Base, LevelRange, Series};
 
 impl<'m> Compiler<'m, '_> {
-    pub(super) fn base(&mut self, index: usize, site: Key, steps: &mut Vec<TracedStep>) -> Reg {
+    pub(super) fn base(&mut self, index: usize, site: &Site, steps: &mut Vec<TracedStep>) -> Reg {
         let rule = &self.resolved.stats[index];
         let setup = self.setup;
         let mut record = |label: &str, levels, series: Option<&Series>, value| {
@@ -39,11 +40,13 @@ impl<'m> Compiler<'m, '_> {
         };
         let own_levels = rule.options.levels.unwrap_or(LevelRange::ALL);
         let needed = self.resolved.levels.intersect(own_levels);
-        let scope = || Scope { base_of: Some(index), ..Scope::per_level(site.text("base")) };
+        let scope =
+            || Scope { base_of: Some(index), ..Scope::per_level(site.clone().text("base")) };
         match rule.base {
             None => record("no base", LevelRange::ALL, None, Code::ZERO),
-            Some(BaseRule::Given(value)) => {
-                record("base, as given", LevelRange::ALL, None, self.code.number(value))
+            Some(BaseRule::Given(place)) => {
+                let value = self.parameter(None, Source::Given(place), setup.given[place].value);
+                record("base, as given", LevelRange::ALL, None, value)
             }
             Some(BaseRule::Written(Base::Whole(series), written_for)) => {
                 let levels = written_for.unwrap_or(self.resolved.levels).intersect(own_levels);

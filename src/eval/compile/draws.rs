@@ -1,11 +1,22 @@
 //! Random ranges. A draw is known by where it stands, never by how many came before it.
 
-use super::names::Home;
+use itertools::Itertools;
+
+use super::scope::Home;
 use super::{Compiler, Scope};
-use crate::base::number::{self, Shortest};
 use crate::diagnostic::codes;
 use crate::eval::op::{Draw, DrawKind, Op, Reg, ZeroSumGroup};
+use crate::eval::requirement::{self, Requirement};
+use crate::eval::site::Site;
 use crate::ir::{Builtin, Callee, Expr, ExprKind};
+
+pub struct ZeroSumGroupPlan<'m> {
+    pub group: ZeroSumGroup,
+    /// In the order of their names, so that the order of the file changes no number.
+    members: Vec<&'m str>,
+    /// Those of the first member that was compiled.
+    ends: [Reg; 2],
+}
 
 /// The call, if the formula is one zero-sum draw: whether it is whole, its ends and its group.
 fn as_zero_sum(formula: &Expr) -> Option<(bool, &[Expr], &str)> {
@@ -21,20 +32,26 @@ fn as_zero_sum(formula: &Expr) -> Option<(bool, &[Expr], &str)> {
 }
 
 impl<'m> Compiler<'m, '_> {
-    pub(super) fn draw(&mut self, builtin: Builtin, ends: [Reg; 2], scope: &mut Scope<'m>) -> Reg {
-        let kind = match builtin {
-            Builtin::RandomInt => self.code.profile.whole_draws,
-            _ => DrawKind::Real,
-        };
-        let draw = Draw {
-            key: scope.site.number(scope.draws).finish(),
-            kind,
-            is_per_level: scope.is_per_level,
-        };
+    pub(super) fn draw(&mut self, kind: DrawKind, call: &'m Expr, scope: &mut Scope<'m>) -> Reg {
+        let ends = [0, 1].map(|end| self.formula(&call.operands()[end], scope));
+        let site = self.add_site(scope.site.clone().number(scope.draws));
         scope.draws += 1;
+        let draw = Draw { site, kind, is_per_level: scope.is_per_level };
         let [low, high] = ends.map(|end| self.code.snap(end));
         let value = self.code.emit(Op::Draw(draw, [low, high, scope.level]));
         self.code.narrow(value)
+    }
+
+    pub(super) fn misplaced_zero_sum(&mut self, function: &str) -> Reg {
+        self.fail(|compiler| {
+            codes::FORMULA
+                .error(
+                    compiler.code.span,
+                    format_args!("`{function}` must be the whole of an input"),
+                )
+                .help("give each draw an input of its own, and read those inputs here")
+                .once()
+        })
     }
 
     /// Compiles an input that is a zero-sum draw; `None` if it is something else.
@@ -46,49 +63,41 @@ impl<'m> Compiler<'m, '_> {
         scope: &mut Scope<'m>,
     ) -> Option<Reg> {
         let (is_whole, ends, group_name) = as_zero_sum(formula)?;
-        let ends =
-            [0, 1].map(|end| self.formula(&ends[end], scope)).map(|end| self.code.known(end));
-        let fault = |fault: String, help: &str| {
-            codes::ZERO_SUM.error(formula.span, fault).help(help).once()
-        };
-        let [Some(low), Some(high)] = ends else {
-            let error = fault(
-                "the ends of a zero-sum draw must be fixed numbers".into(),
-                "leave `level` and draws out of them",
-            );
-            return Some(self.fail(|_| error));
-        };
-        let range = format!("{} to {}", Shortest(low), Shortest(high));
-        if !(low <= 0.0 && 0.0 <= high && (high - low).is_finite()) {
-            let error =
-                fault(format!("draws from {range} cannot sum to 0"), "the range must hold 0");
-            return Some(self.fail(|_| error));
+        let ends = [0, 1].map(|end| self.formula(&ends[end], scope));
+        if !self.zero_sums.contains_key(&(home, group_name)) {
+            let members = self.zero_sum_members(home, group_name);
+            let site = self.add_site(self.home_site(home).text("zero sum").text(group_name));
+            let group = ZeroSumGroup { site, members: members.len(), is_whole };
+            self.zero_sums.insert((home, group_name), ZeroSumGroupPlan { group, members, ends });
         }
-        if is_whole && !(number::is_whole(low) && number::is_whole(high) && high - low < 1e9) {
-            let error = fault(
-                format!("{range} is no range of small whole numbers"),
-                "use `zero_sum` for fractions",
-            );
-            return Some(self.fail(|_| error));
+        let (group, _, plan) = self.zero_sums.get_full(&(home, group_name))?;
+        if plan.group.is_whole != is_whole {
+            return Some(self.fail(|_| requirement::unlike_its_group(formula.span).once()));
         }
-        let members = self.zero_sum_members(home, group_name);
-        let key = self.home_key(home).text("zero sum").text(group_name).finish();
-        let group = self.zero_sums.iter().position(|group| group.key == key).unwrap_or_else(|| {
-            self.zero_sums.push(ZeroSumGroup { key, members: members.len(), low, high, is_whole });
-            self.zero_sums.len() - 1
-        });
-        let first = &self.zero_sums[group];
-        if (first.low, first.high, first.is_whole) != (low, high, is_whole) {
-            let help =
-                "give them the same range, or name another group: `zero_sum(-1, 1, 'other')`";
-            let error = fault("this draw differs from the others of its group".into(), help);
-            return Some(self.fail(|_| error));
-        }
-        self.spend(members.len() / 16);
+        let (first, members) = (plan.ends, plan.members.len());
+        let member = plan.members.partition_point(|&other| other < name);
+        self.spend(members / 16);
         self.code.span = formula.span;
-        let member = members.iter().filter(|&&other| other < name).count();
-        let value = self.code.emit(Op::ZeroSum { group, member });
+        self.require(Requirement::ZeroSum { ends, first, is_whole });
+        let value = self.code.emit(Op::ZeroSum { group, member, ends });
         Some(self.code.narrow(value))
+    }
+
+    /// What the draws in a home's inputs are drawn once for. An item is the same whoever wears it.
+    pub(super) fn home_site(&self, home: Home) -> Site {
+        match home {
+            Home::File => Site::of_file(),
+            Home::Entity => Site::of_entity(),
+            Home::Effect(effect) => match &self.resolved.uses[effect] {
+                item if item.is_item => Site::of_file().text(item.name),
+                effect => Site::of_entity().text("effect").text(effect.name),
+            },
+        }
+    }
+
+    fn add_site(&mut self, site: Site) -> usize {
+        self.sites.push(site);
+        self.sites.len() - 1
     }
 
     fn zero_sum_members(&self, home: Home, group: &str) -> Vec<&'m str> {
@@ -111,6 +120,7 @@ impl<'m> Compiler<'m, '_> {
             .into_iter()
             .filter(|(_, input)| is_member(&input.item))
             .map(|(name, _)| name)
+            .sorted_unstable()
             .collect()
     }
 }

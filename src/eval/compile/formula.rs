@@ -1,11 +1,25 @@
 //! Numbers and operators.
 
-use super::{Comparison, Compiler, Scope};
+use super::{Compiler, Scope};
 use crate::base::limits;
 use crate::diagnostic::past_limit;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Reg, Unary};
-use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Precedence};
+use crate::eval::site::Site;
+use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Keyword, Precedence};
+
+/// A formula that holds or fails.
+pub struct Condition {
+    pub holds: Reg,
+    /// The comparisons that it joins with `and` and `or`.
+    pub comparisons: Vec<Comparison>,
+}
+
+pub struct Comparison {
+    pub holds: Reg,
+    /// Each with its formula, unless that is a plain number.
+    pub sides: [(Option<String>, Reg); 2],
+}
 
 impl<'m> Compiler<'m, '_> {
     pub(super) fn formula(&mut self, expr: &'m Expr, scope: &mut Scope<'m>) -> Reg {
@@ -41,12 +55,10 @@ impl<'m> Compiler<'m, '_> {
                     [self.formula(&operands[0], scope), self.formula(&operands[1], scope)];
                 self.binary(*op, operands)
             }
-            ExprKind::Call(Callee::Builtin(builtin), arguments) => {
-                self.builtin(*builtin, expr, arguments, scope)
+            ExprKind::Call(Callee::Builtin(builtin), _) => {
+                self.builtin(builtin.word(), expr, scope)
             }
-            ExprKind::Call(Callee::Named(name), arguments) => {
-                self.call(name, span, arguments, scope)
-            }
+            ExprKind::Call(Callee::Named(name), _) => self.call(name, expr, scope),
         };
         self.code.span = outer;
         self.shared.depth -= 1;
@@ -54,7 +66,14 @@ impl<'m> Compiler<'m, '_> {
     }
 
     /// A formula whose comparisons are kept, to show the sides of one that fails.
-    pub(super) fn condition(
+    pub(super) fn condition(&mut self, expr: &'m Expr) -> Condition {
+        let mut scope = Scope::per_level(Site::of_entity().text("expect"));
+        let mut comparisons = Vec::new();
+        let holds = self.claim(expr, &mut scope, &mut comparisons);
+        Condition { holds, comparisons }
+    }
+
+    fn claim(
         &mut self,
         expr: &'m Expr,
         scope: &mut Scope<'m>,
@@ -62,14 +81,14 @@ impl<'m> Compiler<'m, '_> {
     ) -> Reg {
         match &expr.kind {
             ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), parts) => {
-                let parts = parts.each_ref().map(|part| self.condition(part, scope, comparisons));
+                let parts = parts.each_ref().map(|part| self.claim(part, scope, comparisons));
                 self.binary(*op, parts)
             }
             ExprKind::Binary(op, sides) if op.precedence() == Precedence::Comparison => {
                 let sides =
                     sides.each_ref().map(|side| (side.unless_number(), self.formula(side, scope)));
                 let holds = self.binary(*op, [sides[0].1, sides[1].1]);
-                comparisons.push((holds, sides));
+                comparisons.push(Comparison { holds, sides });
                 holds
             }
             _ => self.formula(expr, scope),
@@ -95,14 +114,7 @@ impl<'m> Compiler<'m, '_> {
             BinaryOp::Multiply => (Binary::Multiply, left, right),
             BinaryOp::Divide => (Binary::Divide, left, right),
             BinaryOp::Remainder => (Binary::Remainder, left, right),
-            // The usual exponents need no power function, which is slow. Two correctly rounded
-            // steps stay well within 15 digits.
-            BinaryOp::Power => match self.code.known(right) {
-                Some(0.5) => return self.code.apply(Unary::Sqrt, left),
-                Some(1.5) => (Binary::Multiply, left, self.code.apply(Unary::Sqrt, left)),
-                Some(2.0) => (Binary::Multiply, left, left),
-                _ => (Binary::Power, left, right),
-            },
+            BinaryOp::Power => (Binary::Power, left, right),
         };
         self.code.compute(op, a, b)
     }

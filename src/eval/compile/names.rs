@@ -1,21 +1,26 @@
 //! What a name in a formula stands for: a parameter, an input or a stat.
 
-use super::{Compiler, Goal, Scope};
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::compiler::Unfinished;
+use super::scope::Home;
+use super::{Compiler, Function, Scope};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::code::Code;
+use crate::eval::instance::Source;
 use crate::eval::op::Reg;
 use crate::eval::program::Note;
 use crate::eval::resolve::{InputRule, Resolved};
-use crate::eval::run::Key;
-use crate::ir::{Builtin, Definition, Expr, ExprKind, Keyword};
+use crate::ir::{Definition, Expr, ExprKind};
 
-/// Whose an input is.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Home {
-    File,
-    Entity,
-    Effect(usize),
+/// The names that have a `-` or a space, and so are written otherwise in a formula.
+pub struct OddNames<'m> {
+    by_spelling: HashMap<String, Vec<&'m str>>,
+    /// By each two neighbouring parts of a name with hyphens.
+    by_parts: HashMap<(&'m str, &'m str), &'m str>,
 }
 
 pub enum Meaning<'m> {
@@ -74,10 +79,27 @@ impl<'m> Compiler<'m, '_> {
         if let Some(index) = scope.parameters.iter().position(|parameter| parameter == written) {
             return Some(Meaning::Argument(scope.arguments[index]));
         }
-        let exact = self.input_or_stat(written, scope);
-        exact.or_else(|| {
-            let name = self.visible_names(scope).find(|name| is_spelt(name, written))?;
-            self.input_or_stat(name, scope)
+        self.input_or_stat(written, scope).or_else(|| {
+            let names = self.odd_names().by_spelling.get(&spelling(written))?;
+            let mut meant = names.iter().filter(|name| is_spelt(name, written));
+            meant.find_map(|name| self.input_or_stat(name, scope))
+        })
+    }
+
+    fn odd_names(&self) -> &OddNames<'m> {
+        self.odd_names.get_or_init(|| {
+            let Resolved { uses, inputs, stats, .. } = self.resolved;
+            let of_effects = uses.iter().flat_map(|effect| effect.inputs.keys());
+            let of_file = self.model.rules.inputs.keys().map(String::as_str);
+            let names = of_effects.chain(inputs.keys()).chain(stats.keys()).copied().chain(of_file);
+            let mut odd = OddNames { by_spelling: HashMap::new(), by_parts: HashMap::new() };
+            for name in names.filter(|name| name.contains(['-', ' '])) {
+                odd.by_spelling.entry(spelling(name)).or_default().push(name);
+                for parts in name.split('-').tuple_windows() {
+                    odd.by_parts.entry(parts).or_insert(name);
+                }
+            }
+            odd
         })
     }
 
@@ -143,44 +165,50 @@ impl<'m> Compiler<'m, '_> {
             return value;
         }
         let owner = if let Home::Effect(effect) = home { Some(effect) } else { None };
-        self.refusing_cycles(
-            Goal::Input { entity: self.resolved.name, owner, name },
-            asked_at,
-            |compiler| {
-                let mut scope = Scope {
-                    owner,
-                    is_file_wide: home == Home::File,
-                    level: owner.map_or(Code::LEVEL, |effect| compiler.effect_levels[effect]),
-                    is_per_level: false,
-                    ..Scope::per_level(compiler.home_key(home).text("input").text(name))
-                };
-                let outer =
-                    std::mem::replace(&mut compiler.code.profile, compiler.resolved.profile);
-                let is_worn = owner.is_some_and(|effect| compiler.resolved.uses[effect].is_item);
-                let given = compiler.resolved.given_inputs.get(name).filter(|_| !is_worn);
-                let value = (given.map(|&value| compiler.code.number(value)))
-                    .or_else(|| compiler.zero_sum(home, name, &definition.item, &mut scope))
-                    .unwrap_or_else(|| compiler.formula(&definition.item, &mut scope));
-                compiler.code.profile = outer;
-                compiler.code.span = definition.item.span.or(definition.span);
-                let value = compiler.noted(value, || Note::Input(name.into()));
-                compiler.code.span = asked_at;
-                compiler.inputs.insert((home, name), value);
-                value
-            },
-        )
+        let what = Unfinished::Input { entity: self.resolved.name, owner, name };
+        self.refusing_cycles(what, asked_at, |compiler| {
+            let outer = std::mem::replace(&mut compiler.code.profile, compiler.resolved.profile);
+            compiler.code.span = definition.item.span.or(definition.span);
+            let value = compiler.input_value(home, owner, name, &definition.item);
+            compiler.code.profile = outer;
+            let value = compiler.noted(value, || Note::Input(name.into()));
+            compiler.code.span = asked_at;
+            compiler.inputs.insert((home, name), value);
+            value
+        })
     }
 
-    /// What the draws in a home's inputs are drawn once for. An item is the same whoever wears it.
-    pub(super) fn home_key(&self, home: Home) -> Key {
-        match home {
-            Home::File => Key::ROOT,
-            Home::Entity => self.key,
-            Home::Effect(effect) => match &self.resolved.uses[effect] {
-                item if item.is_item => Key::ROOT.text(item.name),
-                effect => self.key.text("effect").text(effect.name),
-            },
+    /// An input that is a plain number, or that the caller has given, is a parameter.
+    fn input_value(
+        &mut self,
+        home: Home,
+        owner: Option<usize>,
+        name: &'m str,
+        formula: &'m Expr,
+    ) -> Reg {
+        let is_worn = owner.is_some_and(|effect| self.resolved.uses[effect].is_item);
+        let is_own = home == Home::Entity && self.shared.reading.is_empty();
+        match (self.resolved.given_inputs.get(name), formula.as_number()) {
+            _ if is_worn => {}
+            (Some(&place), _) => {
+                let value = self.setup.given[place].value;
+                return self.parameter(Some(name), Source::Given(place), value);
+            }
+            (None, Some(value)) => {
+                let source = if is_own { Source::Entity } else { Source::Written(value) };
+                return self.parameter(Some(name), source, value);
+            }
+            (None, None) => self.shared.formula_inputs.push(name.into()),
         }
+        let mut scope = Scope {
+            owner,
+            is_file_wide: home == Home::File,
+            level: owner.map_or(Code::LEVEL, |effect| self.effect_levels[effect]),
+            is_per_level: false,
+            ..Scope::per_level(self.home_site(home).text("input").text(name))
+        };
+        let draw = self.zero_sum(home, name, formula, &mut scope);
+        draw.unwrap_or_else(|| self.formula(formula, &mut scope))
     }
 
     fn unknown_name(&self, name: &str, span: Span, scope: &Scope<'m>) -> Diagnostic {
@@ -194,7 +222,7 @@ impl<'m> Compiler<'m, '_> {
         let names = names.iter().map(String::as_str);
         if rules.curves.contains_key(name) {
             error.help(format_args!("it is a curve; read it as `{name}(level)`"))
-        } else if rules.functions.contains_key(name) || Builtin::from_word(name).is_some() {
+        } else if rules.functions.contains_key(name) || Function::named(name).is_some() {
             error.help(format_args!("it is a function; call it as `{name}(…)`"))
         } else if let Some(nearest) = words::nearest(name, names.clone()) {
             error.help(format_args!("did you mean `{nearest}`?")).guess(nearest)
@@ -227,10 +255,7 @@ impl<'m> Compiler<'m, '_> {
         else {
             return false;
         };
-        let typed = format!("-{left}-{right}-");
-        let scope = Scope::per_level(self.key);
-        let Some(name) =
-            self.visible_names(&scope).find(|name| format!("-{name}-").contains(&typed))
+        let Some(name) = self.odd_names().by_parts.get(&(&left, &right)).map(|it| it.to_string())
         else {
             return false;
         };
@@ -239,7 +264,7 @@ impl<'m> Compiler<'m, '_> {
                 .error(start.to(end), format_args!("in a formula, `{name}` is a subtraction"))
                 .help(format_args!(
                     "write `{}` for the stat, or put spaces around a real `-`",
-                    spelling(name)
+                    spelling(&name)
                 ))
                 .once()
         });

@@ -1,15 +1,18 @@
 //! One stat: its base, its modifiers, its rounding and its limits.
 
-use super::{Compiler, Goal, Scope};
-use crate::base::glob;
+use std::collections::HashMap;
+
+use super::compiler::Unfinished;
+use super::{Compiler, Scope};
 use crate::base::number::Shortest;
+use crate::base::{glob, limits};
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg};
 use crate::eval::profile::{self, Precision, StatWriter, Term};
 use crate::eval::program::{Adjustment, StatPlan};
-use crate::eval::resolve::{Options, Resolved, Setup};
-use crate::eval::run::Key;
+use crate::eval::resolve::Options;
+use crate::eval::site::Site;
 use crate::ir::{Engine, Group, Keyword, LevelRange, Modifier, Rounding, Stage, When};
 
 #[derive(Default)]
@@ -33,20 +36,27 @@ pub struct SharedAmount<'m> {
     amount: Reg,
 }
 
-/// A slot for each stat, holding the modifiers that act on it.
-pub fn slots<'m>(resolved: &Resolved<'m>, setup: &Setup) -> Vec<Slot<'m>> {
-    let mut slots: Vec<_> = resolved.stats.iter().map(|_| Slot::default()).collect();
-    for &(owner, group) in &resolved.groups {
-        for modifier in group.modifiers.iter().filter(|it| setup.without != Some(it.span())) {
-            for index in resolved.targets(&modifier.stat.text) {
-                slots[index].modifiers.push(Placed { owner, group, modifier });
+impl<'m> Compiler<'m, '_> {
+    /// Makes a slot for each stat, holding the modifiers that act on it.
+    pub(super) fn place_modifiers(&mut self) {
+        let (resolved, without) = (self.resolved, self.setup.without);
+        self.stats = resolved.stats.iter().map(|_| Slot::default()).collect();
+        let mut placed = 0;
+        for &(owner, group) in &resolved.groups {
+            for modifier in group.modifiers.iter().filter(|it| without != Some(it.span())) {
+                for index in resolved.targets(&modifier.stat.text) {
+                    self.stats[index].modifiers.push(Placed { owner, group, modifier });
+                    placed += 1;
+                }
+                // Many patterns on many stats could fill the memory before any is compiled.
+                if placed > limits::OPERATIONS {
+                    self.spend(placed);
+                    return;
+                }
             }
         }
     }
-    slots
-}
 
-impl<'m> Compiler<'m, '_> {
     /// The stat's finished value.
     pub(super) fn stat(&mut self, index: usize, asked_at: Span) -> Reg {
         if let Some(plan) = &self.stats[index].plan {
@@ -54,7 +64,7 @@ impl<'m> Compiler<'m, '_> {
         }
         let Some((&name, rule)) = self.resolved.stats.get_index(index) else { return Code::FAULT };
         self.refusing_cycles(
-            Goal::Stat { entity: self.resolved.name, name },
+            Unfinished::Stat { entity: self.resolved.name, name },
             asked_at,
             |compiler| {
                 let profile =
@@ -69,14 +79,14 @@ impl<'m> Compiler<'m, '_> {
 
     fn plan(&mut self, index: usize, name: &'m str) -> StatPlan {
         let rule = &self.resolved.stats[index];
-        let (options, site) = (&rule.options, self.key.text("stat").text(name));
+        let (options, site) = (&rule.options, Site::of_entity().text("stat").text(name));
         let mut steps = Vec::new();
-        let base = self.base(index, site, &mut steps);
+        let base = self.base(index, &site, &mut steps);
         self.stats[index].base = Some(base);
-        let terms = self.terms(index, site);
+        let terms = self.terms(index, &site);
         let limits = [("min", options.min), ("max", options.max)].map(|(side, limit)| {
             limit.map(|limit| {
-                (limit.span, self.formula(limit, &mut Scope::per_level(site.text(side))))
+                (limit.span, self.formula(limit, &mut Scope::per_level(site.clone().text(side))))
             })
         });
         let mut writer = StatWriter {
@@ -100,7 +110,7 @@ impl<'m> Compiler<'m, '_> {
         let multiplies_base = |term: &Term| term.modifier.stage < Stage::Static;
         StatPlan {
             name: name.into(),
-            span: rule.span.or(self.resolved.span),
+            span: rule.span,
             profile: self.code.profile,
             is_hidden: options.is_hidden(),
             has_base: rule.base.is_some(),
@@ -114,7 +124,7 @@ impl<'m> Compiler<'m, '_> {
         }
     }
 
-    fn terms(&mut self, index: usize, site: Key) -> Vec<Term<'m>> {
+    fn terms(&mut self, index: usize, site: &Site) -> Vec<Term<'m>> {
         let mut placed = std::mem::take(&mut self.stats[index].modifiers);
         if !self.spend(placed.len()) {
             return Vec::new();
@@ -122,31 +132,38 @@ impl<'m> Compiler<'m, '_> {
         if self.code.profile.is_native {
             self.sort_by_content(&mut placed);
         }
-        let mut sites_with_draws = Vec::new();
-        let term = |Placed { owner, group, modifier }: Placed<'m>| {
+        let (mut terms, mut twins) = (Vec::with_capacity(placed.len()), HashMap::new());
+        for placed @ Placed { owner, group, modifier } in placed {
             let level = owner.map_or(Code::LEVEL, |effect| self.effect_levels[effect]);
             let effect = owner.map(|effect| (effect, self.resolved.uses[effect].name));
             let amount = self.shared_amount(modifier, owner).unwrap_or_else(|| {
                 let site = modifier_site(site, effect.map(|(_, name)| name), group, modifier);
-                let twins = sites_with_draws.iter().filter(|&&earlier| earlier == site).count();
-                let mut scope =
-                    Scope { owner, level, ..Scope::per_level(site.number(twins as u64)) };
-                let amount = self.formula(&modifier.amount, &mut scope);
-                if scope.draws + scope.looks_back > 0 {
-                    sites_with_draws.push(site);
-                } else if glob::is_pattern(&modifier.stat.text) {
-                    self.amounts.push(SharedAmount {
-                        modifier,
-                        owner,
-                        precision: self.code.profile.precision,
-                        amount,
-                    });
-                }
-                amount
+                self.amount(placed, level, site, &mut twins)
             });
-            Term { modifier, group, effect, when: self.when(group, level, amount), level, amount }
-        };
-        placed.into_iter().map(term).collect()
+            let when = self.when(group, level, amount);
+            terms.push(Term { modifier, group, effect, when, level, amount });
+        }
+        terms
+    }
+
+    /// `twins` counts the earlier modifiers that draw at each site, since each must draw apart.
+    fn amount(
+        &mut self,
+        Placed { owner, modifier, .. }: Placed<'m>,
+        level: Reg,
+        site: Site,
+        twins: &mut HashMap<Site, u64>,
+    ) -> Reg {
+        let twin = twins.get(&site).copied().unwrap_or(0);
+        let mut scope = Scope { owner, level, ..Scope::per_level(site.clone().number(twin)) };
+        let amount = self.formula(&modifier.amount, &mut scope);
+        if scope.draws + scope.looks_back > 0 {
+            twins.insert(site, twin + 1);
+        } else if glob::is_pattern(&modifier.stat.text) {
+            let precision = self.code.profile.precision;
+            self.amounts.push(SharedAmount { modifier, owner, precision, amount });
+        }
+        amount
     }
 
     /// Doubles add up differently in another order, so exact arithmetic takes modifiers in an order
@@ -196,13 +213,13 @@ impl<'m> Compiler<'m, '_> {
     }
 }
 
-fn modifier_site(stat: Key, effect: Option<&str>, group: &Group, modifier: &Modifier) -> Key {
+fn modifier_site(stat: &Site, effect: Option<&str>, group: &Group, modifier: &Modifier) -> Site {
     let stage = match modifier.stage {
         Stage::Compounded | Stage::Summed => "multiplier",
         Stage::Static => "static",
         Stage::Final => "final",
     };
-    let site = stat.text(stage).text(effect.unwrap_or_default());
+    let site = stat.clone().text(stage).text(effect.unwrap_or_default());
     match &group.name {
         Some(name) => site.text(name),
         None => site.number(group.when.range().first.to_bits()),
@@ -213,8 +230,8 @@ fn round(writer: &mut StatWriter, value: Reg, options: &Options, span: Span) -> 
     let Some(rounding) = options.round.or(options.decimals.map(|_| Rounding::Nearest)) else {
         return value;
     };
-    let rounded =
-        writer.code.round(rounding, value, options.decimals.map(|decimals| decimals as i8));
+    let decimals = options.decimals.map(|decimals| writer.code.number(decimals));
+    let rounded = writer.code.round(rounding, value, decimals);
     let label = || match options.decimals {
         Some(decimals) => format!("round: {}, to {} decimals", rounding.word(), Shortest(decimals)),
         None => format!("round: {}", rounding.word()),

@@ -5,9 +5,13 @@ mod family;
 mod model;
 mod reach;
 mod resolved;
+mod setup;
+mod shape;
 mod stat;
 mod unmatched;
 
 pub use model::{Model, Subject};
-pub use resolved::{InputRule, Resolved, Setup, With};
+pub use resolved::{InputRule, Resolved};
+pub use setup::{Given, Setup, With};
+pub use shape::Programs;
 pub use stat::{BaseRule, Options, StatRule};

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::Programs;
 use super::audience::Directory;
 use super::family::Family;
 use super::reach::Reach;
@@ -19,6 +20,7 @@ pub struct Model {
     subjects: IndexMap<String, Origin>,
     /// For each entity.
     variants: Vec<Vec<Subject>>,
+    pub(in crate::eval) programs: Programs,
 }
 
 /// An entity or a variant of one.
@@ -55,7 +57,15 @@ impl Model {
         }
         let variants = vec![Vec::new(); rules.entities.len()];
         let subjects = IndexMap::new();
-        let mut model = Self { rules, entity_family, effect_family, reach, subjects, variants };
+        let mut model = Self {
+            rules,
+            entity_family,
+            effect_family,
+            reach,
+            subjects,
+            variants,
+            programs: Programs::default(),
+        };
         model.subjects = model.list_subjects(report);
         for (index, origin) in model.subjects.values().enumerate() {
             if origin.variant.is_some() {
@@ -108,6 +118,25 @@ impl Model {
     /// The subject's own definition, without what it inherits.
     pub fn entity(&self, subject: Subject) -> &Entity {
         &self.rules.entities[self.origin(subject).entity].item
+    }
+
+    /// Where its entity is named.
+    pub fn span(&self, subject: Subject) -> Span {
+        self.rules.entities[self.origin(subject).entity].span
+    }
+
+    /// The subject's input of that name, if it is a plain number.
+    pub fn number_input(&self, subject: Subject, name: &str) -> Option<f64> {
+        self.number_input_of(self.origin(subject).entity, name)
+    }
+
+    pub(super) fn number_input_of(&self, entity: usize, name: &str) -> Option<f64> {
+        self.ancestors(entity).find_map(|it| it.inputs.get(name))?.item.as_number()
+    }
+
+    /// About how many stats it has: one that is given anew by an heir counts twice.
+    pub fn size(&self, subject: Subject) -> usize {
+        self.ancestors(self.origin(subject).entity).map(|it| 1 + it.stats.len()).sum()
     }
 
     pub fn is_item(&self, subject: Subject) -> bool {

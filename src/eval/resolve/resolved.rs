@@ -4,44 +4,14 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::{BaseRule, Model, Options, StatRule, Subject};
-use crate::base::{glob, limits, number, words};
+use super::{BaseRule, Model, Options, Setup, StatRule, Subject, With};
+use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
 use crate::eval::profile::Profile;
 use crate::ir::{Definition, Engine, Entity, Expr, Group, LevelList, LevelRange};
 
 /// How many levels of an open range are shown by default.
 const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
-
-/// What a caller adds to the rules.
-#[derive(Clone, Debug, Default)]
-pub struct Setup {
-    pub with: Vec<With>,
-    pub bases: Vec<(String, f64)>,
-    /// Whether to keep the steps of each stat. It changes no value.
-    pub is_traced: bool,
-    /// Whether to put those steps into words too, which only `explain` needs.
-    pub is_worded: bool,
-    /// A modifier to leave out, to see what difference it makes.
-    pub without: Option<Span>,
-}
-
-/// An effect or an item, and the level to which it is pinned.
-#[derive(Clone, Debug)]
-pub struct With {
-    pub name: String,
-    pub level: Option<f64>,
-}
-
-impl With {
-    /// Reads `NAME` or `NAME@LEVEL`.
-    pub fn parse(text: &str) -> Self {
-        match text.rsplit_once('@').and_then(|(name, level)| Some((name, number::parse(level)?))) {
-            Some((name, level)) => Self { name: name.into(), level: Some(level) },
-            None => Self { name: text.into(), level: None },
-        }
-    }
-}
 
 #[derive(Debug)]
 pub struct Resolved<'m> {
@@ -53,8 +23,8 @@ pub struct Resolved<'m> {
     pub is_item: bool,
     pub show: Option<&'m LevelList>,
     pub inputs: IndexMap<&'m str, InputRule<'m>>,
-    /// The inputs that the caller has set, as it would a base.
-    pub given_inputs: IndexMap<&'m str, f64>,
+    /// The inputs that the caller has set, each with its place among the setup's given numbers.
+    pub given_inputs: IndexMap<&'m str, usize>,
     pub stats: IndexMap<&'m str, StatRule<'m>>,
     /// Each with the index in `uses` of the effect that brought it.
     pub groups: Vec<(Option<usize>, &'m Group)>,
@@ -97,13 +67,13 @@ impl Model {
                 None => resolved.wear(self.item(name), *level),
             }
         }
-        for (stat, value) in &setup.bases {
-            let is_input =
-                resolved.inputs.contains_key(&**stat) || self.rules.inputs.contains_key(stat);
-            if is_input && !resolved.stats.contains_key(&**stat) {
-                resolved.given_inputs.insert(stat, *value);
-            } else {
-                resolved.set_base(stat, *value);
+        for (place, given) in setup.given.iter().enumerate() {
+            let name = given.name.as_str();
+            let is_input = resolved.has_input(name) || self.rules.inputs.contains_key(name);
+            if given.may_be_base && (!is_input || resolved.stats.contains_key(name)) {
+                resolved.set_base(name, place);
+            } else if is_input {
+                resolved.given_inputs.insert(name, place);
             }
         }
         resolved
@@ -266,12 +236,24 @@ impl<'m> Resolved<'m> {
         }
     }
 
-    fn set_base(&mut self, stat: &'m str, value: f64) {
+    /// Its own inputs, and those of its effects. An item's inputs are the item's own business.
+    pub fn settable_inputs(&self) -> impl Iterator<Item = (&'m str, &'m Definition<Expr>)> {
+        let own = self.inputs.iter().map(|(&name, input)| (name, input.definition));
+        let effects = self.uses.iter().filter(|used| !used.is_item);
+        own.chain(effects.flat_map(|used| &used.inputs).map(|(&name, &input)| (name, input)))
+    }
+
+    fn has_input(&self, name: &str) -> bool {
+        self.inputs.contains_key(name)
+            || self.uses.iter().any(|used| !used.is_item && used.inputs.contains_key(name))
+    }
+
+    fn set_base(&mut self, stat: &'m str, given: usize) {
         if self.targets(stat).next().is_none() && !glob::is_pattern(stat) {
             self.stats.insert(stat, StatRule::default());
         }
         for index in self.targets(stat).collect::<Vec<_>>() {
-            self.stats[index].base = Some(BaseRule::Given(value));
+            self.stats[index].base = Some(BaseRule::Given(given));
         }
     }
 
@@ -319,14 +301,18 @@ impl<'m> Resolved<'m> {
         Ok(levels)
     }
 
+    /// Those that it has at every level.
+    pub fn tags(&self) -> impl Iterator<Item = &'m str> {
+        self.lineage.iter().flat_map(|entity| &entity.tags).map(String::as_str)
+    }
+
     pub fn tags_at(&self, level: f64) -> Vec<&'m str> {
         let rows = self.lineage.iter().map(|it| &it.level_tags).rfind(|rows| !rows.is_empty());
         let row = rows.and_then(|rows| {
             let reached = rows.iter().filter(|(from, _)| *from <= level);
             reached.max_by(|a, b| a.0.total_cmp(&b.0)).or(rows.first())
         });
-        let always = self.lineage.iter().flat_map(|entity| &entity.tags);
-        always.chain(row.into_iter().flat_map(|(_, tags)| tags)).map(String::as_str).collect()
+        self.tags().chain(row.into_iter().flat_map(|(_, tags)| tags).map(String::as_str)).collect()
     }
 
     pub fn engine(&self) -> Engine {

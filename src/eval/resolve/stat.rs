@@ -12,7 +12,8 @@ pub struct StatRule<'m> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum BaseRule<'m> {
-    Given(f64),
+    /// By its place among the setup's given numbers.
+    Given(usize),
     /// With the levels of the entity that it is written in, which is where a list starts.
     Written(&'m Base, Option<LevelRange>),
 }

@@ -4,6 +4,7 @@
 
 use crate::base::number;
 use crate::eval::op::{Draw, DrawKind};
+use crate::eval::site::{GOLDEN_RATIO, mix};
 use crate::ir::keywords;
 
 keywords!(
@@ -61,10 +62,11 @@ impl Dice {
     pub(super) fn fractions(
         self,
         draw: Draw,
+        key: u64,
         levels: impl Fn(usize) -> f64,
         fractions: &mut [f64],
     ) {
-        let stream = self.stream(draw.key);
+        let stream = self.stream(key);
         match if draw.is_per_level { self.per_level } else { self.once } {
             Draws::Seeded if draw.is_per_level => {
                 for (lane, fraction) in fractions.iter_mut().enumerate() {
@@ -105,50 +107,5 @@ impl Stream {
         // A level's bits differ only at the top; folding them down lets the multiplier spread them.
         let counter = (counter ^ (counter >> 32)).wrapping_mul(GOLDEN_RATIO);
         (mix(self.0 ^ counter) >> 11) as i64 as f64 / number::SAFE_INTEGER
-    }
-}
-
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// One step of SplitMix64.
-#[inline]
-fn mix(state: u64) -> u64 {
-    let state = state.wrapping_add(GOLDEN_RATIO);
-    let state = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let state = (state ^ (state >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    state ^ (state >> 31)
-}
-
-/// A hash of the path of names that leads to a draw.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Key(u64);
-
-impl Key {
-    pub const ROOT: Self = Self(0);
-
-    pub fn number(self, number: u64) -> Self {
-        Self(mix(self.0 ^ number))
-    }
-
-    pub fn text(self, text: &str) -> Self {
-        text.as_bytes().chunks(8).fold(self.number(text.len() as u64), |key, chunk| {
-            key.number(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
-        })
-    }
-
-    pub fn finish(self) -> u64 {
-        self.0
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn mix_is_splitmix64() {
-        // The first two outputs that the reference generator is published to give for seed 0.
-        assert_eq!(mix(0), 0xe220_a839_7b1d_cdaf);
-        assert_eq!(mix(GOLDEN_RATIO), 0x6e78_9e6a_a1b9_65f4);
     }
 }

@@ -1,6 +1,6 @@
 //! Puts a traced stat's registers into words. It computes nothing anew.
 
-use std::collections::HashSet;
+use itertools::Itertools;
 
 use super::{Frame, Machine};
 use crate::base::number::{self, Shortest};
@@ -27,67 +27,59 @@ const MOST_TERMS: f64 = 8.0;
 
 /// The program reaches `level`.
 pub fn explain(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
-    let mut lines = Vec::new();
-    for step in Vec::from_iter(machine.at(level).steps(stat).map(|(step, _)| step)) {
-        let teller = Teller { frame: machine.at(level), stat };
-        let value = teller.value(step.running);
-        lines.push(Line {
-            what: teller.step(step),
-            value,
-            spans: vec![teller.frame.span_of(step)],
-            is_detail: false,
-        });
-        let formula =
-            step.formula.as_ref().map(|formula| format!("from {}", words::shorten(formula, 400)));
-        let mut details = Vec::from_iter(formula.map(|what| (what, Vec::new())));
-        let series = match (step.applied(), step.amount) {
-            (Some(applied), Some(gain)) if teller.varies_by_gain(step, applied) => {
-                vec![(gain, applied.when.range())]
+    let (mut steps, mut terms) = (Vec::new(), Vec::new());
+    let teller = Teller { frame: machine.at(level), stat };
+    for (step, _) in teller.frame.steps(stat) {
+        let (mut details, series) = teller.details(step);
+        for (reg, levels) in series {
+            let (left_out, listed) = split_series(levels, level);
+            if !left_out.is_empty() {
+                details.push((format!("level {left_out}: not listed"), Vec::new()));
             }
-            _ => {
-                let inputs = teller.frame.inputs_of(step.amount);
-                details.extend(inputs.iter().filter_map(|&reg| teller.detail(reg)));
-                inputs.into_iter().filter_map(|reg| teller.terms_of_sum(reg)).collect()
+            for level in listed {
+                terms.push(Term { reg, level, step: steps.len(), detail: details.len() });
+                details.push(Detail::default());
             }
-        };
-        for (term, levels) in series {
-            details.extend(terms(
-                machine,
-                stat,
-                term,
-                levels.intersect(LevelRange::new(f64::NEG_INFINITY, level)),
-            ));
         }
-        let mut told = HashSet::new();
-        let details = details.into_iter().filter(|(what, _)| told.insert(what.clone()));
-        lines.extend(details.map(|(what, spans)| Line { what, value, spans, is_detail: true }));
+        let (what, spans) = (teller.step(step), vec![teller.frame.span_of(step)]);
+        steps.push((
+            Line { what, value: teller.value(step.running), spans, is_detail: false },
+            details,
+        ));
+    }
+    // In this order, each earlier level is computed once, however many terms need it.
+    terms.sort_by(|a, b| a.level.total_cmp(&b.level));
+    for Term { reg, level, step, detail } in terms {
+        steps[step].1[detail] = Teller { frame: machine.at(level), stat }.term(reg);
+    }
+    let mut lines = Vec::new();
+    for (line, details) in steps {
+        let value = line.value;
+        lines.push(line);
+        for (what, spans) in details.into_iter().unique_by(|(what, _)| what.clone()) {
+            lines.push(Line { what, value, spans, is_detail: true });
+        }
     }
     lines
 }
 
 type Detail = (String, Vec<Span>);
 
-/// What `term` was at each of `levels`, with the curves read and the draws made for it.
-fn terms(machine: &mut Machine, stat: &StatPlan, term: Reg, levels: LevelRange) -> Vec<Detail> {
+/// One level's part in a sum over levels, and the place that is kept for it.
+struct Term {
+    reg: Reg,
+    level: f64,
+    step: usize,
+    detail: usize,
+}
+
+/// Of the levels of a series up to `last`, those that are left out and those that are listed.
+fn split_series(levels: LevelRange, last: f64) -> (LevelRange, impl Iterator<Item = f64>) {
+    let levels = LevelRange::new(levels.first, levels.last.min(last));
     // To say that one term is not listed takes as much room as to list it.
     let listed = if levels.count() > MOST_TERMS + 1.0 { MOST_TERMS } else { levels.count() };
-    let earlier = LevelRange::new(levels.first, levels.last - listed);
-    let mut details = Vec::from_iter(
-        (!earlier.is_empty()).then(|| (format!("level {earlier}: not listed"), Vec::new())),
-    );
-    for level in (1..=listed as u32).map(|step| earlier.last + f64::from(step)) {
-        let teller = Teller { frame: machine.at(level), stat };
-        let is_source =
-            |reg: &Reg| matches!(teller.frame.program().op(*reg), Op::Curve(..) | Op::Draw(..));
-        let sources = teller.frame.inputs_of(Some(term)).into_iter().filter(is_source);
-        let (texts, spans): (Vec<_>, Vec<_>) = sources.filter_map(|reg| teller.detail(reg)).unzip();
-        let from = if texts.is_empty() { String::new() } else { format!("; {}", texts.join("; ")) };
-        details.push((
-            format!("level {}: {}{from}", Shortest(level), teller.show(term)),
-            spans.concat(),
-        ));
-    }
-    details
+    let left_out = LevelRange::new(levels.first, levels.last - listed);
+    (left_out, (1..=listed as u32).map(move |step| left_out.last + f64::from(step)))
 }
 
 struct Teller<'a> {
@@ -102,6 +94,37 @@ impl Teller<'_> {
 
     fn show(&self, reg: Reg) -> Shortest {
         Shortest(self.value(reg))
+    }
+
+    /// What the step read, and each series that it adds up, with its levels.
+    fn details(&self, step: &TracedStep) -> (Vec<Detail>, Vec<(Reg, LevelRange)>) {
+        let mut details = Vec::new();
+        if let Some(formula) = &step.formula {
+            details.push((format!("from {}", words::shorten(formula, 400)), Vec::new()));
+        }
+        if let (Some(applied), Some(gain)) = (step.applied(), step.amount)
+            && self.varies_by_gain(step, applied)
+        {
+            return (details, vec![(gain, applied.when.range())]);
+        }
+        let inputs = self.frame.inputs_of(step.amount);
+        details.extend(inputs.iter().filter_map(|&reg| self.detail(reg)));
+        (details, inputs.into_iter().filter_map(|reg| self.terms_of_sum(reg)).collect())
+    }
+
+    /// What `term` is at this level, with the curves read and the draws made for it.
+    fn term(&self, term: Reg) -> Detail {
+        let mut text = format!("level {}: {}", Shortest(self.frame.level()), self.show(term));
+        let mut spans = Vec::new();
+        for reg in self.frame.inputs_of(Some(term)) {
+            if matches!(self.frame.program().op(reg), Op::Curve(..) | Op::Draw(..))
+                && let Some((source, source_spans)) = self.detail(reg)
+            {
+                text += &format!("; {source}");
+                spans.extend(source_spans);
+            }
+        }
+        (text, spans)
     }
 
     fn step(&self, step: &TracedStep) -> String {
@@ -220,10 +243,10 @@ impl Teller<'_> {
                 let kind = if draw.kind == DrawKind::Real { "" } else { "whole numbers " };
                 format!("drew {value} from {kind}{} to {}", self.show(*low), self.show(*high))
             }
-            (None, Op::ZeroSum { group, .. }) => {
-                let group = &program.zero_sums[*group];
-                let (low, high) = (Shortest(group.low), Shortest(group.high));
-                format!("drew {value} from {low} to {high}, one of {} that sum to 0", group.members)
+            (None, Op::ZeroSum { group, ends, .. }) => {
+                let [low, high] = ends.map(|end| Shortest(self.frame.get(end)));
+                let members = program.zero_sums[*group].members;
+                format!("drew {value} from {low} to {high}, one of {members} that sum to 0")
             }
             _ => return None,
         };

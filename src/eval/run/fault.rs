@@ -1,18 +1,22 @@
 //! Traces a value that is not finite back to the operation that made it so.
 
+use super::registers::Registers;
 use super::{Frame, Machine};
 use crate::base::limits;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Severity, Span, codes};
-use crate::eval::op::{Binary, DrawKind, Op, Reg, Unary};
+use crate::eval::op::{Binary, DrawKind, Op, Reg};
 use crate::eval::program::StatPlan;
+use crate::ir::LevelRange;
 
 #[derive(Debug)]
 pub struct Fault {
     pub kind: FaultKind,
     message: String,
-    help: String,
+    help: &'static str,
     span: Span,
+    /// The place to show if there is no better one.
+    entity_span: Span,
     entity: String,
     level: f64,
 }
@@ -36,7 +40,7 @@ impl Fault {
             message += &format!(", which `{entity}` needs at level {}", Shortest(level));
         }
         let code = if self.kind == FaultKind::Limit { &codes::LIMIT } else { &codes::NOT_FINITE };
-        let error = code.error(self.span.or(span), message).help(&self.help);
+        let error = code.error(self.span.or(span).or(self.entity_span), message).help(self.help);
         error.label(span, format_args!("needed for {what}")).about(entity).once()
     }
 
@@ -57,22 +61,31 @@ impl Fault {
 
 impl Machine {
     /// Why `reg` is not finite at `level`.
-    pub fn fault(&mut self, mut reg: Reg, mut level: f64) -> Fault {
-        let program = self.program.clone();
+    pub fn fault(&mut self, reg: Reg, level: f64) -> Fault {
+        let mut fault = self.fault_in(self.own(), reg, level);
+        fault.entity_span = self.instance().span;
+        fault
+    }
+
+    /// `place` is the program's among the machine's.
+    fn fault_in(&mut self, place: usize, mut reg: Reg, mut level: f64) -> Fault {
+        let Registers { program, entity, .. } = self.registers(place);
+        let (program, entity) = (program.clone(), entity.clone());
         let mut span = Span::NOWHERE;
         let fault = |(kind, message, help): Cause, span, level| Fault {
             kind,
             message,
-            help: help.into(),
+            help,
             span,
-            entity: program.name.clone(),
+            entity_span: Span::NOWHERE,
+            entity: entity.to_string(),
             level,
         };
         if !program.reaches(level) {
-            return fault(out_of_reach(self, level), span, level);
+            return fault(out_of_reach(program.levels, level), span, level);
         }
         loop {
-            let frame = self.at(level);
+            let frame = self.frame(place, level);
             while let Some(operand) = faulty_operand(frame, reg) {
                 span = program.instructions[reg.index()].span.or(span);
                 reg = operand;
@@ -82,15 +95,22 @@ impl Machine {
             }
             match *program.op(reg) {
                 Op::Previous(source) if level > program.levels.first => {
-                    (reg, level) = (source, self.start_of_faults(source, level - 1.0));
+                    (reg, level) = (source, self.start_of_faults(place, source, level - 1.0));
                 }
-                Op::Sum(source) | Op::Product(source) => match self.first_fault(source, level) {
-                    Some(earlier) => (reg, level) = (source, earlier),
-                    None => return fault(overflow(), span, level),
-                },
-                Op::Read(other, at) => {
-                    let (at, other) = (frame.get(at), &mut self.reads[other]);
-                    let inner = other.fault(other.program.stats[0].value, at);
+                Op::Sum(source) | Op::Product(source) => {
+                    let mut levels = levels_through(program.levels.first, level);
+                    match levels.find(|&level| !self.frame(place, level).get(source).is_finite()) {
+                        Some(earlier) => (reg, level) = (source, earlier),
+                        None => return fault(overflow(), span, level),
+                    }
+                }
+                Op::Read(link, at) => {
+                    let at = frame.get(at);
+                    if self.memo.is_past_limit {
+                        return fault(read_too_often(), span, level);
+                    }
+                    let stat = self.registers(link.index).program.stats[0].value;
+                    let inner = self.fault_in(link.index, stat, at);
                     return Fault { span: inner.span.or(span), ..inner };
                 }
                 _ => return fault(cause(frame, reg), span, level),
@@ -98,21 +118,17 @@ impl Machine {
         }
     }
 
-    fn levels_through(&self, last: f64) -> impl Iterator<Item = f64> + use<> {
-        let first = self.program.levels.first;
-        (0..=(last - first) as usize).map(move |step| first + step as f64)
-    }
-
-    fn first_fault(&mut self, reg: Reg, last: f64) -> Option<f64> {
-        self.levels_through(last).find(|&level| !self.at(level).get(reg).is_finite())
-    }
-
     /// The first of the unbroken run of faulty levels that ends at `last`.
-    fn start_of_faults(&mut self, reg: Reg, last: f64) -> f64 {
-        let sound =
-            self.levels_through(last).filter(|&level| self.at(level).get(reg).is_finite()).last();
-        sound.map_or(self.program.levels.first, |level| level + 1.0).min(last)
+    fn start_of_faults(&mut self, place: usize, reg: Reg, last: f64) -> f64 {
+        let first = self.registers(place).program.levels.first;
+        let is_sound = |&level: &f64| self.frame(place, level).get(reg).is_finite();
+        let last_sound = levels_through(first, last).filter(is_sound).last();
+        last_sound.map_or(first, |level| level + 1.0).min(last)
     }
+}
+
+fn levels_through(first: f64, last: f64) -> impl Iterator<Item = f64> {
+    (0..=(last - first) as usize).map(move |step| first + step as f64)
 }
 
 fn faulty_operand(frame: Frame, reg: Reg) -> Option<Reg> {
@@ -126,8 +142,12 @@ fn overflow() -> Cause {
     (FaultKind::Overflow, "the value overflows".into(), "slow the growth, or end the levels sooner")
 }
 
-fn out_of_reach(machine: &Machine, level: f64) -> Cause {
-    let levels = machine.program.levels;
+fn read_too_often() -> Cause {
+    let message = format!("an entity is read at more than the limit of {} levels", limits::LEVELS);
+    (FaultKind::Limit, message, "look for a chain of `of` that asks for new levels at each link")
+}
+
+fn out_of_reach(levels: LevelRange, level: f64) -> Cause {
     if !(levels.first..=levels.last).contains(&level) {
         let help = "name a level that exists, as in `of('boss', hp, min(level, 10))`";
         (FaultKind::Other, format!("there are only the levels {levels}"), help)
@@ -157,9 +177,8 @@ fn cause(frame: Frame, reg: Reg) -> Cause {
         Op::Binary(Binary::Power, [a, b]) if frame.get(reg).is_nan() => {
             (format!("{} to the power of {} has no value", show(a), show(b)), guard)
         }
-        Op::Unary(Unary::Sqrt, x) => (format!("{} has no square root", show(x)), guard),
-        Op::Unary(Unary::Ln | Unary::Log2 | Unary::Log10, x) => {
-            (format!("{} has no logarithm", show(x)), guard)
+        Op::Math(math, x) if frame.get(reg).is_nan() => {
+            (format!("{} has no {}", show(x), math.result), guard)
         }
         Op::Draw(draw, [low, high, _]) if frame.get(reg).is_nan() => {
             let help = match draw.kind {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Machine;
+use super::registers::Registers;
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
@@ -11,13 +11,13 @@ use crate::ir::{Curve, LEVEL_OFFSET, Stage, When};
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
-    pub(super) machine: &'a Machine,
+    pub(super) registers: &'a Registers,
     pub(super) lane: usize,
 }
 
 impl<'a> Frame<'a> {
     pub fn get(self, reg: Reg) -> f64 {
-        self.machine.value(reg, self.lane)
+        self.registers.value(reg, self.lane)
     }
 
     pub fn level(self) -> f64 {
@@ -29,8 +29,12 @@ impl<'a> Frame<'a> {
         self.level() + self.program().input(LEVEL_OFFSET).map_or(0.0, |offset| self.get(offset))
     }
 
+    pub fn entity(self) -> &'a str {
+        &self.registers.entity
+    }
+
     pub fn program(self) -> &'a Program {
-        &self.machine.program
+        &self.registers.program
     }
 
     /// The stat's value as it is shown. It is not finite where the stat has none, or a fault.

@@ -52,10 +52,14 @@ macro_rules! specialize {
 }
 
 pub fn unary(op: Unary, x: Lanes, out: &mut [f64]) {
-    specialize!(op: Unary::{Negate, Sqrt, Floor, Ceil, Round, Snap, Settle, Single}, map(out, x), (x));
+    specialize!(op: Unary::{Negate, Floor, Ceil, Round, Snap, Settle, Single}, map(out, x), (x));
 }
 
 pub fn binary(op: Binary, a: Lanes, b: Lanes, out: &mut [f64]) {
+    // The power function gives just this for a square, but takes several times as long.
+    if let (Binary::Power, Lanes::Same(2.0)) = (op, b) {
+        return map(out, a, |a| a * a);
+    }
     specialize!(
         op: Binary::{Add, Subtract, AddOnPaper, SubtractOnPaper, Multiply, Divide, Power, Min, Max, Less, LessOrEqual},
         zip(out, a, b),

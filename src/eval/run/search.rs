@@ -15,7 +15,7 @@ impl Machine {
         value: f64,
         levels: Option<&[f64]>,
     ) -> Result<Option<f64>, Box<Diagnostic>> {
-        let program = self.program.clone();
+        let program = self.program().clone();
         let (stat, range) = (&program.stats[stat], program.levels);
         let is_cut_short = levels.is_none() && range.count() > limits::LEVELS as f64;
         let all = || {
@@ -36,7 +36,7 @@ impl Machine {
             let fault = self.fault(stat.value, level);
             let ends_search = is_cut_short || fault.kind == FaultKind::Overflow;
             if !(is_passed && ends_search) {
-                return Err(fault.in_stat(&program.name, stat, level).into());
+                return Err(fault.in_stat(self.name(), stat, level).into());
             }
         }
         if is_cut_short && !is_passed && stat.levels.last.is_infinite() {

@@ -10,6 +10,7 @@ use crate::eval::program::{Program, StatPlan};
 
 #[derive(Debug)]
 pub struct StatTable {
+    pub(super) name: Arc<str>,
     pub program: Arc<Program>,
     pub levels: Vec<f64>,
     /// Which of the program's stats.
@@ -22,30 +23,48 @@ pub struct StatTable {
 
 impl StatTable {
     pub fn new(machine: &mut Machine, levels: Vec<f64>, stats: Vec<usize>) -> Self {
-        let program = machine.program.clone();
-        let mut values = vec![0.0; levels.len() * stats.len()];
-        machine.fill(&levels, stats.iter().map(|&stat| program.stats[stat].value), &mut values);
-        let mut faults = Vec::new();
-        for (&index, column) in stats.iter().zip(values.chunks_mut(levels.len().max(1))) {
-            let stat = &program.stats[index];
+        let mut table = Self {
+            name: machine.instance().name.clone(),
+            program: machine.program().clone(),
+            values: vec![0.0; levels.len() * stats.len()],
+            levels,
+            stats,
+            faults: Vec::new(),
+        };
+        table.compute(machine);
+        table.find_faults(machine);
+        table
+    }
+
+    /// Computes its values anew, and allocates nothing.
+    pub fn compute(&mut self, machine: &mut Machine) {
+        let stats = self.stats.iter().map(|&stat| &self.program.stats[stat]);
+        machine.fill(&self.levels, stats.clone().map(|stat| stat.value), &mut self.values);
+        for (stat, column) in stats.zip(self.values.chunks_mut(self.levels.len().max(1))) {
             present(stat.profile.precision, column);
-            if column.iter().fold(true, |all, value| all & value.is_finite())
-                || faults.len() >= limits::DIAGNOSTICS
-            {
+        }
+    }
+
+    fn find_faults(&mut self, machine: &mut Machine) {
+        let mut faults = Vec::new();
+        for (&index, (stat, values)) in self.stats.iter().zip(self.columns()) {
+            // With no early way out, this can be vectorized.
+            let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
+            if is_finite || faults.len() >= limits::DIAGNOSTICS {
                 continue;
             }
-            let mut cells = levels.iter().zip(&*column);
-            if let Some((&level, _)) =
-                cells.find(|&(&level, value)| !value.is_finite() && stat.levels.covers(level))
-            {
+            let is_fault =
+                |&(&level, value): &(&f64, &f64)| !value.is_finite() && stat.levels.covers(level);
+            if let Some((&level, _)) = self.levels.iter().zip(values).find(is_fault) {
                 faults.push((index, level, machine.fault(stat.value, level)));
             }
         }
-        Self { program, levels, stats, values, faults }
+        self.faults = faults;
     }
 
+    /// The entity's name.
     pub fn name(&self) -> &str {
-        &self.program.name
+        &self.name
     }
 
     /// The row of a level, where the levels rise.

@@ -1,6 +1,6 @@
 //! A table of what each level adds, or of what the levels come to together.
 
-use super::machine::add_compensated;
+use super::registers::add_compensated;
 use super::{Machine, StatTable};
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, past_limit};
@@ -32,7 +32,7 @@ impl StatTable {
         if show == Show::Value || levels.is_empty() {
             return Ok(Self::new(machine, levels, stats));
         }
-        let (first, last) = (machine.program.levels.first, levels[levels.len() - 1]);
+        let (first, last) = (machine.program().levels.first, levels[levels.len() - 1]);
         let count = last - first + 1.0;
         let counted: Vec<_> = match show {
             _ if first.is_infinite() || !levels.iter().all(|&level| number::is_whole(level)) => {
@@ -40,7 +40,7 @@ impl StatTable {
             }
             Show::Total if count * stats.len() as f64 > limits::ENTITY_CELLS as f64 => {
                 return Err(past_limit(
-                    machine.program.span,
+                    machine.instance().span,
                     limits::ENTITY_CELLS,
                     "cells in an entity",
                 )

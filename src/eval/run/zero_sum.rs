@@ -22,26 +22,48 @@ pub struct Sampler {
     direction: f64,
     /// How fast the odds of a free draw fall with its distance.
     lean: f64,
-    pub values: Vec<f64>,
+    /// The range that those four were worked out for.
+    ends: [f64; 2],
+    is_drawn: bool,
+    values: Vec<f64>,
 }
 
 impl Sampler {
-    pub fn new(group: &ZeroSumGroup) -> Self {
-        let &ZeroSumGroup { key, members, low, high, is_whole } = group;
-        let (mean, direction) = if -low <= high { (-low, 1.0) } else { (high, -1.0) };
-        let mut sampler = Self {
+    pub fn new(group: &ZeroSumGroup, key: u64) -> Self {
+        Self {
             key,
-            is_whole,
-            mean,
-            width: high - low,
-            direction,
+            is_whole: group.is_whole,
+            mean: 0.0,
+            width: 0.0,
+            direction: 1.0,
             lean: 0.0,
-            values: vec![0.0; members],
-        };
-        if 0.0 < mean && mean < sampler.width / 2.0 {
-            sampler.lean = sampler.lean_for_mean();
+            ends: [0.0; 2],
+            is_drawn: false,
+            values: vec![0.0; group.members],
         }
-        sampler
+    }
+
+    pub fn forget(&mut self) {
+        self.is_drawn = false;
+    }
+
+    /// The first member to be asked for draws them all.
+    pub fn value(&mut self, member: usize, ends: [f64; 2], dice: Dice) -> f64 {
+        if !self.is_drawn {
+            if ends != self.ends {
+                self.set_range(ends);
+            }
+            self.draw(dice);
+            self.is_drawn = true;
+        }
+        self.values[member]
+    }
+
+    fn set_range(&mut self, [low, high]: [f64; 2]) {
+        (self.ends, self.width) = ([low, high], high - low);
+        (self.mean, self.direction) = if -low <= high { (-low, 1.0) } else { (high, -1.0) };
+        let is_lopsided = 0.0 < self.mean && self.mean < self.width / 2.0;
+        self.lean = if is_lopsided { self.lean_for_mean() } else { 0.0 };
     }
 
     /// The length of the real range that is drawn from; whole draws are its floors.
@@ -64,7 +86,7 @@ impl Sampler {
         steep
     }
 
-    pub fn draw(&mut self, dice: Dice) {
+    fn draw(&mut self, dice: Dice) {
         const MOST_ATTEMPTS: usize = 1 << 20;
         self.values.fill(0.0);
         if self.mean == 0.0

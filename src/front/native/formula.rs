@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::base::{limits, number, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
+use crate::eval::Function;
 use crate::ir::{
     BinaryOp, Builtin, Callee, Expr, ExprKind, Keyword, Precedence, is_name_character,
 };
@@ -223,16 +224,12 @@ impl<'a> Parser<'a> {
             self.at += 1;
         }
         self.close(opened)?;
-        if let Some((_, parameters)) =
-            builtin.map(Builtin::signature).filter(|(count, _)| !count.contains(&arguments.len()))
+        if let Some(function) = builtin.and_then(|builtin| Function::named(builtin.word()))
+            && !function.arguments.contains(&arguments.len())
         {
             let message =
                 format!("`{name}` is given {}", words::count(arguments.len(), "argument"));
-            return Err(self.error(
-                start..self.at,
-                &message,
-                &format!("call it as `{name}({parameters})`"),
-            ));
+            return Err(self.error(start..self.at, &message, &function.usage()));
         }
         let callee = builtin.map_or_else(|| Callee::Named(name.into()), Callee::Builtin);
         Ok((self.finish(start, ExprKind::Call(callee, arguments.into())), height + 1))

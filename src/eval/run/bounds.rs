@@ -4,97 +4,65 @@
 
 use std::collections::HashMap;
 
+use super::Machine;
 use crate::base::limits;
+use crate::eval::interval::Interval;
 use crate::eval::op::{Binary, DrawKind, Op, Reg, Unary};
 use crate::eval::program::Program;
 use crate::ir::{Bound, Curve, Interpolation};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Interval {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Interval {
-    /// Nothing is known: it may be anything, or a fault.
-    const UNKNOWN: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
-
-    fn around(values: impl IntoIterator<Item = f64>) -> Self {
-        let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-        for value in values {
-            if !value.is_finite() {
-                return Self::UNKNOWN;
-            }
-            (low, high) = (low.min(value), high.max(value));
-        }
-        Self { low, high }
+impl Machine {
+    /// The bounds of each of `regs` at each of `levels`, which rise; level by level.
+    pub fn bounds(&self, levels: &[f64], regs: &[Reg]) -> Vec<Vec<Interval>> {
+        let bounder = |program| Bounder::new(program, &self.instance().arguments);
+        let mut own = bounder(self.program());
+        let reads = &self.instance().linked.reads;
+        let mut reads: Vec<_> = reads.iter().map(|read| bounder(&read.program)).collect();
+        let mut at = |level| {
+            let is_reached = own.go_to(level, &mut reads);
+            let bound =
+                |reg: &Reg| if is_reached { own.now[reg.index()] } else { Interval::UNKNOWN };
+            regs.iter().map(bound).collect()
+        };
+        levels.iter().map(|&level| at(level)).collect()
     }
-
-    fn point(value: f64) -> Self {
-        Self::around([value])
-    }
-
-    fn as_point(self) -> Option<f64> {
-        (self.low == self.high).then_some(self.low)
-    }
-
-    pub fn is_known(self) -> bool {
-        self != Self::UNKNOWN
-    }
-
-    pub fn holds(self, value: f64) -> bool {
-        self.low <= value && value <= self.high
-    }
-
-    /// For a function of one value; anything else is unknown.
-    fn exactly(self, function: impl FnOnce(f64) -> f64) -> Self {
-        self.as_point().map_or(Self::UNKNOWN, |x| Self::point(function(x)))
-    }
-
-    /// For a function that takes its extremes at the corners.
-    fn corners(self, other: Self, function: impl Fn(f64, f64) -> f64) -> Self {
-        let (a, b) = (self, other);
-        Self::around(
-            [(a.low, b.low), (a.low, b.high), (a.high, b.low), (a.high, b.high)]
-                .map(|(a, b)| function(a, b)),
-        )
-    }
-}
-
-/// The bounds of each of `regs` at each of `levels`, which rise; level by level.
-pub fn bounds(program: &Program, levels: &[f64], regs: &[Reg]) -> Vec<Vec<Interval>> {
-    let mut bounder = Bounder::new(program);
-    let mut at = |level| {
-        let is_reached = bounder.go_to(level);
-        regs.iter()
-            .map(|reg| if is_reached { bounder.now[reg.index()] } else { Interval::UNKNOWN })
-            .collect()
-    };
-    levels.iter().map(|&level| at(level)).collect()
 }
 
 struct Bounder<'p> {
     program: &'p Program,
+    arguments: &'p [f64],
     /// The level that `now` holds, and the registers of the one before it.
     level: Option<f64>,
     now: Vec<Interval>,
     before: Vec<Interval>,
-    reads: Vec<(Bounder<'p>, HashMap<u64, Interval>)>,
+    /// For a program that is read, its stat's bounds by level.
+    known: HashMap<u64, Interval>,
 }
 
 impl<'p> Bounder<'p> {
-    fn new(program: &'p Program) -> Self {
-        let unknown = vec![Interval::UNKNOWN; program.instructions.len()];
-        let reads = program.reads.iter().map(|read| (Self::new(read), HashMap::new())).collect();
-        Self { program, level: None, now: unknown.clone(), before: unknown, reads }
+    fn new(program: &'p Program, arguments: &'p [f64]) -> Self {
+        let now = vec![Interval::UNKNOWN; program.instructions.len()];
+        Self { program, arguments, level: None, before: now.clone(), now, known: HashMap::new() }
     }
 
-    fn go_to(&mut self, level: f64) -> bool {
+    fn read(&mut self, level: f64, reads: &mut [Self]) -> Interval {
+        if let Some(&known) = self.known.get(&level.to_bits()) {
+            return known;
+        }
+        if self.known.len() > limits::LEVELS || !self.go_to(level, reads) {
+            return Interval::UNKNOWN;
+        }
+        let bounds = self.now[self.program.stats[0].value.index()];
+        self.known.insert(level.to_bits(), bounds);
+        bounds
+    }
+
+    fn go_to(&mut self, level: f64, reads: &mut [Self]) -> bool {
         if !self.program.reaches(level) {
             return false;
         }
         if !self.program.has_memory {
-            self.run(level);
+            self.run(level, reads);
             return true;
         }
         let first = self
@@ -102,19 +70,19 @@ impl<'p> Bounder<'p> {
             .filter(|&held| held <= level)
             .map_or(self.program.levels.first, |held| held + 1.0);
         let steps = (0..limits::LEVELS).map(|step| first + step as f64);
-        steps.take_while(|&step| step <= level).for_each(|step| self.run(step));
+        steps.take_while(|&step| step <= level).for_each(|step| self.run(step, reads));
         true
     }
 
-    fn run(&mut self, level: f64) {
+    fn run(&mut self, level: f64, reads: &mut [Self]) {
         std::mem::swap(&mut self.now, &mut self.before);
         for index in 0..self.now.len() {
-            self.now[index] = self.bound(index, level);
+            self.now[index] = self.bound(index, level, reads);
         }
         self.level = Some(level);
     }
 
-    fn bound(&mut self, index: usize, level: f64) -> Interval {
+    fn bound(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
         let (op, now) = (&self.program.instructions[index].op, |reg: Reg| self.now[reg.index()]);
         let is_first = level == self.program.levels.first;
         let so_far = |start| if is_first { Interval::point(start) } else { self.before[index] };
@@ -124,9 +92,11 @@ impl<'p> Bounder<'p> {
         }
         match *op {
             Op::Constant(value) | Op::PinnedLevel(value) => Interval::point(value),
+            Op::Parameter(index) => Interval::point(self.arguments[index]),
             Op::Level => Interval::point(level),
             Op::Absent => Interval::UNKNOWN,
             Op::Unary(op, x) => unary(op, now(x)),
+            Op::Math(math, x) => (math.bounds)(now(x), math.value),
             Op::Binary(Binary::Multiply, [a, b]) if a == b => {
                 binary(Binary::Power, now(a), Interval::point(2.0))
             }
@@ -160,58 +130,50 @@ impl<'p> Bounder<'p> {
                 }
                 _ => Interval::UNKNOWN,
             },
-            Op::ZeroSum { group, .. } => {
+            Op::ZeroSum { group, ends, .. } => {
                 // The others must be able to make up for it.
-                let group = &self.program.zero_sums[group];
-                let others = group.members as f64 - 1.0;
-                Interval::around([
-                    group.low.max(-group.high * others),
-                    group.high.min(-group.low * others),
-                ])
+                let others = self.program.zero_sums[group].members as f64 - 1.0;
+                let (low, high) = (now(ends[0]).low, now(ends[1]).high);
+                Interval::around([low.max(-high * others), high.min(-low * others)])
             }
             Op::Previous(_) if is_first => Interval::UNKNOWN,
             Op::Previous(source) => self.before[source.index()],
             Op::Sum(addend) => binary(Binary::Add, so_far(0.0), now(addend)),
             Op::Product(factor) => binary(Binary::Multiply, so_far(1.0), now(factor)),
             Op::Read(read, level) => {
-                let Some(level) = now(level).as_point() else { return Interval::UNKNOWN };
-                let (other, known) = &mut self.reads[read];
-                *known.entry(level.to_bits()).or_insert_with(|| {
-                    if other.go_to(level) {
-                        other.now[other.program.stats[0].value.index()]
-                    } else {
-                        Interval::UNKNOWN
-                    }
-                })
+                let (earlier, rest) = reads.split_at_mut(read.index);
+                now(level).as_point().map_or(Interval::UNKNOWN, |at| rest[0].read(at, earlier))
             }
         }
     }
 }
 
-/// All but `abs` only rise or only fall.
 fn unary(op: Unary, x: Interval) -> Interval {
-    let turning_point = (op == Unary::Abs && x.holds(0.0)).then_some(0.0);
-    Interval::around([x.low, x.high].into_iter().chain(turning_point).map(|x| op.apply(x)))
+    use Unary::{Ceil, Copy, Floor, Negate, Round, Settle, Single, Snap, Trunc};
+    match op {
+        Copy | Negate | Floor | Ceil | Trunc | Round | Snap | Settle | Single => {
+            x.monotonic(|x| op.apply(x))
+        }
+    }
 }
 
 fn binary(op: Binary, a: Interval, b: Interval) -> Interval {
+    use Binary::*;
     let at_corners = a.corners(b, |a, b| op.apply(a, b));
-    let is_exact = a.as_point().and(b.as_point()).is_some();
+    if a.as_point().is_some() && b.as_point().is_some() {
+        return at_corners;
+    }
     match op {
-        _ if is_exact => at_corners,
-        Binary::Divide | Binary::Remainder if b.holds(0.0) => Interval::UNKNOWN,
-        Binary::Remainder => Interval::around([0.0, b.low, b.high]),
-        Binary::Power if a.low > 0.0 => at_corners,
-        Binary::Power => b.as_point().map_or(Interval::UNKNOWN, |power| {
-            let turning_point = a.holds(0.0).then_some(0.0);
-            Interval::around(
-                [a.low, a.high].into_iter().chain(turning_point).map(|a| op.apply(a, power)),
-            )
-        }),
-        Binary::Equal | Binary::NotEqual if a.low <= b.high && b.low <= a.high => {
-            Interval::around([0.0, 1.0])
-        }
-        _ => at_corners,
+        Divide | Remainder if b.holds(0.0) => Interval::UNKNOWN,
+        Remainder => Interval::around([0.0, b.low, b.high]),
+        Power if a.low > 0.0 => at_corners,
+        Power | Fixed => match b.as_point() {
+            Some(b) => a.turning_at_zero(|a| op.apply(a, b)),
+            None => Interval::UNKNOWN,
+        },
+        Equal | NotEqual if a.low <= b.high && b.low <= a.high => Interval::around([0.0, 1.0]),
+        Add | Subtract | AddOnPaper | SubtractOnPaper | Multiply | Divide | Min | Max => at_corners,
+        Equal | NotEqual | Less | LessOrEqual => at_corners,
     }
 }
 

@@ -1,17 +1,19 @@
-//! Reading other levels and other entities.
+//! Reading other levels.
 
-use std::sync::Arc;
-
-use super::names::{self, Meaning};
+use super::names::Meaning;
 use super::{Compiler, Scope};
-use crate::base::limits;
-use crate::diagnostic::{Span, codes, past_limit};
+use crate::diagnostic::{Span, codes};
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
 use crate::eval::profile::Profile;
 use crate::eval::program::Note;
-use crate::eval::resolve::Subject;
-use crate::ir::{Builtin, Callee, Expr, ExprKind, Keyword, LevelRange};
+use crate::ir::{Callee, Expr, ExprKind, Keyword, LevelRange, keywords};
+
+keywords!(LookBack {
+    Previous = "previous",
+    SumBefore = "sum_before",
+    SumThrough = "sum_through",
+});
 
 /// The operand of an [`Op::Previous`], which waits until the stats that it reads are finished.
 pub struct Postponed<'m> {
@@ -22,14 +24,14 @@ pub struct Postponed<'m> {
 }
 
 impl<'m> Compiler<'m, '_> {
-    pub(super) fn other_levels(
+    pub(super) fn look_back(
         &mut self,
-        builtin: Builtin,
+        kind: LookBack,
         call: &'m Expr,
-        arguments: &'m [Expr],
         scope: &mut Scope<'m>,
     ) -> Reg {
-        if !self.check_memory(&format!("`{}`", builtin.word()), scope.level, self.code.span) {
+        let arguments = call.operands();
+        if !self.check_memory(&format!("`{}`", kind.word()), scope.level, self.code.span) {
             return Code::FAULT;
         }
         let operand = &arguments[0];
@@ -40,17 +42,17 @@ impl<'m> Compiler<'m, '_> {
                 compiler.code.emit(Op::Within(LevelRange::starting_at(first + 1.0), Code::LEVEL));
             compiler.code.select(has_previous, previous, at_first)
         };
-        let value = match (builtin, arguments.get(1)) {
-            (Builtin::Previous, None) => self.previous(operand, scope),
-            (Builtin::Previous, Some(default)) => {
+        let value = match (kind, arguments.get(1)) {
+            (LookBack::Previous, None) => self.previous(operand, scope),
+            (LookBack::Previous, Some(default)) => {
                 let default = self.formula(default, scope);
                 unless_first(self, default, scope)
             }
-            (Builtin::SumBefore, _) => {
+            (LookBack::SumBefore, _) => {
                 let addend = unless_first(self, Code::ZERO, scope);
                 self.code.emit(Op::Sum(addend))
             }
-            _ => {
+            (LookBack::SumThrough, _) => {
                 let addend = self.formula(operand, scope);
                 let exists =
                     self.code.emit(Op::Within(LevelRange::starting_at(first), Code::LEVEL));
@@ -81,7 +83,7 @@ impl<'m> Compiler<'m, '_> {
 
     fn previous(&mut self, operand: &'m Expr, outer: &mut Scope<'m>) -> Reg {
         let mut scope = Scope { is_in_past: true, draws: 0, looks_back: 0, ..outer.clone() };
-        scope.site = outer.site.text("previous").number(outer.looks_back);
+        scope.site = outer.site.clone().text("previous").number(outer.looks_back);
         outer.looks_back += 1;
         let may_be_unfinished = |expr: &Expr| match &expr.kind {
             ExprKind::Name(name) => match self.meaning(name, &scope) {
@@ -130,74 +132,5 @@ impl<'m> Compiler<'m, '_> {
         let message = format!("{what} needs the levels before this one, but {fault}");
         self.fail(|_| codes::FORMULA.error(span, message).help(help).once());
         false
-    }
-
-    pub(super) fn other_entity(
-        &mut self,
-        call: &'m Expr,
-        arguments: &'m [Expr],
-        scope: &mut Scope<'m>,
-    ) -> Reg {
-        let (Some(entity), Some(stat)) = (arguments[0].as_name(), arguments[1].as_name()) else {
-            let help = "write it as `of('boss/ogre', hp)`, and do any arithmetic outside it";
-            let message = "`of` takes the name of an entity and the name of a stat";
-            return self.fail(|_| codes::FORMULA.error(call.span, message).help(help).once());
-        };
-        let Some(subject) = self.model.find(entity) else {
-            return self
-                .fail(|compiler| compiler.model.no_such_entity(entity, arguments[0].span).once());
-        };
-        let level = match arguments.get(2) {
-            Some(level) => self.formula(level, scope),
-            None => scope.level,
-        };
-        let level = self.code.snap(level);
-        let known = self.reads.get_index_of(&(subject, stat));
-        let Some(read) = known.or_else(|| self.compile_read(subject, stat, arguments[1].span))
-        else {
-            return Code::FAULT;
-        };
-        let value = self.code.emit(Op::Read(read, level));
-        let value = self.code.narrow(value);
-        self.noted(value, || Note::Elsewhere(call.to_string()))
-    }
-
-    fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
-        let resolved = self.model.resolve(subject, self.setup);
-        let reading = &self.shared.reading;
-        let error = match names::find_stat(&resolved, stat) {
-            None if resolved.is_broken => {
-                self.broken();
-                return None;
-            }
-            None => names::no_such_stat(&resolved, stat, span),
-            // A loop that passes through `previous` is not on the trail.
-            Some(_) if reading.iter().filter(|&&read| read == (subject, stat)).count() > 1 => {
-                codes::CYCLE
-                    .error(
-                        span,
-                        format_args!(
-                            "`{stat}` of `{}` leads back to itself through `of`",
-                            resolved.name
-                        ),
-                    )
-                    .help("a recurrence must stay within one entity")
-            }
-            Some(_) if reading.len() >= limits::CHAIN => {
-                past_limit(span, limits::CHAIN, "links in a chain of `of`")
-            }
-            Some(index) => {
-                // A program of its own costs as much as many operations.
-                self.spend(resolved.stats.len() + 50).then_some(())?;
-                self.shared.reading.push((subject, stat));
-                let mut other = Compiler::new(self.model, self.setup, &resolved, self.shared);
-                other.stat(index, span);
-                let program = other.finish(index..index + 1);
-                self.shared.reading.pop();
-                return Some(self.reads.insert_full((subject, stat), Arc::new(program)).0);
-            }
-        };
-        self.fail(|_| error.once());
-        None
     }
 }

@@ -1,0 +1,232 @@
+//! The state of one entity's compilation.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::scope::Home;
+use super::{draws, levels, names, stat};
+use crate::base::limits;
+use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
+use crate::eval::code::Code;
+use crate::eval::instance::{Parameter, Read, Source};
+use crate::eval::op::{Op, Reg, Unary};
+use crate::eval::program::{self, Memos, Note, Program, Rank};
+use crate::eval::requirement::Requirement;
+use crate::eval::resolve::{Model, Resolved, Setup, Subject};
+use crate::eval::site::Site;
+
+/// What a compiler shares with those that it starts for other entities' stats.
+#[derive(Default)]
+pub struct Shared<'m> {
+    pub errors: Vec<Diagnostic>,
+    /// It uses something whose error was reported when the rules were loaded.
+    pub is_broken: bool,
+    pub parameters: Vec<Parameter>,
+    pub arguments: Vec<f64>,
+    pub formula_inputs: Vec<String>,
+    pub reads: Vec<Read>,
+    /// The place in `reads` of each stat that has been compiled.
+    pub known_reads: HashMap<(Subject, &'m str), usize>,
+    /// The other entities' stats that are being compiled.
+    pub reading: Vec<(Subject, &'m str)>,
+    pub depth: usize,
+    pub work: usize,
+    /// What is being compiled, outermost first, each with the place that asked for it.
+    trail: Vec<(Unfinished<'m>, Span)>,
+}
+
+/// Something that is being compiled, and must not need itself.
+#[derive(PartialEq, Eq)]
+pub enum Unfinished<'m> {
+    Stat { entity: &'m str, name: &'m str },
+    Input { entity: &'m str, owner: Option<usize>, name: &'m str },
+    Function { entity: &'m str, name: &'m str, site: Site },
+}
+
+pub struct Compiler<'m, 'a> {
+    pub model: &'m Model,
+    pub setup: &'m Setup,
+    pub resolved: &'a Resolved<'m>,
+    pub shared: &'a mut Shared<'m>,
+    pub code: Code,
+    /// The level that each effect sees.
+    pub effect_levels: Vec<Reg>,
+    pub stats: Vec<stat::Slot<'m>>,
+    /// The amounts of modifiers that several stats share.
+    pub amounts: Vec<stat::SharedAmount<'m>>,
+    pub inputs: IndexMap<(Home, &'m str), Reg>,
+    pub odd_names: OnceCell<names::OddNames<'m>>,
+    pub postponed: Vec<levels::Postponed<'m>>,
+    pub sites: Vec<Site>,
+    pub zero_sums: IndexMap<(Home, &'m str), draws::ZeroSumGroupPlan<'m>>,
+    requirements: Vec<(Requirement, Span)>,
+    notes: HashMap<Reg, Note>,
+}
+
+impl<'m, 'a> Compiler<'m, 'a> {
+    pub fn new(
+        model: &'m Model,
+        setup: &'m Setup,
+        resolved: &'a Resolved<'m>,
+        shared: &'a mut Shared<'m>,
+    ) -> Self {
+        let mut code = Code::new(resolved.profile);
+        let mut effect_levels = Vec::new();
+        for effect in &resolved.uses {
+            effect_levels
+                .push(effect.level.map_or(Code::LEVEL, |at| code.emit(Op::PinnedLevel(at))));
+        }
+        shared.is_broken |= resolved.is_broken;
+        let mut compiler = Self {
+            model,
+            setup,
+            resolved,
+            shared,
+            code,
+            effect_levels,
+            stats: Vec::new(),
+            amounts: Vec::new(),
+            inputs: IndexMap::new(),
+            odd_names: OnceCell::new(),
+            postponed: Vec::new(),
+            sites: Vec::new(),
+            zero_sums: IndexMap::new(),
+            requirements: Vec::new(),
+            notes: HashMap::new(),
+        };
+        compiler.place_modifiers();
+        compiler
+    }
+
+    pub fn everything(&mut self) {
+        self.all_inputs();
+        for index in 0..self.resolved.stats.len() {
+            self.stat(index, Span::NOWHERE);
+            self.compile_postponed();
+        }
+    }
+
+    /// The program, with these of its stats.
+    pub fn finish(mut self, stats: std::ops::Range<usize>) -> Program {
+        self.compile_postponed();
+        let instructions = self.code.instructions;
+        let own_inputs =
+            self.inputs.iter().filter(|((home, _), _)| !matches!(home, Home::Effect(_)));
+        Program {
+            levels: self.resolved.levels,
+            is_fractional: self.resolved.is_fractional,
+            stats: self.stats.drain(stats).filter_map(|slot| slot.plan).collect(),
+            inputs: own_inputs.map(|(&(_, name), &reg)| (name.into(), reg)).collect(),
+            ranks: ranks(self.resolved),
+            has_memory: instructions.iter().any(|instruction| instruction.op.has_memory()),
+            has_draws: instructions.iter().any(|instruction| instruction.op.is_draw()),
+            recurrences: program::recurrences(&instructions),
+            instructions,
+            zero_sums: self.zero_sums.into_values().map(|plan| plan.group).collect(),
+            sites: self.sites,
+            requirements: self.requirements,
+            notes: self.notes,
+            memos: Memos::default(),
+        }
+    }
+
+    /// A number that can be changed later. `value` is what it is for this entity.
+    pub fn parameter(&mut self, input: Option<&str>, source: Source, value: f64) -> Reg {
+        let parameter = self.code.emit(Op::Parameter(self.shared.parameters.len()));
+        self.shared.parameters.push(Parameter { input: input.map(String::from), source });
+        self.shared.arguments.push(value);
+        self.code.narrow(parameter)
+    }
+
+    pub fn require(&mut self, requirement: Requirement) {
+        self.requirements.push((requirement, self.code.span));
+    }
+
+    /// Reports an error, and gives a register to stand for what could not be compiled.
+    pub fn fail(&mut self, error: impl FnOnce(&Self) -> Diagnostic) -> Reg {
+        if self.shared.errors.len() < limits::DIAGNOSTICS {
+            let error = error(self);
+            self.shared.errors.push(error);
+        }
+        Code::FAULT
+    }
+
+    /// Stands for something whose error has been reported already.
+    pub fn broken(&mut self) -> Reg {
+        self.shared.is_broken = true;
+        Code::FAULT
+    }
+
+    /// Counts work against the limit, and says whether there is room for it.
+    pub fn spend(&mut self, work: usize) -> bool {
+        let had_room = self.shared.work <= limits::OPERATIONS;
+        self.shared.work += work;
+        let has_room = self.shared.work <= limits::OPERATIONS;
+        if had_room && !has_room {
+            self.fail(|it| {
+                past_limit(it.resolved.span, limits::OPERATIONS, "operations in an entity")
+            });
+        }
+        has_room
+    }
+
+    /// Runs `compile` for `what`, unless that is already under way and so would never end.
+    pub fn refusing_cycles(
+        &mut self,
+        what: Unfinished<'m>,
+        asked_at: Span,
+        compile: impl FnOnce(&mut Self) -> Reg,
+    ) -> Reg {
+        if let Some(start) = self.shared.trail.iter().position(|(earlier, _)| *earlier == what) {
+            return self.fail(|compiler| compiler.cycle_from(start, asked_at));
+        }
+        self.shared.trail.push((what, asked_at));
+        let value = compile(self);
+        self.shared.trail.pop();
+        value
+    }
+
+    fn cycle_from(&self, start: usize, closed_at: Span) -> Diagnostic {
+        let trail = &self.shared.trail[start..];
+        let places = trail[1..].iter().map(|&(_, span)| span).chain([closed_at]);
+        let mut links = Vec::new();
+        for ((what, _), span) in trail.iter().zip(places) {
+            let name = match *what {
+                Unfinished::Stat { entity, name } if entity != self.resolved.name => {
+                    format!("{name} of {entity}")
+                }
+                Unfinished::Stat { name, .. } | Unfinished::Input { name, .. } => name.into(),
+                Unfinished::Function { name, .. } => format!("{name}()"),
+            };
+            links.push(Name::new(name, span));
+        }
+        cycle("formulas read each other", &links)
+            .help("to build on the level before, read `previous(…)`")
+    }
+
+    /// In a traced program, marks `value` as standing for something that `explain` should name.
+    pub fn noted(&mut self, value: Reg, note: impl FnOnce() -> Note) -> Reg {
+        if !self.setup.is_traced {
+            return value;
+        }
+        let copy = self.code.emit(Op::Unary(Unary::Copy, value));
+        self.notes.insert(copy, note());
+        copy
+    }
+}
+
+fn ranks(resolved: &Resolved) -> Vec<Rank> {
+    let groups = resolved.groups.iter().filter(|(owner, group)| owner.is_none() && group.is_rank());
+    let mut ranks: Vec<_> = groups
+        .map(|(_, group)| Rank {
+            name: group.name.clone(),
+            kills: group.kills,
+            levels: group.when.range(),
+            span: group.span,
+        })
+        .collect();
+    ranks.sort_by(|a, b| a.levels.first.total_cmp(&b.levels.first));
+    ranks
+}

@@ -1,0 +1,259 @@
+//! The built-in functions: one entry each, with its manual, its value and its bounds.
+//!
+//! The names in [`Builtin`](crate::ir::Builtin) are reserved. Any function that is added here later
+//! is found only after the rules' own functions and curves, so that it breaks no file.
+
+use std::ops::RangeInclusive;
+
+use super::levels::LookBack;
+use super::{Compiler, Scope};
+use crate::eval::interval::Interval;
+use crate::eval::op::{Binary, DrawKind, Math, Reg};
+use crate::ir::{Expr, Rounding};
+
+pub struct Function {
+    pub name: &'static str,
+    pub parameters: &'static str,
+    pub arguments: RangeInclusive<usize>,
+    /// What it gives, in words that follow "gives".
+    pub manual: &'static str,
+    pub(super) body: Body,
+}
+
+pub(super) enum Body {
+    /// An operation of its own, which states its value and its bounds.
+    Math(Math),
+    /// Other operations on its arguments' values. Those have their own values and bounds.
+    Composed(fn(&mut Compiler, &[Reg]) -> Reg),
+    /// The same, but it is handed the call and compiles the arguments itself.
+    Lazy(for<'m> fn(&mut Compiler<'m, '_>, &'m Expr, &mut Scope<'m>) -> Reg),
+}
+
+impl Function {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FUNCTIONS.iter().find(|function| function.name == name)
+    }
+
+    /// The advice for a call with the wrong arguments.
+    pub fn usage(&self) -> String {
+        format!("call it as `{}({})`, which gives {}", self.name, self.parameters, self.manual)
+    }
+}
+
+const fn logarithm(value: fn(f64) -> f64) -> Body {
+    Body::Math(Math { value, bounds: Interval::monotonic, result: "logarithm" })
+}
+
+/// The logarithm of 0 is a fault like that of -1, and no overflow.
+fn positive(x: f64) -> f64 {
+    if x > 0.0 { x } else { f64::NAN }
+}
+
+pub static FUNCTIONS: &[Function] = &[
+    Function {
+        name: "if",
+        parameters: "condition, then, otherwise",
+        arguments: 3..=3,
+        manual: "`then` unless the condition is 0; only the branch taken counts",
+        body: Body::Composed(|compiler, values| {
+            compiler.code.select(values[0], values[1], values[2])
+        }),
+    },
+    Function {
+        name: "min",
+        parameters: "a, b, …",
+        arguments: 2..=usize::MAX,
+        manual: "the least of them",
+        body: Body::Composed(|compiler, values| compiler.fold(Binary::Min, values)),
+    },
+    Function {
+        name: "max",
+        parameters: "a, b, …",
+        arguments: 2..=usize::MAX,
+        manual: "the greatest of them",
+        body: Body::Composed(|compiler, values| compiler.fold(Binary::Max, values)),
+    },
+    Function {
+        name: "clamp",
+        parameters: "x, lowest, highest",
+        arguments: 3..=3,
+        manual: "`x`, held between the two",
+        body: Body::Composed(|compiler, values| compiler.clamp(values[0], [values[1], values[2]])),
+    },
+    Function {
+        name: "floor",
+        parameters: "x[, decimals]",
+        arguments: 1..=2,
+        manual: "`x` rounded down",
+        body: Body::Composed(|compiler, values| compiler.round(Rounding::Floor, values)),
+    },
+    Function {
+        name: "ceil",
+        parameters: "x[, decimals]",
+        arguments: 1..=2,
+        manual: "`x` rounded up",
+        body: Body::Composed(|compiler, values| compiler.round(Rounding::Ceil, values)),
+    },
+    Function {
+        name: "round",
+        parameters: "x[, decimals]",
+        arguments: 1..=2,
+        manual: "`x` rounded to the nearest, with halves going up",
+        body: Body::Composed(|compiler, values| compiler.round(Rounding::Nearest, values)),
+    },
+    Function {
+        name: "trunc",
+        parameters: "x[, decimals]",
+        arguments: 1..=2,
+        manual: "`x` rounded toward 0",
+        body: Body::Composed(|compiler, values| compiler.round(Rounding::Trunc, values)),
+    },
+    Function {
+        name: "abs",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "`x` without its sign",
+        body: Body::Math(Math {
+            value: f64::abs,
+            bounds: Interval::turning_at_zero,
+            result: "size",
+        }),
+    },
+    Function {
+        name: "sqrt",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the square root",
+        body: Body::Math(Math {
+            value: f64::sqrt,
+            bounds: Interval::monotonic,
+            result: "square root",
+        }),
+    },
+    Function {
+        name: "exp",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "e to the power of `x`",
+        body: Body::Math(Math {
+            value: libm::exp,
+            bounds: Interval::monotonic,
+            result: "exponential",
+        }),
+    },
+    Function {
+        name: "ln",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the natural logarithm",
+        body: logarithm(|x| libm::log(positive(x))),
+    },
+    Function {
+        name: "log2",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the logarithm to base 2",
+        body: logarithm(|x| libm::log2(positive(x))),
+    },
+    Function {
+        name: "log10",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the logarithm to base 10",
+        body: logarithm(|x| libm::log10(positive(x))),
+    },
+    Function {
+        name: "previous",
+        parameters: "x[, at_first_level]",
+        arguments: 1..=2,
+        manual: "`x` at the level before; at the first level, the second argument or an error",
+        body: Body::Lazy(|compiler, call, scope| {
+            compiler.look_back(LookBack::Previous, call, scope)
+        }),
+    },
+    Function {
+        name: "sum_before",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the sum of `x` over the earlier levels",
+        body: Body::Lazy(|compiler, call, scope| {
+            compiler.look_back(LookBack::SumBefore, call, scope)
+        }),
+    },
+    Function {
+        name: "sum_through",
+        parameters: "x",
+        arguments: 1..=1,
+        manual: "the sum of `x` over the earlier levels and this one",
+        body: Body::Lazy(|compiler, call, scope| {
+            compiler.look_back(LookBack::SumThrough, call, scope)
+        }),
+    },
+    Function {
+        name: "of",
+        parameters: "'entity', stat[, level]",
+        arguments: 2..=3,
+        manual: "another entity's stat, with the same `--with` and `--base`",
+        body: Body::Lazy(|compiler, call, scope| compiler.other_entity(call, scope)),
+    },
+    Function {
+        name: "random",
+        parameters: "lowest, highest",
+        arguments: 2..=2,
+        manual: "a real number drawn from that range",
+        body: Body::Lazy(|compiler, call, scope| compiler.draw(DrawKind::Real, call, scope)),
+    },
+    Function {
+        name: "random_int",
+        parameters: "lowest, highest",
+        arguments: 2..=2,
+        manual: "a whole number drawn from that range",
+        body: Body::Lazy(|compiler, call, scope| {
+            compiler.draw(compiler.code.profile.whole_draws, call, scope)
+        }),
+    },
+    Function {
+        name: "zero_sum",
+        parameters: "lowest, highest[, 'group']",
+        arguments: 2..=3,
+        manual: "a real number, drawn so that the inputs of its group sum to 0",
+        body: Body::Lazy(|compiler, _, _| compiler.misplaced_zero_sum("zero_sum")),
+    },
+    Function {
+        name: "zero_sum_int",
+        parameters: "lowest, highest[, 'group']",
+        arguments: 2..=3,
+        manual: "a whole number, drawn so that the inputs of its group sum to 0",
+        body: Body::Lazy(|compiler, _, _| compiler.misplaced_zero_sum("zero_sum_int")),
+    },
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Builtin, Keyword};
+
+    #[test]
+    fn every_reserved_name_is_a_function() {
+        assert_eq!(Builtin::WORDS.len(), 22, "a later function must not hide a file's own name");
+        assert!(Builtin::WORDS.iter().all(|name| Function::named(name).is_some()));
+    }
+
+    #[test]
+    fn the_bounds_of_a_function_hold_its_values() {
+        let points: Vec<_> = (-40..=40).map(|step| f64::from(step) / 4.0).collect();
+        for Function { name, body, .. } in FUNCTIONS {
+            let Body::Math(Math { value, bounds, .. }) = body else { continue };
+            let mut known = 0;
+            for run in (2..points.len()).flat_map(|length| points.windows(length)) {
+                let bounds = bounds(Interval { low: run[0], high: run[run.len() - 1] }, *value);
+                known += usize::from(bounds.is_known());
+                assert!(
+                    !bounds.is_known() || run.iter().all(|&x| bounds.holds(value(x))),
+                    "{name}"
+                );
+            }
+            assert!(known > 0, "{name}");
+        }
+    }
+}

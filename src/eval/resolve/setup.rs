@@ -1,0 +1,53 @@
+//! What a caller adds to the rules.
+
+use crate::base::number;
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub with: Vec<With>,
+    /// Of two for one name, the later counts.
+    pub given: Vec<Given>,
+    /// Whether to keep the steps of each stat. It changes no value.
+    pub is_traced: bool,
+    /// Whether to put those steps into words too, which only `explain` needs.
+    pub is_worded: bool,
+    /// A modifier to leave out, to see what difference it makes.
+    pub without: Option<Span>,
+}
+
+/// A number in the place of an input's formula, or of a stat's base.
+#[derive(Clone, Debug)]
+pub struct Given {
+    pub name: String,
+    pub value: f64,
+    /// Whether it is the base of a stat, new if need be, where no input has the name.
+    pub may_be_base: bool,
+}
+
+impl Given {
+    pub fn base(name: &str, value: f64) -> Self {
+        Self { name: name.into(), value, may_be_base: true }
+    }
+
+    pub fn input(name: &str, value: f64) -> Self {
+        Self { name: name.into(), value, may_be_base: false }
+    }
+}
+
+/// An effect or an item, and the level to which it is pinned.
+#[derive(Clone, Debug)]
+pub struct With {
+    pub name: String,
+    pub level: Option<f64>,
+}
+
+impl With {
+    /// Reads `NAME` or `NAME@LEVEL`.
+    pub fn parse(text: &str) -> Self {
+        match text.rsplit_once('@').and_then(|(name, level)| Some((name, number::parse(level)?))) {
+            Some((name, level)) => Self { name: name.into(), level: Some(level) },
+            None => Self { name: text.into(), level: None },
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Tells which subjects can share a program, without resolving them, and keeps those programs.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Model, Setup, Subject};
+use crate::diagnostic::Span;
+use crate::eval::instance::Linked;
+use crate::ir::Entity;
+
+/// The programs are dropped when they come to this many instructions, to bound their memory.
+const MOST_INSTRUCTIONS: usize = 1 << 20;
+
+/// All that a subject's program depends on. The values of its inputs are no part of that.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// The nearest of its ancestors that has rules of its own.
+    entity: usize,
+    /// Its inputs that are numbers, where that ancestor has a formula or nothing.
+    new_numbers: Vec<String>,
+    /// The variant's effect and those that are added, each with the cases that reach the subject.
+    effects: Vec<(usize, Option<Vec<usize>>)>,
+    with: Vec<(String, Option<u64>)>,
+    given: Vec<(String, bool)>,
+    is_traced: bool,
+    without: Option<Span>,
+}
+
+impl Model {
+    /// `None` if the subject has rules of its own, and so its own program.
+    pub(in crate::eval) fn shape(&self, subject: Subject, setup: &Setup) -> Option<Shape> {
+        let Setup { with, given, is_traced, is_worded, without } = setup;
+        let origin = self.origin(subject);
+        let entity_at = |index: usize| &self.rules.entities[index].item;
+        let ancestors = || self.entity_family.ancestors(origin.entity);
+        let entity = ancestors().find(|&ancestor| has_own_rules(entity_at(ancestor)))?;
+        // A worded program says where each input is written.
+        if entity == origin.entity || *is_worded {
+            return None;
+        }
+        let below = ancestors().take_while(|&ancestor| ancestor != entity);
+        let numbers = below.flat_map(|ancestor| entity_at(ancestor).inputs.keys());
+        let is_new = |name: &&String| self.number_input_of(entity, name).is_none();
+        let added = with.iter().filter_map(|with| self.rules.effects.get_index_of(&with.name));
+        let effects = origin.variant.into_iter().chain(added);
+        Some(Shape {
+            entity,
+            new_numbers: numbers.filter(is_new).cloned().collect(),
+            effects: effects.map(|effect| (effect, self.cases(effect, origin.entity))).collect(),
+            with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
+            given: given.iter().map(|it| (it.name.clone(), it.may_be_base)).collect(),
+            is_traced: *is_traced,
+            without: *without,
+        })
+    }
+}
+
+/// Whether it changes more in its parent's program than the numbers of some inputs.
+fn has_own_rules(entity: &Entity) -> bool {
+    // Every field is named, so that a new one cannot be forgotten here.
+    let Entity {
+        extends,
+        is_curve_file,
+        is_item,
+        engine,
+        levels,
+        is_fractional,
+        show,
+        inputs,
+        stat_defaults,
+        stats,
+        groups,
+        is_broken,
+        is_template: _,
+        is_hidden: _,
+        level_span: _,
+        faction: _,
+        tags: _,
+        level_tags: _,
+        caveats: _,
+        allowed: _,
+    } = entity;
+    extends.is_none()
+        || *is_curve_file
+        || *is_broken
+        || is_item.is_some()
+        || engine.is_some()
+        || levels.is_some()
+        || is_fractional.is_some()
+        || show.is_some()
+        || !stat_defaults.is_empty()
+        || !stats.is_empty()
+        || !groups.is_empty()
+        || inputs.values().any(|input| input.item.as_number().is_none())
+}
+
+/// The shared programs that have been compiled.
+#[derive(Default)]
+pub struct Programs(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    by_shape: HashMap<Shape, Arc<Linked>>,
+    instructions: usize,
+}
+
+impl Programs {
+    pub fn get(&self, shape: &Shape) -> Option<Arc<Linked>> {
+        self.kept().by_shape.get(shape).cloned()
+    }
+
+    pub fn keep(&self, shape: Shape, linked: Arc<Linked>) {
+        let mut kept = self.kept();
+        if kept.instructions > MOST_INSTRUCTIONS {
+            *kept = Kept::default();
+        }
+        kept.instructions += linked.programs().map(|it| it.instructions.len()).sum::<usize>();
+        kept.by_shape.insert(shape, linked);
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for Programs {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} shared programs", self.kept().by_shape.len())
+    }
+}

@@ -1,0 +1,294 @@
+//! Runs one program over many levels at once, a lane for each.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::lanes::{self, Lanes};
+use super::reads::Context;
+use super::zero_sum::Sampler;
+use crate::eval::op::{DrawKind, Op, Reg};
+use crate::eval::program::Program;
+
+pub const MOST_LANES: usize = 128;
+/// A very long program gets fewer lanes, to keep its registers within this many values.
+const MOST_VALUES: usize = 1 << 20;
+
+thread_local! {
+    /// The values of the last registers that were dropped. Fresh memory for each of thousands of
+    /// entities would cost more than computing them.
+    static SPARE: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
+}
+
+#[derive(Debug)]
+pub struct Registers {
+    pub entity: Arc<str>,
+    pub program: Arc<Program>,
+    lanes: usize,
+    /// The first register is the level.
+    values: Vec<f64>,
+    /// Where each register starts in `values`. A uniform one has a single value.
+    starts: Vec<usize>,
+    /// How many lanes hold a computed level.
+    filled: usize,
+    /// What each instruction with a memory carries over from the lanes before.
+    carried: Vec<[f64; 2]>,
+    /// The key of each of the program's sites, for this entity.
+    keys: Vec<u64>,
+    zero_sums: Vec<Sampler>,
+}
+
+impl Registers {
+    /// They must be [prepared](Self::prepare) before they are used.
+    pub fn new(entity: Arc<str>, program: Arc<Program>, most_lanes: usize) -> Self {
+        let instructions = &program.instructions;
+        let levels =
+            if program.is_fractional { usize::MAX } else { program.levels.count() as usize };
+        let lanes = levels.min(most_lanes).min(MOST_VALUES / instructions.len()).max(1);
+        let (mut starts, mut length) = (Vec::with_capacity(instructions.len()), 0);
+        for instruction in instructions {
+            starts.push(length);
+            length += if instruction.is_uniform { 1 } else { lanes };
+        }
+        let mut values = SPARE.try_with(Cell::take).unwrap_or_default();
+        values.resize(length, 0.0);
+        let keys: Vec<_> = program.sites.iter().map(|site| site.key(&entity)).collect();
+        let zero_sums =
+            program.zero_sums.iter().map(|it| Sampler::new(it, keys[it.site])).collect();
+        let carried = vec![[0.0; 2]; if program.has_memory { instructions.len() } else { 0 }];
+        Self { entity, program, lanes, values, starts, filled: 0, carried, keys, zero_sums }
+    }
+
+    /// Computes what is the same at every level, and forgets the rest.
+    pub fn prepare(&mut self, context: &mut Context) {
+        self.filled = 0;
+        self.zero_sums.iter_mut().for_each(Sampler::forget);
+        for index in 0..self.starts.len() {
+            if self.program.instructions[index].is_uniform {
+                self.execute(index, 0..1, context);
+            }
+        }
+    }
+
+    /// The lane of a level that the program [reaches](Program::reaches), computed if need be.
+    pub fn lane_of(&mut self, level: f64, context: &mut Context) -> usize {
+        let held = self.values[..self.filled].iter().position(|&held| held == level);
+        held.unwrap_or_else(|| self.load(&[level], context).start)
+    }
+
+    /// Writes each register's value at each level into `out`, register by register. A level that
+    /// the program does not reach gives NaN.
+    pub fn fill(
+        &mut self,
+        levels: &[f64],
+        regs: impl Iterator<Item = Reg> + Clone,
+        out: &mut [f64],
+        context: &mut Context,
+    ) {
+        self.in_batches(levels, context, |registers, rows, lanes| {
+            for (reg, column) in regs.clone().zip(out.chunks_mut(levels.len())) {
+                let values = registers.lanes_of(reg, lanes.clone());
+                lanes::map(&mut column[rows.clone()], values, |value| value);
+            }
+        });
+        for (row, &level) in levels.iter().enumerate() {
+            if !self.program.reaches(level) {
+                out.iter_mut().skip(row).step_by(levels.len()).for_each(|value| *value = f64::NAN);
+            }
+        }
+    }
+
+    /// Hands `visit` each run of rows whose levels lie side by side in the lanes, and those lanes.
+    pub fn in_batches(
+        &mut self,
+        levels: &[f64],
+        context: &mut Context,
+        mut visit: impl FnMut(&Self, Range<usize>, Range<usize>),
+    ) {
+        let mut row = 0;
+        while row < levels.len() {
+            if self.program.has_memory && !self.program.reaches(levels[row]) {
+                row += 1;
+                continue;
+            }
+            let lanes = self.load(&levels[row..], context);
+            let rows = row..row + lanes.len();
+            row = rows.end;
+            visit(self, rows, lanes);
+        }
+    }
+
+    /// Computes the first of `levels` and as many more as come with it, and gives their lanes.
+    fn load(&mut self, levels: &[f64], context: &mut Context) -> Range<usize> {
+        if !self.program.has_memory {
+            let count = levels.len().min(self.lanes);
+            self.values[..count].copy_from_slice(&levels[..count]);
+            self.run(count, context);
+            return 0..count;
+        }
+        let wanted = levels[0];
+        if self.filled == 0 || wanted < self.values[0] {
+            self.forget();
+            self.run_from(self.program.levels.first, context);
+        }
+        while wanted >= self.values[0] + self.lanes as f64 {
+            self.run_from(self.values[0] + self.lanes as f64, context);
+        }
+        let first = (wanted - self.values[0]) as usize;
+        let held = &self.values[first..self.lanes];
+        let count = levels.iter().zip(held).take_while(|(wanted, held)| wanted == held).count();
+        first..first + count.max(1)
+    }
+
+    /// Goes back to before the first level.
+    fn forget(&mut self) {
+        for (carried, instruction) in self.carried.iter_mut().zip(&self.program.instructions) {
+            *carried = match instruction.op {
+                Op::Previous(_) => [f64::NAN, 0.0],
+                Op::Product(_) => [1.0, 0.0],
+                _ => [0.0, 0.0],
+            };
+        }
+    }
+
+    /// Fills the lanes with `first` and the levels that follow it.
+    fn run_from(&mut self, first: f64, context: &mut Context) {
+        for (lane, level) in self.values[..self.lanes].iter_mut().enumerate() {
+            *level = first + lane as f64;
+        }
+        self.run(self.lanes, context);
+    }
+
+    fn run(&mut self, count: usize, context: &mut Context) {
+        context.begin_batch();
+        self.filled = count;
+        let mut next = 0;
+        for recurrence in 0..self.program.recurrences.len() {
+            let recurrence = self.program.recurrences[recurrence].clone();
+            self.run_part(next..recurrence.start, 0..count, context);
+            for lane in 0..count {
+                self.run_part(recurrence.clone(), lane..lane + 1, context);
+            }
+            next = recurrence.end;
+        }
+        self.run_part(next..self.starts.len(), 0..count, context);
+        for index in 0..self.carried.len() {
+            if let Op::Previous(source) = self.program.instructions[index].op {
+                self.carried[index][0] = self.value(source, count - 1);
+            }
+        }
+    }
+
+    fn run_part(&mut self, instructions: Range<usize>, lanes: Range<usize>, context: &mut Context) {
+        for index in instructions {
+            if !self.program.instructions[index].is_uniform {
+                self.execute(index, lanes.clone(), context);
+            }
+        }
+    }
+
+    fn execute(&mut self, index: usize, lanes: Range<usize>, context: &mut Context) {
+        let (instructions, starts) = (&self.program.instructions, &self.starts);
+        if let Op::Previous(source) = instructions[index].op {
+            for lane in lanes {
+                let value = lane
+                    .checked_sub(1)
+                    .map_or(self.carried[index][0], |before| self.value(source, before));
+                self.values[starts[index] + lane] = value;
+            }
+            return;
+        }
+        let (earlier, rest) = self.values.split_at_mut(starts[index]);
+        let out = &mut rest[lanes.clone()];
+        let read = |reg: Reg| match &earlier[starts[reg.index()]..] {
+            values if instructions[reg.index()].is_uniform => Lanes::Same(values[0]),
+            values => Lanes::Each(&values[lanes.clone()]),
+        };
+        match instructions[index].op {
+            Op::Level | Op::Previous(_) => {}
+            Op::Constant(value) | Op::PinnedLevel(value) => out.fill(value),
+            Op::Parameter(index) => out.fill(context.arguments[index]),
+            Op::Absent => out.fill(f64::NAN),
+            Op::Unary(op, x) => lanes::unary(op, read(x), out),
+            Op::Binary(op, [a, b]) => lanes::binary(op, read(a), read(b), out),
+            Op::Math(math, x) => lanes::map(out, read(x), math.value),
+            Op::Select([condition, then, otherwise]) => {
+                lanes::choose(read(condition), read(then), read(otherwise), out)
+            }
+            Op::Within(range, level) => {
+                lanes::map(out, read(level), |level| if range.covers(level) { 1.0 } else { 0.0 })
+            }
+            Op::Count(range, level) => {
+                lanes::map(out, read(level), |level| range.reached_by(level))
+            }
+            Op::Table(ref table, level) => {
+                lanes::map(out, read(level), |level| table.at(level).map_or(f64::NAN, |it| it.0))
+            }
+            Op::Curve(ref curve, x) => lanes::map(out, read(x), |x| curve.at(x)),
+            Op::Grid(ref grid, [x, y]) => lanes::zip(out, read(x), read(y), |x, y| grid.at(x, y)),
+            Op::Lookup(ref lookup, x) => lanes::map(out, read(x), |x| lookup.number_at(x)),
+            Op::ZeroSum { group, member, ends } => {
+                let ends = ends.map(|end| read(end).get(0));
+                out.fill(self.zero_sums[group].value(member, ends, context.dice));
+            }
+            Op::Draw(draw, [low, high, level]) => {
+                let levels = read(level);
+                context.dice.fractions(draw, self.keys[draw.site], |lane| levels.get(lane), out);
+                place(draw.kind, read(low), read(high), out);
+            }
+            Op::Sum(addend) => {
+                let addends = read(addend);
+                for (lane, out) in out.iter_mut().enumerate() {
+                    *out = add_compensated(&mut self.carried[index], addends.get(lane));
+                }
+            }
+            Op::Product(factor) => {
+                let (factors, [product, _]) = (read(factor), &mut self.carried[index]);
+                for (lane, out) in out.iter_mut().enumerate() {
+                    *product *= factors.get(lane);
+                    *out = *product;
+                }
+            }
+            Op::Read(link, level) => match read(level) {
+                Lanes::Same(level) => context.read(link.index, &[level], out),
+                Lanes::Each(levels) => context.read(link.index, levels, out),
+            },
+        }
+    }
+
+    fn lanes_of(&self, reg: Reg, lanes: Range<usize>) -> Lanes<'_> {
+        match &self.values[self.starts[reg.index()]..] {
+            values if self.program.instructions[reg.index()].is_uniform => Lanes::Same(values[0]),
+            values => Lanes::Each(&values[lanes]),
+        }
+    }
+
+    pub fn value(&self, reg: Reg, lane: usize) -> f64 {
+        self.lanes_of(reg, lane..lane + 1).get(0)
+    }
+}
+
+impl Drop for Registers {
+    fn drop(&mut self) {
+        _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.values)));
+    }
+}
+
+/// Turns fractions of a range into its values.
+fn place(kind: DrawKind, low: Lanes, high: Lanes, fractions: &mut [f64]) {
+    if let (DrawKind::Steps, Lanes::Same(low), Lanes::Same(high)) = (kind, low, high) {
+        return fractions.iter_mut().for_each(|it| *it = DrawKind::Steps.place(*it, low, high));
+    }
+    for (lane, fraction) in fractions.iter_mut().enumerate() {
+        *fraction = kind.place(*fraction, low.get(lane), high.get(lane));
+    }
+}
+
+/// Adds to a running sum, and keeps what each addition rounds away, so that it does not drift.
+pub fn add_compensated([sum, lost]: &mut [f64; 2], addend: f64) -> f64 {
+    let total = *sum + addend;
+    let taken = total - *sum;
+    *lost += (*sum - (total - taken)) + (addend - taken);
+    *sum = total;
+    if total.is_finite() { total + *lost } else { total }
+}
