@@ -75,10 +75,12 @@ fn filled(text: &str, engine: &str, modifiers: &[String]) -> String {
     text.replace("ENGINE", engine).replace("MODIFIERS", &modifiers.join(", "))
 }
 
-/// Every cell, each of which must also be what `explain` ends on.
+/// The first cells of the first entities. Rules that load must build, and `explain` must end on
+/// each cell's value.
 fn cells(rules: &Rules) -> Vec<Option<f64>> {
     let mut cells = Vec::new();
-    for entity in rules.entities().take(12).filter_map(|name| rules.entity(name).build().ok()) {
+    for name in rules.entities().take(12) {
+        let entity = rules.entity(name).build().unwrap_or_else(|error| panic!("{error}"));
         for (_, stat) in entity.stats().take(8) {
             for &level in entity.levels().iter().take(6) {
                 let value = entity.value(stat, level);
@@ -127,7 +129,11 @@ proptest! {
     #[test]
     fn no_roll_leaves_its_bounds((text, modifiers) in rule_file()) {
         let report = Folder::with(&[("a.ron", &filled(&text, "Exact", &modifiers))]).json("roll a.ron --level 5 --summary --count 200 --seed 1");
-        for spread in report["summaries"][0]["stats"].as_object().unwrap().values().filter(|it| it["low"].is_number()) {
+        let stats = report["summaries"][0]["stats"].as_object().unwrap();
+        prop_assert_eq!(stats.len(), 2);
+        for spread in stats.values() {
+            // No generated formula divides by what may be 0, or takes the root of a negative.
+            prop_assert!(spread["low"].is_number() && spread["high"].is_number(), "no bounds: {spread}");
             let [low, min, max, high] = ["low", "min", "max", "high"].map(|key| spread[key].as_f64().unwrap());
             prop_assert!(low - min <= 1e-12 * min.abs() && max - high <= 1e-12 * max.abs(), "{spread}");
         }

@@ -78,9 +78,10 @@ fn run_case(case: &Value) {
             severity,
             &case[severity],
         ),
+        "clean" => check_clean(&json(&arguments, 0), case),
         _ => {
             folder.run_with(&arguments).succeeds();
-            for (name, text) in case["writes"].as_object().into_iter().flatten() {
+            for (name, text) in case["writes"].as_object().unwrap() {
                 assert_eq!(folder.read(name), text.as_str().unwrap());
             }
         }
@@ -122,11 +123,23 @@ fn check_values(report: &Value, case: &Value) {
     assert!(agrees(&got, &case["values"], case), "got {got}, not {}", case["values"]);
 }
 
+fn check_clean(report: &Value, case: &Value) {
+    let mut codes = Vec::new();
+    for found in report["diagnostics"].as_array().unwrap() {
+        if found["severity"] != "note" {
+            codes.push(found["code"].clone());
+        }
+    }
+    assert_eq!(codes, items(&case["warns"]), "{report:#}");
+}
+
 fn check_diagnostic(report: &Value, severity: &str, wanted: &Value) {
+    let code = wanted["code"].as_str().expect("the case gives a code");
     let matches = |found: &Value| {
         let words =
             format!("{} {} {}", found["message"], found["help"], found["labels"]).to_lowercase();
         found["severity"] == severity
+            && found["code"] == code
             && found["file"]
                 .as_str()
                 .unwrap()
