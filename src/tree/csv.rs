@@ -6,8 +6,10 @@ use crate::diagnostic::{Diagnostic, FileId, Name, codes, past_limit};
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
+pub type Row = Vec<Name>;
+
 /// The rows that hold anything, with their cells trimmed.
-pub fn parse(text: &str, file: FileId, delimiter: char) -> Result<Vec<Vec<Name>>, Box<Diagnostic>> {
+pub fn parse(text: &str, file: FileId, delimiter: char) -> Result<Vec<Row>, Box<Diagnostic>> {
     let (mut rows, mut row, mut cells) = (Vec::new(), Vec::new(), 0);
     let mut at = decode::mark_length(text);
     loop {
