@@ -127,7 +127,6 @@ fn names_stay_text_in_every_output() {
         "convert",
     ];
     for command in formats.into_iter().chain([
-        "convert --to xml",
         "explain --level 1",
         "find --value 0",
         "roll --summary --format csv",

@@ -7,6 +7,8 @@ mod xml;
 #[cfg(test)]
 pub mod xsd;
 
+pub use xml::Unwritable;
+
 use crate::eval::Model;
 use crate::front::native::shape::{Field, Scalar, Shape, Xml};
 use crate::ir::keywords;
@@ -18,10 +20,10 @@ keywords!(Spelling {
 });
 
 /// One rule file that says all that `model` does.
-pub fn rule_file(model: &Model, spelling: Spelling) -> String {
+pub fn rule_file(model: &Model, spelling: Spelling) -> Result<String, Unwritable> {
     let document = document::of(model);
     match spelling {
-        Spelling::Ron => ron::write(&document),
+        Spelling::Ron => Ok(ron::write(&document)),
         Spelling::Xml => xml::write(&document),
     }
 }

@@ -8,10 +8,16 @@ use crate::base::words;
 use crate::front::native::shape::{self, Item, Shape, Xml};
 use crate::tree::{Node, Value};
 
-pub fn write(document: &Node) -> String {
+/// A name or other text with a character that XML 1.0 has no way to write.
+pub struct Unwritable {
+    pub text: String,
+    pub character: char,
+}
+
+pub fn write(document: &Node) -> Result<String, Unwritable> {
     let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-    Element::new("rules").record(document, &shape::RULES).write(&mut text, 0);
-    text
+    Element::new("rules").record(document, &shape::RULES).write(&mut text, 0)?;
+    Ok(text)
 }
 
 struct Element {
@@ -78,17 +84,21 @@ impl Element {
         self
     }
 
-    fn write(&self, text: &mut String, indent: usize) {
+    fn write(&self, text: &mut String, indent: usize) -> Result<(), Unwritable> {
         _ = write!(text, "{:indent$}<{}", "", self.name);
         for (key, value) in &self.attributes {
-            _ = write!(text, " {key}=\"{}\"", escape(value));
+            _ = write!(text, " {key}=\"{}\"", escape(value)?);
         }
         if self.children.is_empty() {
-            return *text += "/>\n";
+            *text += "/>\n";
+            return Ok(());
         }
         *text += ">\n";
-        self.children.iter().for_each(|child| child.write(text, indent + 2));
+        for child in &self.children {
+            child.write(text, indent + 2)?;
+        }
         _ = writeln!(text, "{:indent$}</{}>", "", self.name);
+        Ok(())
     }
 }
 
@@ -102,18 +112,26 @@ fn scalar(node: &Node) -> String {
 }
 
 /// Leaves `'` and `>` alone, since formulas are full of them.
-fn escape(value: &str) -> String {
+fn escape(value: &str) -> Result<String, Unwritable> {
     let mut escaped = String::with_capacity(value.len());
     for character in value.chars() {
         match character {
             '&' => escaped += "&amp;",
             '<' => escaped += "&lt;",
             '"' => escaped += "&quot;",
+            _ if !is_xml_character(character) => {
+                return Err(Unwritable { text: value.into(), character });
+            }
             _ if words::is_unprintable(character) => {
                 _ = write!(escaped, "&#{};", u32::from(character))
             }
             _ => escaped.push(character),
         }
     }
-    escaped
+    Ok(escaped)
+}
+
+/// XML 1.0 bars all others, even as references.
+fn is_xml_character(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
 }

@@ -1,9 +1,10 @@
+use crate::base::words;
 use crate::cli::args::{Input, Output, keyword};
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
 use crate::ir::Keyword;
 use crate::load;
-use crate::write::{self, Spelling};
+use crate::write::{self, Spelling, Unwritable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +46,16 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         .to
         .or_else(|| Spelling::from_word(&load::extension(args.output.file()?)))
         .unwrap_or(Spelling::Ron);
+    let text = write::rule_file(model, spelling).map_err(refuse)?;
     let mut sink = session.sink()?;
-    sink.put(write::rule_file(model, spelling))?;
+    sink.put(text)?;
     Ok(sink.keep()?)
+}
+
+fn refuse(Unwritable { text, character }: Unwritable) -> Stop {
+    let (text, code) = (words::printable(&text), u32::from(character));
+    Stop::usage(
+        format_args!("XML cannot hold the character U+{code:04X} in `{text}`"),
+        "remove that character, or convert with `--to ron`",
+    )
 }
