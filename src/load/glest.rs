@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::WINDOWS_1252;
-
 use super::store::Entry;
-use super::{Loader, Options, text};
+use super::{Loader, Options, encoding};
 use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes};
 use crate::front::glest::{Faction, File, Role};
 use crate::ir::Engine;
+use crate::tree::decode;
 use crate::tree::xml::{self, Document};
 
 const FOLDERS: [(&str, Role); 2] = [("units", Role::Unit), ("upgrades", Role::Upgrade)];
@@ -159,11 +158,14 @@ impl Loader<'_> {
         file: FileId,
         parsed: Result<Document, Box<Diagnostic>>,
     ) -> Option<Document> {
-        // The games pass over stray bytes, but cannot read UTF-16.
         let source = &self.texts.sources[file];
-        self.texts.report.extend(
-            text::encoding_slip(source, file, "Glest").filter(|_| source.encoding != WINDOWS_1252),
-        );
+        // The games pass over stray bytes, but cannot read UTF-16.
+        if decode::is_utf16(source.encoding) {
+            self.texts.report.extend(encoding::slip(source, file, "Glest"));
+        }
+        let root = parsed.as_ref().ok().map(|document| &document.root);
+        let fault = encoding::check_xml(source, file, root);
+        self.texts.report.extend(fault.map(|fault| fault.about(source.stem())));
         self.texts.report.take(parsed.map_err(|error| error.about(source.stem()).into()))
     }
 

@@ -1,6 +1,7 @@
 //! Finds files, reads them and hands each to its front end. Only this reads the disk.
 
 mod assets;
+mod encoding;
 mod folder;
 mod format;
 mod git;
@@ -135,27 +136,24 @@ impl Loader<'_> {
         let document = match format {
             Format::Starbound => return self.assets.add_loose_file(path, file, sources),
             Format::Reldens => return self.reldens_file(path, file),
-            Format::Ron => report
-                .take(ron::parse(&source.text, file))
-                .and_then(|root| native::Document::from_ron(root, report)),
+            Format::Ron => {
+                report.extend(encoding::check_ron(source, file));
+                report
+                    .take(ron::parse(&source.text, file))
+                    .and_then(|root| native::Document::from_ron(root, report))
+            }
             Format::Xml | Format::Glest => match xml::parse(&source.text, file) {
                 Ok(document) if document.root.is("rules") => {
+                    report.extend(encoding::check_xml(source, file, Some(&document.root)));
                     native::Document::from_xml(document, report)
                 }
-                Err(error) if source.text.contains("<rules") => report.fail(*error),
+                Err(error) if source.text.contains("<rules") => {
+                    report.extend(encoding::check_xml(source, file, None));
+                    report.fail(*error)
+                }
                 document => return self.loose_glest_file(path, file, document),
             },
         };
-        // UTF-16 tells itself, and XML may declare its encoding; anything else is a guess.
-        let is_guess =
-            source.encoding == encoding_rs::WINDOWS_1252 && !source.text.contains("encoding=");
-        if let Some(span) = text::first_foreign_character(source, file).filter(|_| is_guess) {
-            report.add(
-                codes::ENCODING
-                    .warning(span, "this file is not UTF-8, so it is read as Windows-1252")
-                    .help("save it as UTF-8"),
-            );
-        }
         if let Some(document) = document {
             self.rule_file(path, document);
         }

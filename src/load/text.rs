@@ -3,11 +3,11 @@
 use std::io;
 use std::path::Path;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
-use super::Store;
+use super::{Store, encoding};
 use crate::base::limits;
-use crate::diagnostic::{Diagnostic, FileId, Report, Source, Sources, Span, codes, past_limit};
+use crate::diagnostic::{FileId, Report, Source, Sources, Span, codes, past_limit};
 use crate::tree::json::{self, Dialect};
 use crate::tree::{Node, decode};
 
@@ -91,25 +91,7 @@ impl<'a> Texts<'a> {
 
     pub fn json(&mut self, file: FileId, dialect: Dialect) -> Option<Node> {
         let source = &self.sources[file];
-        self.report.extend(encoding_slip(source, file, dialect.game()));
+        self.report.extend(encoding::slip(source, file, dialect.game()));
         json::parse(&source.text, file, dialect, &mut self.report)
     }
-}
-
-/// The slip of a file that is not UTF-8, for a game that reads nothing else.
-pub fn encoding_slip(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {
-    let span = first_foreign_character(source, file)?;
-    let message =
-        format!("this file is in {}, and {game} reads only UTF-8", source.encoding.name());
-    Some(codes::ENCODING.slip(span, message).help("save it as UTF-8"))
-}
-
-/// Where the file stops being UTF-8, if it does.
-pub fn first_foreign_character(source: &Source, file: FileId) -> Option<Span> {
-    if source.encoding != WINDOWS_1252 {
-        return (source.encoding != UTF_8).then(|| file.start());
-    }
-    let (at, character) =
-        source.text.char_indices().find(|&(_, it)| !it.is_ascii() && it != '\u{feff}')?;
-    Some(file.span(at..at + character.len_utf8()))
 }

@@ -11,7 +11,7 @@ pub mod xml;
 pub use node::{Member, Node, Value};
 
 /// Where `piece`, a slice of `text`, lies in it.
-fn range_in(text: &str, piece: &str) -> std::ops::Range<usize> {
+pub fn range_in(text: &str, piece: &str) -> std::ops::Range<usize> {
     let start = piece.as_ptr().addr().saturating_sub(text.as_ptr().addr()).min(text.len());
     start..(start + piece.len()).min(text.len())
 }

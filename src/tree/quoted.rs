@@ -33,6 +33,7 @@ impl Offsets {
                 [b'&', ..] if !is_ron && !decoded[offset..].starts_with(&rest[..through(';')]) => {
                     through(';')
                 }
+                [b'\r', b'\n', ..] if !is_ron => 2,
                 _ => character.len_utf8(),
             };
             at += length;

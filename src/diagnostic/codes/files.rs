@@ -24,7 +24,8 @@ chapter! { FILES:
         good: r#"{"startExp": 100, "baseGrowthFactor": 1.2, "maxLevel": 18}"#,
     }
     /// A file is not UTF-8. levelmod reads UTF-16 and Windows-1252 too, but Starbound and Reldens
-    /// read neither, and the Glest games do not read UTF-16.
+    /// read neither, and the Glest games do not read UTF-16. Or an XML file declares an encoding that
+    /// is unknown, or is not the one that it is saved in.
     ENCODING = "encoding" {
         file: "cap.head",
         is_legacy: true,
@@ -57,7 +58,8 @@ chapter! { FILES:
         bad: r#"{"itemName": "cap", "level": .5}"#,
         good: r#"{"itemName": "cap", "level": 0.5}"#,
     }
-    /// A file is not XML. Nothing in it is read.
+    /// A file is not XML, or needs its doctype, which levelmod does not read. An undefined reference
+    /// such as `&nbsp;` stays as it is typed; after most other faults, nothing in the file is read.
     XML_SYNTAX = "xml-syntax" {
         file: "ranks.xml",
         bad: r#"<levels><level name="elite" kills="5"></levels>"#,
@@ -77,8 +79,8 @@ chapter! { FILES:
         bad: hero!(r#"stats: {"hp": 10 * level}"#),
         good: hero!(r#"stats: {"hp": "10 * level"}"#),
     }
-    /// A curve's CSV file lacks a column, has a cell that is no number, or has numbers such as
-    /// `1,000` that could be read in two ways.
+    /// A curve's CSV file is empty, lacks a column, has a cell that is no number, or has numbers such
+    /// as `1,000` that could be read in two ways.
     CSV = "csv" {
         beside: &[("xp.csv", "Level;XP\n1;500\n2;1,250")],
         bad: r#"Rules(version: 1, curves: {"xp": (csv: "xp.csv", x: "Level", y: "XP")})"#,

@@ -47,7 +47,9 @@ impl Reader<'_> {
                 Oddity::RepeatedAttribute => {
                     ("a repeated attribute", "remove one; the first counts", Engine::Gae)
                 }
-                Oddity::TouchesComment => continue,
+                Oddity::TouchesComment | Oddity::UndefinedReference | Oddity::DefaultValue => {
+                    continue;
+                }
             };
             let message = format!(
                 "{} refuses a file with {what}",

@@ -1,27 +1,22 @@
 //! The XML spelling, to the tree that the RON spelling is.
 
+use std::borrow::Cow;
+
 use super::shape::{self, Attribute, Field, GAE_LEVELS, Item, Scalar, Shape, Xml};
 use crate::base::words;
-use crate::diagnostic::{Name, Report, Span, codes};
-use crate::tree::xml::{Document, Element, Oddity};
-use crate::tree::{Member, Node, Value};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
+use crate::tree::xml::{self, Document, Element, Oddity};
+use crate::tree::{Member, Node, Value, range_in};
+
+const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 /// The tree, and each entity's GAE block by the place of that entity's name.
 pub fn convert(
     Document { mut root, oddities }: Document,
     report: &mut Report,
 ) -> (Node, Vec<(Span, Element)>) {
-    for (oddity, span) in oddities {
-        let (message, help) = match oddity {
-            Oddity::UnquotedValue => ("this value has no quotes", "put it in double quotes"),
-            Oddity::RepeatedAttribute => ("this attribute stands twice", "remove one"),
-            Oddity::TextAfterRoot => {
-                ("there is text after `</rules>`", "remove it, or move it inside")
-            }
-            Oddity::TouchesComment => continue,
-        };
-        report.add(codes::XML_SYNTAX.error(span, message).help(help));
-    }
+    report.extend(oddities.into_iter().filter_map(|(oddity, span)| judge(oddity, span)));
+    drop_xml_attributes(&mut root, &["xml", "xsi", "xmlns"].map(String::from));
     let mut blocks = Vec::new();
     for entity in root.children.iter_mut().filter(|child| child.is("entity")) {
         let name = entity.get("name").map(|name| name.span).unwrap_or_default();
@@ -30,6 +25,44 @@ pub fn convert(
         );
     }
     (record(&root, &shape::RULES, None, report), blocks)
+}
+
+fn judge(oddity: Oddity, span: Span) -> Option<Diagnostic> {
+    let error = |message| codes::XML_SYNTAX.error(span, message);
+    Some(match oddity {
+        Oddity::UnquotedValue => error("this value has no quotes").help("put it in double quotes"),
+        Oddity::RepeatedAttribute => error("this attribute stands twice").help("remove one"),
+        Oddity::TextAfterRoot => {
+            error("there is text after `</rules>`").help("remove it, or move it inside")
+        }
+        Oddity::UndefinedReference => codes::XML_SYNTAX
+            .slip(span, "XML does not define this reference, so it stays as it is typed")
+            .help("write the character itself, or `&amp;` for a plain `&`"),
+        Oddity::DefaultValue => codes::XML_SYNTAX
+            .warning(span, "levelmod does not apply a doctype's default values")
+            .help("write the attribute on each element"),
+        Oddity::TouchesComment => return None,
+    })
+}
+
+/// Removes the attributes that speak to XML tools, such as `xml:lang` and those that name the
+/// schema. They have one of `prefixes`, or one that the file binds to [`SCHEMA_INSTANCE`].
+fn drop_xml_attributes(element: &mut Element, prefixes: &[String]) {
+    let mut prefixes = Cow::Borrowed(prefixes);
+    for attribute in &element.attributes {
+        if let Some(prefix) = attribute.key.text.strip_prefix("xmlns:")
+            && attribute.value.text == SCHEMA_INSTANCE
+        {
+            prefixes.to_mut().push(prefix.into());
+        }
+    }
+    element.attributes.retain(|attribute| match attribute.key.text.split_once(':') {
+        Some((prefix, _)) => !prefixes.iter().any(|known| known == prefix),
+        None => !attribute.key.text.starts_with("xmlns"),
+    });
+    for child in &mut element.children {
+        drop_xml_attributes(child, &prefixes);
+    }
 }
 
 /// `key_attribute` is the one that names the record in its map.
@@ -65,15 +98,14 @@ fn read_field(parent: &Element, field: &Field, report: &mut Report) -> Vec<Membe
         Xml::Attribute(attribute) => Vec::from_iter(
             parent
                 .attribute(attribute.name)
-                .map(|it| member(it.key.span, scalar(&it.value, attribute.kind))),
+                .map(|it| member(it.key.span, scalar(it, attribute.kind))),
         ),
         Xml::Names(name) => {
             const NAME: Item = Item::OneOf(&[Attribute { name: "name", kind: Scalar::Text }]);
             let several =
                 parent.all(name).filter_map(|child| item(child, NAME, None, report)).collect();
-            let one = parent
-                .attribute(name)
-                .map(|it| member(it.key.span, scalar(&it.value, Scalar::Text)));
+            let one =
+                parent.attribute(name).map(|it| member(it.key.span, scalar(it, Scalar::Text)));
             one.into_iter().chain(gathered(name, Value::List(several))).collect()
         }
         Xml::Record(name, shape) => parent
@@ -89,7 +121,7 @@ fn read_field(parent: &Element, field: &Field, report: &mut Report) -> Vec<Membe
         Xml::Map(name, by, kind) => {
             let entry = |child| {
                 let node = item(child, kind, Some(by), report);
-                Some(Member { key: required(child, by, report)?.clone(), node: node? })
+                Some(Member { key: required(child, by, report)?.value.clone(), node: node? })
             };
             gathered(name, Value::Object(parent.all(name).filter_map(entry).collect()))
         }
@@ -132,25 +164,30 @@ fn item(
     }
 }
 
-fn scalar(value: &Name, kind: Scalar) -> Node {
-    let text = |text: &str, span| Node::new(Value::Text(text.into()), span);
+fn scalar(attribute: &xml::Attribute, kind: Scalar) -> Node {
+    let Name { text, span } = &attribute.value;
     if kind != Scalar::Numbers {
-        return text(&value.text, value.span);
+        return Node::new(Value::Text(text.clone()), *span);
     }
-    // A comma counts as a space only before one, so that `1,5` and `1,000` are not read as two.
-    let number = |word: &str| {
-        let start = (value.span.range().start + word.as_ptr().addr() - value.text.as_ptr().addr())
-            .min(value.span.range().end);
-        text(
-            word.trim_end_matches(','),
-            value.span.file.span(start..(start + word.len()).min(value.span.range().end)),
-        )
-    };
-    Node::new(Value::List(value.text.split_whitespace().map(number).collect()), value.span)
+    let typed = attribute.typed.as_ref().unwrap_or(text);
+    let start = span.range().start;
+    let mut places = typed.split_whitespace().map(|word| range_in(typed, word));
+    let mut numbers = Vec::new();
+    for word in text.split_whitespace() {
+        let place = places.next().map(|it| span.file.span(start + it.start..start + it.end));
+        // A comma counts as a space only before one, so that `1,5` and `1,000` are not read as two.
+        let number = Value::Text(word.trim_end_matches(',').into());
+        numbers.push(Node::new(number, place.unwrap_or(*span)));
+    }
+    Node::new(Value::List(numbers), *span)
 }
 
-fn required<'e>(element: &'e Element, key: &str, report: &mut Report) -> Option<&'e Name> {
-    element.get(key).or_else(|| {
+fn required<'e>(
+    element: &'e Element,
+    key: &str,
+    report: &mut Report,
+) -> Option<&'e xml::Attribute> {
+    element.attribute(key).or_else(|| {
         let error = codes::MISSING_KEY
             .error(element.span(), format_args!("`<{}>` has no `{key}`", element.name));
         report.fail(error.help(format_args!("add `{key}=\"…\"`")))
@@ -171,9 +208,7 @@ fn check_strangers<'a>(
         );
     };
     for key in element.attributes.iter().map(|attribute| &attribute.key) {
-        // These tie the file to its schema in an editor.
-        let is_for_editor = key.text.starts_with("xmlns") || key.text.starts_with("xsi:");
-        if !is_for_editor && !attributes.clone().any(|known| known == key.text) {
+        if !attributes.clone().any(|known| known == key.text) {
             let meant = if element.is("stat") && key.text == "value" { "base" } else { &key.text };
             refuse(key, format!("attribute `{key}`"), words::suggest(meant, attributes.clone()));
         }

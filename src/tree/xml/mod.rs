@@ -1,65 +1,17 @@
 //! XML to a tree of elements, as leniently as the Glest games read it.
 
+mod element;
+mod value;
+
+use quick_xml::Reader;
 use quick_xml::events::attributes::{AttrError, Attributes};
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, escape};
+
+pub use element::{Attribute, Element};
 
 use super::{decode, range_in};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes, past_limit};
-
-#[derive(Debug)]
-pub struct Element {
-    pub name: Name,
-    pub attributes: Vec<Attribute>,
-    pub children: Vec<Element>,
-    /// The first text that stands directly in it.
-    pub text: Option<Span>,
-}
-
-#[derive(Debug)]
-pub struct Attribute {
-    pub key: Name,
-    /// Its span is what stands between the quotes.
-    pub value: Name,
-}
-
-impl Element {
-    pub fn is(&self, name: &str) -> bool {
-        self.name.text == name
-    }
-
-    pub fn span(&self) -> Span {
-        self.name.span
-    }
-
-    pub fn attribute(&self, key: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.key.text == key)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Name> {
-        self.attribute(key).map(|attribute| &attribute.value)
-    }
-
-    pub fn all(&self, name: &str) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter(move |child| child.is(name))
-    }
-
-    pub fn says_the_same_as(&self, other: &Self) -> bool {
-        let is_shared = |it: &Attribute| {
-            other.get(&it.key.text).is_some_and(|value| value.text == it.value.text)
-        };
-        (self.attributes.len(), self.children.len())
-            == (other.attributes.len(), other.children.len())
-            && self.name.text == other.name.text
-            && self.attributes.iter().all(is_shared)
-            && self.children.iter().zip(&other.children).all(|(a, b)| a.says_the_same_as(b))
-    }
-
-    pub fn child(&self, name: &str) -> Option<&Self> {
-        self.children.iter().find(|child| child.is(name))
-    }
-}
 
 /// Something that is not XML, or not read as XML, by at least one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +21,10 @@ pub enum Oddity {
     TextAfterRoot,
     /// An element that starts right at the end of a comment.
     TouchesComment,
+    /// Such as `&nbsp;`. It stays in its value as it is typed.
+    UndefinedReference,
+    /// A doctype's default for an attribute. It is not applied.
+    DefaultValue,
 }
 
 #[derive(Debug)]
@@ -81,12 +37,13 @@ pub struct Document {
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 pub fn parse(text: &str, file: FileId) -> Parsed<Document> {
-    Parser { text, file, oddities: Vec::new() }.document()
+    Parser { text, file, has_doctype: false, oddities: Vec::new() }.document()
 }
 
 struct Parser<'a> {
     text: &'a str,
     file: FileId,
+    has_doctype: bool,
     oddities: Vec<(Oddity, Span)>,
 }
 
@@ -115,14 +72,18 @@ impl Parser<'_> {
                 }
                 Event::End(tag) => Some(close(open.pop(), tag.name().as_ref(), span)?),
                 Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => {
-                    let words = self.text.get(span.range()).unwrap_or_default().trim();
-                    if let Some(parent) = open.last_mut().filter(|_| !words.is_empty()) {
-                        parent.text.get_or_insert(self.span(words));
+                    let words = self.words(span)?;
+                    if let Some(parent) = open.last_mut() {
+                        parent.text = parent.text.or(words);
                     }
                     None
                 }
+                Event::DocType(_) => {
+                    self.doctype(span);
+                    None
+                }
                 Event::Eof => return Err(self.early_end(open.last())),
-                Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => None,
+                Event::Comment(_) | Event::Decl(_) | Event::PI(_) => None,
             };
             match (finished, open.last_mut()) {
                 (Some(child), Some(parent)) => parent.children.push(child),
@@ -152,7 +113,8 @@ impl Parser<'_> {
                     "write attributes as `key=\"value\"`, and close the tag with `>` or `/>`";
                 return Err(codes::XML_SYNTAX.error(key.span, message).help(help).into());
             };
-            let value = Name::new(unescape(&attribute.value), self.span(&attribute.value));
+            let value = self.value(&attribute.value)?;
+            let typed = (value.text != attribute.value).then(|| attribute.value.to_string());
             if !after_equals.starts_with(['"', '\'']) {
                 self.oddities.push((Oddity::UnquotedValue, value.span));
             }
@@ -163,15 +125,62 @@ impl Parser<'_> {
             }
             match element.attribute(&key.text) {
                 Some(_) => self.oddities.push((Oddity::RepeatedAttribute, key.span)),
-                None => element.attributes.push(Attribute { key, value }),
+                None => element.attributes.push(Attribute { key, value, typed }),
             }
         }
         Ok(element)
     }
 
+    fn value(&mut self, typed: &str) -> Parsed<Name> {
+        let (text, undefined) = value::read(typed);
+        for reference in undefined {
+            self.refuse_entity(reference)?;
+            self.oddities.push((Oddity::UndefinedReference, self.span(reference)));
+        }
+        Ok(Name::new(text, self.span(typed)))
+    }
+
+    /// The place of the text between tags at `span`, unless it stands for blanks alone.
+    fn words(&self, span: Span) -> Parsed<Option<Span>> {
+        let typed = self.text.get(span.range()).unwrap_or_default().trim();
+        let is_blank = match typed.strip_prefix("<![CDATA[") {
+            Some(inside) => inside.trim_start() == "]]>",
+            None => {
+                let (text, undefined) = value::read(typed);
+                for reference in undefined {
+                    self.refuse_entity(reference)?;
+                }
+                text.trim().is_empty()
+            }
+        };
+        Ok((!is_blank).then(|| self.span(typed)))
+    }
+
+    /// Under a doctype, a reference that XML does not define may stand for any text or elements.
+    fn refuse_entity(&self, reference: &str) -> Parsed<()> {
+        if !self.has_doctype || reference.starts_with("&#") {
+            return Ok(());
+        }
+        let message = format!("`{reference}` needs the doctype, which levelmod does not read");
+        let help = "write out what it stands for, or `&amp;` for a plain `&`";
+        Err(codes::XML_SYNTAX.error(self.span(reference), message).help(help).into())
+    }
+
+    fn doctype(&mut self, span: Span) {
+        self.has_doctype = true;
+        let doctype = self.text.get(span.range()).unwrap_or_default();
+        for rest in doctype.split("<!ATTLIST").skip(1) {
+            let list = rest.split_once('>').map_or(rest, |(list, _)| list);
+            // Only a default stands in quotes there.
+            if list.contains(['"', '\'']) {
+                self.oddities.push((Oddity::DefaultValue, self.span(list.trim())));
+            }
+        }
+    }
+
     fn note_text_after_root(&mut self, root_end: usize) {
         let mut rest = self.text[root_end..].trim();
-        while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|it| it.split_once("-->")) {
+        while let Some(after) = skip(rest, "<!--", "-->").or_else(|| skip(rest, "<?", "?>")) {
             rest = after.trim_start();
         }
         if let Some(line) = rest.lines().next() {
@@ -218,15 +227,10 @@ fn close(open: Option<Element>, closing: &str, span: Span) -> Parsed<Element> {
     Err(error.into())
 }
 
-/// Resolves references, and leaves a bare `&` as it is, as the games do.
-fn unescape(raw: &str) -> String {
-    let mut pieces = raw.split('&');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let piece = format!("&{piece}");
-        text += escape::unescape(&piece).as_deref().unwrap_or(&piece);
-    }
-    text
+/// What follows the comment or processing instruction that `text` starts with.
+fn skip<'a>(text: &'a str, opening: &str, closing: &str) -> Option<&'a str> {
+    let (_, after) = text.strip_prefix(opening)?.split_once(closing)?;
+    Some(after)
 }
 
 fn syntax_error(span: Span, error: &quick_xml::Error) -> Box<Diagnostic> {
