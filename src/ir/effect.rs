@@ -15,6 +15,8 @@ pub struct Effect {
     pub cases: Vec<Case>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
+    /// That error kept a part of it from being read.
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Default)]

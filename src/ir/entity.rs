@@ -78,6 +78,8 @@ pub struct Entity {
     pub allowed: Vec<String>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
+    /// That error kept a part of it from being read.
+    pub is_partial: bool,
 }
 
 #[derive(Debug, Default)]

@@ -2,6 +2,7 @@
 
 use crate::front::{reldens, starbound};
 use crate::ir::keywords;
+use crate::tree::ron;
 
 keywords!(Format {
     Ron = "ron",
@@ -21,9 +22,7 @@ impl Format {
             "xml" => Self::Xml,
             _ if starbound::Kind::of_extension(extension).is_some() => Self::Starbound,
             _ if start.starts_with('<') => Self::Xml,
-            _ if ["Rules", "(", "#!["].iter().any(|opening| start.starts_with(opening)) => {
-                Self::Ron
-            }
+            _ if start.starts_with("#![") || starts_as_ron(text) => Self::Ron,
             _ if start.starts_with(['{', '"'])
                 && starbound_kind(text).is_some()
                 && !has_reldens_key(text) =>
@@ -45,7 +44,7 @@ impl Format {
                 .is_some_and(|rest| rest.starts_with([' ', '>', '/', '\t', '\r', '\n']))
         };
         let is_rule_file = || {
-            first_code(text).starts_with("Rules")
+            ron::from_value(text).starts_with("Rules")
                 || text.contains("version") && text.contains("entities")
         };
         match extension {
@@ -62,9 +61,23 @@ impl Format {
     }
 }
 
-/// The text from its first character that is neither blank nor in a comment.
+fn starts_as_ron(text: &str) -> bool {
+    let value = ron::from_value(text);
+    value.starts_with("Rules") || value.starts_with('(')
+}
+
+/// The text from its first character that is neither blank nor in a comment of Starbound's JSON.
 fn first_code(text: &str) -> &str {
-    crate::tree::ron::skip_blanks(text.trim_start_matches('\u{feff}'))
+    let mut text = text.trim_start_matches('\u{feff}');
+    loop {
+        text = text.trim_start();
+        let end = match text.get(..2) {
+            Some("//") => "\n",
+            Some("/*") => "*/",
+            _ => return text,
+        };
+        text = text.split_once(end).map_or("", |(_, rest)| rest);
+    }
 }
 
 fn has_key(text: &str, key: &str) -> bool {

@@ -138,9 +138,7 @@ impl Loader<'_> {
             Format::Reldens => return self.reldens_file(path, file),
             Format::Ron => {
                 report.extend(encoding::check_ron(source, file));
-                report
-                    .take(ron::parse(&source.text, file))
-                    .and_then(|root| native::Document::from_ron(root, report))
+                native::Document::from_ron(ron::parse(&source.text, file), report)
             }
             Format::Xml | Format::Glest => match xml::parse(&source.text, file) {
                 Ok(document) if document.root.is("rules") => {

@@ -1,5 +1,8 @@
 //! Finds the characters of a string again in its source, past quotes and escapes.
 
+use std::ops::Range;
+
+use super::ron::string;
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,23 +16,27 @@ pub enum Escapes {
 /// A map from the byte offsets of a decoded string to spans of its file.
 pub struct Offsets {
     span: Span,
-    /// Each offset from which the source is ahead by another amount, and that amount.
+    /// Each offset from which the source is ahead by another amount, and that amount. Where two
+    /// lines are joined, an offset has one entry for before the joint and one for after it.
     shifts: Vec<(usize, usize)>,
 }
 
 impl Offsets {
     pub fn new(decoded: &str, source: &str, span: Span, escapes: Escapes) -> Self {
         let is_ron = escapes == Escapes::Backslash;
-        let mut at = if is_ron { source.find('"').map_or(0, |quote| quote + 1) } else { 0 };
-        let has_backslashes = is_ron && source.starts_with('"');
+        let (mut at, has_backslashes) = if is_ron { string::opening(source) } else { (0, false) };
         let mut shifts = vec![(0, at)];
         for (offset, character) in decoded.char_indices() {
-            let rest = source.get(at..).unwrap_or_default();
+            let from = |at: usize| source.get(at..).unwrap_or_default();
+            while has_backslashes && let Some(joint) = string::continuation_length(from(at)) {
+                shifts.push((offset, at.saturating_sub(offset)));
+                at += joint;
+                shifts.push((offset, at.saturating_sub(offset)));
+            }
+            let rest = from(at);
             let through = |end| rest.find(end).map_or(1, |found| found + 1);
             let length = match rest.as_bytes() {
-                [b'\\', b'u', b'{', ..] if has_backslashes => through('}'),
-                [b'\\', b'x', ..] if has_backslashes => 4,
-                [b'\\', ..] if has_backslashes => 2,
+                [b'\\', ..] if has_backslashes => string::escape(rest).map_or(1, |(_, it)| it),
                 [b'&', ..] if !is_ron && !decoded[offset..].starts_with(&rest[..through(';')]) => {
                     through(';')
                 }
@@ -45,13 +52,36 @@ impl Offsets {
         Self { span, shifts }
     }
 
-    pub fn span(&self, decoded: std::ops::Range<usize>) -> Span {
+    pub fn span(&self, decoded: Range<usize>) -> Span {
         let whole = self.span.range();
-        let in_source = |offset: usize| {
-            let (_, shift) =
-                self.shifts[self.shifts.partition_point(|&(from, _)| from <= offset) - 1];
-            (whole.start + offset + shift).min(whole.end)
-        };
-        self.span.file.span(in_source(decoded.start)..in_source(decoded.end))
+        let in_source = |offset: usize, shift: usize| (whole.start + offset + shift).min(whole.end);
+        let start = in_source(decoded.start, self.shift_after(decoded.start));
+        let end = in_source(decoded.end, self.shift_before(decoded.end));
+        self.span.file.span(start..end.max(start))
+    }
+
+    fn shift_after(&self, offset: usize) -> usize {
+        self.shifts[self.shifts.partition_point(|&(from, _)| from <= offset) - 1].1
+    }
+
+    fn shift_before(&self, offset: usize) -> usize {
+        match self.shifts.get(self.shifts.partition_point(|&(from, _)| from < offset)) {
+            Some(&(from, shift)) if from == offset => shift,
+            _ => self.shift_after(offset),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_leaves_out_the_joints_of_lines_around_it() {
+        let source = "\"a\\\n  \\xc3\\xa9\\\n  b\"";
+        let span = Span::NOWHERE.file.span(0..source.len());
+        let offsets = Offsets::new("aéb", source, span, Escapes::Backslash);
+        let pieces = [0..1, 1..3, 3..4].map(|decoded| &source[offsets.span(decoded).range()]);
+        assert_eq!(pieces, ["a", "\\xc3\\xa9", "b"]);
     }
 }

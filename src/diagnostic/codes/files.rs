@@ -74,7 +74,9 @@ chapter! { FILES:
         bad: r#"<levels><level name="elite" kills=5 /></levels>"#,
         good: r#"<levels><level name="elite" kills="5" /></levels>"#,
     }
-    /// A file is not RON. Nothing in it is read.
+    /// A file is not RON, or has a number such as `1,000` that would be misread. A slip with one
+    /// meaning, such as a missing comma, is read as meant, and `--fix` mends it. Any other error
+    /// costs only the entity, effect or curve that holds it.
     RON_SYNTAX = "ron-syntax" {
         bad: hero!(r#"stats: {"hp": 10 * level}"#),
         good: hero!(r#"stats: {"hp": "10 * level"}"#),

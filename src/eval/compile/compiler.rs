@@ -141,11 +141,16 @@ impl<'m, 'a> Compiler<'m, 'a> {
     }
 
     pub fn require(&mut self, requirement: Requirement) {
-        self.requirements.push((requirement, self.code.span));
+        if !self.resolved.is_partial {
+            self.requirements.push((requirement, self.code.span));
+        }
     }
 
     /// Reports an error, and gives a register to stand for what could not be compiled.
     pub fn fail(&mut self, error: impl FnOnce(&Self) -> Diagnostic) -> Reg {
+        if self.resolved.is_partial {
+            return self.broken();
+        }
         if self.shared.errors.len() < limits::DIAGNOSTICS {
             let error = error(self);
             self.shared.errors.push(error);

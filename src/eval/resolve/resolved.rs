@@ -34,6 +34,8 @@ pub struct Resolved<'m> {
     pub is_broken: bool,
     /// That error is an ancestor that could not be found.
     pub is_orphan: bool,
+    /// A syntax error kept something from being read, so other faults may only follow from that.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,6 +121,7 @@ impl Model {
         for (ancestor, case) in self.effect_family.lineage(effect).into_iter().zip(cases) {
             let ancestor = &self.rules.effects[ancestor].item;
             resolved.is_broken |= ancestor.is_broken;
+            resolved.is_partial |= ancestor.is_partial;
             inputs.extend(ancestor.inputs.iter().map(|(name, input)| (name.as_str(), input)));
             resolved.add_groups(owner, &ancestor.cases[case].groups);
         }
@@ -157,6 +160,7 @@ impl<'m> Resolved<'m> {
                 .find(|it| it.show.is_some() || it.levels.is_some())
                 .and_then(|it| it.show.as_ref()),
             is_broken: youngest_first().any(|it| it.is_broken),
+            is_partial: youngest_first().any(|it| it.is_partial),
             is_orphan: ancestors.last().is_some_and(|eldest| eldest.extends.is_some()),
             inputs: IndexMap::new(),
             given_inputs: IndexMap::new(),
@@ -220,6 +224,7 @@ impl<'m> Resolved<'m> {
         };
         let (owner, first_group) = (Some(self.uses.len()), self.groups.len());
         self.is_broken |= item.is_broken;
+        self.is_partial |= item.is_partial;
         self.groups.extend(item.groups.iter().map(|&(_, group)| (owner, group)));
         self.add_modified_stats(first_group);
         let inputs = item.inputs.iter().map(|(&name, input)| (name, input.definition)).collect();

@@ -71,6 +71,7 @@ fn has_own_rules(entity: &Entity) -> bool {
         stats,
         groups,
         is_broken,
+        is_partial,
         is_template: _,
         is_hidden: _,
         level_span: _,
@@ -83,6 +84,7 @@ fn has_own_rules(entity: &Entity) -> bool {
     extends.is_none()
         || *is_curve_file
         || *is_broken
+        || *is_partial
         || is_item.is_some()
         || engine.is_some()
         || levels.is_some()

@@ -44,8 +44,8 @@ impl Reader<'_> {
         read: Read<T>,
         named: &mut Named<Option<Arc<T>>>,
     ) {
-        for Member { key: name, node } in self.entries(file, key) {
-            let (table, is_sound) = self.about(name, |reader| {
+        for member @ Member { key: name, node } in self.entries(file, key) {
+            let (table, is_sound) = self.about(member, |reader| {
                 let record = reader.record(node, shape)?;
                 read(reader, name, &record)
             });

@@ -28,7 +28,8 @@ impl Reader<'_> {
         if effect.get("cases").is_none() {
             return vec![self.case(effect)];
         }
-        if let Some(stray) = shape::CASE.fields().find_map(|field| effect.node.member(field.key)) {
+        let mut given = shape::CASE.fields().filter(|field| effect.get(field.key).is_some());
+        if let Some(stray) = given.find_map(|field| effect.node.member(field.key)) {
             let error = codes::UNKNOWN_KEY.error(
                 stray.key.span,
                 format_args!("an effect with `cases` takes no `{}`", stray.key),

@@ -1,6 +1,7 @@
 //! levelmod's own rule files. Both spellings become one tree, and one lowering reads that.
 
 mod curves;
+mod damage;
 mod effect;
 mod entity;
 pub mod formula;
@@ -21,6 +22,7 @@ use crate::ir::{
     self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, Rules,
 };
 use crate::tree::quoted::Escapes;
+use crate::tree::ron::{self, Damage};
 use crate::tree::xml::{self, Element};
 use crate::tree::{Member, Node};
 
@@ -34,27 +36,39 @@ pub struct Document {
     gae_blocks: Vec<(Span, Element)>,
     /// Part of it was dropped with an error, and which entities that touches is not known.
     is_broken: bool,
+    damage: Damage,
 }
 
 impl Document {
-    pub fn from_ron(root: Node, report: &mut Report) -> Option<Self> {
-        if root.as_object().is_none() {
-            return report.fail(
-                root.mismatch("a rule file", "`Rules(version: 1, …)`")
-                    .help("`levelmod init` writes one to start from"),
-            );
+    pub fn from_ron(document: ron::Document, report: &mut Report) -> Option<Self> {
+        let ron::Document { root, diagnostics, damage } = document;
+        let Some(root) = root else {
+            report.extend(diagnostics);
+            return None;
+        };
+        for diagnostic in diagnostics {
+            report.add(if diagnostic.is_error() {
+                damage::with_subject(diagnostic, &root, &damage)
+            } else {
+                diagnostic
+            });
         }
-        is_readable(
-            root.get("version")
-                .map(|it| (it.as_number().or_else(|| it.as_text()?.parse().ok()), it.span)),
-            root.span,
-            report,
-        )
-        .then_some(Self {
+        if root.as_object().is_none() {
+            let error = root.mismatch("a rule file", "`Rules(version: 1, …)`");
+            let error = error.help("`levelmod init` writes one to start from");
+            report.extend(damage.is_empty().then_some(error));
+            return None;
+        }
+        let version = root.get("version");
+        let version =
+            version.map(|it| (it.as_number().or_else(|| it.as_text()?.parse().ok()), it.span));
+        let may_be_lost = version.is_none() && !damage.is_empty();
+        (may_be_lost || is_readable(version, root.span, report)).then_some(Self {
             root,
             escapes: Escapes::Backslash,
             gae_blocks: Vec::new(),
             is_broken: false,
+            damage,
         })
     }
 
@@ -68,6 +82,7 @@ impl Document {
                 escapes: Escapes::Entity,
                 gae_blocks,
                 is_broken: report.failures() > failures,
+                damage: Damage::default(),
             }
         })
     }
@@ -140,30 +155,42 @@ pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: 
     reader.names(&file, "include");
     rules.allowed.extend(reader.codes(&file));
     reader.inputs(&file, &mut rules.inputs);
-    for Member { key, node } in reader.entries(&file, "functions") {
-        reader.function(key, node, &mut rules.functions);
+    for member in reader.entries(&file, "functions") {
+        if document.is_damaged(member) {
+            keep_function_name(&member.key, &mut rules.functions);
+        } else {
+            reader.function(&member.key, &member.node, &mut rules.functions);
+        }
     }
     reader.curves(&file, rules);
     for member in reader.entries(&file, "entities") {
-        let (entity, is_sound) = reader.about(&member.key, |reader| reader.entity(member));
-        let entity = ir::Entity { is_broken: !is_sound, ..entity };
+        let (entity, is_sound) = reader.about(member, |reader| reader.entity(member));
+        let is_partial = document.is_damaged(member);
+        let entity = ir::Entity { is_broken: !is_sound, is_partial, ..entity };
         ir::define(&mut rules.entities, "entity", member.key.clone(), entity, reader.report);
     }
-    for Member { key, node } in reader.entries(&file, "effects") {
-        let (effect, is_sound) = reader.about(key, |reader| reader.effect(node));
-        let effect = ir::Effect { is_broken: !is_sound, ..effect };
-        ir::define(&mut rules.effects, "effect", key.clone(), effect, reader.report);
+    for member in reader.entries(&file, "effects") {
+        let (effect, is_sound) = reader.about(member, |reader| reader.effect(&member.node));
+        let is_partial = document.is_damaged(member);
+        let effect = ir::Effect { is_broken: !is_sound, is_partial, ..effect };
+        ir::define(&mut rules.effects, "effect", member.key.clone(), effect, reader.report);
     }
     for node in reader.items(&file, "expect") {
-        rules.expectations.extend(reader.expectation(node));
+        if !document.damage.touches(node.span) {
+            rules.expectations.extend(reader.expectation(node));
+        }
     }
 }
 
 impl Reader<'_> {
     fn inputs(&mut self, record: &Record, inputs: &mut Named<Expr>) {
-        for Member { key, node } in self.entries(record, "inputs") {
+        for member @ Member { key, node } in self.entries(record, "inputs") {
             self.check_free(key);
-            let formula = self.formula(node);
+            let formula = if self.document.is_damaged(member) {
+                Expr { kind: ExprKind::Broken, span: node.span }
+            } else {
+                self.formula(node)
+            };
             ir::define(inputs, "input", key.clone(), formula, self.report);
         }
     }
@@ -184,8 +211,7 @@ impl Reader<'_> {
             let error =
                 codes::FORMULA.error(key.span, format_args!("`{key}` cannot name a function"));
             let help = "write `name(a, b)`, with a name that is not built in and parameters that differ and are not `level`";
-            let name = key.text.split('(').next().unwrap_or_default().trim();
-            functions.entry(name.into()).or_insert(ir::Definition { span: key.span, item: None });
+            keep_function_name(key, functions);
             return self.report.add(error.help(help));
         };
         ir::define(
@@ -214,6 +240,12 @@ impl Reader<'_> {
             that,
         })
     }
+}
+
+/// Defines a function that has an error, so that its callers are not blamed too.
+fn keep_function_name(key: &Name, functions: &mut Named<Option<Function>>) {
+    let name = key.text.split('(').next().unwrap_or_default().trim();
+    functions.entry(name.into()).or_insert(ir::Definition { span: key.span, item: None });
 }
 
 fn as_signature(call: &Expr) -> Option<(&str, Vec<String>)> {

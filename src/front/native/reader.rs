@@ -37,12 +37,15 @@ impl<'a> Record<'a> {
 }
 
 impl Reader<'_> {
-    /// Runs `read`, and says whether it went without error.
-    pub fn about<T>(&mut self, subject: &Name, read: impl FnOnce(&mut Reader) -> T) -> (T, bool) {
+    /// Runs `read`, and says whether `subject` is without error.
+    pub fn about<T>(&mut self, subject: &Member, read: impl FnOnce(&mut Reader) -> T) -> (T, bool) {
         let Self { document, context, .. } = *self;
+        if document.is_damaged(subject) {
+            return (self.quietly(read), false);
+        }
         let (value, is_sound) = self
             .report
-            .about(&subject.text, |report| read(&mut Reader { document, context, report }));
+            .about(&subject.key.text, |report| read(&mut Reader { document, context, report }));
         (value, is_sound && !document.is_broken)
     }
 
@@ -54,8 +57,10 @@ impl Reader<'_> {
             return Some(Record { node, shape, is_shorthand: true });
         }
         let keys = shape.fields().map(|field| field.key);
-        for Member { key, .. } in self.unique_members(node, &format!("this {}", shape.name))? {
-            if !keys.clone().any(|known| known == key.text) {
+        for member in self.unique_members(node, &format!("this {}", shape.name))? {
+            let key = &member.key;
+            let is_half_typed = member.node.is_null() && self.document.is_damaged(member);
+            if !is_half_typed && !keys.clone().any(|known| known == key.text) {
                 let mut choices: Vec<_> = keys.clone().collect();
                 choices.dedup();
                 let error = codes::UNKNOWN_KEY
@@ -185,6 +190,10 @@ impl Reader<'_> {
 
     /// RON's `HalfStep` and XML's `half-step` are one word.
     pub fn word<K: Keyword>(&mut self, record: &Record, key: &str) -> Option<K> {
+        // A bare `None` leaves any other key out, but is one of the words of `round`.
+        if record.node.member(key).is_some_and(|member| member.node.is_null()) {
+            return K::from_word("none");
+        }
         let Name { text, span } = self.text(record, key)?;
         let letters = |word: &str| word.trim().replace(['-', '_'], "").to_lowercase();
         K::ALL.iter().copied().find(|keyword| letters(keyword.word()) == letters(&text)).or_else(
@@ -215,14 +224,15 @@ impl Reader<'_> {
     }
 
     pub fn formula(&mut self, node: &Node) -> Expr {
-        self.formula_in(node, node.as_text().unwrap_or_default())
+        // A formula cannot be left out, so a bare `None` in its place is a name like any other.
+        self.formula_in(node, node.as_text().unwrap_or("None"))
     }
 
     /// Reads `text`, which is the node's text or the start of it.
     pub fn formula_in(&mut self, node: &Node, text: &str) -> Expr {
         let formula = match node.value {
             Value::Number(number) => Some(Expr::number(number, node.span)),
-            Value::Text(_) => {
+            Value::Text(_) | Value::Null => {
                 let offsets = Offsets::new(
                     text,
                     self.context.sources.text(node.span),

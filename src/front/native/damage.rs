@@ -1,0 +1,44 @@
+//! What a syntax error costs: the definition that holds it, and no other.
+
+use super::Document;
+use super::reader::Reader;
+use crate::diagnostic::{Diagnostic, Report};
+use crate::tree::ron::Damage;
+use crate::tree::{Member, Node};
+
+/// The keys of a rule file whose members can be selected, and so be the subject of an error.
+const SUBJECTS: [&str; 5] = ["entities", "effects", "curves", "grids", "lookups"];
+
+impl Document {
+    /// Whether a syntax error may have taken a part of it.
+    pub(super) fn is_damaged(&self, member: &Member) -> bool {
+        self.damage.touches(member.key.span.to(member.node.span))
+    }
+}
+
+impl Reader<'_> {
+    /// Runs `read` on what is left of a damaged member. Its faults are not told, since they may
+    /// only follow from the syntax error.
+    pub(super) fn quietly<T>(&self, read: impl FnOnce(&mut Reader) -> T) -> T {
+        let Self { document, context, .. } = *self;
+        read(&mut Reader { document, context, report: &mut Report::default() })
+    }
+}
+
+/// Names the entity, effect or curve in which the error stands, so that a command which is about
+/// another one still succeeds.
+pub fn with_subject(error: Diagnostic, root: &Node, damage: &Damage) -> Diagnostic {
+    let mut sections = SUBJECTS.into_iter().filter_map(|key| root.get(key));
+    let Some(section) = sections.find(|section| section.span.contains(error.span)) else {
+        return error;
+    };
+    let members = section.as_object().unwrap_or_default();
+    let start = error.span.range().start;
+    let before = members.partition_point(|member| member.key.span.range().start <= start);
+    match members[..before].last() {
+        Some(Member { key, node }) if damage.touches(key.span.to(node.span)) => {
+            error.about(&key.text)
+        }
+        _ => error,
+    }
+}
