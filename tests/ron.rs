@@ -233,6 +233,7 @@ fn an_error_costs_only_what_holds_it() {
         (r#""hero", stats"#, r#""hero"), stats"#, "knight"),
         (r#""mana + vigor" }),"#, r#""mana + vigor" },"#, "knight"),
         (r#""bulk": 20"#, r#""bulk": 2,5"#, "ogre"),
+        (r#"{ "bulk": 20"#, r#""bulk": 20"#, "ogre"),
         (r#""2 * n""#, "2 * n", "ogre"),
         ("(2, 40)]", "(2, 4 0)]", "ogre"),
         ("(2, 40)]", "(2, 40)", "ogre"),
@@ -273,12 +274,20 @@ fn an_unclosed_bracket_is_found_by_indentation() {
 }
 
 #[test]
-fn no_missing_character_gives_two_syntax_errors() {
+fn a_missing_mark_gives_at_most_one_diagnostic() {
     for (at, lost) in GAME.char_indices().filter(|(_, it)| "()[]{}\",:".contains(*it)) {
+        // Inside a formula, a bracket is not RON's.
+        if GAME[..at].matches('"').count() % 2 == 1 && lost != '"' {
+            continue;
+        }
         let text = format!("{}{}", &GAME[..at], &GAME[at + 1..]);
         let Err(error) = Rules::from_text("a.ron", &text) else { continue };
-        let count = error.diagnostics().iter().filter(|it| it.code() == "ron-syntax").count();
-        assert!(count <= 1, "without the `{lost}` after `{}`:\n{error}", &GAME[..at]);
+        assert_eq!(
+            error.diagnostics().len(),
+            1,
+            "without the `{lost}` after `{}`:\n{error}",
+            &GAME[..at]
+        );
     }
 }
 

@@ -78,7 +78,7 @@ pub struct Entity {
     pub allowed: Vec<String>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
-    /// That error kept a part of it from being read.
+    /// A syntax error kept a part of it, or of its file, from being read.
     pub is_partial: bool,
 }
 

@@ -51,6 +51,8 @@ impl Model {
         let mut directory = Directory::new(&rules.entities, &entity_family);
         let mut reach = Vec::new();
         for (name, effect) in &rules.effects {
+            // What a syntax error has left of an effect may name the wrong things.
+            let report = if effect.item.is_partial { &mut Report::default() } else { &mut *report };
             reach.push(
                 report.about(name, |report| Reach::new(&effect.item, &mut directory, report)).0,
             );

@@ -18,6 +18,9 @@ impl Model {
             found.extend(unmatched.map(|(modifier, subject)| (name.as_str(), modifier, subject)));
         }
         for (index, (name, effect)) in self.rules.effects.iter().enumerate() {
+            if effect.item.is_partial {
+                continue;
+            }
             for (case, Case { groups, .. }) in effect.item.cases.iter().enumerate() {
                 let reached =
                     self.reached_entities(index).filter(|&it| self.is_in_case(it, index, case));

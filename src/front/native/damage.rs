@@ -16,7 +16,29 @@ impl Document {
     }
 }
 
+/// Whether there is damage outside the file's definitions, which may have taken whole ones.
+pub fn may_lack_names(root: &Node, damage: &Damage) -> bool {
+    if damage.is_empty() {
+        return false;
+    }
+    let mut within_definitions = 0;
+    for section in root.children() {
+        for Member { key, node } in section.as_object().unwrap_or_default() {
+            within_definitions += damage.count_in(key.span.to(node.span));
+        }
+    }
+    for expectation in root.get("expect").and_then(Node::as_list).unwrap_or_default() {
+        within_definitions += damage.count_in(expectation.span);
+    }
+    within_definitions < damage.count()
+}
+
 impl Reader<'_> {
+    /// Reports that `node` is of the wrong kind, unless a syntax error may have made it so.
+    pub(super) fn wrong_kind<T>(&mut self, node: &Node, error: Diagnostic) -> Option<T> {
+        if self.document.damage.touches(node.span) { None } else { self.report.fail(error) }
+    }
+
     /// Runs `read` on what is left of a damaged member. Its faults are not told, since they may
     /// only follow from the syntax error.
     pub(super) fn quietly<T>(&self, read: impl FnOnce(&mut Reader) -> T) -> T {

@@ -152,6 +152,7 @@ pub struct Context<'a> {
 pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: &mut Report) {
     let mut reader = Reader { document, context, report };
     let Some(file) = reader.record(&document.root, &shape::RULES) else { return };
+    let may_lack_names = damage::may_lack_names(&document.root, &document.damage);
     reader.names(&file, "include");
     rules.allowed.extend(reader.codes(&file));
     reader.inputs(&file, &mut rules.inputs);
@@ -165,18 +166,18 @@ pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: 
     reader.curves(&file, rules);
     for member in reader.entries(&file, "entities") {
         let (entity, is_sound) = reader.about(member, |reader| reader.entity(member));
-        let is_partial = document.is_damaged(member);
+        let is_partial = may_lack_names || document.is_damaged(member);
         let entity = ir::Entity { is_broken: !is_sound, is_partial, ..entity };
         ir::define(&mut rules.entities, "entity", member.key.clone(), entity, reader.report);
     }
     for member in reader.entries(&file, "effects") {
         let (effect, is_sound) = reader.about(member, |reader| reader.effect(&member.node));
-        let is_partial = document.is_damaged(member);
+        let is_partial = may_lack_names || document.is_damaged(member);
         let effect = ir::Effect { is_broken: !is_sound, is_partial, ..effect };
         ir::define(&mut rules.effects, "effect", member.key.clone(), effect, reader.report);
     }
     for node in reader.items(&file, "expect") {
-        if !document.damage.touches(node.span) {
+        if !may_lack_names && !document.damage.touches(node.span) {
             rules.expectations.extend(reader.expectation(node));
         }
     }

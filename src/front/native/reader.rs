@@ -73,7 +73,8 @@ impl Reader<'_> {
 
     fn unique_members<'n>(&mut self, node: &'n Node, what: &str) -> Option<Vec<&'n Member>> {
         let Some(members) = node.as_object() else {
-            return self.report.fail(
+            return self.wrong_kind(
+                node,
                 node.mismatch(what, "a record or a map")
                     .help("write `(key: value)` or `{\"name\": value}`"),
             );
@@ -114,8 +115,8 @@ impl Reader<'_> {
 
     pub fn list<'n>(&mut self, node: &'n Node, key: &str) -> Option<&'n [Node]> {
         node.as_list().or_else(|| {
-            self.report
-                .fail(node.mismatch(format_args!("`{key}`"), "a list").help("put it in `[ ]`"))
+            let error = node.mismatch(format_args!("`{key}`"), "a list");
+            self.wrong_kind(node, error.help("put it in `[ ]`"))
         })
     }
 

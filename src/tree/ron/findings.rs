@@ -16,9 +16,16 @@ pub struct Damage(Vec<usize>);
 
 impl Damage {
     pub fn touches(&self, span: Span) -> bool {
-        let range = span.range();
-        let first_within = self.0.partition_point(|&offset| offset < range.start);
-        self.0.get(first_within).is_some_and(|offset| range.contains(offset))
+        self.count_in(span) > 0
+    }
+
+    pub fn count_in(&self, span: Span) -> usize {
+        let count_before = |limit: usize| self.0.partition_point(|&offset| offset < limit);
+        count_before(span.range().end) - count_before(span.range().start)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn is_empty(&self) -> bool {

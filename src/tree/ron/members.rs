@@ -51,6 +51,9 @@ impl Parser<'_, '_> {
                 self.findings.slip(equals, "a key is followed by `:`, not `=`", "write `:`", ":");
             }
             self.at += 1;
+        } else if self.is_opening(first) {
+            self.at = first;
+            return self.unexpected("a name in double quotes");
         } else if self.starts_line(self.at) {
             return self.missing("`:`");
         } else if self.is_opening(self.at) && self.at == first + 1 {

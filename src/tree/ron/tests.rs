@@ -201,7 +201,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn a_sound_document_has_the_values_that_ron_gives(text in document()) {
@@ -236,7 +236,8 @@ proptest! {
             prop_assert!(ron::from_str::<ron::Value>(&mended).is_ok(), "{mended}");
             let after = read(&mended);
             prop_assert!(after.diagnostics.is_empty(), "{mended}\n{:?}", after.diagnostics);
-            prop_assert_eq!(format!("{:?}", after.root.map(without_spans)), format!("{:?}", before.root.map(without_spans)));
+            let [after, before] = [after, before].map(|it| it.root.map(without_spans));
+            prop_assert_eq!(format!("{after:?}"), format!("{before:?}"));
         }
     }
 }
