@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // levelmod also takes a byte-order mark, and a lone return as the end of a line.
     let plain = text.strip_prefix('\u{feff}').unwrap_or(text).replace('\r', "\n");
     if let Err(refusal) = ron::from_str::<ron::Value>(&plain) {
-        let is_syntax = |it: &Diagnostic| matches!(it.code(), "ron-syntax" | "limit");
+        let is_syntax = |it: &Diagnostic| matches!(it.code(), "ron-syntax" | "limit" | "encoding");
         let is_told = match loader().load() {
             Ok(rules) => rules.check().iter().any(is_syntax),
             Err(error) => error.diagnostics().iter().any(is_syntax),
