@@ -9,8 +9,8 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::Dice;
 use crate::ir::{Engine, Keyword};
 use crate::load::{self, Options, Store};
-use crate::tree::decode;
-use crate::{lint, write};
+use crate::syntax::decode;
+use crate::{emit, lint};
 
 const PREAMBLE: &str = "# Diagnostics
 
@@ -120,7 +120,7 @@ fn the_manual_of_diagnostics_is_fresh() {
 
 #[test]
 fn the_schema_of_rule_files_is_fresh() {
-    keep_fresh("schemas/rules.xsd", &write::xsd::rules());
+    keep_fresh("schemas/rules.xsd", &emit::xsd::rules());
 }
 
 #[test]

@@ -40,6 +40,8 @@ mod base;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
+#[cfg(feature = "cli")]
+mod emit;
 mod eval;
 mod front;
 #[cfg(all(test, feature = "cli"))]
@@ -48,10 +50,8 @@ mod ir;
 mod lint;
 mod load;
 #[cfg(feature = "cli")]
-mod output;
-mod tree;
-#[cfg(feature = "cli")]
-mod write;
+mod render;
+mod syntax;
 
 pub use api::{
     Curve, Diagnostic, Entity, EntityBuilder, Error, Explanation, Loader, Location, Row, Rules,

@@ -12,8 +12,8 @@ use super::Outcome;
 use super::guard::{Guard, Replacement};
 use super::progress::Progress;
 use crate::diagnostic::{Diagnostic, Severity, Sources};
-use crate::output::diagnostics;
-use crate::output::style::Style;
+use crate::render::diagnostics;
+use crate::render::style::Style;
 
 pub struct Console {
     colour: ColorChoice,

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Report};
 use crate::eval::Model;
 use crate::lint;
 use crate::load::{self, Loaded, Options, Store};
-use crate::output::style::Style;
+use crate::render::style::Style;
 
 const STANDARD_INPUT: &str = "<stdin>";
 

@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
 use crate::ir::{self, Entity, Expr, LevelRange, Modifier, Rules, Stage};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 /// Reads a number from a game's JSON. One in quotes is a slip, of which `consequence` tells.
 fn json_number(

@@ -9,8 +9,8 @@ use super::{Options, Texts, format, store};
 use crate::diagnostic::{FileId, Sources, Span, codes};
 use crate::front::starbound::{ARMOR_EXTENSIONS, Kind, Lowering, patch};
 use crate::ir::{Engine, Override, Rules};
-use crate::tree::Node;
-use crate::tree::json::Dialect;
+use crate::syntax::Node;
+use crate::syntax::json::Dialect;
 
 /// An item's JSON, once patched.
 #[derive(Debug)]

@@ -3,8 +3,8 @@
 use encoding_rs::{UTF_8, WINDOWS_1252};
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Span, codes};
-use crate::tree::xml::Element;
-use crate::tree::{decode, range_in};
+use crate::syntax::xml::Element;
+use crate::syntax::{decode, range_in};
 
 /// The slip of a file that is not UTF-8, for a game that reads nothing else.
 pub fn slip(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {

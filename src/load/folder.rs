@@ -6,7 +6,7 @@ use super::store::{self, Entry};
 use super::{Format, Loader, assets};
 use crate::base::limits;
 use crate::diagnostic::{Span, codes, past_limit};
-use crate::tree::decode;
+use crate::syntax::decode;
 
 #[derive(Default)]
 struct Findings {

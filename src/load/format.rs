@@ -2,7 +2,7 @@
 
 use crate::front::{reldens, starbound};
 use crate::ir::keywords;
-use crate::tree::ron;
+use crate::syntax::ron;
 
 keywords!(Format {
     Ron = "ron",

@@ -7,8 +7,8 @@ use super::{Loader, Options, encoding};
 use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes};
 use crate::front::glest::{Faction, File, Role};
 use crate::ir::Engine;
-use crate::tree::decode;
-use crate::tree::xml::{self, Document};
+use crate::syntax::decode;
+use crate::syntax::xml::{self, Document};
 
 const FOLDERS: [(&str, Role); 2] = [("units", Role::Unit), ("upgrades", Role::Upgrade)];
 

@@ -26,7 +26,7 @@ use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes, cycle, past_
 use crate::eval::Model;
 use crate::front::{self, native};
 use crate::ir::{self, Engine, Rules};
-use crate::tree::{ron, xml};
+use crate::syntax::{ron, xml};
 use store::Entry;
 
 #[derive(Clone, Copy, Debug, Default)]

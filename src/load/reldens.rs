@@ -10,8 +10,8 @@ use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::monsters::Monsters;
 use crate::front::reldens::{self, Destination, Kind, attributes, objects, players};
 use crate::ir::Rules;
-use crate::tree::json::{self, Dialect};
-use crate::tree::{Node, decode};
+use crate::syntax::json::{self, Dialect};
+use crate::syntax::{Node, decode};
 
 pub struct File {
     path: PathBuf,

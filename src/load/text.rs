@@ -8,8 +8,8 @@ use encoding_rs::UTF_8;
 use super::{Store, encoding};
 use crate::base::limits;
 use crate::diagnostic::{FileId, Report, Source, Sources, Span, codes, past_limit};
-use crate::tree::json::{self, Dialect};
-use crate::tree::{Node, decode};
+use crate::syntax::json::{self, Dialect};
+use crate::syntax::{Node, decode};
 
 /// Everything that has been read so far, and all that has been said of it.
 pub struct Texts<'a> {

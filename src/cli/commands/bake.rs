@@ -10,9 +10,9 @@ use crate::cli::args::Output;
 use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Outcome, Stop};
+use crate::emit::bake::{self, Baked};
 use crate::eval::{Dice, Draws};
 use crate::ir::Keyword;
-use crate::write::bake::{self, Baked};
 
 /// Far more files than any mod has.
 const MOST_FILES: u64 = 100_000;

@@ -16,8 +16,8 @@ use crate::cli::session::Session;
 use crate::eval::{FaultKind, Subject};
 use crate::front::reldens::attributes::{Layout, SPREAD};
 use crate::ir::{Engine, Expr};
-use crate::output::by_variation::{Keys, Rows, Spelling, close_object};
-use crate::output::data::{json_string, plain_json_string};
+use crate::render::by_variation::{Keys, Rows, Spelling, close_object};
+use crate::render::data::{json_string, plain_json_string};
 
 /// The most cells that are held at once.
 const CELLS_PER_BLOCK: usize = 2_000_000;

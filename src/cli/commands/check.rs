@@ -10,8 +10,8 @@ use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
 use crate::eval::Dice;
 use crate::lint;
 use crate::load::Loaded;
-use crate::output::diagnostics;
-use crate::tree::decode;
+use crate::render::diagnostics;
+use crate::syntax::decode;
 
 /// One fix can bring another to light.
 const MOST_ROUNDS_OF_FIXES: usize = 5;

@@ -2,9 +2,9 @@ use crate::base::words;
 use crate::cli::args::{Input, Output, keyword};
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
+use crate::emit::{self, Spelling, Unwritable};
 use crate::ir::Keyword;
 use crate::load;
-use crate::write::{self, Spelling, Unwritable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         .to
         .or_else(|| Spelling::from_word(&load::extension(args.output.file()?)))
         .unwrap_or(Spelling::Ron);
-    let text = write::rule_file(model, spelling).map_err(refuse)?;
+    let text = emit::rule_file(model, spelling).map_err(refuse)?;
     let mut sink = session.sink()?;
     sink.put(text)?;
     Ok(sink.keep()?)

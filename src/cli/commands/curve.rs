@@ -8,9 +8,9 @@ use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::{Span, codes};
 use crate::ir::{LevelList, LevelRange, LookupValue, Rules};
-use crate::output::data::{json_document, json_number};
-use crate::output::grid::{self, Column};
-use crate::output::style::Style;
+use crate::render::data::{json_document, json_number};
+use crate::render::grid::{self, Column};
+use crate::render::style::Style;
 
 #[derive(clap::Args)]
 pub struct Args {

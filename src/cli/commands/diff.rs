@@ -12,7 +12,7 @@ use crate::cli::{Console, Outcome, Stop};
 use crate::eval::{Machine, StatTable};
 use crate::ir::Engine;
 use crate::load::{Backing, Revision};
-use crate::output::changelog;
+use crate::render::changelog;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("old").required(true).multiple(true)))]

@@ -10,8 +10,8 @@ use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, watch};
 use crate::eval::{Machine, Show, StatTable};
 use crate::ir::{Engine, Keyword};
-use crate::output::tables::{self, Block};
-use crate::output::{data, grid};
+use crate::render::tables::{self, Block};
+use crate::render::{data, grid};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,7 +5,7 @@ use crate::cli::args::{Input, Output, Select, finite};
 use crate::cli::selection::Selection;
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
-use crate::output::explanation::{self, Cell};
+use crate::render::explanation::{self, Cell};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,7 +9,7 @@ use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::eval::Subject;
-use crate::output::data::{json_document, json_number};
+use crate::render::data::{json_document, json_number};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,7 +11,7 @@ use crate::cli::{Console, Outcome, Stop, watch};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Draws, Machine, Show, StatTable};
 use crate::ir::Keyword;
-use crate::output::plot::{self, Chart, Finding, Plot, Point, Series};
+use crate::render::plot::{self, Chart, Finding, Plot, Point, Series};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,8 +10,8 @@ use crate::diagnostic::codes;
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::{Destination, Kind};
 use crate::load::{self, Generator, Options};
-use crate::output::data::push_number;
-use crate::tree::json;
+use crate::render::data::push_number;
+use crate::syntax::json;
 
 #[derive(clap::Subcommand)]
 pub enum Job {

@@ -14,8 +14,8 @@ use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::Diagnostic;
 use crate::eval::{Dice, Frame, Instance, Machine, Program, Resolved};
 use crate::ir::PRICE;
-use crate::output::spread::{self, Spread, Summary};
-use crate::output::{data, rolls};
+use crate::render::spread::{self, Spread, Summary};
+use crate::render::{data, rolls};
 
 /// The most values that a summary sorts at once. More stats are rolled again in further passes.
 const VALUES_PER_PASS: u64 = 5_000_000;

@@ -7,9 +7,9 @@ use clap::CommandFactory;
 
 use crate::cli::args::{Cli, keyword};
 use crate::cli::{Console, Outcome};
+use crate::emit::Spelling;
 use crate::ir::Keyword;
 use crate::load;
-use crate::write::Spelling;
 
 #[derive(clap::Args)]
 pub struct Init {

@@ -8,7 +8,7 @@ use crate::base::words;
 use crate::diagnostic::{Severity, codes};
 use crate::front::game_modifier;
 use crate::ir::{Engine, Modifier, Stage};
-use crate::tree::xml::Element;
+use crate::syntax::xml::Element;
 
 pub const UNIT_STATS: [&str; 7] =
     ["max-hp", "hp-regen", "max-ep", "ep-regen", "sight", "armor", "effect-strength"];

@@ -7,7 +7,7 @@ use crate::base::words;
 use crate::diagnostic::{Report, Severity, Span, codes};
 use crate::front::game_modifier;
 use crate::ir::{Engine, Expr, Group, LevelRange, Modifier, Stage, When};
-use crate::tree::xml::Element;
+use crate::syntax::xml::Element;
 
 /// Reads a `<levels>` block that stands in one of levelmod's own files.
 pub fn ranks_in_rule_file(

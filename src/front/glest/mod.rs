@@ -13,7 +13,7 @@ use reader::Reader;
 
 use crate::diagnostic::{Name, Report, Span};
 use crate::ir::{self, Definition, Effect, Engine, Entity, Rules};
-use crate::tree::xml::Document;
+use crate::syntax::xml::Document;
 
 pub struct File {
     /// Its stem.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
 use crate::ir::{Engine, Expr};
-use crate::tree::xml::{Document, Element, Oddity};
+use crate::syntax::xml::{Document, Element, Oddity};
 
 pub struct Reader<'a> {
     pub engine: Engine,

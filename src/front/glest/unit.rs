@@ -6,7 +6,7 @@ use super::reader::Reader;
 use crate::base::words;
 use crate::diagnostic::{Name, Severity, codes};
 use crate::ir::{self, Engine, Entity, Expr, LevelRange, Named, Stat};
-use crate::tree::xml::Element;
+use crate::syntax::xml::Element;
 
 /// Each type of skill that has a speed among the stats, and that stat.
 const SKILL_SPEEDS: [(&str, &str); 8] = [

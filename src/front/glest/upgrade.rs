@@ -7,7 +7,7 @@ use crate::base::words;
 use crate::diagnostic::{Name, codes};
 use crate::front::game_modifier;
 use crate::ir::{Case, Engine, Group, Modifier, Stage};
-use crate::tree::xml::Element;
+use crate::syntax::xml::Element;
 
 const FLAT_STATS: [&str; 9] = [
     "max-hp",

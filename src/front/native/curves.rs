@@ -10,8 +10,8 @@ use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named, Rules,
 };
-use crate::tree::json::{self, Dialect, Layout};
-use crate::tree::{Member, Node};
+use crate::syntax::json::{self, Dialect, Layout};
+use crate::syntax::{Member, Node};
 
 type Read<T> = fn(&mut Reader, &Name, &Record) -> Option<T>;
 

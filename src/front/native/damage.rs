@@ -3,8 +3,8 @@
 use super::Document;
 use super::reader::Reader;
 use crate::diagnostic::{Diagnostic, Report};
-use crate::tree::ron::Damage;
-use crate::tree::{Member, Node};
+use crate::syntax::ron::Damage;
+use crate::syntax::{Member, Node};
 
 /// The keys of a rule file whose members can be selected, and so be the subject of an error.
 const SUBJECTS: [&str; 5] = ["entities", "effects", "curves", "grids", "lookups"];

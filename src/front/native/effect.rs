@@ -4,7 +4,7 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::diagnostic::codes;
 use crate::ir::{Case, Effect, Stage, When};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 impl Reader<'_> {
     pub(super) fn effect(&mut self, node: &Node) -> Effect {

@@ -5,7 +5,7 @@ use super::shape;
 use crate::diagnostic::{Name, codes};
 use crate::front::glest;
 use crate::ir::{self, Engine, Entity, Keyword, LevelRange};
-use crate::tree::Member;
+use crate::syntax::Member;
 
 const GLEST_ENGINES: [Engine; 3] = [Engine::Exact, Engine::Gae, Engine::MegaGlest];
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::shape::{self, Attribute, Field, GAE_LEVELS, Item, Scalar, Shape, Xml};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
-use crate::tree::xml::{self, Document, Element, Oddity};
-use crate::tree::{Member, Node, Value, range_in};
+use crate::syntax::xml::{self, Document, Element, Oddity};
+use crate::syntax::{Member, Node, Value, range_in};
 
 const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 

@@ -21,10 +21,10 @@ use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
 use crate::ir::{
     self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, Rules,
 };
-use crate::tree::quoted::Escapes;
-use crate::tree::ron::{self, Damage};
-use crate::tree::xml::{self, Element};
-use crate::tree::{Member, Node};
+use crate::syntax::quoted::Escapes;
+use crate::syntax::ron::{self, Damage};
+use crate::syntax::xml::{self, Element};
+use crate::syntax::{Member, Node};
 
 /// The newest format that this release reads, and the one that it writes.
 pub const VERSION: f64 = 1.0;

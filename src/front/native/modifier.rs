@@ -5,7 +5,7 @@ use super::shape;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::ir::{Expr, Group, LevelRange, Modifier, Precedence, Stage, When};
-use crate::tree::{Member, Node};
+use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
     /// The groups under `modifiers`.

@@ -9,8 +9,8 @@ use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{Expr, ExprKind, Keyword};
-use crate::tree::quoted::Offsets;
-use crate::tree::{Member, Node, Value};
+use crate::syntax::quoted::Offsets;
+use crate::syntax::{Member, Node, Value};
 
 pub struct Reader<'a> {
     pub document: &'a Document,

@@ -5,7 +5,7 @@ use super::shape;
 use crate::base::number;
 use crate::diagnostic::codes;
 use crate::ir::{Base, LevelRange, Piece, Series, Stat, StatOptions};
-use crate::tree::{Member, Node};
+use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
     pub(super) fn stat(&mut self, node: &Node) -> Stat {

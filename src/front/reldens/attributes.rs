@@ -13,7 +13,7 @@ use crate::ir::{
     self, Builtin, Case, EVERY_STAT, Effect, Engine, Entity, Expr, Function, Group, LevelRange,
     Modifier, Named, Rules, Stage, Stat, StatOptions, When,
 };
-use crate::tree::{Member, Node, Value, json};
+use crate::syntax::{Member, Node, Value, json};
 
 /// The input that places every variation within its range.
 pub const SPREAD: &str = "typeScaleFactorRandom";

@@ -9,7 +9,7 @@ use std::fmt::Display;
 
 use crate::base::{limits, number};
 use crate::diagnostic::{Name, Report, codes, past_limit};
-use crate::tree::{Member, Node, Value};
+use crate::syntax::{Member, Node, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

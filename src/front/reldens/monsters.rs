@@ -7,7 +7,7 @@ use super::{array_index, check_keys, entry_number, members, required, sort_keys,
 use crate::base::limits;
 use crate::base::number::{self, Shortest, to_fixed};
 use crate::diagnostic::{Name, Report, codes, past_limit};
-use crate::tree::{Member, Node, Value};
+use crate::syntax::{Member, Node, Value};
 
 const DECREMENTS: &str = "decrementProportionPerLevel";
 const MOST_VARIATIONS: usize = 500;

@@ -5,7 +5,7 @@ use super::attributes::Layout;
 use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Name, Report, codes};
-use crate::tree::{Node, Value};
+use crate::syntax::{Node, Value};
 
 pub const ATTRIBUTES_FILE: &str = "attributesPerLevelFile";
 pub const EXPERIENCE_FILE: &str = "experiencePerLevelFile";

@@ -5,7 +5,7 @@ use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, Base, Builtin, Engine, Entity, Expr, LevelRange, Piece, Rules, Series, Stat, StatOptions,
 };
-use crate::tree::{Member, Node};
+use crate::syntax::{Member, Node};
 
 pub const ENTITY: &str = "players";
 const OVERRIDES: &str = "baseGrowthFactorPerLevel";

@@ -10,7 +10,7 @@ use crate::front::game_modifier;
 use crate::ir::{
     self, Builtin, Definition, Entity, Expr, Group, LEVEL_OFFSET, Modifier, Stage, Stat,
 };
-use crate::tree::{Member, Node, Value};
+use crate::syntax::{Member, Node, Value};
 
 const NPC_CURVES: [(&str, Stage, &str); 4] = [
     ("powerMultiplier", Stage::Static, "npcLevelPowerMultiplierModifier"),

@@ -5,7 +5,7 @@ use crate::base::{glob, words};
 use crate::diagnostic::{Name, Report, codes};
 use crate::front::{game_modifier, warn_of_misspelt_keys, wildcard_as_stat};
 use crate::ir::{Expr, Modifier, Stage};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 /// The keys that hold an effect's number. Of several, the first in this order counts.
 pub const NUMBER_KEYS: [(&str, Stage); 3] = [

@@ -6,8 +6,8 @@ use super::{Kind, number};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{self, Bound, Curve, Grid, Interpolation, Lookup, LookupValue, Named, Rules};
-use crate::tree::json::{self, Layout};
-use crate::tree::{Member, Node};
+use crate::syntax::json::{self, Layout};
+use crate::syntax::{Member, Node};
 
 const INTERPOLATIONS: [(&str, Interpolation); 3] = [
     ("halfStep", Interpolation::HalfStep),

@@ -6,7 +6,7 @@ use crate::base::limits;
 use crate::diagnostic::{Name, Report, codes, past_limit};
 use crate::front::warn_of_misspelt_keys;
 use crate::ir::{Entity, Group};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 const KEYS: [&str; 6] = [
     "level",

@@ -18,7 +18,7 @@ pub use proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{self, Engine, Entity, Expr, LevelRange, Rules};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 /// The kinds of file that bear on stats, in the order in which they must be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

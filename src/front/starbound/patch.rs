@@ -4,7 +4,7 @@ use super::pointer::{Followed, Pointer};
 use crate::base::{limits, words};
 use crate::diagnostic::{Report, Span, codes, past_limit};
 use crate::ir::Override;
-use crate::tree::{Member, Node, Value};
+use crate::syntax::{Member, Node, Value};
 
 const OPERATIONS: [&str; 7] = ["add", "remove", "replace", "move", "copy", "test", "merge"];
 /// How many values one patch may copy, counting the copies kept for undoing.

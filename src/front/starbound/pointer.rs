@@ -2,7 +2,7 @@
 
 use crate::base::words;
 use crate::diagnostic::{Name, Span};
-use crate::tree::{Member, Node, Value};
+use crate::syntax::{Member, Node, Value};
 
 #[derive(Clone)]
 pub struct Pointer(Vec<String>);

@@ -5,7 +5,7 @@ use super::{Lowering, list, number, number_at};
 use crate::base::number::{Shortest, is_whole};
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{self, Builtin, Entity, Expr, LEVEL_OFFSET, Modifier, Stage};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 pub const POWER_BONUS: &str = "powerBonus";
 /// The keys of an item that only the proposal has.

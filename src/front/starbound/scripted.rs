@@ -4,7 +4,7 @@ use super::proposal::Proposal;
 use super::{Lowering, number_at};
 use crate::diagnostic::{Report, codes};
 use crate::ir::{self, Engine, Entity, Expr, PRICE, Rounding, Stat, StatOptions};
-use crate::tree::Node;
+use crate::syntax::Node;
 
 const PRICE_CURVE: &str = "itemLevelPriceMultiplier";
 

@@ -2,7 +2,7 @@
 
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Name, Report, codes};
-use crate::tree::csv::{self, DELIMITERS, Row};
+use crate::syntax::csv::{self, DELIMITERS, Row};
 
 /// How far down to look for a row to show, when none has all the headings.
 const TOP_ROWS: usize = 20;

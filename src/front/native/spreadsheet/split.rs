@@ -5,7 +5,7 @@
 use super::cell::read_number;
 use super::header::Table;
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
-use crate::tree::csv::Row;
+use crate::syntax::csv::Row;
 
 const HEADINGS_OF_TEXT: [&str; 5] = ["note", "comment", "remark", "description", "name"];
 /// Words that stand in a column of numbers for the lack of one.

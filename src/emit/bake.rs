@@ -1,0 +1,201 @@
+//! One roll of a Starbound item, as a file of the form that the unmodified game reads.
+
+use crate::base::number::{Shortest, single_digits};
+use crate::diagnostic::{Diagnostic, Name, Sources, Span, codes};
+use crate::eval::{Frame, Resolved};
+use crate::front::starbound::{
+    ARMOR_EXTENSIONS, NUMBER_KEYS, POWER_BONUS, PROPOSAL_KEYS, variant_input,
+};
+use crate::ir::{PRICE, Stage};
+use crate::load::Item;
+use crate::syntax::json::{self, Layout};
+use crate::syntax::{Member, Node, Value};
+
+pub struct Baked {
+    /// From the mod's root, with `/` between its steps.
+    pub path: String,
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Whether the item is armor, or an active item that says which armor it makes.
+pub fn is_bakeable(item: &Item) -> bool {
+    extension(item).is_some()
+}
+
+fn extension(item: &Item) -> Option<&'static str> {
+    let own = item.path.rsplit('.').next().unwrap_or_default();
+    let named = |name: &str| {
+        ARMOR_EXTENSIONS.into_iter().find(|extension| extension.eq_ignore_ascii_case(name))
+    };
+    named(own).or_else(|| named(item.root.get("armorType")?.as_text()?))
+}
+
+/// `frame` is traced. `suffix` sets the roll's name apart; without one, the file takes its source's
+/// place when it is loaded after it.
+pub fn bake(
+    item: &Item,
+    resolved: &Resolved,
+    frame: Frame,
+    suffix: &str,
+    sources: &Sources,
+) -> Option<Baked> {
+    let extension = extension(item)?;
+    let mut root = item.root.clone();
+    let name = format!("{}{suffix}", root.get("itemName")?.as_text()?);
+    set(&mut root, "itemName", name.as_str().into());
+    set(&mut root, "level", single_digits(frame.own_level()).into());
+    if let Some(price) = frame.program().stat(PRICE).filter(|_| root.get(PRICE).is_some()) {
+        set(&mut root, PRICE, frame.stat(&frame.program().stats[price]).round().into());
+    }
+    if root.get("itemTags").is_some() {
+        set(
+            &mut root,
+            "itemTags",
+            resolved.tags_at(frame.level()).into_iter().map(Node::from).collect(),
+        );
+    }
+    let effects = flat_effects(item, frame);
+    if effects.children().next().is_some() {
+        set(&mut root, "statusEffects", effects);
+    }
+    for gender in ["maleFrames", "femaleFrames"] {
+        frames(&item.root, extension, gender, frame)
+            .into_iter()
+            .for_each(|frames| set(&mut root, gender, frames));
+    }
+    remove(
+        &mut root,
+        &[&PROPOSAL_KEYS[..], &["leveledStatusEffects", "builder", "builderConfig"]].concat(),
+    );
+
+    // A pak may claim any path, and none may lead out of the output folder.
+    let stem = item.path.rsplit_once('.').map_or("", |(stem, _)| stem);
+    let steps: Vec<_> =
+        stem.split(['/', '\\']).filter(|step| !matches!(*step, "" | "." | "..")).collect();
+    let path = format!("{}{suffix}.{extension}", steps.join("/"))
+        .replace(|it: char| it.is_control() || "<>:\"|?*".contains(it), "_");
+    let text = json::to_text(&root, Layout::Indented(sources)) + "\n";
+    let needed = ["rarity", "maleFrames", "femaleFrames"]
+        .into_iter()
+        .chain((extension == "head").then_some("mask"));
+    let missing = needed.filter(|key| root.get(key).is_none());
+    let mut concerns = Vec::from_iter(missing.map(|key| {
+        (
+            format!("the baked item has no `{key}`"),
+            "the game needs it to make the item; add it here",
+        )
+    }));
+    if text.contains("<variant>") {
+        concerns.push((
+            "the baked item still has a `<variant>`".into(),
+            "only the parts' frames are filled in; name a real picture",
+        ));
+    }
+    if item.is_patched && suffix.is_empty() {
+        concerns.push((
+            "the game would patch this baked item again".into(),
+            "its patches are baked in; load it without them",
+        ));
+    }
+    let warning = |(message, help): (String, &str)| {
+        codes::PROPOSAL_ONLY
+            .warning(item.root.span.opening(), &message)
+            .help(help)
+            .caused_by(message)
+            .about(resolved.name)
+    };
+    Some(Baked { path, text, warnings: concerns.into_iter().map(warning).collect() })
+}
+
+fn set(object: &mut Node, key: &str, node: Node) {
+    object.set(Name::new(key, Span::NOWHERE), node);
+}
+
+fn remove(object: &mut Node, keys: &[&str]) {
+    if let Value::Object(members) = &mut object.value {
+        members.retain(|member| !keys.contains(&member.key.text.as_str()));
+    }
+}
+
+/// The plain and the leveled effects, each with the amount that its modifier came to.
+fn flat_effects(Item { root, path, .. }: &Item, frame: Frame) -> Node {
+    // Only armor has leveled effects.
+    let lists = if path.to_lowercase().ends_with(".activeitem") { 1 } else { 2 };
+    let stats = frame.program().stats.iter();
+    let mut amounts: Vec<_> = stats
+        .flat_map(|stat| {
+            stat.steps.iter().filter_map(move |step| {
+                Some((&*stat.name, step.span, stat.present(frame.get(step.amount?))))
+            })
+        })
+        .collect();
+    let effects = ["statusEffects", "leveledStatusEffects"]
+        .into_iter()
+        .take(lists)
+        .filter_map(|key| root.get(key))
+        .flat_map(Node::children);
+    let flatten = |effect: &Node| {
+        let mut flat = effect.clone();
+        let stat = effect.get("stat").and_then(Node::as_text);
+        let Some((key, stage, number)) =
+            NUMBER_KEYS.into_iter().find_map(|(key, stage)| Some((key, stage, effect.get(key)?)))
+        else {
+            return flat;
+        };
+        if let Some(found) =
+            amounts.iter().position(|&(name, span, _)| Some(name) == stat && span == number.span)
+        {
+            let (.., amount) = amounts.remove(found);
+            remove(&mut flat, &["levelModifier", "levelFunction"]);
+            if stat == Some(POWER_BONUS) && stage == Stage::Static {
+                remove(&mut flat, &[key]);
+                set(&mut flat, "stat", "powerMultiplier".into());
+                set(&mut flat, "baseMultiplier", single_digits(1.0 + amount).into());
+            } else {
+                set(&mut flat, key, amount.into());
+            }
+        }
+        flat
+    };
+    effects.map(flatten).collect()
+}
+
+/// The pictures of the drawn parts, in the shape that this kind of armor takes.
+fn frames(root: &Node, extension: &str, gender: &str, frame: Frame) -> Option<Node> {
+    let parts = || {
+        root.get("builderConfig")
+            .into_iter()
+            .flat_map(Node::children)
+            .filter_map(|it| it.get("animationParts")?.as_object())
+    };
+    let picture = |names: &[&str], key: &str| {
+        let Member { key: name, node: part } =
+            parts().flatten().find(|part| names.contains(&&*part.key.text))?;
+        let variant = frame
+            .program()
+            .input(&variant_input(&name.text))
+            .map_or(1.0, |variant| frame.get(variant));
+        Some(Node::from(
+            part.get_path(&[key, "path"])?
+                .as_text()?
+                .replace("<variant>", &Shortest(variant).to_string())
+                .as_str(),
+        ))
+    };
+    match extension {
+        "chest" => {
+            let sleeves = ["backSleeve", "frontSleeve"]
+                .into_iter()
+                .filter_map(|key| Some((key, picture(&["sleeves"], key)?)));
+            Some(
+                [("body", picture(&["body", "chest"], gender)?)]
+                    .into_iter()
+                    .chain(sleeves)
+                    .collect(),
+            )
+        }
+        "legs" => picture(&["pants", "legs"], gender),
+        other => picture(&[other], gender),
+    }
+}

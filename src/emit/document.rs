@@ -1,0 +1,341 @@
+//! The IR as the tree of a rule file: the inverse of the native front end.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::base::number::Shortest;
+use crate::diagnostic::{Name, codes};
+use crate::eval::Model;
+use crate::front::native::VERSION;
+use crate::ir::{
+    Base, Bound, Case, Curve, Effect, Entity, Expectation, Expr, Function, Grid, Group,
+    Interpolation, Keyword, LevelRange, Lookup, LookupValue, Modifier, Named, Series, Stage, Stat,
+    StatOptions, When,
+};
+use crate::syntax::{Node, Value};
+
+pub fn of(model: &Model) -> Node {
+    let rules = &model.rules;
+    let writer = Writer {
+        unmatched: model
+            .unmatched(|_| true)
+            .into_iter()
+            .map(|(_, it, _)| std::ptr::from_ref(it))
+            .collect(),
+    };
+    // Reading the file makes a hidden entity of its curves anew.
+    let entities =
+        rules.entities.iter().filter(|(_, it)| !(it.item.is_curve_file && it.item.is_hidden));
+    let functions =
+        rules.functions.iter().filter_map(|(name, it)| Some(function(name, it.item.as_ref()?)));
+    Record::default()
+        .with("version", Some(VERSION))
+        .all("allow", rules.allowed.iter().map(name))
+        .all("inputs", inputs(&rules.inputs))
+        .all("functions", functions)
+        .all("curves", tables(&rules.curves, curve))
+        .all("grids", tables(&rules.grids, grid))
+        .all("lookups", tables(&rules.lookups, lookup))
+        .all("entities", entities.map(|(name, it)| (name, writer.entity(&it.item))))
+        .all("effects", rules.effects.iter().map(|(name, it)| (name, writer.effect(&it.item))))
+        .all("expect", rules.expectations.iter().map(expectation))
+        .into()
+}
+
+/// Leaves out what is absent, empty or the default.
+#[derive(Default)]
+struct Record(Vec<(&'static str, Node)>);
+
+impl Record {
+    fn with(mut self, key: &'static str, value: Option<impl Into<Node>>) -> Self {
+        self.0.extend(value.map(|value| (key, value.into())));
+        self
+    }
+
+    fn text(self, key: &'static str, value: Option<impl ToString>) -> Self {
+        self.with(key, value.map(|value| Value::Text(value.to_string())))
+    }
+
+    fn flag(self, key: &'static str, value: Option<bool>) -> Self {
+        self.with(key, value.map(Value::Bool))
+    }
+
+    fn word(self, key: &'static str, value: Option<impl Keyword>) -> Self {
+        self.with(key, value.map(Keyword::word))
+    }
+
+    fn all<T>(self, key: &'static str, items: impl Iterator<Item = T>) -> Self
+    where
+        Node: FromIterator<T>,
+    {
+        self.with(
+            key,
+            Some(items.collect::<Node>()).filter(|node| node.children().next().is_some()),
+        )
+    }
+}
+
+impl From<Record> for Node {
+    fn from(record: Record) -> Self {
+        record.0.into_iter().collect()
+    }
+}
+
+fn name(name: &Name) -> Node {
+    name.text.as_str().into()
+}
+
+fn texts(texts: &[String]) -> impl Iterator<Item = Node> {
+    texts.iter().map(|text| text.as_str().into())
+}
+
+fn numbers(numbers: &[f64]) -> Node {
+    numbers.iter().map(|&number| Node::from(number)).collect()
+}
+
+fn pair(first: f64, second: Node) -> Node {
+    [first.into(), second].into_iter().collect()
+}
+
+fn formula(formula: &Expr) -> Node {
+    formula.as_number().map_or_else(|| formula.to_string().as_str().into(), Node::from)
+}
+
+fn inputs(inputs: &Named<Expr>) -> impl Iterator<Item = (&String, Node)> {
+    inputs.iter().map(|(name, input)| (name, formula(&input.item)))
+}
+
+fn function(name: &str, function: &Function) -> (String, Node) {
+    let parameters: Vec<_> =
+        function.parameters.iter().map(|parameter| Expr::name(parameter)).collect();
+    (Expr::call(name, parameters, function.formula.span).to_string(), formula(&function.formula))
+}
+
+fn tables<T>(
+    named: &Named<Option<Arc<T>>>,
+    write: fn(&T) -> Record,
+) -> impl Iterator<Item = (&String, Node)> {
+    named.iter().filter_map(move |(name, table)| Some((name, write(table.item.as_ref()?).into())))
+}
+
+fn modes(interpolation: Interpolation, bound: Bound) -> Record {
+    Record::default()
+        .word("interpolation", Some(interpolation).filter(|&it| it != Interpolation::Linear))
+        .word("bound", Some(bound).filter(|&it| it != Bound::Clamp))
+}
+
+fn curve(curve: &Curve) -> Record {
+    modes(curve.interpolation, curve.bound)
+        .all("points", curve.xs.iter().zip(&curve.ys).map(|(&x, &y)| pair(x, y.into())))
+}
+
+fn grid(grid: &Grid) -> Record {
+    let rows = grid.ys.iter().zip(&grid.rows).map(|(&y, cells)| pair(y, numbers(cells)));
+    modes(grid.interpolation, grid.bound).with("columns", Some(numbers(&grid.xs))).all("rows", rows)
+}
+
+fn lookup(lookup: &Lookup) -> Record {
+    let entries = lookup.entries.iter().map(|(key, value, _)| match value {
+        LookupValue::Number(number) => pair(*key, (*number).into()),
+        LookupValue::Json(json) => pair(*key, json.as_str().into()),
+    });
+    Record::default().all("entries", entries)
+}
+
+fn expectation(expectation: &Expectation) -> Node {
+    Record::default()
+        .text("entity", Some(&expectation.entity))
+        .text("levels", expectation.levels.as_ref())
+        .all("with", expectation.with.iter().map(name))
+        .text("that", Some(&expectation.that))
+        .into()
+}
+
+fn series(series: &Series) -> Node {
+    match series {
+        Series::Formula(expr) => formula(expr),
+        Series::Table(values, _) => values.iter().map(|&(value, _)| Node::from(value)).collect(),
+    }
+}
+
+fn stat(Stat { base, options }: &Stat) -> Node {
+    let base = base.as_ref().map(|base| match base {
+        Base::Whole(whole) => series(whole),
+        Base::Pieces(pieces) => {
+            pieces.iter().map(|piece| (piece.levels.to_string(), series(&piece.series))).collect()
+        }
+    });
+    stat_options(Record::default().with("base", base), options).into()
+}
+
+fn stat_options(record: Record, options: &StatOptions) -> Record {
+    record
+        .word("round", options.round)
+        .with("decimals", options.decimals)
+        .with("min", options.min.as_deref().map(formula))
+        .with("max", options.max.as_deref().map(formula))
+        .text("levels", options.levels)
+        .flag("hidden", options.is_hidden)
+        .flag("fixed", options.is_fixed)
+        .word("engine", options.engine)
+        .all("allow", texts(&options.allowed))
+}
+
+/// Where a lone level would be ambiguous.
+fn with_both_ends(range: LevelRange) -> String {
+    if range.first == range.last { format!("{range}..{range}") } else { range.to_string() }
+}
+
+fn amount(modifier: &Modifier) -> Node {
+    let percent = match modifier.amount.as_number() {
+        _ if !modifier.is_percent => return formula(&modifier.amount),
+        Some(loss) if loss < 0.0 => format!("{}%", Shortest(loss)),
+        Some(gain) => format!("+{}%", Shortest(gain)),
+        None => format!("+({})%", modifier.amount),
+    };
+    percent.as_str().into()
+}
+
+/// A record holds one amount for a stat at each stage, and they act in the order of the stages.
+/// Starbound's may come in any order and number, and then take several records.
+fn in_records(modifiers: &[Modifier]) -> Vec<&[Modifier]> {
+    let (mut records, mut start, mut latest) = (Vec::new(), 0, HashMap::new());
+    for (index, Modifier { stat, stage, .. }) in modifiers.iter().enumerate() {
+        if latest.insert(&stat.text, stage).is_some_and(|earlier| earlier >= stage) {
+            records.push(&modifiers[start..index]);
+            (start, latest) = (index, [(&stat.text, stage)].into());
+        }
+    }
+    records.push(&modifiers[start..]);
+    records
+}
+
+/// A game's default gain on a base of 0 is no slip, and should not become one by being spelt out.
+fn implies_multiplier_of_zero(entity: &Entity) -> bool {
+    let is_zero = |stat: &Stat| match &stat.base {
+        Some(Base::Whole(Series::Formula(base))) => base.as_number() == Some(0.0),
+        base => base.is_none(),
+    };
+    let mut implied = entity
+        .groups
+        .iter()
+        .flat_map(|it| &it.modifiers)
+        .filter(|it| it.is_implied && it.stage == Stage::Summed);
+    implied.any(|modifier| {
+        entity.stats.get(&modifier.stat.text).is_some_and(|stat| is_zero(&stat.item))
+    })
+}
+
+struct Writer {
+    /// The modifiers whose stat no entity has, which a rule file must mark as `optional`.
+    unmatched: HashSet<*const Modifier>,
+}
+
+impl Writer {
+    fn entity(&self, entity: &Entity) -> Node {
+        let level_tags = entity.level_tags.iter().map(|(from, tags)| {
+            Record::default().with("from", Some(*from)).all("tags", texts(tags))
+        });
+        let zero_base = implies_multiplier_of_zero(entity).then(|| codes::ZERO_BASE.name.into());
+        Record::default()
+            .text("extends", entity.extends.as_ref())
+            .flag("template", entity.is_template.then_some(true))
+            .flag("hidden", entity.is_hidden.then_some(true))
+            .flag("item", entity.is_item)
+            .word("engine", entity.engine)
+            .text("levels", entity.levels.map(with_both_ends))
+            .flag("fractional", entity.is_fractional)
+            .text("show", entity.show.as_ref())
+            .text("faction", entity.faction.as_ref())
+            .all("tags", texts(&entity.tags))
+            .all("level_tags", level_tags.map(Node::from))
+            .all("allow", texts(&entity.allowed).chain(zero_base))
+            .all("not_modelled", entity.caveats.iter().map(name))
+            .all("inputs", inputs(&entity.inputs))
+            .all(
+                "stat_defaults",
+                stat_options(Record::default(), &entity.stat_defaults).0.into_iter(),
+            )
+            .all("stats", entity.stats.iter().map(|(name, it)| (name, stat(&it.item))))
+            .all("modifiers", self.groups(&entity.groups).into_iter().map(Node::from))
+            .into()
+    }
+
+    fn groups(&self, groups: &[Group]) -> Vec<Record> {
+        groups
+            .iter()
+            .flat_map(|group| {
+                in_records(&group.modifiers).into_iter().map(move |part| self.group(group, part))
+            })
+            .collect()
+    }
+
+    fn group(&self, group: &Group, modifiers: &[Modifier]) -> Record {
+        let of =
+            |stages: &'static [Stage]| modifiers.iter().filter(|it| stages.contains(&it.stage));
+        let amounts = |stages| of(stages).map(|modifier| (&modifier.stat.text, amount(modifier)));
+        let sums_bare_numbers =
+            matches!(group.when, When::Each(_)) && of(&[Stage::Summed]).any(|it| !it.is_percent);
+        let (at, each) = match group.when {
+            When::At(range) => (Some(with_both_ends(range)), None),
+            When::Each(range) => (None, Some(range)),
+            When::Always => (None, None),
+        };
+        Record::default()
+            .text("at", at)
+            .text("each", each)
+            .text("name", group.name.as_ref())
+            .with("kills", group.kills)
+            .text("note", group.note.as_ref())
+            .flag(
+                "compound",
+                of(&[Stage::Compounded])
+                    .next()
+                    .map(|_| true)
+                    .or(sums_bare_numbers.then_some(false)),
+            )
+            .flag(
+                "optional",
+                modifiers
+                    .iter()
+                    .any(|it| self.unmatched.contains(&std::ptr::from_ref(it)))
+                    .then_some(true),
+            )
+            .all("multipliers", amounts(&[Stage::Compounded, Stage::Summed]))
+            .all("statics", amounts(&[Stage::Static]))
+            .all("final_multipliers", amounts(&[Stage::Final]))
+    }
+
+    fn effect(&self, effect: &Effect) -> Node {
+        let record = Record::default()
+            .text("extends", effect.extends.as_ref())
+            .all("of", effect.of.iter().map(name))
+            .flag("once", effect.acts_once.then_some(true))
+            .all("inputs", inputs(&effect.inputs));
+        match &effect.cases[..] {
+            [] => self.case(record, &Case { to: Some(Vec::new()), ..Case::default() }),
+            [only] => self.case(record, only),
+            cases => record
+                .all("cases", cases.iter().map(|case| self.case(Record::default(), case)))
+                .into(),
+        }
+    }
+
+    fn case(&self, record: Record, case: &Case) -> Node {
+        let to = case.to.as_ref().filter(|to| !to.is_empty() || case.tags.is_empty());
+        let mut record = record
+            .text("faction", case.faction.as_ref())
+            .with("to", to.map(|to| to.iter().map(name).collect::<Node>()))
+            .all("tags", case.tags.iter().map(name));
+        let mut groups = self.groups(&case.groups);
+        // A first group that always holds can stand in the case itself.
+        if case
+            .groups
+            .first()
+            .is_some_and(|first| first.when == When::Always && first.name.is_none())
+        {
+            record.0.extend(groups.remove(0).0);
+        }
+        record.all("modifiers", groups.into_iter().map(Node::from)).into()
+    }
+}

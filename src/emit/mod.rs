@@ -1,0 +1,43 @@
+//! The IR, written out again: as a rule file in either spelling, or as files for the game.
+
+pub mod bake;
+mod document;
+mod ron;
+mod xml;
+#[cfg(test)]
+pub mod xsd;
+
+pub use xml::Unwritable;
+
+use crate::eval::Model;
+use crate::front::native::shape::{Field, Scalar, Shape, Xml};
+use crate::ir::keywords;
+use crate::syntax::{Member, Value};
+
+keywords!(Spelling {
+    Ron = "ron",
+    Xml = "xml",
+});
+
+/// One rule file that says all that `model` does.
+pub fn rule_file(model: &Model, spelling: Spelling) -> Result<String, Unwritable> {
+    let document = document::of(model);
+    match spelling {
+        Spelling::Ron => Ok(ron::write(&document)),
+        Spelling::Xml => xml::write(&document),
+    }
+}
+
+/// Of the fields for the member's key, the one that suits its value.
+fn field_for(shape: &Shape, member: &Member) -> Option<&'static Field> {
+    let suits = |field: &&Field| match (&field.xml, &member.node.value) {
+        (Xml::Attribute(attribute), value) => holds(attribute.kind, value),
+        _ => true,
+    };
+    shape.fields().filter(|field| field.key == member.key.text).find(suits)
+}
+
+fn holds(kind: Scalar, value: &Value) -> bool {
+    !matches!(value, Value::Object(_))
+        && (kind == Scalar::Numbers) == matches!(value, Value::List(_))
+}

@@ -1,0 +1,108 @@
+//! Numbers and names as a chart shows them.
+
+use super::Point;
+use crate::base::number::{Shortest, significant};
+use crate::base::words::{printable, shorten};
+use crate::render::style::{Style, fit, width};
+
+/// A user's `text`, safe to print and at most so many columns wide.
+pub fn name(text: &str, most: usize) -> String {
+    // Shortened first, since combining marks take no columns however many they are.
+    fit(&printable(&shorten(text, 4 * most)), most)
+}
+
+/// `text` in lines that fit, each after the first with `indent` in front.
+pub fn wrap(text: &str, indent: &str, style: Style) -> String {
+    style.flow("", indent, text.split(' ').map(|word| name(word, style.width() - indent.len())))
+}
+
+/// The columns that the widest of `texts` takes.
+pub fn widest(texts: &[String]) -> usize {
+    texts.iter().map(|text| width(text)).max().unwrap_or(0)
+}
+
+/// `number` to six digits, or to the unit if it has more than that before the point.
+pub fn value(number: f64) -> String {
+    let rounded =
+        if (1e5..1e15).contains(&number.abs()) { number.round() } else { significant(number, 6) };
+    plain(rounded)
+}
+
+/// "12", or "12 (10 to 20)" where it is drawn at random.
+pub fn reading(point: &Point) -> String {
+    match point.spread() {
+        Some((low, high)) => format!("{} ({} to {})", value(point.value), value(low), value(high)),
+        None => value(point.value),
+    }
+}
+
+/// The labels of one axis: "500", or "2.5M" on an axis that reaches 10,000.
+pub fn ticks(ticks: &[f64]) -> Vec<String> {
+    const UNITS: [(f64, char); 4] = [(1e12, 'T'), (1e9, 'B'), (1e6, 'M'), (1e3, 'k')];
+    let is_large = ticks.iter().any(|tick| tick.abs() >= 1e4);
+    let label = |&tick: &f64| {
+        let unit = UNITS.into_iter().find(|&(size, _)| (size..size * 1e3).contains(&tick.abs()));
+        match unit.filter(|_| is_large && significant(tick, 4) == tick) {
+            Some((size, suffix)) => format!("{}{suffix}", plain(tick / size)),
+            None => plain(tick),
+        }
+    };
+    ticks.iter().map(label).collect()
+}
+
+fn plain(number: f64) -> String {
+    if number == 0.0 || (1e-4..1e15).contains(&number.abs()) {
+        Shortest(number).to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+/// A user's `text` as XML or HTML, for an element or a quoted attribute.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in printable(text).chars() {
+        match character {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            // XML has no way to write these two.
+            '\u{fffe}' | '\u{ffff}' => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_keep_their_whole_digits() {
+        let shown = [13_034_431.0, 1_234_567.8, 2.0 / 3.0, -0.0, 1e-300, f64::MAX].map(value);
+        assert_eq!(shown, ["13034431", "1234568", "0.666667", "0", "1e-300", "1.79769e308"]);
+    }
+
+    #[test]
+    fn large_ticks_are_abbreviated_where_nothing_is_lost() {
+        assert_eq!(ticks(&[0.0, 2500.0, 5000.0]), ["0", "2500", "5000"]);
+        assert_eq!(ticks(&[-5e3, 0.0, 2.5e6, 1e15]), ["-5k", "0", "2.5M", "1e15"]);
+        assert_eq!(ticks(&[1_000_001.0]), ["1000001"]);
+    }
+
+    #[test]
+    fn markup_becomes_text() {
+        assert_eq!(escape("<a b='\"'>&]]>"), "&lt;a b=&#39;&quot;&#39;&gt;&amp;]]&gt;");
+        assert_eq!(escape("\0\u{ffff}"), "\\u{0}\u{fffd}");
+    }
+
+    #[test]
+    fn names_fit() {
+        assert_eq!(name("aegi-tier5mchest", 9), "aegi…hest");
+        assert_eq!(name("剣剣剣剣剣剣", 9), "剣剣…剣剣");
+        assert_eq!(name("\x1b[2J", 20), "\\u{1b}[2J");
+    }
+}

@@ -1,0 +1,93 @@
+//! Charts as one standalone SVG file.
+
+mod bars;
+mod drawing;
+mod lines;
+
+use self::drawing::{Drawing, columns_in};
+use super::figure::{Figure, Page, Room, Shape};
+use super::look::STYLE_SHEET;
+use super::{Plot, label};
+use crate::render::style::Style;
+
+const ROOM: Room = Room { lines: 16, bars: 24, folds_steady_stats: false };
+/// The width of a chart, in pixels.
+const WIDTH: f64 = 460.0;
+const MARGIN: f64 = 24.0;
+/// The height of a line of text.
+const LEADING: f64 = 16.0;
+
+/// The charts in a grid, on a background that follows the reader's light or dark theme.
+pub fn svg(plot: &Plot) -> String {
+    let page = Page::new(plot, ROOM);
+    let across = match page.figures.len() {
+        0 | 1 => 1,
+        2..=8 => 2,
+        _ => 3,
+    };
+    let inner_width = across as f64 * (WIDTH + MARGIN) - MARGIN;
+
+    let mut body = Drawing::default();
+    body.heading(&plot.title, 17.0, inner_width);
+    paragraph(&mut body, &subtitle(plot, &page), inner_width);
+    for row in page.figures.chunks(across) {
+        let top = body.height + MARGIN;
+        for (column, figure) in row.iter().enumerate() {
+            body.place(&chart(figure), column as f64 * (WIDTH + MARGIN), top);
+        }
+    }
+    if !page.folded.is_empty() || !page.notes.is_empty() {
+        body.height += LEADING;
+    }
+    for (stat, sentence) in &page.folded {
+        paragraph(&mut body, &format!("{}: {sentence}", label::name(stat, 40)), inner_width);
+    }
+    for note in &page.notes {
+        paragraph(&mut body, note, inner_width);
+    }
+
+    let (width, height) = (inner_width + 2.0 * MARGIN, body.height + 2.0 * MARGIN);
+    let title = label::escape(&label::name(&plot.title, 200));
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" aria-label="{title}">
+<style>
+{STYLE_SHEET}</style>
+<rect class="paper" width="100%" height="100%" rx="8"/>
+<g transform="translate({MARGIN} {MARGIN})">
+{body}</g>
+</svg>
+"#
+    )
+}
+
+fn subtitle(plot: &Plot, page: &Page) -> String {
+    let has_bands = page.figures.iter().any(Figure::has_bands);
+    let parts = [
+        (!plot.caption.is_empty()).then_some(plot.caption.as_str()),
+        plot.is_log.then_some("log scale"),
+        has_bands.then_some("bands run from the lowest draw to the highest"),
+    ];
+    label::name(&parts.into_iter().flatten().collect::<Vec<_>>().join(" · "), 400)
+}
+
+fn chart(figure: &Figure) -> Drawing {
+    let mut drawing = Drawing::default();
+    drawing.heading(figure.stat, 14.0, WIDTH);
+    match &figure.shape {
+        Shape::Lines(lines) => lines::draw(&mut drawing, lines, &figure.values),
+        Shape::Bars(bars) => bars::draw(&mut drawing, bars, &figure.values),
+    }
+    for note in &figure.notes {
+        paragraph(&mut drawing, note, WIDTH);
+    }
+    drawing
+}
+
+/// Adds `text` at the bottom. SVG does not wrap text by itself.
+fn paragraph(drawing: &mut Drawing, text: &str, width: f64) {
+    let style = Style { columns: Some(columns_in(width)), ..Style::PLAIN };
+    for line in label::wrap(text, "", style).lines() {
+        drawing.text("quiet", (0.0, drawing.height + LEADING / 2.0), line);
+        drawing.height += LEADING;
+    }
+}

@@ -1,0 +1,83 @@
+//! Trees as JSON text, spelt as JavaScript spells it.
+
+use std::fmt::Write;
+
+use crate::base::number::Shortest;
+use crate::diagnostic::Sources;
+use crate::syntax::{Node, Value};
+
+#[derive(Clone, Copy)]
+pub enum Layout<'a> {
+    Compact,
+    /// A line for each value, for Starbound to read. Numbers keep the spelling of their source,
+    /// because the game tells `1` from `1.0` and holds whole numbers that a double cannot.
+    Indented(&'a Sources),
+}
+
+pub fn to_text(node: &Node, layout: Layout) -> String {
+    let mut text = String::new();
+    push_node(&mut text, node, layout, 0);
+    text
+}
+
+fn push_node(text: &mut String, node: &Node, layout: Layout, depth: usize) {
+    let (open, close) = match &node.value {
+        Value::Null => return text.push_str("null"),
+        Value::Bool(flag) => return text.push_str(if *flag { "true" } else { "false" }),
+        Value::Number(number) => return text.push_str(&spell_number(*number, node, layout)),
+        Value::Text(string) => return push_string(text, string),
+        Value::List(_) => ('[', ']'),
+        Value::Object(_) => ('{', '}'),
+    };
+    let is_indented = matches!(layout, Layout::Indented(_));
+    let new_line = |text: &mut String, depth: usize| {
+        if is_indented && node.children().next().is_some() {
+            text.push('\n');
+            text.push_str(&"  ".repeat(depth));
+        }
+    };
+    text.push(open);
+    let mut keys = node.keys();
+    for (index, child) in node.children().enumerate() {
+        text.push_str(if index > 0 { "," } else { "" });
+        new_line(text, depth + 1);
+        if let Some(key) = keys.next() {
+            push_string(text, key);
+            text.push_str(if is_indented { ": " } else { ":" });
+        }
+        push_node(text, child, layout, depth + 1);
+    }
+    new_line(text, depth);
+    text.push(close);
+}
+
+fn spell_number(number: f64, node: &Node, layout: Layout) -> String {
+    if !number.is_finite() {
+        return "null".into();
+    }
+    let Layout::Indented(sources) = layout else { return Shortest(number).to_string() };
+    let (written, plain) = (sources.text(node.span), number.to_string());
+    match written.parse::<i64>() {
+        Ok(whole) => whole.to_string(),
+        Err(_) if plain.contains('.') || written.is_empty() && number.abs() < 1e18 => plain,
+        Err(_) => plain + ".0",
+    }
+}
+
+pub fn push_string(text: &mut String, string: &str) {
+    text.push('"');
+    for character in string.chars() {
+        match character {
+            '"' => text.push_str("\\\""),
+            '\\' => text.push_str("\\\\"),
+            '\u{8}' => text.push_str("\\b"),
+            '\u{c}' => text.push_str("\\f"),
+            '\n' => text.push_str("\\n"),
+            '\r' => text.push_str("\\r"),
+            '\t' => text.push_str("\\t"),
+            ..' ' => _ = write!(text, "\\u{:04x}", u32::from(character)),
+            _ => text.push(character),
+        }
+    }
+    text.push('"');
+}
