@@ -65,8 +65,8 @@ pub struct Diagnostic {
     pub fix: Option<Fix>,
     /// The entities, effects or curves that it concerns; none if it may concern any.
     pub subjects: Vec<String>,
-    /// A slip that the game refuses, but whose meaning is plain.
-    is_slip: bool,
+    /// The game refuses it, but its meaning is plain.
+    is_recoverable: bool,
     /// Diagnostics with one code and one cause are told once, with a count.
     cause: Option<String>,
     /// How many more were folded into this one.
@@ -86,7 +86,7 @@ impl Code {
             help: None,
             fix: None,
             subjects: Vec::new(),
-            is_slip: false,
+            is_recoverable: false,
             cause: None,
             repeats: 0,
             is_mixed: false,
@@ -106,8 +106,8 @@ impl Code {
     }
 
     /// An error to `check` and a warning to every other command. Reading goes on either way.
-    pub fn slip(&'static self, span: Span, message: impl Display) -> Diagnostic {
-        Diagnostic { is_slip: true, ..self.warning(span, message) }
+    pub fn recoverable(&'static self, span: Span, message: impl Display) -> Diagnostic {
+        Diagnostic { is_recoverable: true, ..self.warning(span, message) }
     }
 }
 

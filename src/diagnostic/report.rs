@@ -79,12 +79,12 @@ impl Report {
         self.failures
     }
 
-    /// Makes each slip so far an error, as it is to the game.
-    pub fn refuse_slips(&mut self) {
+    /// Makes each recoverable fault so far an error, as it is to the game.
+    pub fn make_strict(&mut self) {
         self.diagnostics
             .iter_mut()
-            .filter(|it| it.is_slip)
-            .for_each(|slip| slip.severity = Severity::Error);
+            .filter(|it| it.is_recoverable)
+            .for_each(|fault| fault.severity = Severity::Error);
     }
 
     /// The diagnostics in the order of the files, each with the count of those folded into it.

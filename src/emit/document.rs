@@ -8,9 +8,9 @@ use crate::diagnostic::{Name, codes};
 use crate::eval::Model;
 use crate::front::native::VERSION;
 use crate::ir::{
-    Base, Bound, Case, Curve, Effect, Entity, Expectation, Expr, Function, Grid, Group,
-    Interpolation, Keyword, LevelRange, Lookup, LookupValue, Modifier, Named, Series, Stage, Stat,
-    StatOptions, When,
+    Base, Bound, Case, Curve, Effect, EntityDef, Expectation, Expr, Function, Grid, Group,
+    Interpolation, Keyword, LevelRange, Lookup, LookupValue, Modifier, Named, Series, Stage,
+    StatDef, StatOptions, When,
 };
 use crate::syntax::{Node, Value};
 
@@ -158,7 +158,7 @@ fn series(series: &Series) -> Node {
     }
 }
 
-fn stat(Stat { base, options }: &Stat) -> Node {
+fn stat(StatDef { base, options }: &StatDef) -> Node {
     let base = base.as_ref().map(|base| match base {
         Base::Whole(whole) => series(whole),
         Base::Pieces(pieces) => {
@@ -211,8 +211,8 @@ fn in_records(modifiers: &[Modifier]) -> Vec<&[Modifier]> {
 }
 
 /// A game's default gain on a base of 0 is no slip, and should not become one by being spelt out.
-fn implies_multiplier_of_zero(entity: &Entity) -> bool {
-    let is_zero = |stat: &Stat| match &stat.base {
+fn implies_multiplier_of_zero(entity: &EntityDef) -> bool {
+    let is_zero = |stat: &StatDef| match &stat.base {
         Some(Base::Whole(Series::Formula(base))) => base.as_number() == Some(0.0),
         base => base.is_none(),
     };
@@ -232,7 +232,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn entity(&self, entity: &Entity) -> Node {
+    fn entity(&self, entity: &EntityDef) -> Node {
         let level_tags = entity.level_tags.iter().map(|(from, tags)| {
             Record::default().with("from", Some(*from)).all("tags", texts(tags))
         });

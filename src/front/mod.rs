@@ -10,7 +10,7 @@ use std::fmt::Display;
 use crate::base::limits;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
-use crate::ir::{self, Entity, Expr, LevelRange, Modifier, Rules, Stage};
+use crate::ir::{self, EntityDef, Expr, LevelRange, Modifier, RuleSet, Stage};
 use crate::syntax::Node;
 
 /// Reads a number from a game's JSON. One in quotes is a slip, of which `consequence` tells.
@@ -27,9 +27,11 @@ fn json_number(
         return report
             .fail(node.mismatch(what, "a number").help("write a decimal such as `12` or `0.5`"));
     };
-    let slip = codes::QUOTED_NUMBER.slip(node.span, format_args!("{what} is a number in quotes"));
+    let fault =
+        codes::QUOTED_NUMBER.recoverable(node.span, format_args!("{what} is a number in quotes"));
     report.add(
-        slip.help(format_args!("{consequence}; remove the quotes"))
+        fault
+            .help(format_args!("{consequence}; remove the quotes"))
             .fix(Shortest(number).to_string()),
     );
     Some(number)
@@ -63,12 +65,12 @@ fn warn_of_misspelt_keys(object: &Node, known: &[&str], game: &str, report: &mut
 }
 
 /// An entity with a stat for each of these curves, shown at every x that has a point.
-pub fn curve_file(rules: &Rules, curves: &[&str]) -> Entity {
-    let mut entity = Entity {
+pub fn curve_file(rules: &RuleSet, curves: &[&str]) -> EntityDef {
+    let mut entity = EntityDef {
         is_curve_file: true,
         levels: Some(LevelRange::ALL),
         is_fractional: Some(true),
-        ..Entity::default()
+        ..EntityDef::default()
     };
     let mut xs = Vec::new();
     for curve in curves.iter().filter_map(|name| rules.curves.get(*name)?.item.as_ref()) {

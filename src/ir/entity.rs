@@ -44,7 +44,7 @@ keywords!(Rounding {
 
 /// What is `None` or empty is inherited.
 #[derive(Debug, Default)]
-pub struct Entity {
+pub struct EntityDef {
     pub extends: Option<Name>,
     /// Neither shown nor varied itself.
     pub is_template: bool,
@@ -70,7 +70,7 @@ pub struct Entity {
     pub inputs: Named<Expr>,
     /// For stats that are not hidden and do not say otherwise.
     pub stat_defaults: StatOptions,
-    pub stats: Named<Stat>,
+    pub stats: Named<StatDef>,
     pub groups: Vec<Group>,
     /// What bears on its numbers in the game and is not modelled.
     pub caveats: Vec<Name>,
@@ -83,13 +83,13 @@ pub struct Entity {
 }
 
 #[derive(Debug, Default)]
-pub struct Stat {
+pub struct StatDef {
     /// A stat with no base counts from 0.
     pub base: Option<Base>,
     pub options: StatOptions,
 }
 
-impl From<Expr> for Stat {
+impl From<Expr> for StatDef {
     fn from(base: Expr) -> Self {
         Self { base: Some(Base::Whole(Series::Formula(base))), ..Self::default() }
     }

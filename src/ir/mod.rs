@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
 pub use effect::{Case, Effect};
-pub use entity::{Base, Engine, Entity, Piece, Rounding, Series, Stat, StatOptions};
+pub use entity::{Base, Engine, EntityDef, Piece, Rounding, Series, StatDef, StatOptions};
 pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
 use indexmap::IndexMap;
 pub use levels::{LevelList, LevelRange};
@@ -92,13 +92,13 @@ pub fn free_name<T>(named: &Named<T>, wanted: &str) -> String {
 /// Everything that has been loaded. A definition that is `None` had an error, which has been
 /// reported: it keeps its name, so that its users are not blamed too.
 #[derive(Debug, Default)]
-pub struct Rules {
+pub struct RuleSet {
     pub inputs: Named<Expr>,
     pub functions: Named<Option<Function>>,
     pub curves: Named<Option<Arc<Curve>>>,
     pub grids: Named<Option<Arc<Grid>>>,
     pub lookups: Named<Option<Arc<Lookup>>>,
-    pub entities: Named<Entity>,
+    pub entities: Named<EntityDef>,
     pub effects: Named<Effect>,
     pub expectations: Vec<Expectation>,
     /// Diagnostic codes that are not wanted in the file that names them.
@@ -106,7 +106,7 @@ pub struct Rules {
     pub overrides: Vec<Override>,
 }
 
-impl Rules {
+impl RuleSet {
     /// Every formula, wherever it stands.
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let entities = || self.entities.values().map(|entity| &entity.item);

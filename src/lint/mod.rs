@@ -28,7 +28,7 @@ pub fn findings(
     allowed: &[String],
     progress: &dyn Fn(),
 ) -> Vec<Diagnostic> {
-    report.refuse_slips();
+    report.make_strict();
     check(model, dice, &mut report, progress);
     without_allowed(report.finish(), model, allowed)
 }

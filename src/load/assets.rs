@@ -8,7 +8,7 @@ use super::pak::{Extent, Pak};
 use super::{Options, Texts, format, store};
 use crate::diagnostic::{FileId, Sources, Span, codes};
 use crate::front::starbound::{ARMOR_EXTENSIONS, Kind, Lowering, patch};
-use crate::ir::{Engine, Override, Rules};
+use crate::ir::{Engine, Override, RuleSet};
 use crate::syntax::Node;
 use crate::syntax::json::Dialect;
 
@@ -223,7 +223,7 @@ impl Stack {
     pub fn lower(
         mut self,
         options: Options,
-        rules: &mut Rules,
+        rules: &mut RuleSet,
         texts: &mut Texts,
     ) -> HashMap<String, Item> {
         self.report_orphans(texts);

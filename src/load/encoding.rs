@@ -7,7 +7,7 @@ use crate::syntax::xml::Element;
 use crate::syntax::{decode, range_in};
 
 /// The slip of a file that is not UTF-8, for a game that reads nothing else.
-pub fn slip(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {
+pub fn not_utf8(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {
     if source.encoding == UTF_8 {
         return None;
     }
@@ -18,7 +18,7 @@ pub fn slip(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {
     };
     let message =
         format!("this file is in {}, and {game} reads only UTF-8", source.encoding.name());
-    Some(codes::ENCODING.slip(span, message).help("save it as UTF-8"))
+    Some(codes::ENCODING.recoverable(span, message).help("save it as UTF-8"))
 }
 
 /// RON cannot declare an encoding, so Windows-1252 is a guess.
@@ -65,7 +65,7 @@ fn unknown_label(source: &Source, label: &str, span: Span) -> Diagnostic {
     let message = format!("`{label}` is no encoding that levelmod knows");
     // Text in UTF-8 needs no declaration to be read.
     let diagnostic = if source.encoding == UTF_8 {
-        codes::ENCODING.slip(span, message)
+        codes::ENCODING.recoverable(span, message)
     } else {
         codes::ENCODING.error(span, message)
     };

@@ -161,7 +161,7 @@ impl Loader<'_> {
         let source = &self.texts.sources[file];
         // The games pass over stray bytes, but cannot read UTF-16.
         if decode::is_utf16(source.encoding) {
-            self.texts.report.extend(encoding::slip(source, file, "Glest"));
+            self.texts.report.extend(encoding::not_utf8(source, file, "Glest"));
         }
         let root = parsed.as_ref().ok().map(|document| &document.root);
         let fault = encoding::check_xml(source, file, root);

@@ -25,7 +25,7 @@ use crate::base::limits;
 use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes, cycle, past_limit};
 use crate::eval::Model;
 use crate::front::{self, native};
-use crate::ir::{self, Engine, Rules};
+use crate::ir::{self, Engine, RuleSet};
 use crate::syntax::{ron, xml};
 use store::Entry;
 
@@ -208,7 +208,7 @@ impl Loader<'_> {
     /// The games' files come first, since rule files may build on them.
     fn lower(self) -> Loaded {
         let Self { mut texts, options, mut paths, .. } = self;
-        let mut rules = Rules::default();
+        let mut rules = RuleSet::default();
         let has_glest_units = self
             .glest
             .iter()
@@ -235,7 +235,7 @@ impl Loader<'_> {
 }
 
 /// Each file's curves show as an entity, unless there are real entities to show.
-fn add_curve_files(rules: &mut Rules, sources: &Sources) {
+fn add_curve_files(rules: &mut RuleSet, sources: &Sources) {
     let is_hidden = rules.entities.values().any(|entity| !entity.item.is_template);
     let mut by_file: indexmap::IndexMap<FileId, Vec<&str>> = indexmap::IndexMap::new();
     for (name, curve) in &rules.curves {
@@ -247,6 +247,6 @@ fn add_curve_files(rules: &mut Rules, sources: &Sources) {
         .collect();
     for (file, entity) in entities {
         let name = ir::free_name(&rules.entities, sources[file].stem());
-        ir::insert(&mut rules.entities, name, file.start(), ir::Entity { is_hidden, ..entity });
+        ir::insert(&mut rules.entities, name, file.start(), ir::EntityDef { is_hidden, ..entity });
     }
 }

@@ -9,7 +9,7 @@ use crate::eval::{Dice, Model, Setup, StatTable};
 use crate::front::reldens::attributes::Layout;
 use crate::front::reldens::monsters::Monsters;
 use crate::front::reldens::{self, Destination, Kind, attributes, objects, players};
-use crate::ir::Rules;
+use crate::ir::RuleSet;
 use crate::syntax::json::{self, Dialect};
 use crate::syntax::{Node, decode};
 
@@ -57,7 +57,7 @@ pub enum Job {
 
 /// `paths` are the input and, for monsters, the players' table.
 pub fn generator(store: &Store, kind: Kind, paths: &[PathBuf]) -> Generator {
-    let (mut texts, mut rules) = (Texts::new(store), Rules::default());
+    let (mut texts, mut rules) = (Texts::new(store), RuleSet::default());
     let mut roots = Vec::from_iter(
         paths
             .iter()
@@ -81,7 +81,7 @@ pub fn generator(store: &Store, kind: Kind, paths: &[PathBuf]) -> Generator {
     let mut own = Report::default();
     let destination = roots.first().and_then(|root| Destination::read(root.as_ref()?, &mut own));
     // To the generator itself, having nowhere to write is no slip to forgive.
-    own.refuse_slips();
+    own.make_strict();
     report.extend(own.finish());
     let model = Model::new(rules, &mut report);
     let job = job.zip(destination).filter(|_| report.failures() == 0);
@@ -100,7 +100,7 @@ pub fn generator(store: &Store, kind: Kind, paths: &[PathBuf]) -> Generator {
 }
 
 /// Gives the monsters' inputs, which lower to no rules.
-pub fn lower(files: Vec<File>, rules: &mut Rules, texts: &mut Texts) -> Vec<(FileId, Monsters)> {
+pub fn lower(files: Vec<File>, rules: &mut RuleSet, texts: &mut Texts) -> Vec<(FileId, Monsters)> {
     let (mut layouts, mut rewarded, mut monsters) = (Vec::new(), Vec::new(), Vec::new());
     for File { kind, root, .. } in &files {
         let (stem, report) = (texts.sources[root.span.file].stem(), &mut texts.report);

@@ -91,7 +91,7 @@ impl<'a> Texts<'a> {
 
     pub fn json(&mut self, file: FileId, dialect: Dialect) -> Option<Node> {
         let source = &self.sources[file];
-        self.report.extend(encoding::slip(source, file, dialect.game()));
+        self.report.extend(encoding::not_utf8(source, file, dialect.game()));
         json::parse(&source.text, file, dialect, &mut self.report)
     }
 }

@@ -124,7 +124,7 @@ fn check(args: &Args, loaded: &Loaded, session: &Session) -> Outcome {
 /// Says whether any file was changed.
 fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> bool {
     let mut report = loaded.report.clone();
-    report.refuse_slips();
+    report.make_strict();
     let fixes = lint::without_allowed(report.finish(), &loaded.model, allowed)
         .into_iter()
         .filter_map(|it| it.fix.filter(|fix| fix.safe));

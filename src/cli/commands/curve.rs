@@ -7,7 +7,7 @@ use crate::cli::args::{Input, Output, finite};
 use crate::cli::session::{Focus, Session};
 use crate::cli::{Console, Outcome, Stop};
 use crate::diagnostic::{Span, codes};
-use crate::ir::{LevelList, LevelRange, LookupValue, Rules};
+use crate::ir::{LevelList, LevelRange, LookupValue, RuleSet};
 use crate::render::data::{json_document, json_number};
 use crate::render::grid::{self, Column};
 use crate::render::style::Style;
@@ -95,7 +95,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     })
 }
 
-fn own_points(args: &Args, rules: &Rules) -> Points {
+fn own_points(args: &Args, rules: &RuleSet) -> Points {
     let curve =
         rules.curves.get(&args.name).filter(|_| !args.config).and_then(|it| it.item.as_ref());
     let grid = rules.grids.get(&args.name).and_then(|it| it.item.as_ref());
@@ -112,7 +112,7 @@ fn own_points(args: &Args, rules: &Rules) -> Points {
 }
 
 /// `None` if the function has an error of its own; its place if the value is not finite.
-fn read(args: &Args, rules: &Rules, (x, y): Point) -> Outcome<Option<Result<Value, Span>>> {
+fn read(args: &Args, rules: &RuleSet, (x, y): Point) -> Outcome<Option<Result<Value, Span>>> {
     let name = &args.name;
     let computed = |value: f64, span| {
         if value.is_finite() { Ok(json_number(number::snap(value))) } else { Err(span) }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::family::Family;
 use crate::base::{glob, words};
 use crate::diagnostic::{Name, Report, codes};
-use crate::ir::{Entity, Named};
+use crate::ir::{EntityDef, Named};
 
 /// Some entities, with all their descendants.
 #[derive(Debug, Default)]
@@ -39,7 +39,7 @@ impl Audience {
 
 /// Finds audiences, and searches only once for each pattern and each tag.
 pub struct Directory<'a> {
-    entities: &'a Named<Entity>,
+    entities: &'a Named<EntityDef>,
     family: &'a Family,
     by_name: BTreeMap<&'a str, usize>,
     by_tag: IndexMap<&'a str, Vec<usize>>,
@@ -48,7 +48,7 @@ pub struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    pub fn new(entities: &'a Named<Entity>, family: &'a Family) -> Self {
+    pub fn new(entities: &'a Named<EntityDef>, family: &'a Family) -> Self {
         let mut by_tag: IndexMap<_, Vec<_>> = IndexMap::new();
         for (index, entity) in entities.values().enumerate() {
             for tag in &entity.item.tags {

@@ -8,11 +8,11 @@ use super::family::Family;
 use super::reach::Reach;
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Report, Span, codes, past_limit};
-use crate::ir::{Entity, Rules};
+use crate::ir::{EntityDef, RuleSet};
 
 #[derive(Debug)]
 pub struct Model {
-    pub rules: Rules,
+    pub rules: RuleSet,
     pub(super) entity_family: Family,
     pub(super) effect_family: Family,
     /// For each effect.
@@ -34,7 +34,7 @@ pub(super) struct Origin {
 }
 
 impl Model {
-    pub fn new(mut rules: Rules, report: &mut Report) -> Self {
+    pub fn new(mut rules: RuleSet, report: &mut Report) -> Self {
         let entity_family =
             Family::new(&rules.entities, "entities", |it| it.extends.as_ref(), report);
         let effect_family =
@@ -118,7 +118,7 @@ impl Model {
     }
 
     /// The subject's own definition, without what it inherits.
-    pub fn entity(&self, subject: Subject) -> &Entity {
+    pub fn entity(&self, subject: Subject) -> &EntityDef {
         &self.rules.entities[self.origin(subject).entity].item
     }
 
@@ -184,7 +184,7 @@ impl Model {
     }
 
     /// The entity's definition, then its parent's, and so on.
-    pub(super) fn ancestors(&self, entity: usize) -> impl Iterator<Item = &Entity> + Clone {
+    pub(super) fn ancestors(&self, entity: usize) -> impl Iterator<Item = &EntityDef> + Clone {
         self.entity_family.ancestors(entity).map(|ancestor| &self.rules.entities[ancestor].item)
     }
 
@@ -197,7 +197,7 @@ impl Model {
     }
 
     fn list_subjects(&self, report: &mut Report) -> IndexMap<String, Origin> {
-        let Rules { entities, effects, .. } = &self.rules;
+        let RuleSet { entities, effects, .. } = &self.rules;
         let mut subjects = IndexMap::new();
         for (entity, (name, definition)) in entities.iter().enumerate() {
             if definition.item.is_template {

@@ -8,7 +8,7 @@ use super::{BaseRule, Model, Options, Setup, StatRule, Subject, With};
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
 use crate::eval::profile::Profile;
-use crate::ir::{Definition, Engine, Entity, Expr, Group, LevelList, LevelRange};
+use crate::ir::{Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange};
 
 /// How many levels of an open range are shown by default.
 const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
@@ -29,7 +29,7 @@ pub struct Resolved<'m> {
     /// Each with the index in `uses` of the effect that brought it.
     pub groups: Vec<(Option<usize>, &'m Group)>,
     pub uses: Vec<Use<'m>>,
-    lineage: Vec<&'m Entity>,
+    lineage: Vec<&'m EntityDef>,
     /// Something that it is made of has an error, which has been reported.
     pub is_broken: bool,
     /// That error is an ancestor that could not be found.
@@ -144,7 +144,7 @@ impl<'m> Resolved<'m> {
         Self::of_lineage(name, model.rules.entities[entity].span, model.ancestors(entity).collect())
     }
 
-    fn of_lineage(name: &'m str, span: Span, ancestors: Vec<&'m Entity>) -> Self {
+    fn of_lineage(name: &'m str, span: Span, ancestors: Vec<&'m EntityDef>) -> Self {
         let youngest_first = || ancestors.iter().copied();
         let mut resolved = Self {
             name,
@@ -187,7 +187,7 @@ impl<'m> Resolved<'m> {
         resolved
     }
 
-    fn lay_over(&mut self, entity: &'m Entity, levels: Option<LevelRange>) {
+    fn lay_over(&mut self, entity: &'m EntityDef, levels: Option<LevelRange>) {
         for (name, definition) in &entity.inputs {
             self.inputs.insert(name, InputRule { owner: None, definition });
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::{Model, Setup, Subject};
 use crate::diagnostic::Span;
 use crate::eval::instance::Linked;
-use crate::ir::Entity;
+use crate::ir::EntityDef;
 
 /// The programs are dropped when they come to this many instructions, to bound their memory.
 const MOST_INSTRUCTIONS: usize = 1 << 20;
@@ -56,9 +56,9 @@ impl Model {
 }
 
 /// Whether it changes more in its parent's program than the numbers of some inputs.
-fn has_own_rules(entity: &Entity) -> bool {
+fn has_own_rules(entity: &EntityDef) -> bool {
     // Every field is named, so that a new one cannot be forgotten here.
-    let Entity {
+    let EntityDef {
         extends,
         is_curve_file,
         is_item,

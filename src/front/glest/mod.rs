@@ -12,7 +12,7 @@ pub use levels::ranks_in_rule_file;
 use reader::Reader;
 
 use crate::diagnostic::{Name, Report, Span};
-use crate::ir::{self, Definition, Effect, Engine, Entity, Rules};
+use crate::ir::{self, Definition, Effect, Engine, EntityDef, RuleSet};
 use crate::syntax::xml::Document;
 
 pub struct File {
@@ -55,7 +55,7 @@ pub fn stat_name(spelling: &str) -> &str {
     }
 }
 
-pub fn lower(files: Vec<File>, engine: Engine, rules: &mut Rules, report: &mut Report) {
+pub fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Report) {
     let (units, upgrades): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| file.role == Role::Unit);
     let names = Names::new(&units);
@@ -68,8 +68,8 @@ pub fn lower(files: Vec<File>, engine: Engine, rules: &mut Rules, report: &mut R
             Some((root.span(), unit::read(&mut reader, &root)))
         });
         let is_broken = !is_sound || entity.is_none();
-        let (span, entity) = entity.unwrap_or((name.span, Entity::default()));
-        let entity = Entity {
+        let (span, entity) = entity.unwrap_or((name.span, EntityDef::default()));
+        let entity = EntityDef {
             is_broken,
             engine: Some(engine),
             faction: names.faction(faction.as_ref()),
@@ -102,7 +102,7 @@ pub fn lower(files: Vec<File>, engine: Engine, rules: &mut Rules, report: &mut R
 }
 
 /// Upgrades of one name are one effect, with cases for each faction.
-fn effect_named(rules: &mut Rules, name: String, span: Span) -> &mut Effect {
+fn effect_named(rules: &mut RuleSet, name: String, span: Span) -> &mut Effect {
     let item = Effect { acts_once: true, ..Effect::default() };
     &mut rules.effects.entry(name).or_insert(Definition { span, item }).item
 }

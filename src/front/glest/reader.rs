@@ -56,7 +56,7 @@ impl Reader<'_> {
                 Reader { engine: refuser, report: self.report }.game()
             );
             if self.engine == refuser {
-                self.report.add(codes::XML_DIALECT.slip(span, message).help(help));
+                self.report.add(codes::XML_DIALECT.recoverable(span, message).help(help));
             } else if !self.is_game() {
                 self.report.add(codes::XML_DIALECT.warning(span, message).help(help));
             }
@@ -184,8 +184,9 @@ impl Reader<'_> {
             .filter(|_| is_decimal)
             .ok_or_else(|| bad_number(text, "no number"))?;
         if text.text.ends_with(char::is_whitespace) {
-            let slip = codes::BAD_NUMBER.slip(text.span, "the games refuse a space after a number");
-            self.report.add(slip.help("remove it").fix(digits));
+            let fault =
+                codes::BAD_NUMBER.recoverable(text.span, "the games refuse a space after a number");
+            self.report.add(fault.help("remove it").fix(digits));
         }
         Ok(number)
     }

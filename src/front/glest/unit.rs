@@ -5,7 +5,7 @@ use super::levels;
 use super::reader::Reader;
 use crate::base::words;
 use crate::diagnostic::{Name, Severity, codes};
-use crate::ir::{self, Engine, Entity, Expr, LevelRange, Named, Stat};
+use crate::ir::{self, Engine, EntityDef, Expr, LevelRange, Named, StatDef};
 use crate::syntax::xml::Element;
 
 /// Each type of skill that has a speed among the stats, and that stat.
@@ -24,15 +24,15 @@ const GAE_SKILLS: [&str; 7] =
     ["be-built", "build_self", "build-self", "load", "unload", "cast_spell", "cast-spell"];
 const MEGAGLEST_SKILLS: [&str; 1] = ["fog_of_war"];
 
-pub fn read(reader: &mut Reader, root: &Element) -> Entity {
-    let mut entity = Entity::default();
+pub fn read(reader: &mut Reader, root: &Element) -> EntityDef {
+    let mut entity = EntityDef::default();
     if root.is("levels") {
         entity.groups = levels::read(reader, root, Holder::Level);
         let is_named = |stat: &&str| {
             entity.groups.iter().flat_map(|it| &it.modifiers).any(|it| it.stat.text == *stat)
         };
         for stat in UNIT_STATS.into_iter().chain(SKILL_STATS.into_iter().filter(is_named)) {
-            ir::insert(&mut entity.stats, stat, root.span(), Stat::default());
+            ir::insert(&mut entity.stats, stat, root.span(), StatDef::default());
         }
     } else {
         reader.check_children(
@@ -54,10 +54,10 @@ pub fn read(reader: &mut Reader, root: &Element) -> Entity {
     if reader.engine == Engine::MegaGlest {
         entity.stats.shift_remove("effect-strength");
     }
-    Entity { levels: Some(LevelRange::new(0.0, entity.groups.len() as f64)), ..entity }
+    EntityDef { levels: Some(LevelRange::new(0.0, entity.groups.len() as f64)), ..entity }
 }
 
-fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entity) {
+fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut EntityDef) {
     let is_megaglest = reader.engine == Engine::MegaGlest;
     for (stat, regeneration) in [
         ("max-hp", Some("hp-regen")),
@@ -83,7 +83,7 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
             });
         add(&mut entity.stats, regeneration, element.unwrap_or(parameters), rate);
     }
-    ir::insert(&mut entity.stats, "effect-strength", parameters.span(), Stat::default());
+    ir::insert(&mut entity.stats, "effect-strength", parameters.span(), StatDef::default());
     for tag in reader.first(parameters, "tags").iter().flat_map(|tags| tags.all("tag")) {
         if let Some(tag) = reader.report.take(Reader::attribute(tag, "value")) {
             reader.report.extend(reader.barred(tag));
@@ -97,7 +97,7 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
 }
 
 /// What is missing counts as 0.
-fn add(stats: &mut Named<Stat>, stat: &str, element: &Element, base: Option<Expr>) {
+fn add(stats: &mut Named<StatDef>, stat: &str, element: &Element, base: Option<Expr>) {
     ir::insert(
         stats,
         stat,
@@ -106,7 +106,7 @@ fn add(stats: &mut Named<Stat>, stat: &str, element: &Element, base: Option<Expr
     );
 }
 
-fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut Entity) {
+fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut EntityDef) {
     let mut text_of = |part| {
         let element = reader.child(skill, part, true)?;
         reader.report.take(Reader::attribute(element, "value"))

@@ -8,7 +8,7 @@ use super::spreadsheet;
 use crate::base::number;
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
-    self, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named, Rules,
+    self, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named, RuleSet,
 };
 use crate::syntax::json::{self, Dialect, Layout};
 use crate::syntax::{Member, Node};
@@ -16,7 +16,7 @@ use crate::syntax::{Member, Node};
 type Read<T> = fn(&mut Reader, &Name, &Record) -> Option<T>;
 
 impl Reader<'_> {
-    pub(super) fn curves(&mut self, file: &Record, rules: &mut Rules) {
+    pub(super) fn curves(&mut self, file: &Record, rules: &mut RuleSet) {
         self.tables(file, "curves", &shape::CURVE, curve, &mut rules.curves);
         self.tables(file, "grids", &shape::GRID, grid, &mut rules.grids);
         self.tables(file, "lookups", &shape::LOOKUP, lookup, &mut rules.lookups);

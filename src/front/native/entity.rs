@@ -4,15 +4,15 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::diagnostic::{Name, codes};
 use crate::front::glest;
-use crate::ir::{self, Engine, Entity, Keyword, LevelRange};
+use crate::ir::{self, Engine, EntityDef, Keyword, LevelRange};
 use crate::syntax::Member;
 
 const GLEST_ENGINES: [Engine; 3] = [Engine::Exact, Engine::Gae, Engine::MegaGlest];
 
 impl Reader<'_> {
-    pub(super) fn entity(&mut self, Member { key: name, node }: &Member) -> Entity {
-        let Some(record) = self.record(node, &shape::ENTITY) else { return Entity::default() };
-        let mut entity = Entity {
+    pub(super) fn entity(&mut self, Member { key: name, node }: &Member) -> EntityDef {
+        let Some(record) = self.record(node, &shape::ENTITY) else { return EntityDef::default() };
+        let mut entity = EntityDef {
             extends: self.text(&record, "extends"),
             is_template: self.flag(&record, "template").unwrap_or_default(),
             is_hidden: self.flag(&record, "hidden").unwrap_or_default(),
@@ -26,7 +26,7 @@ impl Reader<'_> {
             caveats: self.names(&record, "not_modelled").unwrap_or_default(),
             allowed: self.codes(&record).into_iter().map(|code| code.text).collect(),
             groups: self.groups(&record),
-            ..Entity::default()
+            ..EntityDef::default()
         };
         self.inputs(&record, &mut entity.inputs);
         for row in self.items(&record, "level_tags") {
@@ -82,7 +82,7 @@ impl Reader<'_> {
         Some(own)
     }
 
-    fn gae_block(&mut self, name: &Name, entity: &mut Entity) {
+    fn gae_block(&mut self, name: &Name, entity: &mut EntityDef) {
         let mut blocks = self
             .document
             .gae_blocks

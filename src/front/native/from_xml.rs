@@ -36,7 +36,7 @@ fn judge(oddity: Oddity, span: Span) -> Option<Diagnostic> {
             error("there is text after `</rules>`").help("remove it, or move it inside")
         }
         Oddity::UndefinedReference => codes::XML_SYNTAX
-            .slip(span, "XML does not define this reference, so it stays as it is typed")
+            .recoverable(span, "XML does not define this reference, so it stays as it is typed")
             .help("write the character itself, or `&amp;` for a plain `&`"),
         Oddity::DefaultValue => codes::XML_SYNTAX
             .warning(span, "levelmod does not apply a doctype's default values")

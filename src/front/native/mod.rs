@@ -19,7 +19,7 @@ use reader::{Reader, Record};
 use crate::base::number::Shortest;
 use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
 use crate::ir::{
-    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, Rules,
+    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, RuleSet,
 };
 use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::{self, Damage};
@@ -149,7 +149,7 @@ pub struct Context<'a> {
     pub engine: Option<Engine>,
 }
 
-pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: &mut Report) {
+pub fn lower(document: &Document, context: &Context, rules: &mut RuleSet, report: &mut Report) {
     let mut reader = Reader { document, context, report };
     let Some(file) = reader.record(&document.root, &shape::RULES) else { return };
     let may_lack_names = damage::may_lack_names(&document.root, &document.damage);
@@ -167,7 +167,7 @@ pub fn lower(document: &Document, context: &Context, rules: &mut Rules, report: 
     for member in reader.entries(&file, "entities") {
         let (entity, is_sound) = reader.about(member, |reader| reader.entity(member));
         let is_partial = may_lack_names || document.is_damaged(member);
-        let entity = ir::Entity { is_broken: !is_sound, is_partial, ..entity };
+        let entity = ir::EntityDef { is_broken: !is_sound, is_partial, ..entity };
         ir::define(&mut rules.entities, "entity", member.key.clone(), entity, reader.report);
     }
     for member in reader.entries(&file, "effects") {

@@ -4,17 +4,17 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::base::number;
 use crate::diagnostic::codes;
-use crate::ir::{Base, LevelRange, Piece, Series, Stat, StatOptions};
+use crate::ir::{Base, LevelRange, Piece, Series, StatDef, StatOptions};
 use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
-    pub(super) fn stat(&mut self, node: &Node) -> Stat {
-        let Some(record) = self.record(node, &shape::STAT) else { return Stat::default() };
+    pub(super) fn stat(&mut self, node: &Node) -> StatDef {
+        let Some(record) = self.record(node, &shape::STAT) else { return StatDef::default() };
         let base = record.get("base").map(|base| match base.as_object() {
             Some(pieces) => Base::Pieces(self.pieces(base, pieces)),
             None => Base::Whole(self.series(base)),
         });
-        Stat { base, options: self.stat_options(&record) }
+        StatDef { base, options: self.stat_options(&record) }
     }
 
     pub(super) fn stat_options(&mut self, record: &Record) -> StatOptions {

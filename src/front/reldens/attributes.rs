@@ -10,8 +10,8 @@ use crate::base::{limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, past_limit};
 use crate::front::{game_modifier, wildcard_as_stat};
 use crate::ir::{
-    self, Builtin, Case, EVERY_STAT, Effect, Engine, Entity, Expr, Function, Group, LevelRange,
-    Modifier, Named, Rules, Stage, Stat, StatOptions, When,
+    self, Builtin, Case, EVERY_STAT, Effect, Engine, EntityDef, Expr, Function, Group, LevelRange,
+    Modifier, Named, RuleSet, Stage, StatDef, StatOptions, When,
 };
 use crate::syntax::{Member, Node, Value, json};
 
@@ -42,7 +42,7 @@ pub struct Layout {
 }
 
 /// `stem` sets this file's names apart from those of another that is loaded with it.
-pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) -> Layout {
+pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) -> Layout {
     let failures = report.failures();
     check_keys(root, &KEYS, report);
     let [bases, types, variations] = [0, 1, 2].map(|key| KEYS[key]).map(|key| {
@@ -96,7 +96,7 @@ pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) ->
         let (entity, is_sound) = report.about(&name.text, |report| {
             type_entity(member, bases.map(|_| &layout.stats[..]), when, report)
         });
-        let entity = Entity {
+        let entity = EntityDef {
             extends: Some(parent.clone()),
             is_hidden: true,
             is_broken: !is_sound,
@@ -143,7 +143,7 @@ fn is_within_limits(layout: &Layout, root: &Node, report: &mut Report) -> bool {
     false
 }
 
-fn stat(Member { key, node }: &Member, is_copied: bool, report: &mut Report) -> Stat {
+fn stat(Member { key, node }: &Member, is_copied: bool, report: &mut Report) -> StatDef {
     if key.text == EVERY_STAT {
         report.add(wildcard_as_stat(key));
     }
@@ -153,7 +153,7 @@ fn stat(Member { key, node }: &Member, is_copied: bool, report: &mut Report) -> 
         report.add(warning.help(
             "no type scales it, so the generator copies it; the other commands leave it out",
         ));
-        return Stat {
+        return StatDef {
             base: None,
             options: StatOptions { is_hidden: Some(true), ..StatOptions::default() },
         };
@@ -195,7 +195,7 @@ fn keeps_first_level(root: &Node, report: &mut Report) -> bool {
     }
 }
 
-fn define_spread(root: &Node, rules: &mut Rules, report: &mut Report) -> String {
+fn define_spread(root: &Node, rules: &mut RuleSet, report: &mut Report) -> String {
     let given = root.member(SPREAD).and_then(|Member { node, .. }| {
         let spread = lenient_number(node, format_args!("`{SPREAD}`"), report)?;
         if !(0.0..=1.0).contains(&spread) {
@@ -211,9 +211,9 @@ fn define_spread(root: &Node, rules: &mut Rules, report: &mut Report) -> String 
     name
 }
 
-fn template(root: &Node, when: When, report: &mut Report) -> Entity {
+fn template(root: &Node, when: When, report: &mut Report) -> EntityDef {
     let mut template =
-        Entity { is_template: true, engine: Some(Engine::Reldens), ..Entity::default() };
+        EntityDef { is_template: true, engine: Some(Engine::Reldens), ..EntityDef::default() };
     for key in DIVISORS {
         let divisor = root.member(key).and_then(|Member { node, .. }| {
             match lenient_number(node, format_args!("`{key}`"), report)? {
@@ -242,8 +242,8 @@ fn type_entity(
     stats: Option<&[String]>,
     when: When,
     report: &mut Report,
-) -> Entity {
-    let mut entity = Entity::default();
+) -> EntityDef {
+    let mut entity = EntityDef::default();
     let scales = members(node, format_args!("the type `{name}`"), report);
     let mut modifiers = Vec::with_capacity(scales.len());
     let known: Option<HashSet<_>> = stats.map(|stats| stats.iter().collect());
@@ -273,7 +273,7 @@ fn type_entity(
     let listed: HashSet<_> = scales.iter().map(|scale| &scale.key.text).collect();
     for stat in stats.unwrap_or_default().iter().filter(|stat| !listed.contains(stat)) {
         let options = StatOptions { is_fixed: Some(true), ..StatOptions::default() };
-        ir::insert(&mut entity.stats, stat, Span::NOWHERE, Stat { base: None, options });
+        ir::insert(&mut entity.stats, stat, Span::NOWHERE, StatDef { base: None, options });
     }
     if !modifiers.is_empty() {
         entity.groups.push(group("type scale", when, modifiers));

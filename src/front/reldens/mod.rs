@@ -78,9 +78,11 @@ impl Destination {
                 Some(folder) if key == Self::KEYS[0] && folder.contains("./") => "holds `./`",
                 Some(text) => return Some(Some(Name::new(text, node.span))),
             };
-            let slip = codes::NOTHING_WRITTEN
-                .slip(node.span, format_args!("`{key}` {fault}, so the generator writes nothing"));
-            report.fail(slip.help("write a plain name such as `generated`, or leave the key out"))
+            let fault = codes::NOTHING_WRITTEN.recoverable(
+                node.span,
+                format_args!("`{key}` {fault}, so the generator writes nothing"),
+            );
+            report.fail(fault.help("write a plain name such as `generated`, or leave the key out"))
         };
         let (folder, file) = (read(Self::KEYS[0]), read(Self::KEYS[1]));
         Some(Self { folder: folder?.map_or("generated".into(), |folder| folder.text), file: file? })

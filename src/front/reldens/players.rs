@@ -3,7 +3,8 @@
 use super::{array_index, check_keys, entry_number, max_level, members, required, strict_number};
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
-    self, Base, Builtin, Engine, Entity, Expr, LevelRange, Piece, Rules, Series, Stat, StatOptions,
+    self, Base, Builtin, Engine, EntityDef, Expr, LevelRange, Piece, RuleSet, Series, StatDef,
+    StatOptions,
 };
 use crate::syntax::{Member, Node};
 
@@ -11,7 +12,7 @@ pub const ENTITY: &str = "players";
 const OVERRIDES: &str = "baseGrowthFactorPerLevel";
 const KEYS: [&str; 5] = ["startExp", "baseGrowthFactor", "maxLevel", "growthIncrease", OVERRIDES];
 
-pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) {
+pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) {
     let name = if rules.entities.contains_key(ENTITY) {
         format!("{stem}:{ENTITY}")
     } else {
@@ -24,18 +25,18 @@ pub fn lower(root: &Node, stem: &str, rules: &mut Rules, report: &mut Report) {
             codes::UNREACHABLE_LEVEL.warning(span, "this `maxLevel` leaves no levels at all");
         return report.add(warning.help("the generator writes `{}`; set it to 1 or more"));
     }
-    let entity = Entity { is_broken: !is_sound, ..entity };
+    let entity = EntityDef { is_broken: !is_sound, ..entity };
     ir::define(&mut rules.entities, "entity", Name::new(name, root.span.opening()), entity, report);
 }
 
-fn read(root: &Node, report: &mut Report) -> Entity {
+fn read(root: &Node, report: &mut Report) -> EntityDef {
     check_keys(root, &KEYS, report);
     let last =
         required(root, "maxLevel", report).and_then(|node| max_level(node, report)).unwrap_or(1.0);
-    let mut entity = Entity {
+    let mut entity = EntityDef {
         engine: Some(Engine::Reldens),
         levels: Some(LevelRange::new(1.0, last)),
-        ..Entity::default()
+        ..EntityDef::default()
     };
     for key in ["startExp", "baseGrowthFactor", "growthIncrease"] {
         let node =
@@ -62,12 +63,12 @@ fn read(root: &Node, report: &mut Report) -> Entity {
     let previous = |stat| call(Builtin::Previous, vec![Expr::name(stat)]);
     let to_4_decimals = |value| call(Builtin::Round, vec![value, 4.0.into()]);
     let later = LevelRange::starting_at(2.0);
-    let starting_from = |first, then| Stat {
+    let starting_from = |first, then| StatDef {
         base: Some(Base::Pieces(vec![
             piece(1.0, 1.0, Expr::name(first)),
             piece(2.0, later.last, then),
         ])),
-        ..Stat::default()
+        ..StatDef::default()
     };
     // The table's own stats fall by design wherever the growth slows.
     let may_fall = || StatOptions {
@@ -83,7 +84,7 @@ fn read(root: &Node, report: &mut Report) -> Entity {
     let stats = [
         (
             "diff",
-            Stat {
+            StatDef {
                 options: StatOptions { levels: Some(later), ..may_fall() },
                 ..(Expr::name("req") - previous("req")).into()
             },
@@ -98,7 +99,7 @@ fn read(root: &Node, report: &mut Report) -> Entity {
         ("total", starting_from("startExp", previous("total") + Expr::name("req"))),
         (
             "growthFactor",
-            Stat {
+            StatDef {
                 options: may_fall(),
                 ..starting_from(
                     "baseGrowthFactor",
@@ -108,7 +109,7 @@ fn read(root: &Node, report: &mut Report) -> Entity {
         ),
         (
             "factor",
-            Stat {
+            StatDef {
                 base: Some(factor),
                 options: StatOptions { is_hidden: Some(true), levels: Some(later), ..may_fall() },
             },

@@ -8,7 +8,7 @@ use crate::base::{limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, cycle, past_limit};
 use crate::front::game_modifier;
 use crate::ir::{
-    self, Builtin, Definition, Entity, Expr, Group, LEVEL_OFFSET, Modifier, Stage, Stat,
+    self, Builtin, Definition, EntityDef, Expr, Group, LEVEL_OFFSET, Modifier, Stage, StatDef,
 };
 use crate::syntax::{Member, Node, Value};
 
@@ -19,7 +19,7 @@ const NPC_CURVES: [(&str, Stage, &str); 4] = [
     ("maxEnergy", Stage::Summed, "npcLevelEnergyMultiplier"),
 ];
 
-pub fn monster(lowering: &Lowering, root: &Node, report: &mut Report) -> Entity {
+pub fn monster(lowering: &Lowering, root: &Node, report: &mut Report) -> EntityDef {
     let here = root.get("type").map_or(root.span, |name| name.span);
     let no_parameters = Node::from(Value::Null);
     let parameters = root.get("baseParameters").unwrap_or(&no_parameters);
@@ -84,9 +84,9 @@ pub fn npc(
     own: &Node,
     types: &HashMap<&str, &Node>,
     report: &mut Report,
-) -> Entity {
+) -> EntityDef {
     let here = own.get("type").map_or(own.span, |name| name.span);
-    let Some(root) = inherit(own, types, report) else { return Entity::default() };
+    let Some(root) = inherit(own, types, report) else { return EntityDef::default() };
     let mut entity = with_bases(root.get_path(&["statusControllerSettings", "stats"]), report);
     let innate = effects::plain(root.get("innateStatusEffects"), &mut entity.caveats, report);
     add_group(&mut entity, "innate", here, effects::flat(&innate, report));
@@ -153,8 +153,8 @@ fn inherit(own: &Node, types: &HashMap<&str, &Node>, report: &mut Report) -> Opt
     Some(merged)
 }
 
-fn with_bases(stats: Option<&Node>, report: &mut Report) -> Entity {
-    let mut entity = Entity::default();
+fn with_bases(stats: Option<&Node>, report: &mut Report) -> EntityDef {
+    let mut entity = EntityDef::default();
     let members = stats
         .and_then(|it| it.as_object().or_else(|| report.fail(it.mismatch("`stats`", "an object"))));
     for Member { key, node } in
@@ -167,7 +167,7 @@ fn with_bases(stats: Option<&Node>, report: &mut Report) -> Entity {
             );
         }
         crate::front::warn_of_misspelt_keys(node, &["baseValue"], "Starbound", report);
-        let stat = number_at(node, "baseValue", report).map(Stat::from).unwrap_or_default();
+        let stat = number_at(node, "baseValue", report).map(StatDef::from).unwrap_or_default();
         ir::insert(&mut entity.stats, &key.text, key.span, stat);
     }
     entity
@@ -177,11 +177,11 @@ fn implied(stat: &str, stage: Stage, amount: Expr) -> Modifier {
     Modifier { is_implied: true, ..game_modifier(stat, amount.span, stage, amount) }
 }
 
-fn declare(entity: &mut Entity, stat: &str, span: Span) {
-    entity.stats.entry(stat.into()).or_insert(Definition { span, item: Stat::default() });
+fn declare(entity: &mut EntityDef, stat: &str, span: Span) {
+    entity.stats.entry(stat.into()).or_insert(Definition { span, item: StatDef::default() });
 }
 
-fn add_group(entity: &mut Entity, note: &str, span: Span, modifiers: Vec<Modifier>) {
+fn add_group(entity: &mut EntityDef, note: &str, span: Span, modifiers: Vec<Modifier>) {
     modifiers.iter().for_each(|modifier| declare(entity, &modifier.stat.text, modifier.stat.span));
     if !modifiers.is_empty() {
         entity.groups.push(Group::noted(note, span, modifiers));

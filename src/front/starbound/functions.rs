@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Kind, number};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
-use crate::ir::{self, Bound, Curve, Grid, Interpolation, Lookup, LookupValue, Named, Rules};
+use crate::ir::{self, Bound, Curve, Grid, Interpolation, Lookup, LookupValue, Named, RuleSet};
 use crate::syntax::json::{self, Layout};
 use crate::syntax::{Member, Node};
 
@@ -17,7 +17,7 @@ const INTERPOLATIONS: [(&str, Interpolation); 3] = [
 const BOUNDS: [(&str, Bound); 3] =
     [("clamp", Bound::Clamp), ("extrapolate", Bound::Extrapolate), ("wrap", Bound::Wrap)];
 
-pub fn read(kind: Kind, root: &Node, rules: &mut Rules, report: &mut Report) {
+pub fn read(kind: Kind, root: &Node, rules: &mut RuleSet, report: &mut Report) {
     for member in root.as_object().unwrap_or_default() {
         match kind {
             Kind::Grids => define(&mut rules.grids, member, grid, report),

@@ -5,7 +5,7 @@ use super::{Lowering, effects, number_at, scripted};
 use crate::base::limits;
 use crate::diagnostic::{Name, Report, codes, past_limit};
 use crate::front::warn_of_misspelt_keys;
-use crate::ir::{Entity, Group};
+use crate::ir::{EntityDef, Group};
 use crate::syntax::Node;
 
 const KEYS: [&str; 6] = [
@@ -17,8 +17,8 @@ const KEYS: [&str; 6] = [
     "statLevelVariance",
 ];
 
-pub fn read(lowering: &Lowering, root: &Node, is_armor: bool, report: &mut Report) -> Entity {
-    let mut entity = Entity::default();
+pub fn read(lowering: &Lowering, root: &Node, is_armor: bool, report: &mut Report) -> EntityDef {
+    let mut entity = EntityDef::default();
     warn_of_misspelt_keys(root, &KEYS, "Starbound", report);
     if let Some(level) = number_at(root, "level", report) {
         entity.level_span = level.span;

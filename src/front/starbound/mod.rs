@@ -17,7 +17,7 @@ pub use proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 
 use crate::base::words;
 use crate::diagnostic::{Name, Report, Span, codes};
-use crate::ir::{self, Engine, Entity, Expr, LevelRange, Rules};
+use crate::ir::{self, Engine, EntityDef, Expr, LevelRange, RuleSet};
 use crate::syntax::Node;
 
 /// The kinds of file that bear on stats, in the order in which they must be read.
@@ -53,7 +53,7 @@ impl Kind {
 pub struct Lowering<'a> {
     /// Whether to read as the unmodified game does, without the armor proposal.
     is_stock: bool,
-    rules: &'a mut Rules,
+    rules: &'a mut RuleSet,
     /// A file of curves could not be read, so a curve that is missing may be in it.
     has_lost_curves: bool,
     /// The kind of each entity, since each kind has names of its own.
@@ -63,7 +63,7 @@ pub struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(is_stock: bool, rules: &'a mut Rules) -> Self {
+    pub fn new(is_stock: bool, rules: &'a mut RuleSet) -> Self {
         Self { is_stock, rules, has_lost_curves: false, kinds: HashMap::new(), npcs: Vec::new() }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Lowering<'a> {
         kind: Kind,
         root: &Node,
         report: &mut Report,
-        read: impl FnOnce(&Self, &Node, &mut Report) -> Entity,
+        read: impl FnOnce(&Self, &Node, &mut Report) -> EntityDef,
     ) -> Option<String> {
         let (key, noun) = match kind {
             Kind::Monster => ("type", "monster"),
@@ -134,7 +134,7 @@ impl<'a> Lowering<'a> {
         }
         let (entity, is_sound) = report.about(&name.text, |report| read(self, root, report));
         let extends = Some(self.template(noun, kind == Kind::Item));
-        let entity = Entity { is_broken: entity.is_broken || !is_sound, extends, ..entity };
+        let entity = EntityDef { is_broken: entity.is_broken || !is_sound, extends, ..entity };
         self.kinds.insert(name.text.clone(), kind);
         ir::define(&mut self.rules.entities, noun, name.clone(), entity, report);
         Some(name.text)
@@ -144,14 +144,14 @@ impl<'a> Lowering<'a> {
     fn template(&mut self, noun: &str, is_item: bool) -> Name {
         let name = format!("starbound {noun}");
         if !self.rules.entities.contains_key(&name) {
-            let template = Entity {
+            let template = EntityDef {
                 is_template: true,
                 is_item: is_item.then_some(true),
                 engine: Some(Engine::Starbound),
                 levels: Some(LevelRange::ALL),
                 is_fractional: Some(true),
                 show: Some(LevelRange::new(1.0, if is_item { 1.0 } else { 10.0 }).into()),
-                ..Entity::default()
+                ..EntityDef::default()
             };
             ir::insert(&mut self.rules.entities, &name, Span::NOWHERE, template);
         }

@@ -4,7 +4,7 @@ use super::effects::{self, Effect};
 use super::{Lowering, list, number, number_at};
 use crate::base::number::{Shortest, is_whole};
 use crate::diagnostic::{Name, Report, codes};
-use crate::ir::{self, Builtin, Entity, Expr, LEVEL_OFFSET, Modifier, Stage};
+use crate::ir::{self, Builtin, EntityDef, Expr, LEVEL_OFFSET, Modifier, Stage};
 use crate::syntax::Node;
 
 pub const POWER_BONUS: &str = "powerBonus";
@@ -42,7 +42,7 @@ impl Proposal {
         lowering: &Lowering,
         root: &Node,
         effects: &[Effect],
-        entity: &mut Entity,
+        entity: &mut EntityDef,
         report: &mut Report,
     ) -> Vec<Modifier> {
         let curves: Vec<_> =
@@ -159,7 +159,7 @@ pub fn drawn(
     node: &Node,
     key: &str,
     name: &str,
-    entity: &mut Entity,
+    entity: &mut EntityDef,
     report: &mut Report,
 ) -> Option<Expr> {
     let draw = match range(node, key, report)? {
@@ -169,7 +169,7 @@ pub fn drawn(
     Some(input(entity, name, draw))
 }
 
-fn input(entity: &mut Entity, name: &str, formula: Expr) -> Expr {
+fn input(entity: &mut EntityDef, name: &str, formula: Expr) -> Expr {
     let (name, span) = (ir::free_name(&entity.inputs, name), formula.span);
     ir::insert(&mut entity.inputs, &name, span, formula);
     Expr { span, ..Expr::name(&name) }
@@ -209,7 +209,7 @@ fn variance(node: &Node, effects: &[Effect], report: &mut Report) -> Option<Expr
     Some(Expr::builtin(builtin, [low.into(), high.into()], node.span))
 }
 
-fn read_tags(root: &Node, entity: &mut Entity, report: &mut Report) {
+fn read_tags(root: &Node, entity: &mut EntityDef, report: &mut Report) {
     let texts = |tags: &[Node]| {
         tags.iter().map(|tag| tag.as_text().map(String::from)).collect::<Option<Vec<_>>>()
     };
@@ -232,7 +232,7 @@ fn read_tags(root: &Node, entity: &mut Entity, report: &mut Report) {
     }
 }
 
-fn read_looks(root: &Node, entity: &mut Entity, report: &mut Report) {
+fn read_looks(root: &Node, entity: &mut EntityDef, report: &mut Report) {
     let configs = root.get("builderConfig").and_then(Node::as_list).unwrap_or_default();
     for part in
         configs.iter().filter_map(|config| config.get("animationParts")?.as_object()).flatten()

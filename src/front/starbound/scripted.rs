@@ -3,7 +3,7 @@
 use super::proposal::Proposal;
 use super::{Lowering, number_at};
 use crate::diagnostic::{Report, codes};
-use crate::ir::{self, Engine, Entity, Expr, PRICE, Rounding, Stat, StatOptions};
+use crate::ir::{self, Engine, EntityDef, Expr, PRICE, Rounding, StatDef, StatOptions};
 use crate::syntax::Node;
 
 const PRICE_CURVE: &str = "itemLevelPriceMultiplier";
@@ -11,7 +11,7 @@ const PRICE_CURVE: &str = "itemLevelPriceMultiplier";
 pub fn weapon_and_shield(
     lowering: &Lowering,
     root: &Node,
-    entity: &mut Entity,
+    entity: &mut EntityDef,
     report: &mut Report,
 ) {
     let scaled = |base: Expr, curve: &str, report: &mut Report| {
@@ -46,7 +46,7 @@ pub fn weapon_and_shield(
 fn fixed_number(
     object: &Node,
     key: &str,
-    entity: &mut Entity,
+    entity: &mut EntityDef,
     report: &mut Report,
 ) -> Option<Expr> {
     match object.get(key)? {
@@ -62,7 +62,7 @@ pub fn price(
     lowering: &Lowering,
     root: &Node,
     proposal: &Proposal,
-    entity: &mut Entity,
+    entity: &mut EntityDef,
     report: &mut Report,
 ) {
     let Some(price) = number_at(root, "price", report) else { return };
@@ -79,7 +79,7 @@ pub fn price(
     add(entity, PRICE, price * factor, StatOptions { round, ..StatOptions::default() });
 }
 
-fn add(entity: &mut Entity, name: &str, base: Expr, options: StatOptions) {
+fn add(entity: &mut EntityDef, name: &str, base: Expr, options: StatOptions) {
     let (span, options) = (base.span, StatOptions { engine: Some(Engine::Exact), ..options });
-    ir::insert(&mut entity.stats, name, span, Stat { options, ..base.into() });
+    ir::insert(&mut entity.stats, name, span, StatDef { options, ..base.into() });
 }

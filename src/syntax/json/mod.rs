@@ -80,7 +80,7 @@ impl Parser<'_> {
         let first = members.first().map_or(self.span(start..start), |member| member.key.span);
         self.report.add(
             codes::MISSING_BRACES
-                .slip(first, "the file lacks its outer braces")
+                .recoverable(first, "the file lacks its outer braces")
                 .help(format_args!("{} refuses it; put it all in `{{ }}`", self.dialect.game()))
                 .fix_by(vec![
                     (self.span(start..start), "{".into()),
@@ -233,8 +233,8 @@ impl Parser<'_> {
         };
         self.at = range.end;
         if self.dialect == Dialect::Reldens || !replacement.is_empty() {
-            let slip = self.refused(range, &what, "`check --fix` takes it out").fix(replacement);
-            self.report.add(slip.caused_by(format_args!("{what} {:?}", self.file)));
+            let fault = self.refused(range, &what, "`check --fix` takes it out").fix(replacement);
+            self.report.add(fault.caused_by(format_args!("{what} {:?}", self.file)));
         }
         true
     }
@@ -298,7 +298,7 @@ impl Parser<'_> {
 
     fn refused(&self, range: Range<usize>, what: &str, help: &str) -> Diagnostic {
         let message = format!("{} refuses a file with {what}", self.dialect.game());
-        codes::JSON_DIALECT.slip(self.span(range), message).help(help)
+        codes::JSON_DIALECT.recoverable(self.span(range), message).help(help)
     }
 
     fn error(&self, range: Range<usize>, message: &str, help: &str) -> Box<Diagnostic> {
@@ -324,7 +324,7 @@ impl Parser<'_> {
 
 fn trailing_comma(comma: Span, dialect: Dialect) -> Diagnostic {
     codes::TRAILING_COMMA
-        .slip(comma, "nothing follows this comma")
+        .recoverable(comma, "nothing follows this comma")
         .help(format_args!("{} refuses the file; `check --fix` removes the comma", dialect.game()))
         .fix("")
         .caused_by(format_args!("{:?}", comma.file))

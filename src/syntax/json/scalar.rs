@@ -108,13 +108,16 @@ impl Parser<'_> {
         if !has_plain_start || ends_too_soon {
             let standard = number::Shortest(number).to_string();
             let what = format!("a number spelt `{}`", words::shorten(word, 40));
-            let slip = self.refused(range, &what, &format!("write `{standard}`"));
-            self.report.add(slip.fix(standard));
+            let fault = self.refused(range, &what, &format!("write `{standard}`"));
+            self.report.add(fault.fix(standard));
         } else if self.dialect == Dialect::StockStarbound && !has_dot && !exponent.is_empty() {
             let standard = format!("{}.0{exponent}", &word[..word.len() - exponent.len()]);
             self.report.add(
                 codes::OPENSTARBOUND_ONLY
-                    .slip(self.span(range), "only OpenStarbound reads an exponent without a dot")
+                    .recoverable(
+                        self.span(range),
+                        "only OpenStarbound reads an exponent without a dot",
+                    )
                     .help(format_args!("the stock game refuses the file; write `{standard}`"))
                     .fix(standard),
             );

@@ -39,7 +39,7 @@ pub struct Findings<'a> {
     line_ends: OnceCell<Vec<usize>>,
     faulty_lines: HashSet<usize>,
     errors: Vec<Diagnostic>,
-    slips: Vec<Diagnostic>,
+    recoverable: Vec<Diagnostic>,
     damage: Vec<usize>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Findings<'a> {
             line_ends: OnceCell::new(),
             faulty_lines: HashSet::new(),
             errors: Vec::new(),
-            slips: Vec::new(),
+            recoverable: Vec::new(),
             damage: Vec::new(),
         }
     }
@@ -85,33 +85,35 @@ impl<'a> Findings<'a> {
     }
 
     /// A slip that is mended by putting `mended` in its place.
-    pub fn slip(&mut self, range: Range<usize>, message: &str, help: &str, mended: &str) {
-        self.add_slip(codes::RON_SYNTAX.slip(self.span(range), message).help(help).fix(mended));
+    pub fn recoverable(&mut self, range: Range<usize>, message: &str, help: &str, mended: &str) {
+        self.add_recoverable(
+            codes::RON_SYNTAX.recoverable(self.span(range), message).help(help).fix(mended),
+        );
     }
 
     /// A slip that is mended by adding `mark` at the offset `at`.
     pub fn missing(&mut self, at: usize, mark: &str, message: &str) {
         let last_character = self.span(self.text.floor_char_boundary(at - 1)..at);
-        let slip = codes::RON_SYNTAX.slip(last_character, message);
+        let fault = codes::RON_SYNTAX.recoverable(last_character, message);
         let edit = (self.span(at..at), mark.to_owned());
-        self.add_slip(slip.help(format_args!("add `{mark}`")).fix_by(vec![edit]));
+        self.add_recoverable(fault.help(format_args!("add `{mark}`")).fix_by(vec![edit]));
     }
 
-    fn add_slip(&mut self, slip: Diagnostic) {
-        if self.slips.len() < MOST_KEPT {
-            self.slips.push(slip);
+    fn add_recoverable(&mut self, fault: Diagnostic) {
+        if self.recoverable.len() < MOST_KEPT {
+            self.recoverable.push(fault);
         }
     }
 
     /// The diagnostics in the order of the file.
     pub fn finish(mut self) -> (Vec<Diagnostic>, Damage) {
         let mut diagnostics = std::mem::take(&mut self.errors);
-        for slip in std::mem::take(&mut self.slips) {
+        for fault in std::mem::take(&mut self.recoverable) {
             // Nothing has only one meaning on a line that has an error.
-            if self.has_error_on_line_of(slip.span) {
-                self.damage(slip.span.range().start);
+            if self.has_error_on_line_of(fault.span) {
+                self.damage(fault.span.range().start);
             } else {
-                diagnostics.push(slip);
+                diagnostics.push(fault);
             }
         }
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);

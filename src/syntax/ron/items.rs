@@ -79,7 +79,7 @@ impl Parser<'_, '_> {
     pub(super) fn skip_extra_commas(&mut self) {
         while self.kind() == Kind::Comma {
             let comma = self.tokens[self.at].range();
-            self.findings.slip(comma, "this comma is one too many", "remove it", "");
+            self.findings.recoverable(comma, "this comma is one too many", "remove it", "");
             self.at += 1;
         }
     }

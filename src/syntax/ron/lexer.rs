@@ -131,7 +131,7 @@ impl<'a> Lexer<'a, '_> {
             }
             let spaces = " ".repeat(self.text[self.at..end].chars().count());
             let message = "this only looks like a space";
-            self.findings.slip(self.at..end, message, "write an ordinary space", &spaces);
+            self.findings.recoverable(self.at..end, message, "write an ordinary space", &spaces);
             self.at = end;
         }
     }

@@ -48,7 +48,12 @@ impl Parser<'_, '_> {
         if self.kind() == Kind::Colon {
             if self.source(self.at) == "=" {
                 let equals = self.tokens[self.at].range();
-                self.findings.slip(equals, "a key is followed by `:`, not `=`", "write `:`", ":");
+                self.findings.recoverable(
+                    equals,
+                    "a key is followed by `:`, not `=`",
+                    "write `:`",
+                    ":",
+                );
             }
             self.at += 1;
         } else if self.is_opening(first) {

@@ -35,7 +35,7 @@ impl Parser<'_, '_> {
             Quotes::Odd => {
                 let inside = between_quotes(literal);
                 let (message, help) = ("these are not RON's quotes", "use straight double quotes");
-                self.findings.slip(token.range(), message, help, &format!("\"{inside}\""));
+                self.findings.recoverable(token.range(), message, help, &format!("\"{inside}\""));
                 inside
             }
             Quotes::Unclosed => {
@@ -85,7 +85,7 @@ impl Parser<'_, '_> {
         let quoted = format!("\"{text}\"");
         let help = format!("write {}; both ends are included", words::shorten(&quoted, 40));
         let range = self.tokens[self.at - 1].range();
-        self.findings.slip(range, "a level range goes in double quotes", &help, &quoted);
+        self.findings.recoverable(range, "a level range goes in double quotes", &help, &quoted);
         text
     }
 
@@ -104,7 +104,7 @@ impl Parser<'_, '_> {
         };
         if self.kind() != Kind::Word {
             let (range, bare) = (self.tokens[self.at].range(), between_quotes(source));
-            self.findings.slip(range, "a key in `( )` has no quotes", "remove them", bare);
+            self.findings.recoverable(range, "a key in `( )` has no quotes", "remove them", bare);
         }
         self.at += 1;
         Some(name.into())
