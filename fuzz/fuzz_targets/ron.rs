@@ -5,6 +5,10 @@
 use levelmod::{Diagnostic, Loader};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    // A zero byte can make it UTF-16, and then the two read different things.
+    if text.contains('\0') {
+        return;
+    }
     let loader = || Loader::new().text("a.ron", text);
     // levelmod also takes a byte-order mark, and a lone return as the end of a line.
     let plain = text.strip_prefix('\u{feff}').unwrap_or(text).replace('\r', "\n");
