@@ -32,9 +32,7 @@
 //! The default feature `cli` is the `levelmod` program. A game turns it off with
 //! `default-features = false`.
 
-// The command line uses parts of the engine that the library's face does not show.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
+mod analysis;
 mod api;
 mod base;
 #[cfg(feature = "cli")]
@@ -54,8 +52,8 @@ mod render;
 mod syntax;
 
 pub use api::{
-    Curve, Diagnostic, Entity, EntityBuilder, Error, Explanation, Loader, Location, Row, Rules,
-    Stat, Step, Table,
+    Curve, Diagnostic, Edit, Entity, EntityBuilder, Error, Explanation, Fix, Loader, Location, Row,
+    Rules, Stat, Step, Table,
 };
 // Only so that `main.rs` can reach it. Programs call the `levelmod` binary.
 #[cfg(feature = "cli")]

@@ -1,5 +1,5 @@
 use super::{Entity, Error, Rules};
-use crate::diagnostic::Span;
+use crate::analysis::Calculator;
 use crate::eval::{Dice, Draws, Given, Setup, With};
 
 /// An entity with the effects, bases and seed to compute it under, from [`Rules::entity`].
@@ -113,13 +113,7 @@ impl EntityBuilder {
     /// ```
     pub fn build(self) -> Result<Entity, Error> {
         let Self { rules, name, setup, dice } = self;
-        let model = &rules.loaded.model;
-        let subject = model
-            .find(&name)
-            .ok_or_else(|| rules.error(model.no_such_entity(&name, Span::NOWHERE)))?;
-        for With { name, .. } in &setup.with {
-            model.check_with(name, Span::NOWHERE).map_err(|error| rules.error(*error))?;
-        }
-        Entity::new(rules, subject, setup, dice)
+        let calculator = Calculator::new(rules.project.clone(), &name, setup, dice);
+        calculator.map(Entity::new).map_err(|errors| Error::new(errors, &rules.project))
     }
 }

@@ -1,7 +1,9 @@
 use std::fmt;
+use std::ops::Range;
 
+use crate::analysis::{Finding, Place, Project};
 use crate::base::words::printable;
-use crate::diagnostic::{self, Report, Severity, Sources, Span};
+use crate::diagnostic::{self, Report, Severity};
 
 /// Why rules could not be loaded, or a name could not be resolved.
 ///
@@ -19,11 +21,10 @@ pub struct Error {
 }
 
 impl Error {
-    pub(super) fn new(diagnostics: Vec<diagnostic::Diagnostic>, sources: &Sources) -> Self {
+    pub(super) fn new(diagnostics: Vec<diagnostic::Diagnostic>, project: &Project) -> Self {
         let mut report = Report::default();
         report.extend(diagnostics);
-        let mut diagnostics: Vec<_> =
-            report.finish().iter().map(|it| Diagnostic::new(it, sources)).collect();
+        let mut diagnostics = Diagnostic::all(report.finish(), project);
         diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
         Self { diagnostics }
     }
@@ -70,12 +71,31 @@ pub struct Diagnostic {
     message: String,
     help: Option<String>,
     location: Option<Location>,
+    range: Range<usize>,
+    fix: Option<Fix>,
 }
 
 impl Diagnostic {
-    pub(super) fn new(diagnostic: &diagnostic::Diagnostic, sources: &Sources) -> Self {
-        let diagnostic::Diagnostic { severity, code, message, help, span, .. } = diagnostic.clone();
-        Self { severity, code: code.name, message, help, location: Location::new(span, sources) }
+    pub(super) fn all(diagnostics: Vec<diagnostic::Diagnostic>, project: &Project) -> Vec<Self> {
+        diagnostics.iter().map(|it| Self::new(Finding::new(it, project.sources()))).collect()
+    }
+
+    fn new(Finding { severity, code, message, help, place, fix, .. }: Finding) -> Self {
+        let fix = fix.map(|fix| {
+            let edits = fix.edits.into_iter();
+            let edits =
+                edits.map(|it| Edit { file: it.place.file, range: it.place.bytes, text: it.new });
+            Fix { edits: edits.collect(), is_safe: fix.safe }
+        });
+        Self {
+            severity,
+            code,
+            message,
+            help,
+            location: Location::new(&place),
+            range: place.bytes,
+            fix,
+        }
     }
 
     /// How much it matters.
@@ -135,6 +155,69 @@ impl Diagnostic {
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
     }
+
+    /// The bytes that it marks in the text of its [`location`](Self::location)'s file. They count
+    /// in UTF-8, whatever the file was saved in.
+    ///
+    /// ```
+    /// let text = "(version: 1, entites: {})";
+    /// let error = levelmod::Rules::from_text("game.ron", text).unwrap_err();
+    /// assert_eq!(&text[error.diagnostics()[0].range().unwrap()], "entites");
+    /// ```
+    #[must_use]
+    pub fn range(&self) -> Option<Range<usize>> {
+        self.location.as_ref().map(|_| self.range.clone())
+    }
+
+    /// A change to the text that would mend it.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("cap.head", r#"{"itemName": "cap",}"#)?;
+    /// assert!(rules.warnings()[0].fix().is_some_and(|fix| fix.is_safe));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    #[must_use]
+    pub fn fix(&self) -> Option<&Fix> {
+        self.fix.as_ref()
+    }
+}
+
+/// A change that mends a [`Diagnostic`].
+///
+/// ```
+/// let mut text = r#"(version: 1, entities: { "hero": (stats: { "hp": "9 * levle" }) })"#.to_owned();
+/// let error = levelmod::Rules::from_text("game.ron", &text).unwrap_err();
+/// for edit in error.diagnostics()[0].fix().unwrap().edits.iter().rev() {
+///     text.replace_range(edit.range.clone(), &edit.text);
+/// }
+/// assert!(levelmod::Rules::from_text("game.ron", &text).is_ok());
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// In the order of the text. Apply the last first, so that the others' ranges still hold.
+    pub edits: Vec<Edit>,
+    /// Whether it is the only thing that the author can have meant, and no guess.
+    pub is_safe: bool,
+}
+
+/// One replacement of a [`Fix`].
+///
+/// ```
+/// let rules = levelmod::Rules::from_text("cap.head", r#"{"itemName": "cap",}"#)?;
+/// let edit = &rules.warnings()[0].fix().unwrap().edits[0];
+/// assert_eq!((&*edit.file, edit.range.clone(), &*edit.text), ("cap.head", 18..19, ""));
+/// # Ok::<(), levelmod::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The path as it was given or found.
+    pub file: String,
+    /// The bytes to replace, counted as in [`Diagnostic::range`].
+    pub range: Range<usize>,
+    /// What to put in their place.
+    pub text: String,
 }
 
 impl fmt::Display for Diagnostic {
@@ -166,9 +249,9 @@ pub struct Location {
 }
 
 impl Location {
-    pub(super) fn new(span: Span, sources: &Sources) -> Option<Self> {
-        sources.place(span).map(|place| Self {
-            file: place.file.into(),
+    pub(super) fn new(place: &Place) -> Option<Self> {
+        place.is_known().then(|| Self {
+            file: place.file.clone(),
             line: place.line,
             column: place.column,
         })

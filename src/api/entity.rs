@@ -1,16 +1,8 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::inputs::Inputs;
-use super::{Error, Explanation, Row, Rules, Stat, Table};
-use crate::base::{limits, words};
-use crate::diagnostic::{Span, codes, past_limit};
-use crate::eval::{self, Dice, Given, Machine, Program, Setup, Subject};
-use crate::front::glest;
-
-/// The most cells that an entity computes ahead, so that looking them up needs no lock.
-const CELLS_AHEAD: usize = 1 << 16;
+use super::{Error, Explanation, Row, Stat, Table};
+use crate::analysis::Calculator;
+use crate::diagnostic::{self, Span, codes};
 
 /// A resolved entity, ready to be asked for numbers. It is `Send + Sync`.
 ///
@@ -21,48 +13,15 @@ const CELLS_AHEAD: usize = 1 << 16;
 /// # Ok::<(), levelmod::Error>(())
 /// ```
 pub struct Entity {
-    rules: Rules,
-    subject: Subject,
-    setup: Setup,
-    dice: Dice,
-    levels: Vec<f64>,
+    calculator: Calculator,
+    /// The key of each of its stats.
     keys: Arc<[u64]>,
-    inputs: Inputs,
-    tags: Vec<String>,
-    ahead: eval::StatTable,
-    machine: Mutex<Machine>,
 }
 
 impl Entity {
-    pub(super) fn new(
-        rules: Rules,
-        subject: Subject,
-        setup: Setup,
-        dice: Dice,
-    ) -> Result<Self, Error> {
-        let model = &rules.loaded.model;
-        let resolved = model.resolve(subject, &setup);
-        let mut machine = model
-            .machine(subject, &setup, dice)
-            .map_err(|errors| Error::new(errors, &rules.loaded.sources))?;
-        let levels = resolved.rows(None).map_err(|error| rules.error(*error))?;
-        let stats: Vec<_> = (0..machine.program().stats.len()).collect();
-
-        let ahead = levels.iter().copied().take(CELLS_AHEAD / stats.len().max(1)).collect();
-        let ahead = eval::StatTable::new(&mut machine, ahead, stats);
-        let keys = ahead.program.stats.iter().map(|stat| Stat::key(&stat.name)).collect();
-        let inputs = Inputs::of(&resolved, model, &setup);
-        let tags = resolved.tags().unique().map(String::from).collect();
-        let machine = Mutex::new(machine);
-        Ok(Self { rules, subject, setup, dice, levels, keys, inputs, tags, ahead, machine })
-    }
-
-    fn program(&self) -> &Program {
-        &self.ahead.program
-    }
-
-    fn machine(&self) -> MutexGuard<'_, Machine> {
-        self.machine.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn new(calculator: Calculator) -> Self {
+        let keys = calculator.program().stats.iter().map(|stat| Stat::key(&stat.name)).collect();
+        Self { calculator, keys }
     }
 
     /// Its name.
@@ -73,7 +32,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn name(&self) -> &str {
-        self.ahead.name()
+        self.calculator.name()
     }
 
     /// Resolves a stat, hidden or not.
@@ -89,18 +48,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn stat(&self, name: &str) -> Result<Stat, Error> {
-        let index = self
-            .program()
-            .stat(name)
-            .or_else(|| self.program().stat(glest::stat_name(name)))
-            .ok_or_else(|| {
-                let error = codes::UNKNOWN_NAME
-                    .error(Span::NOWHERE, format_args!("`{}` has no stat `{name}`", self.name()));
-                self.rules.error(error.help(words::suggest(
-                    name,
-                    self.program().stats.iter().map(|stat| &*stat.name),
-                )))
-            })?;
+        let index = self.answer(self.calculator.stat(name))?;
         Ok(Stat { key: self.keys[index], index })
     }
 
@@ -113,9 +61,10 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn stats(&self) -> impl Iterator<Item = (&str, Stat)> {
-        self.program().shown_stats().map(|index| {
-            (&*self.program().stats[index].name, Stat { key: self.keys[index], index })
-        })
+        let program = self.calculator.program();
+        program
+            .shown_stats()
+            .map(|index| (&*program.stats[index].name, Stat { key: self.keys[index], index }))
     }
 
     /// Its tags, those of its ancestors first.
@@ -127,7 +76,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn tags(&self) -> impl Iterator<Item = &str> {
-        self.tags.iter().map(String::as_str)
+        self.calculator.tags.iter().map(String::as_str)
     }
 
     /// Its inputs, its effects' and the files', each with its number unless it is a formula.
@@ -139,7 +88,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn inputs(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
-        self.inputs.iter()
+        self.calculator.inputs.iter()
     }
 
     /// Gives one of its [`inputs`](Self::inputs) another value, in the entities that it reads too.
@@ -159,18 +108,8 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn set_input(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        self.inputs.check(name, value).map_err(|error| self.rules.error(*error))?;
-        let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if machine.instance().linked.formula_inputs.iter().any(|input| input == name) {
-            let mut setup = self.inputs.applied_to(&self.setup);
-            setup.given.push(Given::input(name, value));
-            *self = Self::new(self.rules.clone(), self.subject, setup, self.dice)?;
-            return Ok(());
-        }
-        machine.set_input(name, value).map_err(|it| Error::new(it, &self.rules.loaded.sources))?;
-        self.ahead.compute(machine);
-        self.inputs.set(name, value);
-        Ok(())
+        let result = self.calculator.set_input(name, value);
+        self.answer(result)
     }
 
     /// The levels that it shows by default. An entity with an open range has more.
@@ -181,7 +120,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn levels(&self) -> &[f64] {
-        &self.levels
+        &self.calculator.levels
     }
 
     /// The stat's value at a level. It neither allocates nor panics.
@@ -198,15 +137,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn value(&self, stat: Stat, level: impl Into<f64>) -> Option<f64> {
-        let (index, level, ahead) = (stat.index_in(&self.keys)?, level.into(), &self.ahead);
-        let value = match ahead.row(level) {
-            Some(row) => ahead.values[index * ahead.levels.len() + row],
-            None if self.program().reaches(level) => {
-                self.machine().at(level).stat(&self.program().stats[index])
-            }
-            None => return None,
-        };
-        value.is_finite().then_some(value)
+        self.calculator.value(stat.index_in(&self.keys)?, level.into())
     }
 
     /// The name of the rank that it holds at a level.
@@ -217,8 +148,9 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn rank(&self, level: impl Into<f64>) -> Option<&str> {
-        let level = Some(level.into()).filter(|&level| self.program().reaches(level))?;
-        self.program().rank_at(level)?.name.as_deref()
+        let program = self.calculator.program();
+        let level = Some(level.into()).filter(|&level| program.reaches(level))?;
+        program.rank_at(level)?.name.as_deref()
     }
 
     /// The highest level at which the stat is at most `value`: the level for an experience total.
@@ -236,10 +168,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn level_for(&self, stat: Stat, value: f64) -> Result<Option<f64>, Error> {
-        let levels = self.program().levels.first.is_infinite().then_some(&self.levels[..]);
-        self.machine()
-            .highest_level(self.index(stat)?, value, levels)
-            .map_err(|error| self.rules.error(*error))
+        self.answer(self.calculator.level_for(self.index(stat)?, value))
     }
 
     /// Every stat at every one of its default [`levels`](Self::levels).
@@ -254,7 +183,7 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn table(&self) -> Result<Table, Error> {
-        self.compute(&mut self.machine(), self.levels.clone())
+        self.table_at(self.levels().iter().copied())
     }
 
     /// Every stat at those of `levels` that exist, in the order given.
@@ -272,13 +201,8 @@ impl Entity {
         &self,
         levels: impl IntoIterator<Item = impl Into<f64>>,
     ) -> Result<Table, Error> {
-        let mut levels: Vec<f64> =
-            levels.into_iter().take(limits::LEVELS + 1).map(Into::into).collect();
-        if levels.len() > limits::LEVELS {
-            return Err(self.rules.error(past_limit(Span::NOWHERE, limits::LEVELS, "levels")));
-        }
-        levels.retain(|&level| self.program().has_level(level));
-        self.compute(&mut self.machine(), levels)
+        let table = self.answer(self.calculator.table(levels.into_iter().map(Into::into)))?;
+        Ok(Table::new(table, self.keys.clone()))
     }
 
     /// Roll number `index` of the entity's seed, at a level. Roll 0 is the one that every other
@@ -298,12 +222,8 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn roll(&self, level: impl Into<f64>, index: u64) -> Result<Row, Error> {
-        let level = self.existing(level.into())?;
-        let mut machine = self.machine();
-        machine.set_dice(Dice { roll: index, ..self.dice });
-        let table = self.compute(&mut machine, vec![level]);
-        machine.set_dice(self.dice);
-        Ok(table?.row(0))
+        let table = self.answer(self.calculator.roll(level.into(), index))?;
+        Ok(Table::new(table, self.keys.clone()).row(0))
     }
 
     /// How one value comes about, step by step.
@@ -319,46 +239,19 @@ impl Entity {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn explain(&self, stat: Stat, level: impl Into<f64>) -> Result<Explanation, Error> {
-        let (name, level) =
-            (&self.program().stats[self.index(stat)?].name, self.existing(level.into())?);
-        let loaded = &self.rules.loaded;
-        Explanation::new(
-            loaded,
-            self.subject,
-            &self.inputs.applied_to(&self.setup),
-            self.dice,
-            name,
-            level,
-        )
-        .map_err(|errors| Error::new(errors, &loaded.sources))
+        self.answer(self.calculator.explain(self.index(stat)?, level.into())).map(Explanation::new)
     }
 
     fn index(&self, stat: Stat) -> Result<usize, Error> {
-        let message =
-            || format!("`{}` lacks this stat, which was resolved for another entity", self.name());
-        stat.index_in(&self.keys)
-            .ok_or_else(|| self.rules.error(codes::UNKNOWN_NAME.error(Span::NOWHERE, message())))
+        self.answer(stat.index_in(&self.keys).ok_or_else(|| {
+            let message =
+                format!("`{}` lacks this stat, which was resolved for another entity", self.name());
+            vec![codes::UNKNOWN_NAME.error(Span::NOWHERE, message)]
+        }))
     }
 
-    fn existing(&self, level: f64) -> Result<f64, Error> {
-        let message = || {
-            format!(
-                "`{}` has no level {level}; its levels are {}",
-                self.name(),
-                self.program().levels
-            )
-        };
-        let no_such_level = || self.rules.error(codes::BAD_LEVELS.error(Span::NOWHERE, message()));
-        self.program().has_level(level).then_some(level).ok_or_else(no_such_level)
-    }
-
-    fn compute(&self, machine: &mut Machine, levels: Vec<f64>) -> Result<Table, Error> {
-        let mut table = eval::StatTable::new(machine, levels, self.ahead.stats.clone());
-        table.faults.retain(|&(stat, ..)| !self.program().stats[stat].is_hidden);
-        if table.faults.is_empty() {
-            return Ok(Table::new(table, self.keys.clone()));
-        }
-        Err(Error::new(table.errors().collect(), &self.rules.loaded.sources))
+    fn answer<T>(&self, result: Result<T, Vec<diagnostic::Diagnostic>>) -> Result<T, Error> {
+        result.map_err(|errors| Error::new(errors, &self.calculator.project))
     }
 }
 

@@ -1,11 +1,5 @@
-use std::collections::HashSet;
-
 use super::Location;
-use crate::base::words;
-use crate::diagnostic::{Diagnostic, FileId, Span, codes};
-use crate::eval::{self, Dice, Line, Setup, Subject};
-use crate::ir::Override;
-use crate::load::Loaded;
+use crate::analysis::Working;
 
 /// How one value comes about, from [`Entity::explain`](crate::Entity::explain).
 ///
@@ -49,122 +43,17 @@ pub struct Step {
 }
 
 impl Explanation {
-    /// The subject has the stat and the level.
-    pub(crate) fn new(
-        loaded: &Loaded,
-        subject: Subject,
-        setup: &Setup,
-        dice: Dice,
-        stat: &str,
-        level: f64,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        let (model, setup) =
-            (&loaded.model, Setup { is_traced: true, is_worded: true, ..setup.clone() });
-        let resolved = model.resolve(subject, &setup);
-        let mut machine = model.machine(subject, &setup, dice)?;
-        let program = machine.program().clone();
-        let stat = &program.stats[program.stat(stat).ok_or_else(Vec::new)?];
-        if !stat.levels.covers(level) {
-            let message = format!("`{}` has a value only at the levels {}", stat.name, stat.levels);
-            return Err(vec![
-                codes::BAD_LEVELS.error(stat.span, message).help("ask for one of those"),
-            ]);
+    pub(super) fn new(working: Working) -> Self {
+        let mut steps = Vec::new();
+        for step in working.steps {
+            let location = step.place.as_ref().and_then(Location::new);
+            steps.push(Step {
+                what: step.what,
+                value: step.value,
+                location,
+                is_detail: step.is_detail,
+            });
         }
-
-        let value = program
-            .reaches(level)
-            .then(|| machine.at(level).stat(stat))
-            .filter(|value| value.is_finite());
-        let value = value.ok_or_else(|| {
-            vec![machine.fault(stat.value, level).in_stat(resolved.name, stat, level)]
-        })?;
-
-        let mut teller = Provenance {
-            loaded,
-            steps: Vec::new(),
-            files: HashSet::new(),
-            overrides: HashSet::new(),
-        };
-        let is_own_level = resolved.rows(None).is_ok_and(|own| own == [level]);
-        let mut level_span = Some(model.entity(subject).level_span).filter(|_| is_own_level);
-        for Line { what, value, spans, is_detail } in eval::explain(&mut machine, stat, level) {
-            teller.push(what, value, spans.first().copied().unwrap_or_default(), is_detail);
-            spans.into_iter().for_each(|span| teller.tell("this", span, value));
-            level_span
-                .take()
-                .into_iter()
-                .for_each(|span| teller.tell("the item's level", span, value));
-        }
-        Ok(Self {
-            value,
-            steps: teller.steps,
-            caveats: resolved.caveats().map(|caveat| caveat.text.clone()).collect(),
-        })
-    }
-}
-
-/// Says which mod or patch set a value, and what it overrode. Each is told once.
-struct Provenance<'a> {
-    loaded: &'a Loaded,
-    steps: Vec<Step>,
-    files: HashSet<FileId>,
-    overrides: HashSet<Span>,
-}
-
-impl Provenance<'_> {
-    fn push(&mut self, what: String, value: f64, span: Span, is_detail: bool) {
-        self.steps.push(Step {
-            what,
-            value,
-            location: Location::new(span, &self.loaded.sources),
-            is_detail,
-        });
-    }
-
-    fn tell(&mut self, what: &str, mut span: Span, value: f64) {
-        let Loaded { sources, model, .. } = self.loaded;
-        let Some(source) = sources.get(span.file) else { return };
-        let by = |span: Span| {
-            sources[span.file]
-                .asset_source
-                .as_ref()
-                .map(|name| format!(" of `{name}`"))
-                .unwrap_or_default()
-        };
-        let is_stacked = sources
-            .iter()
-            .filter_map(|it| it.asset_source.as_ref())
-            .any(|name| Some(name) != source.asset_source.as_ref());
-        let mut is_news = self.files.insert(span.file);
-        while let Some(&Override { new, old }) =
-            model.rules.overrides.iter().rfind(|it| it.new.contains(span))
-            && self.overrides.insert(new)
-        {
-            let before = sources.text(old).split_whitespace().collect::<Vec<_>>().join(" ");
-            self.push(
-                format!(
-                    "a patch{} set {what}, overriding {}{}",
-                    by(new),
-                    words::shorten(&before, 40),
-                    by(old)
-                ),
-                value,
-                old,
-                true,
-            );
-            (span, is_news) = (old, false);
-        }
-        match (&source.asset_source, &source.replaces) {
-            (Some(name), Some(hidden)) if is_news => self.push(
-                format!("`{name}` supplies this file, overriding {hidden}"),
-                value,
-                span,
-                true,
-            ),
-            (Some(name), None) if is_news && is_stacked && what == "this" => {
-                self.push(format!("set by `{name}`"), value, span, true)
-            }
-            _ => {}
-        }
+        Self { value: working.value, steps, caveats: working.not_modelled }
     }
 }

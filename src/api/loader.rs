@@ -1,8 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Error, Rules};
+use crate::analysis::Origin;
 use crate::ir::Engine;
-use crate::load::{self, Backing, Options, Store};
+use crate::load::{self, Backing};
 
 /// Loads several files, folders or texts as one set of [`Rules`].
 ///
@@ -24,9 +25,7 @@ use crate::load::{self, Backing, Options, Store};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
-    store: Store,
-    paths: Vec<PathBuf>,
-    options: Options,
+    origin: Origin,
 }
 
 impl Loader {
@@ -48,8 +47,8 @@ impl Loader {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn path(mut self, path: impl AsRef<Path>) -> Self {
-        self.store.backing = Backing::Disk;
-        self.paths.push(path.as_ref().into());
+        self.origin.store.backing = Backing::Disk;
+        self.origin.paths.push(path.as_ref().into());
         self
     }
 
@@ -61,12 +60,25 @@ impl Loader {
     /// assert!(rules.entities().eq(["scout"]));
     /// # Ok::<(), levelmod::Error>(())
     /// ```
-    pub fn text(mut self, name: &str, text: &str) -> Self {
+    pub fn text(self, name: &str, text: &str) -> Self {
+        self.bytes(name, text.as_bytes())
+    }
+
+    /// Adds a file's bytes, as [`text`](Self::text) does: a `.pak`, or text in any encoding that
+    /// levelmod reads.
+    ///
+    /// ```
+    /// let latin1 = b"(version: 1, entities: { \"f\xe9e\": () })";
+    /// let rules = levelmod::Loader::new().bytes("game.ron", latin1).load()?;
+    /// assert!(rules.entities().eq(["fée"]));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn bytes(mut self, name: &str, bytes: &[u8]) -> Self {
         let path = Path::new(name);
-        self.store.insert(path, text.as_bytes());
+        self.origin.store.insert(path, bytes);
         // A spreadsheet is loaded by the rule file that names it.
         if !matches!(&*load::extension(path), "csv" | "tsv") {
-            self.paths.push(path.into());
+            self.origin.paths.push(path.into());
         }
         self
     }
@@ -82,7 +94,7 @@ impl Loader {
     /// assert!(loader.engine(Engine::MegaGlest).load().is_err(), "it allows no capitals");
     /// ```
     pub fn engine(mut self, engine: Engine) -> Self {
-        self.options.engine = Some(engine);
+        self.origin.options.engine = Some(engine);
         self
     }
 
@@ -98,6 +110,6 @@ impl Loader {
     /// assert_eq!(error.diagnostics()[0].code(), "version");
     /// ```
     pub fn load(self) -> Result<Rules, Error> {
-        Rules::new(load::load(&self.store, &self.paths, self.options))
+        Rules::new(self.origin.load())
     }
 }

@@ -5,7 +5,6 @@ mod curve;
 mod diagnostic;
 mod entity;
 mod explanation;
-mod inputs;
 mod loader;
 mod rules;
 mod stat;
@@ -13,7 +12,7 @@ mod table;
 
 pub use builder::EntityBuilder;
 pub use curve::Curve;
-pub use diagnostic::{Diagnostic, Error, Location};
+pub use diagnostic::{Diagnostic, Edit, Error, Fix, Location};
 pub use entity::Entity;
 pub use explanation::{Explanation, Step};
 pub use loader::Loader;

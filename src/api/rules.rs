@@ -2,11 +2,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Curve, Diagnostic, EntityBuilder, Error, Loader};
+use crate::analysis::Project;
+use crate::base::progress::Silent;
 use crate::base::words;
 use crate::diagnostic::{self, Span, codes};
 use crate::eval::Dice;
-use crate::lint;
-use crate::load::Loaded;
 
 /// A loaded set of rules. It is `Send + Sync`, and cheap to clone.
 ///
@@ -20,19 +20,20 @@ use crate::load::Loaded;
 /// ```
 #[derive(Clone)]
 pub struct Rules {
-    pub(super) loaded: Arc<Loaded>,
+    pub(super) project: Arc<Project>,
     warnings: Arc<[Diagnostic]>,
 }
 
 impl Rules {
-    pub(super) fn new(mut loaded: Loaded) -> Result<Self, Error> {
-        loaded.report.extend(loaded.model.formula_errors(loaded.model.subjects(), usize::MAX));
-        let diagnostics = lint::without_allowed(loaded.report.clone().finish(), &loaded.model, &[]);
+    pub(super) fn new(project: Project) -> Result<Self, Error> {
+        let diagnostics = project.faults_of_form();
         if diagnostics.iter().any(diagnostic::Diagnostic::is_error) {
-            return Err(Error::new(diagnostics, &loaded.sources));
+            return Err(Error::new(diagnostics, &project));
         }
-        let warnings = diagnostics.iter().map(|it| Diagnostic::new(it, &loaded.sources)).collect();
-        Ok(Self { loaded: Arc::new(loaded), warnings })
+        Ok(Self {
+            warnings: Diagnostic::all(diagnostics, &project).into(),
+            project: project.into(),
+        })
     }
 
     /// Loads one file, folder or Starbound `.pak`. [`Loader`] takes several.
@@ -76,7 +77,7 @@ impl Rules {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn entities(&self) -> impl Iterator<Item = &str> {
-        self.loaded.model.shown().map(|subject| self.loaded.model.name(subject))
+        self.project.model().shown().map(|subject| self.project.model().name(subject))
     }
 
     /// The names of the effects and upgrades, which [`EntityBuilder::with`] takes.
@@ -90,7 +91,7 @@ impl Rules {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn effects(&self) -> impl Iterator<Item = &str> {
-        self.loaded.model.rules.effects.keys().map(String::as_str)
+        self.project.model().rules.effects.keys().map(String::as_str)
     }
 
     /// Starts to resolve an entity, with any effects, bases and seed.
@@ -117,7 +118,7 @@ impl Rules {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn curve(&self, name: &str) -> Result<Curve, Error> {
-        let curves = &self.loaded.model.rules.curves;
+        let curves = &self.project.model().rules.curves;
         curves.get(name).and_then(|curve| curve.item.clone()).map(Curve::new).ok_or_else(|| {
             let error = codes::UNKNOWN_NAME
                 .error(Span::NOWHERE, format_args!("there is no curve `{name}`"));
@@ -147,19 +148,17 @@ impl Rules {
     /// ```
     #[must_use]
     pub fn check(&self) -> Vec<Diagnostic> {
-        let Loaded { model, report, sources, .. } = &*self.loaded;
-        let findings = lint::findings(model, report.clone(), Dice::default(), &[], &|| {});
-        findings.iter().map(|finding| Diagnostic::new(finding, sources)).collect()
+        Diagnostic::all(self.project.check(Dice::default(), &[], &Silent), &self.project)
     }
 
-    pub(super) fn error(&self, error: diagnostic::Diagnostic) -> Error {
-        Error::new(vec![error], &self.loaded.sources)
+    fn error(&self, error: diagnostic::Diagnostic) -> Error {
+        Error::new(vec![error], &self.project)
     }
 }
 
 impl std::fmt::Debug for Rules {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let files: Vec<_> = self.loaded.sources.iter().map(|source| &source.name).collect();
+        let files: Vec<_> = self.project.sources().iter().map(|source| &source.name).collect();
         formatter.debug_struct("Rules").field("files", &files).finish_non_exhaustive()
     }
 }
@@ -179,7 +178,7 @@ mod tests {
             "ghost": (extends: "beast", inputs: {"size": "level"}),
         })"#;
         let rules = Rules::from_text("a.ron", text).unwrap();
-        let model = &rules.loaded.model;
+        let model = rules.project.model();
         let [rat, bear, cub, ghost] = ["rat", "bear", "cub", "ghost"]
             .map(|name| model.instance(model.find(name).unwrap(), &Setup::default()).unwrap());
         let shares = [&bear, &cub, &ghost].map(|other| Arc::ptr_eq(&other.linked, &rat.linked));

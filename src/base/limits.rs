@@ -32,6 +32,8 @@ pub const CELLS: usize = 500_000_000;
 pub const HELD_CELLS: usize = 2_000_000;
 /// Bytes of names that are held at once, counting each time that a table or a chart repeats one.
 pub const HELD_TEXT: usize = 256 << 20;
+/// Bytes that a changelog for people takes, all of which is held so that it can be sorted.
+pub const CHANGELOG_BYTES: usize = 512 << 20;
 /// Rolls of one entity.
 pub const ROLLS: u64 = 10_000_000;
 /// Files that a pak may claim to hold.

@@ -3,5 +3,7 @@
 pub mod glob;
 pub mod limits;
 pub mod number;
+#[cfg(feature = "cli")]
 pub mod parallel;
+pub mod progress;
 pub mod words;

@@ -2,38 +2,54 @@
 
 use std::sync::mpsc::sync_channel;
 
-/// Hands `consume` the result of `work` on each item, in order, until it fails. Each thread keeps
-/// a `State` of its own, and runs at most `ahead` results in front of `consume`.
-pub fn in_order<Item: Sync, State: Default, Done: Send, Error>(
-    items: &[Item],
-    (threads, ahead): (usize, usize),
-    work: impl Fn(&mut State, &Item) -> Done + Sync,
-    mut consume: impl FnMut(Done) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let threads = threads.min(items.len());
-    if threads < 2 {
-        let mut state = State::default();
-        return items.iter().try_for_each(|item| consume(work(&mut state, item)));
+use super::progress::Progress;
+
+/// About how many cells a thread takes on at a time.
+pub const CELLS_PER_BATCH: usize = 20_000;
+/// How many batches a thread may finish before the first of them is consumed.
+const BATCHES_AHEAD: usize = 2;
+
+/// The threads that long work may use, and whom it tells of its progress.
+#[derive(Clone, Copy)]
+pub struct Workers<'a> {
+    pub threads: usize,
+    pub progress: &'a dyn Progress,
+}
+
+impl Workers<'_> {
+    /// Hands `consume` the result of `work` on each item, in order, until it fails. An item has
+    /// about so many `cells`.
+    pub fn in_order<Item: Sync, Done: Send, Error>(
+        self,
+        items: &[Item],
+        cells: usize,
+        work: impl Fn(&Item) -> Done + Sync,
+        mut consume: impl FnMut(Done) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let batches: Vec<_> = items.chunks(CELLS_PER_BATCH.div_ceil(cells.max(1))).collect();
+        let threads = self.threads.min(batches.len());
+        if threads < 2 {
+            return items.iter().try_for_each(|item| consume(work(item)));
+        }
+        std::thread::scope(|scope| {
+            let mut receivers = Vec::new();
+            for first in 0..threads {
+                let (sender, receiver) = sync_channel(BATCHES_AHEAD);
+                let (own_batches, work) = (batches[first..].iter().step_by(threads), &work);
+                scope.spawn(move || {
+                    for batch in own_batches {
+                        // Sending fails once `consume` has, which is the sign to stop.
+                        if sender.send(Vec::from_iter(batch.iter().map(work))).is_err() {
+                            break;
+                        }
+                    }
+                });
+                receivers.push(receiver);
+            }
+            for receiver in receivers.iter().cycle().take(batches.len()) {
+                receiver.recv().into_iter().flatten().try_for_each(&mut consume)?;
+            }
+            Ok(())
+        })
     }
-    std::thread::scope(|scope| {
-        let start = |first: usize| {
-            let ((sender, receiver), work) = (sync_channel(ahead), &work);
-            scope.spawn(move || {
-                let mut state = State::default();
-                // Sending fails once `consume` has, which is the sign to stop.
-                items[first..]
-                    .iter()
-                    .step_by(threads)
-                    .try_for_each(|item| sender.send(work(&mut state, item)).ok())
-            });
-            receiver
-        };
-        let receivers: Vec<_> = (0..threads).map(start).collect();
-        receivers
-            .iter()
-            .cycle()
-            .take(items.len())
-            .map_while(|receiver| receiver.recv().ok())
-            .try_for_each(consume)
-    })
 }

@@ -1,39 +1,27 @@
 //! What every command takes. Each command's own arguments stand with it.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ColorChoice, Parser};
+use clap::{Args, ValueEnum};
 
-use super::commands::Command;
+use super::console::Console;
+use super::stop::{Outcome, Stop};
+use crate::analysis::{Origin, Query};
 use crate::base::number;
-use crate::eval::{Draws, With};
+use crate::diagnostic::Severity;
+use crate::eval::{Dice, Draws, Show, With};
 use crate::ir::{Engine, Keyword, LevelList};
-use crate::load::{self, Format};
+use crate::load::{self, Format, Options};
 
-/// Author, check and evaluate the level progressions of games.
-///
-/// Reads its own RON and XML rule files, Glest units and factions, Starbound mods and the inputs of
-/// Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
-#[derive(Parser)]
-#[command(name = "levelmod", version, max_term_width = 100)]
-#[command(after_help = "Example:\n  levelmod init && levelmod eval rules.ron")]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    /// When to use colour; `auto` uses it on a terminal, unless NO_COLOR is set
-    #[arg(
-        long,
-        global = true,
-        value_name = "WHEN",
-        default_value = "auto",
-        help_heading = "General"
-    )]
-    pub color: ColorChoice,
-    /// How many threads may work; the output is the same with any number
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "General")]
-    pub threads: Option<u16>,
-}
+const STANDARD_INPUT: &str = "<stdin>";
+
+/// Extensions by which other programs would expect a format of their own.
+const EXTENSIONS_OF_FORMATS: [&str; 24] = [
+    "c", "cpp", "cs", "csv", "gd", "h", "htm", "html", "ini", "js", "json", "lua", "md", "py",
+    "ron", "rs", "sql", "svg", "toml", "ts", "tsv", "xml", "yaml", "yml",
+];
 
 #[derive(Args, Clone)]
 pub struct Input {
@@ -46,6 +34,30 @@ pub struct Input {
     /// Read and compute that game's files as the stock game does, not as its documentation says
     #[arg(long, value_parser = keyword::<Engine>())]
     pub engine: Option<Engine>,
+}
+
+impl Input {
+    pub fn origin(&self, console: &Console) -> Outcome<Origin> {
+        let options = Options { engine: self.engine, format: self.from, ..Options::default() };
+        let mut origin =
+            Origin { store: console.guard.store(), paths: self.paths.clone(), options };
+        if self.reads_standard_input() {
+            let bytes = load::read_limited(io::stdin()).map_err(|error| {
+                Stop::usage(format_args!("standard input cannot be read: {error}"), "name a file")
+            })?;
+            origin.store.insert(STANDARD_INPUT.as_ref(), bytes);
+            // Where the shell has given a file, this leads to it.
+            origin.store.inputs.add("/dev/stdin".as_ref());
+            for path in origin.paths.iter_mut().filter(|path| path.as_os_str() == "-") {
+                *path = STANDARD_INPUT.into();
+            }
+        }
+        Ok(origin)
+    }
+
+    pub fn reads_standard_input(&self) -> bool {
+        self.paths.iter().any(|path| path.as_os_str() == "-")
+    }
 }
 
 #[derive(Args, Clone)]
@@ -71,14 +83,15 @@ pub struct Select {
 }
 
 impl Select {
-    pub fn everything(luck: Luck) -> Self {
-        Self {
-            entity: Vec::new(),
-            stat: Vec::new(),
-            levels: None,
-            base: Vec::new(),
-            with: Vec::new(),
-            luck,
+    pub fn query(&self) -> Query {
+        Query {
+            entities: self.entity.clone(),
+            stats: self.stat.clone(),
+            levels: self.levels.clone(),
+            bases: self.base.clone(),
+            with: self.with.clone(),
+            dice: self.luck.dice(),
+            show: Show::Value,
         }
     }
 }
@@ -93,6 +106,12 @@ pub struct Luck {
     pub draws: Draws,
 }
 
+impl Luck {
+    pub fn dice(self) -> Dice {
+        Dice::new(self.seed.unwrap_or(0), self.draws)
+    }
+}
+
 #[derive(Args, Clone)]
 pub struct Output {
     /// Write the result to this file, whole and only on success
@@ -105,10 +124,42 @@ impl Output {
         self.path.as_deref().filter(|path| path.as_os_str() != "-")
     }
 
-    /// The format that was named, or else the one that the file's extension names.
-    pub fn format<F: clap::ValueEnum>(&self, named: Option<F>) -> Option<F> {
-        named.or_else(|| F::from_str(&load::extension(self.file()?), true).ok())
+    pub fn extension(&self) -> String {
+        self.file().map(load::extension).unwrap_or_default()
     }
+
+    /// The format that was named, or else the one that the file's extension names, or else `usual`.
+    pub fn format<F: ValueEnum>(&self, named: Option<F>, usual: F, console: &Console) -> F {
+        let extension = self.extension();
+        if let Some(format) = named.or_else(|| F::from_str(&extension, true).ok()) {
+            return format;
+        }
+        if let (Some(file), Some(usual)) = (self.file(), usual.to_possible_value())
+            && EXTENSIONS_OF_FORMATS.contains(&&*extension)
+        {
+            let (file, usual) = (file.display(), usual.get_name());
+            let message = format!(
+                "this command has no `.{extension}` format, so `{file}` gets the format `{usual}`"
+            );
+            console.say(Severity::Warning, message);
+        }
+        usual
+    }
+}
+
+/// For the commands that have one form for people and one for programs.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum TextOrJson {
+    #[value(aliases = ["table", "text"])]
+    Human,
+    Json,
+}
+
+/// The spellings of a rule file.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum RonOrXml {
+    Ron,
+    Xml,
 }
 
 pub fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {

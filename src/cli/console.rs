@@ -8,10 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::ColorChoice;
 
-use super::Outcome;
 use super::guard::{Guard, Replacement};
 use super::progress::Progress;
-use crate::diagnostic::{Diagnostic, Severity, Sources};
+use super::stop::{Outcome, Stop};
+use crate::base::parallel::Workers;
+use crate::diagnostic::{Diagnostic, Refusal, Severity, Sources};
 use crate::render::diagnostics;
 use crate::render::style::Style;
 
@@ -34,11 +35,9 @@ impl Console {
         self.has_lost_reader.load(Ordering::Relaxed)
     }
 
-    pub fn threads(&self) -> usize {
-        self.threads.map_or_else(
-            || std::thread::available_parallelism().map_or(1, NonZero::get).min(8),
-            usize::from,
-        )
+    pub fn workers(&self) -> Workers<'_> {
+        let usual = || std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
+        Workers { threads: self.threads.map_or_else(usual, usize::from), progress: &self.progress }
     }
 
     fn style(&self, is_terminal: bool) -> Style {
@@ -87,16 +86,29 @@ impl Console {
         self.say(Severity::Note, message);
     }
 
-    pub fn help(&self, help: &str) {
-        self.print(|style| diagnostics::advice(help, style));
-    }
-
-    /// Prints them, and says whether there is an error among them.
-    pub fn report(&self, diagnostics: &[Diagnostic], sources: &Sources) -> bool {
+    pub fn report(&self, diagnostics: &[Diagnostic], sources: &Sources) {
         for diagnostic in diagnostics {
             self.print(|style| diagnostics::human(diagnostic, sources, style) + "\n");
         }
-        diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Says what is left to say of a command, and gives its exit status.
+    pub fn finish(&self, outcome: Outcome) -> u8 {
+        match outcome {
+            Ok(()) => 0,
+            Err(Stop::Faulty | Stop::Refused(Refusal::Faults(_))) => 1,
+            Err(Stop::Output(error)) => {
+                self.say(Severity::Error, format_args!("the result cannot be written: {error}"));
+                1
+            }
+            Err(Stop::Refused(
+                Refusal::WrongCall { message, help } | Refusal::Unknown { message, help },
+            )) => {
+                self.say(Severity::Error, message);
+                self.print(|style| diagnostics::advice(&help, style));
+                2
+            }
+        }
     }
 
     /// The seed that was given, or else a fresh one, which is printed.

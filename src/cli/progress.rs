@@ -98,3 +98,13 @@ fn keep_drawing(shared: &Weak<Shared>) {
         std::thread::sleep(Duration::from_millis(100));
     }
 }
+
+impl crate::base::progress::Progress for Progress {
+    fn begin(&self, task: &'static str, steps: usize) {
+        self.begin(task, steps);
+    }
+
+    fn advance(&self, steps: usize) {
+        self.advance(steps);
+    }
+}

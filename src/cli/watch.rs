@@ -10,8 +10,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::args::{Input, Output};
+use super::console::Console;
 use super::session::Session;
-use super::{Console, Outcome, Stop, conclude};
+use super::stop::{Outcome, Stop};
+use crate::diagnostic::Problems;
 
 const POLL: Duration = Duration::from_millis(30);
 
@@ -21,12 +23,13 @@ pub fn run(
     input: &Input,
     output: &Output,
     console: &Console,
-    command: impl Fn(&Session) -> Outcome,
+    command: impl Fn(&Session, &mut Problems) -> Outcome,
 ) -> Outcome {
+    let command = |session: &Session| session.run(|problems| command(session, problems));
     if !is_watching {
         return command(&Session::open(input, output, console)?);
     }
-    if input.paths.iter().any(|path| path.as_os_str() == "-") {
+    if input.reads_standard_input() {
         return Err(Stop::usage("standard input cannot be watched", "name a file"));
     }
     let mut known: HashMap<PathBuf, u64> = HashMap::new();
@@ -53,13 +56,14 @@ pub fn run(
         };
         let own_output = output.file().and_then(|file| std::path::absolute(file).ok());
         known = session
+            .project
             .loaded
             .paths
             .iter()
             .filter(|path| std::path::absolute(path).ok() != own_output)
             .map(stamp)
             .collect();
-        conclude(command(&session), console);
+        console.finish(command(&session));
         if console.has_lost_reader() {
             return Ok(());
         }

@@ -1,12 +1,16 @@
 //! What levelmod has to say about its input, and where.
 
 pub mod codes;
+#[cfg(feature = "cli")]
+mod problems;
 mod report;
 mod source;
 
 use std::fmt::Display;
 
 pub use codes::Code;
+#[cfg(feature = "cli")]
+pub use problems::{Problems, Refusal};
 pub use report::Report;
 pub use source::{FileId, Name, Source, Sources, Span};
 

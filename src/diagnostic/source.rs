@@ -120,14 +120,6 @@ impl Source {
     }
 }
 
-/// A place as people count it: lines and characters, from 1.
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
-    pub file: &'a str,
-    pub line: usize,
-    pub column: usize,
-}
-
 #[derive(Debug, Default)]
 pub struct Sources(Vec<Source>);
 
@@ -149,12 +141,13 @@ impl Sources {
         self.get(span.file).and_then(|source| source.text.get(span.range())).unwrap_or_default()
     }
 
-    pub fn place(&self, span: Span) -> Option<Place<'_>> {
+    /// The file's name, and the line and the character as people count them: from 1.
+    pub fn position(&self, span: Span) -> Option<(&str, usize, usize)> {
         let source = self.get(span.file)?;
         let offset = source.text.floor_char_boundary(span.range().start);
         let (line, bytes) = source.line_at(offset);
         let before = source.text[bytes.start..offset].trim_start_matches('\u{feff}');
-        Some(Place { file: &source.name, line: line + 1, column: before.chars().count() + 1 })
+        Some((&source.name, line + 1, before.chars().count() + 1))
     }
 }
 

@@ -1,6 +1,5 @@
-//! The IR, written out again: as a rule file in either spelling, or as files for the game.
+//! The IR, written out again as a rule file, in either spelling.
 
-pub mod bake;
 mod document;
 mod ron;
 mod xml;
@@ -11,13 +10,13 @@ pub use xml::Unwritable;
 
 use crate::eval::Model;
 use crate::front::native::shape::{Field, Scalar, Shape, Xml};
-use crate::ir::keywords;
 use crate::syntax::{Member, Value};
 
-keywords!(Spelling {
-    Ron = "ron",
-    Xml = "xml",
-});
+#[derive(Clone, Copy)]
+pub enum Spelling {
+    Ron,
+    Xml,
+}
 
 /// One rule file that says all that `model` does.
 pub fn rule_file(model: &Model, spelling: Spelling) -> Result<String, Unwritable> {

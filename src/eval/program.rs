@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::code::{Instruction, fixed_value};
 use super::op::{Op, Reg, ZeroSumGroup};
@@ -58,7 +58,7 @@ pub(super) enum Note {
 
 #[derive(Clone, Debug)]
 pub struct Rank {
-    pub name: Option<String>,
+    pub name: Option<Arc<str>>,
     pub kills: Option<f64>,
     pub levels: LevelRange,
     pub span: Span,

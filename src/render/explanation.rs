@@ -1,88 +1,69 @@
 //! One cell, worked as on paper.
 
-use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::data::{json_document, json_number};
+use itertools::Itertools;
+
 use super::style::{self, Ink, Style};
-use crate::api::{Explanation, Location, Step};
+use crate::analysis::Working;
 use crate::base::number::Shortest;
 use crate::base::words::printable;
 
-pub struct Cell<'a> {
-    pub entity: &'a str,
-    pub stat: &'a str,
-    pub level: f64,
-}
+pub fn terminal(working: &Working, style: Style) -> String {
+    let Working { entity, stat, level, value, steps, not_modelled } = working;
+    let wrap = |text: &str| style.flow("", "  ", printable(text).split(' '));
+    let heading =
+        format!("{stat} of {entity} at level {} = {}", Shortest(*level), Shortest(*value));
+    let mut text = style.paint(Ink::BOLD, wrap(&heading)) + "\n\n";
 
-pub fn terminal(cell: &Cell, explanation: &Explanation, style: Style) -> String {
-    let Explanation { value, steps, caveats } = explanation;
-    let heading = format!(
-        "{} of {} at level {} = {}",
-        cell.stat,
-        cell.entity,
-        Shortest(cell.level),
-        Shortest(*value)
-    );
-    let mut text =
-        style.paint(Ink::BOLD, style.flow("", "  ", printable(&heading).split(' '))) + "\n\n";
     let value_width =
         steps.iter().map(|step| Shortest(step.value).to_string().len()).max().unwrap_or(0);
-    let mut files: Vec<&str> =
-        steps.iter().filter_map(|step| Some(&*step.location.as_ref()?.file)).collect();
-    files.sort_unstable();
-    files.dedup();
-    // A file is called by its name alone, unless another has the same; the paths follow below.
-    let name_of = |file: &str| file.rsplit(['/', '\\']).next().unwrap_or(file).to_owned();
-    let call = |file: &str| {
-        if files.iter().filter(|other| name_of(other) == name_of(file)).count() > 1 {
-            file.into()
+    let files =
+        short_names(steps.iter().filter_map(|step| Some(&*step.place.as_ref()?.file)).collect());
+    for step in steps {
+        let lead = if step.is_detail {
+            " ".repeat(value_width + 6)
         } else {
-            name_of(file)
-        }
-    };
-    for Step { what, value, location, is_detail } in steps {
-        let value = if *is_detail { String::new() } else { Shortest(*value).to_string() };
-        let lead = format!("  {value:>value_width$}  {}", if *is_detail { "  " } else { "" });
-        let line = style.flow(&lead, &" ".repeat(value_width + 8), printable(what).split(' '));
-        text += &if *is_detail { style.paint(Ink::DIM, &line) } else { line.clone() };
-        if let Some(Location { file, line: number, .. }) = location {
-            let place = format!("{}:{number}", printable(&call(file)));
-            let (used, right) =
-                (style::width(line.lines().last().unwrap_or_default()), style.width().min(100));
-            let gap = match right.checked_sub(used + style::width(&place)) {
-                Some(gap @ 2..) => " ".repeat(gap),
-                _ => format!("\n{}", " ".repeat(right.saturating_sub(style::width(&place)))),
-            };
-            text += &(gap + &style.paint(Ink::CYAN, place));
+            format!("  {:>value_width$}  ", Shortest(step.value))
+        };
+        let line =
+            style.flow(&lead, &" ".repeat(value_width + 8), printable(&step.what).split(' '));
+        text += &if step.is_detail { style.paint(Ink::DIM, &line) } else { line.clone() };
+        if let Some(place) = &step.place {
+            let place = format!("{}:{}", printable(files[&*place.file]), place.line);
+            text += &gap_before(&place, &line, style);
+            text += &style.paint(Ink::CYAN, place);
         }
         text.push('\n');
     }
-    let paths = files.iter().filter(|file| call(file) != **file).map(|file| format!("in {file}"));
+
+    let paths =
+        files.iter().filter(|(path, name)| path != name).map(|(path, _)| format!("in {path}"));
     let notes: Vec<_> =
-        paths.chain(caveats.iter().map(|caveat| format!("not modelled: {caveat}"))).collect();
-    text += if notes.is_empty() { "" } else { "\n" };
-    notes.iter().fold(text, |text, note| {
-        text + &style.paint(Ink::DIM, style.flow("", "  ", printable(note).split(' '))) + "\n"
-    })
+        paths.chain(not_modelled.iter().map(|it| format!("not modelled: {it}"))).collect();
+    if !notes.is_empty() {
+        text.push('\n');
+    }
+    for note in notes {
+        text += &(style.paint(Ink::DIM, wrap(&note)) + "\n");
+    }
+    text
 }
 
-pub fn json(cell: &Cell, explanation: &Explanation) -> String {
-    let step = |step: &Step| {
-        let mut object = json!({"what": step.what, "value": json_number(step.value)});
-        if let Some(Location { file, line, .. }) = &step.location {
-            (object["file"], object["line"]) = (file.as_str().into(), (*line).into());
-        }
-        if step.is_detail {
-            object["detail"] = true.into();
-        }
-        object
-    };
-    json_document(&json!({
-        "entity": cell.entity,
-        "stat": cell.stat,
-        "level": json_number(cell.level),
-        "value": json_number(explanation.value),
-        "steps": explanation.steps.iter().map(step).collect::<Value>(),
-        "not_modelled": explanation.caveats,
-    }))
+/// A file is called by its name alone, unless another has the same.
+fn short_names(paths: BTreeSet<&str>) -> BTreeMap<&str, &str> {
+    fn name(path: &str) -> &str {
+        path.rsplit(['/', '\\']).next().unwrap_or(path)
+    }
+    let uses = paths.iter().counts_by(|path| name(path));
+    paths.iter().map(|&path| (path, if uses[name(path)] > 1 { path } else { name(path) })).collect()
+}
+
+/// What puts `place` at the right margin: on the last of `lines`, or under it if there is no room.
+fn gap_before(place: &str, lines: &str, style: Style) -> String {
+    let start = style.width().min(100).saturating_sub(style::width(place));
+    match start.checked_sub(style::width(lines.lines().last().unwrap_or_default())) {
+        Some(gap @ 2..) => " ".repeat(gap),
+        _ => format!("\n{}", " ".repeat(start)),
+    }
 }

@@ -59,16 +59,17 @@ pub fn terminal(keys: &[Column], values: &[Column], style: Style) -> String {
     };
     let (keys, values) = (fit(keys), fit(values));
     let mut panels = vec![Vec::from_iter(keys.iter().map(|key| (key, key.width())))];
-    let mut has_value = false;
-    for column in &values {
-        let (width, last) = (column.width(), panels.len() - 1);
-        if has_value
-            && panels[last].iter().map(|(_, width)| width + GAP).sum::<usize>() + width > room
-        {
-            panels.push(Vec::from_iter(keys.first().map(|key| (key, key.width()))));
+    let width_of = |panel: &[(&Column, usize)]| panel.iter().map(|(_, width)| width + GAP).sum();
+    let mut used: usize = width_of(&panels[0]);
+    for (index, column) in values.iter().enumerate() {
+        let width = column.width();
+        if index > 0 && used + width > room {
+            let key = Vec::from_iter(keys.first().map(|key| (key, key.width())));
+            used = width_of(&key);
+            panels.push(key);
         }
         panels.last_mut().into_iter().for_each(|panel| panel.push((column, width)));
-        has_value = true;
+        used += width + GAP;
     }
     panels.iter().map(|columns| panel(columns, style)).collect::<Vec<_>>().join("\n")
 }

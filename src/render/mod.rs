@@ -1,13 +1,15 @@
 //! Results as text. Nothing here prints, and all text from users' files is escaped on its way out.
 
-pub mod by_variation;
 pub mod changelog;
-pub mod data;
+pub mod delimited;
 pub mod diagnostics;
-pub mod digits;
+mod digits;
 pub mod explanation;
-pub mod grid;
+mod grid;
+pub mod json;
+pub mod json_tables;
 pub mod plot;
+pub mod readings;
 pub mod rolls;
 pub mod spread;
 pub mod style;

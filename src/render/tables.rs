@@ -1,5 +1,7 @@
 //! `eval`'s tables, for people.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 
 use super::digits;
@@ -136,18 +138,21 @@ fn side_by_side(blocks: &[&Block]) -> (Vec<Column>, Vec<Column>) {
     let names = Column::text("entity", blocks.iter().map(|block| &block.name));
     let levels =
         Column::numbers("level", blocks.iter().map(|block| block.level.cells[0].clone()).collect());
+    let by_heading: Vec<HashMap<_, _>> = blocks
+        .iter()
+        .map(|block| block.stats.iter().map(|it| (&it.0.heading, it)).collect())
+        .collect();
     let column = |(first, _): &(Column, Vec<f64>)| {
-        let own = blocks.iter().filter_map(|block| {
-            block.stats.iter().find(|(column, _)| column.heading == first.heading)
-        });
-        let (cells, values): (Vec<_>, Vec<_>) =
+        let own = by_heading.iter().filter_map(|stats| stats.get(&first.heading));
+        let (mut cells, values): (Vec<_>, Vec<_>) =
             own.map(|(column, values)| (column.cells[0].clone(), values[0])).unzip();
-        let is_number = |cell: &String| cell.parse::<f64>().is_ok();
-        let cells = cells
-            .into_iter()
-            .zip(digits::aligned(&values))
-            .map(|(own, aligned)| if is_number(&own) { aligned } else { own });
-        Column::numbers(&first.heading, cells.collect())
+        // A multiplier or an error stays as it is.
+        for (cell, aligned) in cells.iter_mut().zip(digits::aligned(&values)) {
+            if cell.parse::<f64>().is_ok() {
+                *cell = aligned;
+            }
+        }
+        Column::numbers(&first.heading, cells)
     };
     (vec![names, levels], blocks[0].stats.iter().map(column).collect())
 }
@@ -218,8 +223,16 @@ pub fn markdown(blocks: &[Block]) -> String {
     sections(blocks).into_iter().map(section).chain(rest).collect::<Vec<_>>().join("\n")
 }
 
+pub fn long_terminal(blocks: &[Block], style: Style) -> String {
+    grid::terminal(&long(blocks), &[], style)
+}
+
+pub fn long_markdown(blocks: &[Block]) -> String {
+    grid::markdown(&long(blocks))
+}
+
 /// A line for each cell: entity, level, stat and value.
-pub fn long(blocks: &[Block]) -> [Column; 4] {
+fn long(blocks: &[Block]) -> [Column; 4] {
     let cells = blocks.iter().flat_map(|block| {
         let row = move |row| {
             block.stats.iter().map(move |(stat, _)| {

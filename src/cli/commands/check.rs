@@ -1,17 +1,16 @@
-use std::collections::BTreeMap;
-
 use clap::ValueEnum;
+use serde::Serialize;
 
+use crate::analysis::{Finding, Mended, Project};
 use crate::base::words;
 use crate::cli::args::{Input, Luck, Output};
+use crate::cli::console::Console;
+use crate::cli::console::Sink;
 use crate::cli::session::Session;
-use crate::cli::{Console, Outcome, Stop, watch};
-use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
-use crate::eval::Dice;
-use crate::lint;
-use crate::load::Loaded;
-use crate::render::diagnostics;
-use crate::syntax::decode;
+use crate::cli::stop::{Outcome, Stop};
+use crate::cli::watch;
+use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::render::{diagnostics, json};
 
 /// One fix can bring another to light.
 const MOST_ROUNDS_OF_FIXES: usize = 5;
@@ -55,106 +54,76 @@ fn code(name: &str) -> Result<String, String> {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
-    watch::run(args.watch, &args.input, &args.output, console, |session| {
-        let mut mended = None;
-        for _ in 0..if args.fix { MOST_ROUNDS_OF_FIXES } else { 0 } {
-            if !apply_fixes(mended.as_ref().unwrap_or(&session.loaded), &args.allow, console) {
-                break;
+    let format = args.output.format(args.format, Format::Human, console);
+    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+        let mended = if args.fix { fix(session, &args.allow) } else { None };
+        let project = mended.as_ref().unwrap_or(&session.project);
+        let found = project.check(args.luck.dice(), &args.allow, &console.progress);
+
+        let mut sink = session.sink(problems)?;
+        let findings = || found.iter().map(|it| Finding::new(it, project.sources()));
+        match format {
+            Format::Human => print_for_people(&found, project, args.fix, &mut sink)?,
+            Format::Json => {
+                sink.put(json::document(&Report { diagnostics: findings().collect() }))?
             }
-            mended = Some(session.source.load());
+            Format::Github => findings().try_for_each(|it| sink.put(diagnostics::github(&it)))?,
         }
-        check(args, mended.as_ref().unwrap_or(&session.loaded), session)
+        // The findings are the result, so they are kept whatever they say.
+        sink.keep()?;
+        let least_fault = if args.deny_warnings { Severity::Warning } else { Severity::Error };
+        if found.iter().any(|it| it.severity >= least_fault) { Err(Stop::Faulty) } else { Ok(()) }
     })
 }
 
-pub(super) fn findings(
-    loaded: &Loaded,
-    dice: Dice,
-    allowed: &[String],
-    console: &Console,
-) -> Vec<Diagnostic> {
-    console.progress.begin("checking", loaded.model.subjects().count());
-    lint::findings(&loaded.model, loaded.report.clone(), dice, allowed, &|| {
-        console.progress.advance(1)
-    })
+#[derive(Serialize)]
+struct Report {
+    diagnostics: Vec<Finding>,
 }
 
-fn check(args: &Args, loaded: &Loaded, session: &Session) -> Outcome {
-    let findings = findings(
-        loaded,
-        Dice::new(args.luck.seed.unwrap_or(0), args.luck.draws),
-        &args.allow,
-        session.console,
-    );
-    let (mut sink, sources) = (session.sink()?, &loaded.sources);
-    match args.output.format(args.format).unwrap_or(Format::Human) {
-        Format::Json => sink.put(diagnostics::json(&findings, sources))?,
-        Format::Github => findings
-            .iter()
-            .try_for_each(|finding| sink.put(diagnostics::github(finding, sources)))?,
-        Format::Human => {
-            findings.iter().try_for_each(|finding| {
-                sink.put(diagnostics::human(finding, sources, sink.style) + "\n")
-            })?;
-            let entities = loaded.model.shown().count();
-            let fixable =
-                findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();
-            let hint = if fixable > 0 && !args.fix {
-                format!("; `--fix` mends {fixable}")
-            } else {
-                String::new()
-            };
-            sink.put(format!(
-                "checked {}: {}{hint}\n",
-                words::count(entities, "entity"),
-                diagnostics::tally(&findings)
-            ))?;
-        }
+fn print_for_people(
+    found: &[Diagnostic],
+    project: &Project,
+    has_fixed: bool,
+    sink: &mut Sink,
+) -> Outcome {
+    for diagnostic in found {
+        sink.put(diagnostics::human(diagnostic, project.sources(), sink.style) + "\n")?;
     }
-    // The findings are the result, so they are kept whatever they say.
-    sink.keep()?;
-    let least_fault = if args.deny_warnings { Severity::Warning } else { Severity::Error };
-    if findings.iter().any(|finding| finding.severity >= least_fault) {
-        Err(Stop::Faulty)
-    } else {
-        Ok(())
+    let entities = words::count(project.model().shown().count(), "entity");
+    sink.put(format!("checked {entities}: {}", diagnostics::tally(found)))?;
+    let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();
+    if fixable > 0 && !has_fixed {
+        sink.put(format!("; `--fix` mends {fixable}"))?;
     }
+    Ok(sink.put("\n")?)
 }
 
-/// Says whether any file was changed.
-fn apply_fixes(loaded: &Loaded, allowed: &[String], console: &Console) -> bool {
-    let mut report = loaded.report.clone();
-    report.make_strict();
-    let fixes = lint::without_allowed(report.finish(), &loaded.model, allowed)
-        .into_iter()
-        .filter_map(|it| it.fix.filter(|fix| fix.safe));
-    let mut by_file: BTreeMap<FileId, Vec<(Span, String)>> = BTreeMap::new();
-    fixes
-        .flat_map(|fix| fix.edits)
-        .for_each(|edit| by_file.entry(edit.0.file).or_default().push(edit));
-    let mut has_changed = false;
-    for (file, mut edits) in by_file {
-        let source = &loaded.sources[file];
-        let Some(path) = &source.path else { continue };
-        edits.sort();
-        edits.dedup();
-        let (mut text, mut copied) = (String::with_capacity(source.text.len()), 0);
-        for (range, replacement) in
-            edits.iter().map(|(span, replacement)| (span.range(), replacement))
-        {
-            if let Some(kept) = source.text.get(copied..range.start) {
-                text.extend([kept, replacement]);
-                copied = range.end;
-            }
+/// Mends the files, and gives the project as it then is, unless nothing was changed.
+fn fix(session: &Session, allowed: &[String]) -> Option<Project> {
+    let mut mended = None;
+    for _ in 0..MOST_ROUNDS_OF_FIXES {
+        let files = mended.as_ref().unwrap_or(&session.project).mend(allowed);
+        let saved = files.iter().filter(|file| save(file, session.console)).count();
+        if saved == 0 {
+            break;
         }
-        text += &source.text[copied..];
-        let [old, new] = [&source.text, &text].map(|text| decode::encode(text, source.encoding));
-        if let Err(error) = console.guard.amend(path, &old, &new) {
-            console.say(Severity::Warning, format_args!("a file is left unmended: {error}"));
-            continue;
-        }
-        console.note(format_args!("made {} in {}", words::count(edits.len(), "edit"), source.name));
-        has_changed = true;
+        mended = Some(session.origin.load());
     }
-    has_changed
+    mended
+}
+
+fn save(Mended { path, old, new, edits }: &Mended, console: &Console) -> bool {
+    let saved = console.guard.amend(path, old, new);
+    match &saved {
+        Ok(()) => console.note(format_args!(
+            "made {} in {}",
+            words::count(*edits, "edit"),
+            path.display()
+        )),
+        Err(error) => {
+            console.say(Severity::Warning, format_args!("a file is left unmended: {error}"))
+        }
+    }
+    saved.is_ok()
 }

@@ -2,17 +2,18 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, ValueEnum};
-use indexmap::IndexMap;
 
+use crate::analysis::{Comparison, Focus, Origin};
 use crate::base::limits;
 use crate::cli::args::{Input, Output, Select, keyword};
-use crate::cli::selection::Selection;
-use crate::cli::session::{Focus, Session, Source};
-use crate::cli::{Console, Outcome, Stop};
-use crate::eval::{Machine, StatTable};
+use crate::cli::console::Console;
+use crate::cli::session::Session;
+use crate::cli::stop::{Outcome, Stop};
+use crate::diagnostic::{Diagnostic, Problems};
 use crate::ir::Engine;
 use crate::load::{Backing, Revision};
-use crate::render::changelog;
+use crate::render::changelog::Changelog;
+use crate::render::json;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("old").required(true).multiple(true)))]
@@ -49,57 +50,112 @@ enum Format {
     Json,
 }
 
-type Tables = IndexMap<String, StatTable>;
-
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
-    let new = Session::open(&args.input, &args.output, console)?;
-    let old = Session::of(old_source(args, &new.source, console)?, &args.output, console)
-        .telling_only_errors();
-    let [(old_selection, old_unknown), (new_selection, new_unknown)] =
-        [&old, &new].map(|it| Selection::lenient(&args.select, it.model()));
-    // What one side lacks is an addition or a removal. What both lack is a slip.
-    if let Some(error) = new_unknown
-        .into_iter()
-        .find(|ours| old_unknown.iter().any(|theirs| theirs.message == ours.message))
-    {
-        return Err(new.unknown_name(error));
-    }
-    let (mut old_tables, mut new_tables) =
-        (tables(&old_selection, &old)?, tables(&new_selection, &new)?);
-    drop_phantoms(&mut old_tables, &old, &new_tables, &new);
-    drop_phantoms(&mut new_tables, &new, &old_tables, &old);
-    pair_lone_files([&old, &new], &mut old_tables, &new_tables);
-    let changes = changelog::compare(&old_tables, &new_tables);
-
-    if old.conclude(Focus::Selected(&old_selection)).is_err() {
-        console.note("those errors are in the old version");
-        new.fail([]);
-    }
-    new.answer(Focus::Selected(&new_selection), |style| {
-        match args.output.format(args.format).unwrap_or(Format::Human) {
-            Format::Human => changelog::terminal(&changes, style),
-            Format::Markdown => changelog::markdown(&changes),
-            Format::Json => changelog::json(&changes),
-        }
-    })?;
-    if changes.is_empty() {
-        let has_effects =
-            new.model().rules.effects.values().any(|effect| effect.item.of.is_empty());
-        let hint = if has_effects && args.select.with.is_empty() {
-            "; an effect or upgrade counts only when `--with` names it"
-        } else {
-            ""
+    let format = args.output.format(args.format, Format::Human, console);
+    let session = Session::open(&args.input, &args.output, console)?;
+    let old = old_origin(args, &session)?.load();
+    session.run(|problems| {
+        let comparison = Comparison::new(&old, &session.project, &args.select.query())?;
+        comparison.new.remark_on_idle_options(problems);
+        let has_changes = match format {
+            Format::Json => list_changes(&comparison, &session, problems)?,
+            _ => print_changelog(&comparison, format, &session, problems)?,
         };
-        console.note(format_args!("no computed stat differs{hint}"));
-    }
-    if args.exit_code && !changes.is_empty() { Err(Stop::Faulty) } else { Ok(()) }
+        if !has_changes {
+            let mut effects = session.project.model().rules.effects.values();
+            let has_unused_effects =
+                args.select.with.is_empty() && effects.any(|it| it.item.of.is_empty());
+            let hint = "; an effect or upgrade counts only when `--with` names it";
+            console.note(format_args!(
+                "no computed stat differs{}",
+                if has_unused_effects { hint } else { "" }
+            ));
+        }
+        if args.exit_code && has_changes { Err(Stop::Faulty) } else { Ok(()) }
+    })
 }
 
-fn old_source(args: &Args, new: &Source, console: &Console) -> Outcome<Source> {
+/// Says whether there are any.
+fn list_changes(
+    comparison: &Comparison,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome<bool> {
+    let (mut sink, mut old_problems, mut has_changes) =
+        (session.sink(problems)?, Problems::default(), false);
+    let mut list = json::List::open(&mut sink, "changes")?;
+    comparison.each_difference(
+        session.console.workers(),
+        [&mut old_problems, problems],
+        |difference| -> Outcome {
+            has_changes = true;
+            Ok(difference
+                .by_stat()
+                .flatten()
+                .try_for_each(|change| list.push(&mut sink, &change))?)
+        },
+    )?;
+    list.close(&mut sink)?;
+    report_old_errors(comparison, old_problems, session.console, problems);
+    session.finish(sink, Focus::Selected(&comparison.new), problems)?;
+    Ok(has_changes)
+}
+
+/// Says whether there are any changes.
+fn print_changelog(
+    comparison: &Comparison,
+    format: Format,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome<bool> {
+    let (mut changelog, mut old_problems, mut has_changes) =
+        (Changelog::default(), Problems::default(), false);
+    comparison.each_difference(
+        session.console.workers(),
+        [&mut old_problems, problems],
+        |difference| {
+            has_changes = true;
+            changelog.add(&difference);
+            if changelog.bytes > limits::CHANGELOG_BYTES {
+                let message = format!(
+                    "that is past the limit of {} bytes in a changelog",
+                    limits::CHANGELOG_BYTES
+                );
+                return Err(Stop::usage(message, "select less, or write JSON, which is streamed"));
+            }
+            Ok(())
+        },
+    )?;
+    report_old_errors(comparison, old_problems, session.console, problems);
+    session.answer(Focus::Selected(&comparison.new), problems, |style| match format {
+        Format::Markdown => changelog.markdown(),
+        _ => changelog.terminal(style),
+    })?;
+    Ok(has_changes)
+}
+
+/// Nobody can mend the old version's warnings, but its errors leave the comparison short.
+fn report_old_errors(
+    comparison: &Comparison,
+    old_problems: Problems,
+    console: &Console,
+    problems: &mut Problems,
+) {
+    let project = comparison.old.project;
+    let mut verdict = project.verdict(Focus::Selected(&comparison.old), old_problems);
+    if verdict.has_failed {
+        verdict.diagnostics.retain(Diagnostic::is_error);
+        console.report(&verdict.diagnostics, project.sources());
+        console.note("those errors are in the old version");
+        problems.fail([]);
+    }
+}
+
+fn old_origin(args: &Args, new: &Session) -> Outcome<Origin> {
     let mut old = if args.against.is_empty() {
-        new.clone()
+        new.origin.clone()
     } else {
-        Source::of(&Input { paths: args.against.clone(), ..args.input.clone() }, console)?
+        Input { paths: args.against.clone(), ..args.input.clone() }.origin(new.console)?
     };
     old.options.engine = args.against_engine.or(old.options.engine);
     if let Some(name) = &args.against_git {
@@ -115,47 +171,4 @@ fn old_source(args: &Args, new: &Source, console: &Console) -> Outcome<Source> {
         old.store.backing = Backing::Git(revision.into());
     }
     Ok(old)
-}
-
-fn tables(selection: &Selection, session: &Session) -> Outcome<Tables> {
-    let (cells, mut tables) =
-        (selection.extent(session, limits::HELD_CELLS)?.cells, IndexMap::new());
-    let render = |batch: &mut Vec<_>, table: StatTable, _: &mut Machine| {
-        batch.push((table.name().to_owned(), table))
-    };
-    selection.each_table(session, cells, render, |batch| {
-        tables.extend(batch);
-        Ok(())
-    })?;
-    Ok(tables)
-}
-
-/// Leaves out of `tables` what would only look added or removed: an entity that the other side has
-/// and could not compute, and a file of curves where the other side has real entities to show.
-fn drop_phantoms(tables: &mut Tables, own: &Session, other_tables: &Tables, other: &Session) {
-    let (ours, theirs) = (own.model(), other.model());
-    let has_entities = theirs.shown().any(|subject| !theirs.entity(subject).is_curve_file);
-    tables.retain(|name, _| {
-        let is_faulty_there = other.has_failed() && theirs.find(name).is_some();
-        let is_curve_file =
-            ours.find(name).is_some_and(|subject| ours.entity(subject).is_curve_file);
-        other_tables.contains_key(name) || !(is_faulty_there || is_curve_file && has_entities)
-    });
-}
-
-/// Two versions of a unit or of some curves, saved under two names, are still one entity.
-fn pair_lone_files(sessions: [&Session; 2], old: &mut Tables, new: &Tables) {
-    let is_named_after_file = |session: &Session, table: &StatTable| {
-        session
-            .model()
-            .find(table.name())
-            .and_then(|it| session.loaded.sources.get(session.model().span(it).file))
-            .is_some_and(|source| source.stem() == table.name())
-    };
-    if let (Some((name, ours)), 1, 1) = (new.first(), new.len(), old.len())
-        && is_named_after_file(sessions[1], ours)
-        && is_named_after_file(sessions[0], &old[0])
-    {
-        *old = old.drain(..).map(|(_, table)| (name.clone(), table)).collect();
-    }
 }

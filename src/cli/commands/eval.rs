@@ -1,17 +1,23 @@
-use std::io::Write;
+use std::convert::Infallible;
+use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use super::by_variation;
-use crate::base::{limits, words};
+use crate::analysis::{Extent, Focus, Query, Selection};
+use crate::base::limits;
 use crate::cli::args::{Input, Output, Select, keyword};
-use crate::cli::selection::{Extent, Selection};
-use crate::cli::session::{Focus, Session};
-use crate::cli::{Console, Outcome, watch};
+use crate::cli::console::Console;
+use crate::cli::console::Sink;
+use crate::cli::session::Session;
+use crate::cli::stop::Outcome;
+use crate::cli::watch;
+use crate::diagnostic::Problems;
 use crate::eval::{Machine, Show, StatTable};
-use crate::ir::{Engine, Keyword};
+use crate::front::reldens::generator::ByVariation;
+use crate::ir::LevelList;
+use crate::render::delimited::{self, Delimiter, Layout};
+use crate::render::json_tables;
 use crate::render::tables::{self, Block};
-use crate::render::{data, grid};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +45,7 @@ pub struct Args {
 enum Format {
     Table,
     Csv,
+    Tsv,
     Json,
     #[value(alias = "md")]
     Markdown,
@@ -46,15 +53,16 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
-    watch::run(args.watch, &args.input, &args.output, console, |session| {
-        let mut selection = Selection::strict(&args.select, session)?;
-        selection.show = args.show;
-        name_differing_engines(args, &selection, session);
-        match args.output.format(args.format).unwrap_or(Format::Table) {
-            format @ (Format::Table | Format::Markdown) => {
-                for_people(format, args.long, selection, session)
+    let format = args.output.format(args.format, Format::Table, console);
+    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+        let selection =
+            session.select(&Query { show: args.show, ..args.select.query() }, problems)?;
+        selection.remark_on_other_engines(&session.origin, problems);
+        match format {
+            Format::Table | Format::Markdown => {
+                for_people(format, args.long, selection, session, problems)
             }
-            format => for_programs(format, args.long, &selection, session),
+            _ => for_programs(format, args.long, &selection, session, problems),
         }
     })
 }
@@ -64,21 +72,23 @@ fn for_people(
     is_long: bool,
     mut selection: Selection,
     session: &Session,
+    problems: &mut Problems,
 ) -> Outcome {
     let is_traced = selection.show == Show::Value;
     selection.setup.is_traced = is_traced;
-    let (cells, mut blocks) = (selection.extent(session, limits::HELD_CELLS)?.cells, Vec::new());
-    let render = |batch: &mut Vec<_>, table: StatTable, machine: &mut Machine| {
-        batch.push(Block::new(&table, is_traced.then_some(machine)))
-    };
-    selection.each_table(session, cells, render, |batch| {
-        blocks.extend(batch);
-        Ok(())
-    })?;
-    session.answer(Focus::Selected(&selection), |style| match (format, is_long) {
-        (Format::Markdown, true) => grid::markdown(&tables::long(&blocks)),
+    let extent = selection.extent(limits::HELD_CELLS, problems)?;
+    extent.check_text(is_long)?;
+    let mut blocks = Vec::new();
+    let block = |table, machine: &mut Machine| Block::new(&table, is_traced.then_some(machine));
+    let Ok(()) =
+        selection.each_table(&extent, session.console.workers(), problems, block, |block| {
+            blocks.push(block);
+            Ok::<_, Infallible>(())
+        });
+    session.answer(Focus::Selected(&selection), problems, |style| match (format, is_long) {
+        (Format::Markdown, true) => tables::long_markdown(&blocks),
         (Format::Markdown, false) => tables::markdown(&blocks),
-        (_, true) => grid::terminal(&tables::long(&blocks), &[], style),
+        (_, true) => tables::long_terminal(&blocks, style),
         (_, false) => tables::terminal(&blocks, style),
     })
 }
@@ -89,78 +99,85 @@ fn for_programs(
     is_long: bool,
     selection: &Selection,
     session: &Session,
+    problems: &mut Problems,
 ) -> Outcome {
-    let Extent { stats, cells } = selection.extent(session, limits::CELLS)?;
-    let mut sink = session.sink()?;
+    let extent = selection.extent(limits::CELLS, problems)?;
+    let mut sink = session.sink(problems)?;
+    let mut stream = Stream { selection, extent: &extent, session, sink: &mut sink, problems };
     match format {
-        Format::Reldens => by_variation::write_selection(selection, session, &mut sink)?,
-        Format::Json => {
-            sink.put(format!("{{\"seed\": {}, \"entities\": [", selection.dice.seed))?;
-            let mut is_first = true;
-            let render = |bytes: &mut Vec<u8>, table: StatTable, _: &mut Machine| {
-                data::push_json_entity(bytes, &table)
-            };
-            selection.each_table(session, cells, render, |bytes| {
-                let comma = usize::from(!bytes.is_empty() && std::mem::take(&mut is_first));
-                Ok(sink.put(&bytes[comma..])?)
-            })?;
-            sink.put("\n]}\n")?;
-        }
-        _ => {
-            sink.put(if is_long {
-                "entity,level,stat,value\n".into()
-            } else {
-                data::csv_header(&["entity", "level", "name"], stats.iter().copied())
-            })?;
-            let render = |bytes: &mut Vec<u8>, table: StatTable, _: &mut Machine| {
-                if is_long {
-                    data::push_long_csv(bytes, &table)
-                } else {
-                    data::push_wide_csv(bytes, &table, &stats)
-                }
-            };
-            selection.each_table(session, cells, render, |bytes| Ok(sink.put(bytes)?))?;
-        }
+        Format::Reldens => stream.by_variation()?,
+        Format::Json => stream.json()?,
+        Format::Tsv => stream.delimited(Delimiter::Tab, is_long)?,
+        _ => stream.delimited(Delimiter::Comma, is_long)?,
     }
-    sink.flush()?;
-    session.conclude(Focus::Selected(selection))?;
-    Ok(sink.keep()?)
+    session.finish(sink, Focus::Selected(selection), problems)
 }
 
-/// The default numbers for a Glest unit are the wiki's, and a modder wants the game's.
-fn name_differing_engines(args: &Args, selection: &Selection, session: &Session) {
-    if !session.loaded.has_glest_units || args.input.engine.is_some() {
-        return;
+struct Stream<'a, 's> {
+    selection: &'a Selection<'a>,
+    extent: &'a Extent<'a>,
+    session: &'a Session<'a>,
+    sink: &'a mut Sink<'s>,
+    problems: &'a mut Problems,
+}
+
+impl Stream<'_, '_> {
+    fn delimited(&mut self, delimiter: Delimiter, is_long: bool) -> io::Result<()> {
+        let layout = if is_long { Layout::Long } else { Layout::Wide(&self.extent.stats) };
+        delimited::write_header(self.sink, delimiter, layout)?;
+        self.tables("", |out, table| delimited::write_table(out, delimiter, layout, table))
     }
-    let differs = |engine: &Engine| {
-        let mut source = session.source.clone();
-        source.options.engine = Some(*engine);
-        let (ours, theirs) = (session.model(), source.load().model);
-        selection.subjects.iter().any(|&subject| {
-            let other = theirs
-                .find(ours.name(subject))
-                .filter(|&other| theirs.resolve(other, &selection.setup).engine() == *engine);
-            let tables = other.and_then(|other| {
-                Some((
-                    selection.table(ours, subject).ok()??.0,
-                    selection.table(&theirs, other).ok()??.0,
-                ))
-            });
-            tables.is_some_and(|(ours, theirs)| {
-                ours.columns()
-                    .any(|(stat, values)| theirs.column(&stat.name).is_some_and(|it| it != values))
-            })
+
+    fn json(&mut self) -> io::Result<()> {
+        self.sink.put(json_tables::opening(self.selection.dice.seed))?;
+        self.tables(json_tables::SEPARATOR, json_tables::write_entity)?;
+        self.sink.put(json_tables::CLOSING)
+    }
+
+    fn by_variation(&mut self) -> io::Result<()> {
+        let (selection, workers) = (self.selection, self.session.console.workers());
+        let table = |subject, levels: &LevelList| selection.table_at(subject, Some(levels));
+        let writer = ByVariation {
+            model: selection.model(),
+            dice: selection.dice,
+            table: &table,
+            layout: None,
+            workers,
+        };
+        writer.write_entities(
+            &selection.subjects,
+            selection.levels.as_ref(),
+            self.sink,
+            self.problems,
+        )
+    }
+
+    fn tables(
+        &mut self,
+        separator: &str,
+        write: impl Fn(&mut dyn Write, &StatTable) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        let Self { selection, extent, session, sink, problems } = self;
+        // The workers spell each table out ahead, unless the text could be too much to hold.
+        let spell = |table: StatTable, _: &mut Machine| {
+            if extent.is_bulky() {
+                return Piece::Table(table);
+            }
+            let mut bytes = Vec::with_capacity(16 * table.values.len());
+            Piece::Text(write(&mut bytes, &table).map(|()| bytes))
+        };
+        let mut before = "";
+        selection.each_table(extent, session.console.workers(), problems, spell, |piece| {
+            sink.put(std::mem::replace(&mut before, separator))?;
+            match piece {
+                Piece::Text(bytes) => sink.put(bytes?),
+                Piece::Table(table) => write(sink, &table),
+            }
         })
-    };
-    let flags: Vec<_> = [Engine::Gae, Engine::MegaGlest]
-        .iter()
-        .filter(|it| differs(it))
-        .map(|it| format!("--engine {}", it.word()))
-        .collect();
-    if !flags.is_empty() {
-        session.console.note(format_args!(
-            "the game's own numbers differ from these; see {}",
-            words::list(flags)
-        ));
     }
+}
+
+enum Piece {
+    Text(io::Result<Vec<u8>>),
+    Table(StatTable),
 }

@@ -1,11 +1,9 @@
-use super::TextOrJson;
-use crate::api::Explanation;
-use crate::base::number::Shortest;
-use crate::cli::args::{Input, Output, Select, finite};
-use crate::cli::selection::Selection;
-use crate::cli::session::{Focus, Session};
-use crate::cli::{Console, Outcome, Stop};
-use crate::render::explanation::{self, Cell};
+use crate::analysis::Focus;
+use crate::cli::args::{Input, Output, Select, TextOrJson, finite};
+use crate::cli::console::Console;
+use crate::cli::session::Session;
+use crate::cli::stop::Outcome;
+use crate::render::{explanation, json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,38 +22,14 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
+    let format = args.output.format(args.format, TextOrJson::Human, console);
     let session = Session::open(&args.input, &args.output, console)?;
-    let selection = Selection::strict(&args.select, &session)?;
-    let (subject, resolved, stat) = selection.cell(session.model())?;
-    let its_levels = || format!("the levels of `{}` are {}", resolved.name, resolved.levels);
-    let level = match (args.level, resolved.rows(selection.levels.as_ref()).as_deref()) {
-        (Some(level), _) | (None, Ok(&[level])) if resolved.has_level(level) => level + 0.0,
-        (Some(level), _) => {
-            return Err(session.unknown_name(Stop::usage(
-                format_args!("there is no level {}", Shortest(level)),
-                its_levels(),
-            )));
-        }
-        (None, _) => return Err(Stop::usage("name one level with `--level`", its_levels())),
-    };
-    let cell = Cell { entity: resolved.name, stat: resolved.stats.keys()[stat], level };
-    match Explanation::new(
-        &session.loaded,
-        subject,
-        &selection.setup,
-        selection.dice,
-        cell.stat,
-        level,
-    ) {
-        Ok(working) => session.answer(Focus::Selected(&selection), |style| {
-            match args.output.format(args.format) {
-                Some(TextOrJson::Json) => explanation::json(&cell, &working),
-                _ => explanation::terminal(&cell, &working, style),
-            }
-        }),
-        Err(errors) => {
-            session.fail(errors);
-            session.conclude(Focus::Selected(&selection))
-        }
-    }
+    session.run(|problems| {
+        let selection = session.select(&args.select.query(), problems)?;
+        let (focus, working) = (Focus::Selected(&selection), selection.explain(args.level));
+        session.answer_unless_refused(focus, problems, working, |working, style| match format {
+            TextOrJson::Human => explanation::terminal(&working, style),
+            TextOrJson::Json => json::document(&working),
+        })
+    })
 }

@@ -1,15 +1,9 @@
-use serde_json::json;
-
-use super::TextOrJson;
-use crate::base::number::Shortest;
-use crate::base::words::printable;
-use crate::cli::args::{Input, Output, Select, finite};
-use crate::cli::selection::Selection;
-use crate::cli::session::{Focus, Session};
-use crate::cli::{Console, Outcome};
-use crate::diagnostic::Diagnostic;
-use crate::eval::Subject;
-use crate::render::data::{json_document, json_number};
+use crate::analysis::Focus;
+use crate::cli::args::{Input, Output, Select, TextOrJson, finite};
+use crate::cli::console::Console;
+use crate::cli::session::Session;
+use crate::cli::stop::Outcome;
+use crate::render::{json, readings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,60 +22,14 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
+    let format = args.output.format(args.format, TextOrJson::Human, console);
     let session = Session::open(&args.input, &args.output, console)?;
-    let selection = Selection::strict(&args.select, &session)?;
-    let (subject, _, stat) = selection.cell(session.model())?;
-    match search(args.value, subject, stat, &selection, &session) {
-        Ok((level, sentence)) => {
-            session.answer(Focus::Selected(&selection), |_| match args.output.format(args.format) {
-                Some(TextOrJson::Json) => json_document(&json!({"level": level.map(json_number)})),
-                _ => printable(&sentence).into_owned() + "\n",
-            })
-        }
-        Err(errors) => {
-            session.fail(errors);
-            session.conclude(Focus::Selected(&selection))
-        }
-    }
-}
-
-/// The level, and a sentence that says it.
-fn search(
-    value: f64,
-    subject: Subject,
-    stat: usize,
-    selection: &Selection,
-    session: &Session,
-) -> Result<(Option<f64>, String), Vec<Diagnostic>> {
-    let mut machine = session.model().machine(subject, &selection.setup, selection.dice)?;
-    let (program, resolved) =
-        (machine.program().clone(), session.model().resolve(subject, &selection.setup));
-    // An entity with no first level has no table of its own to search, but the rows that it shows.
-    let is_listed = selection.levels.is_some() || resolved.levels.first.is_infinite();
-    let levels = is_listed
-        .then(|| resolved.rows(selection.levels.as_ref()))
-        .transpose()
-        .map_err(|error| vec![*error])?;
-
-    let (found, stat) = (
-        machine.highest_level(stat, value, levels.as_deref()).map_err(|error| vec![*error])?,
-        &program.stats[stat],
-    );
-    let mut at = |level| {
-        program
-            .reaches(level)
-            .then(|| machine.at(level).stat(stat))
-            .filter(|value| value.is_finite())
-            .map(Shortest)
-    };
-    let Some((level, here)) = found.and_then(|level| Some((level, at(level)?))) else {
-        return Ok((
-            None,
-            format!("none: {} is above {} at every level", stat.name, Shortest(value)),
-        ));
-    };
-    let next = at(level + 1.0)
-        .map(|next| format!(", and {next} at level {}", Shortest(level + 1.0)))
-        .unwrap_or_default();
-    Ok((found, format!("level {}: {} is {here} there{next}", Shortest(level), stat.name)))
+    session.run(|problems| {
+        let selection = session.select(&args.select.query(), problems)?;
+        let (focus, found) = (Focus::Selected(&selection), selection.find(args.value));
+        session.answer_unless_refused(focus, problems, found, |found, _| match format {
+            TextOrJson::Human => readings::found(&found, args.value),
+            TextOrJson::Json => json::document(&found),
+        })
+    })
 }

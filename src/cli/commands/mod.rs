@@ -1,7 +1,5 @@
 //! A module for each command, with its arguments.
 
-mod bake;
-mod by_variation;
 mod check;
 mod convert;
 mod curve;
@@ -14,9 +12,34 @@ mod reldens;
 mod roll;
 mod setup;
 
-use clap::{Subcommand, ValueEnum};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
-use super::{Console, Outcome};
+use super::console::Console;
+use super::stop::Outcome;
+
+/// Author, check and evaluate the level progressions of games.
+///
+/// Reads its own RON and XML rule files, Glest units and factions, Starbound mods and the inputs of
+/// Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
+#[derive(Parser)]
+#[command(name = "levelmod", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  levelmod init && levelmod eval rules.ron")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour; `auto` uses it on a terminal, unless NO_COLOR is set
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "General"
+    )]
+    pub color: ColorChoice,
+    /// How many threads may work; the output is the same with any number
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "General")]
+    pub threads: Option<u16>,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -91,15 +114,7 @@ pub(super) fn run(command: &Command, console: &Console) -> Outcome {
         Command::Convert(args) => convert::run(args, console),
         Command::Reldens(job) => reldens::run(job, console),
         Command::Init(args) => setup::init(args, console),
-        Command::Completions(args) => setup::completions(args, console),
-        Command::Man(args) => setup::man(args, console),
+        Command::Completions(args) => setup::completions(args, Cli::command(), console),
+        Command::Man(args) => setup::man(args, Cli::command(), console),
     }
-}
-
-/// For the commands that have one form for people and one for programs.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum TextOrJson {
-    #[value(aliases = ["table", "text"])]
-    Human,
-    Json,
 }

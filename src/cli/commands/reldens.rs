@@ -1,17 +1,15 @@
 use std::path::{Path, PathBuf};
 
-use super::by_variation::{self, Variation};
-use crate::cli::args::{Luck, Output, Select};
-use crate::cli::console::Sink;
-use crate::cli::selection::Selection;
-use crate::cli::session::{Focus, Session, Source};
-use crate::cli::{Console, Outcome, Stop};
-use crate::diagnostic::codes;
-use crate::front::reldens::attributes::Layout;
-use crate::front::reldens::{Destination, Kind};
-use crate::load::{self, Generator, Options};
-use crate::render::data::push_number;
-use crate::syntax::json;
+use clap::ValueEnum;
+
+use crate::analysis::{Focus, Origin, Project};
+use crate::cli::args::{Luck, Output};
+use crate::cli::console::Console;
+use crate::cli::session::Session;
+use crate::cli::stop::Outcome;
+use crate::diagnostic::{Refusal, codes};
+use crate::front::reldens::{Destination, Kind, generator};
+use crate::load::{self, Generator};
 
 #[derive(clap::Subcommand)]
 pub enum Job {
@@ -50,6 +48,12 @@ pub struct Args {
     output: Output,
 }
 
+/// The generators have one format, and this lets an extension that promises another be warned of.
+#[derive(Clone, ValueEnum)]
+enum Format {
+    Json,
+}
+
 pub(super) fn run(job: &Job, console: &Console) -> Outcome {
     let (name, kind, args, players) = match job {
         Job::Attributes(args) => ("attributes-per-level", Kind::Attributes, args, None),
@@ -58,109 +62,62 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
             ("monsters-experience-per-level", Kind::Monsters, args, Some(players))
         }
     };
-    let source = Source {
-        store: console.guard.store(),
-        paths: [&args.input].into_iter().chain(players).cloned().collect(),
-        options: Options::default(),
-    };
+    args.output.format(None, Format::Json, console);
+    let paths = [&args.input].into_iter().chain(players).cloned().collect();
+    let origin = Origin { store: console.guard.store(), paths, ..Origin::default() };
     console.progress.begin("reading", 0);
-    let Generator { loaded, job } = load::generator(&source.store, kind, &source.paths);
-    let session = Session::with(loaded, source, &args.output, console);
-    let Some((job, destination)) = job else {
-        return session.conclude(Focus::Everything).and(Err(Stop::Faulty));
-    };
-    let seed = (kind == Kind::Attributes).then(|| console.seed_or_fresh(args.luck.seed));
-    let (selection, _) =
-        Selection::lenient(&Select::everything(Luck { seed, ..args.luck }), session.model());
-    let path = if args.output.path.is_some() {
-        None
-    } else {
-        Some(prepare(&destination, name, &session)?)
-    };
-    let mut sink = if path.is_some() { console.sink(path.as_deref())? } else { session.sink()? };
-    match job {
-        load::Job::Attributes(layout) => attributes(&layout, &selection, &session, &mut sink)?,
-        load::Job::Players => players_table(&selection, &session, &mut sink)?,
-        load::Job::Monsters(table) => sink.put(json::to_text(&table, json::Layout::Compact))?,
-    }
-    session.conclude(Focus::Everything)?;
-    sink.keep()?;
-    path.into_iter().for_each(|path| console.note(format_args!("wrote {}", path.display())));
-    Ok(())
+    let Generator { loaded, job } = load::generator(&origin.store, kind, &origin.paths);
+    let session = Session { console, output: &args.output, origin, project: Project { loaded } };
+    session.run(|problems| {
+        let (job, destination) = job.ok_or(Refusal::Faults(Vec::new()))?;
+        let seed = (kind == Kind::Attributes).then(|| console.seed_or_fresh(args.luck.seed));
+        let dice = Luck { seed, ..args.luck }.dice();
+        let own_path =
+            args.output.path.is_none().then(|| prepare(&destination, name, console)).transpose()?;
+        let mut sink = match &own_path {
+            Some(path) => console.sink(Some(path))?,
+            None => session.sink(problems)?,
+        };
+        generator::generate(
+            &job,
+            session.project.model(),
+            dice,
+            console.workers(),
+            &mut sink,
+            problems,
+        )?;
+        session.finish(sink, Focus::Everything, problems)?;
+        if let Some(path) = own_path {
+            console.note(format_args!("wrote {}", path.display()));
+        }
+        Ok(())
+    })
 }
 
-/// Makes the output folder, and gives the file's path in it.
+/// Makes the folder that the input names, and gives the path of the file in it.
 fn prepare(
     Destination { folder, file }: &Destination,
     job: &str,
-    session: &Session,
+    console: &Console,
 ) -> Outcome<PathBuf> {
-    let dated = || format!("{job}-{}.json", jiff::Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S"));
     let folder = Path::new(folder);
-    let path = folder
-        .join(file.as_ref().map_or_else(dated, |file| file.text.trim_start_matches('/').into()));
-    if let Some(file) = file
-        .as_ref()
-        .filter(|_| path.parent().is_some_and(|parent| parent != folder && !parent.is_dir()))
-    {
-        let error = codes::NOTHING_WRITTEN.error(
-            file.span,
-            "`jsonFileName` has a folder that does not exist, so the generator writes nothing",
-        );
-        session
-            .fail([error.help("put the folder in `generateFolderPath`, which is made if need be")]);
-        session.conclude(Focus::Everything)?;
-    }
-    session.console.guard.make_folder(folder)?;
-    Ok(path)
-}
-
-fn attributes(
-    layout: &Layout,
-    selection: &Selection,
-    session: &Session,
-    sink: &mut Sink,
-) -> Outcome {
-    // The variants come variation by variation, each with every type.
-    let mut types = selection.subjects.chunks(layout.types.len().max(1));
-    let levels: Vec<_> = (1..=layout.max_level as u32).map(f64::from).collect();
-    let variation = |name| Variation {
-        name,
-        levels: levels.clone(),
-        types: types.next().unwrap_or_default().into(),
+    let path = match file {
+        Some(file) => folder.join(file.text.trim_start_matches('/')),
+        None => folder
+            .join(format!("{job}-{}.json", jiff::Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S"))),
     };
-    let variations: Vec<_> = layout.variations.iter().map(String::as_str).map(variation).collect();
-    // A base that is no number is a hidden stat, but has its place in the output.
-    let selection =
-        if layout.copied.is_empty() { selection } else { &selection.of_stats(&layout.stats) };
-    by_variation::write(&variations, Some(layout), selection, session, sink)
-}
-
-fn players_table(selection: &Selection, session: &Session, sink: &mut Sink) -> Outcome {
-    let mut bytes = Vec::new();
-    for &players in &selection.subjects {
-        let Some((table, _)) = selection
-            .table(session.model(), players)
-            .map_err(|errors| session.fail(errors))
-            .ok()
-            .flatten()
-        else {
-            continue;
-        };
-        session.warn(table.faults_in_game());
-        for (row, &level) in table.levels.iter().enumerate() {
-            bytes.extend(format!("{}\"{level}\":", if row == 0 { "{" } else { "," }).bytes());
-            for (place, (stat, values)) in
-                table.columns().filter(|(stat, _)| stat.levels.covers(level)).enumerate()
-            {
-                bytes.extend(
-                    format!("{}\"{}\":", if place == 0 { "{" } else { "," }, stat.name).bytes(),
-                );
-                push_number(&mut bytes, values[row]);
-            }
-            bytes.push(b'}');
-        }
-        bytes.push(b'}');
+    if let (Some(file), Some(parent)) = (file, path.parent())
+        && parent != folder
+        && !parent.is_dir()
+    {
+        let message =
+            "`jsonFileName` has a folder that does not exist, so the generator writes nothing";
+        let help = "put the folder in `generateFolderPath`, which is made if need be";
+        return Err(Refusal::Faults(vec![
+            codes::NOTHING_WRITTEN.error(file.span, message).help(help),
+        ])
+        .into());
     }
-    Ok(sink.put(if bytes.is_empty() { b"{}" } else { &bytes[..] })?)
+    console.guard.make_folder(folder)?;
+    Ok(path)
 }

@@ -1,24 +1,21 @@
-use std::io::Write;
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::io;
 
 use clap::ValueEnum;
-use indexmap::IndexSet;
+use serde::Serialize;
 
-use super::bake;
+use crate::analysis::{Focus, Rolls, Summary};
+use crate::base::progress::Progress;
 use crate::base::{limits, words};
 use crate::cli::args::{Input, Output, Select, finite};
+use crate::cli::console::Console;
 use crate::cli::console::Sink;
-use crate::cli::selection::Selection;
-use crate::cli::session::{Focus, Session, Source};
-use crate::cli::{Console, Outcome, Stop};
-use crate::diagnostic::Diagnostic;
-use crate::eval::{Dice, Frame, Instance, Machine, Program, Resolved};
-use crate::ir::PRICE;
-use crate::render::spread::{self, Spread, Summary};
-use crate::render::{data, rolls};
-
-/// The most values that a summary sorts at once. More stats are rolled again in further passes.
-const VALUES_PER_PASS: u64 = 5_000_000;
+use crate::cli::session::Session;
+use crate::cli::stop::{Outcome, Stop};
+use crate::diagnostic::Problems;
+use crate::front::starbound::bake;
+use crate::render::delimited::{Delimiter, Rows};
+use crate::render::{json, rolls, spread};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,236 +44,135 @@ pub struct Args {
 enum Format {
     Table,
     Csv,
+    Tsv,
     Json,
     Starbound,
 }
 
-/// One entity at one level, ready to be rolled.
-pub(super) struct Die<'a> {
-    pub resolved: Resolved<'a>,
-    pub program: Arc<Program>,
-    instance: Instance,
-    pub level: f64,
-    stats: Vec<usize>,
-    dice: Dice,
+impl Format {
+    fn delimiter(self) -> Delimiter {
+        if self == Self::Tsv { Delimiter::Tab } else { Delimiter::Comma }
+    }
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
-    let format = args.output.format(args.format).unwrap_or(Format::Table);
-    let mut source = Source::of(&args.input, console)?;
-    source.options.keeps_items = format == Format::Starbound;
-    let session = Session::of(source, &args.output, console);
-    let mut selection = Selection::strict(&args.select, &session)?;
-    selection.levels = args.level.map(|level| [level].into_iter().collect()).or(selection.levels);
-    selection.setup.is_traced = !args.summary;
-    selection.dice.seed = console.seed_or_fresh(args.select.luck.seed);
-    let count = args.count.unwrap_or(if args.summary { 10_000 } else { 1 });
-    let mut dice = dice(&selection, &session)?;
-    if format == Format::Starbound {
-        if args.summary
-            || !args.select.with.is_empty()
-            || !args.select.base.is_empty()
-            || !args.select.stat.is_empty()
-        {
-            return Err(Stop::usage(
-                "an item is baked whole and by itself",
-                "leave out `--summary`, `--with`, `--base` and `--stat`",
-            ));
+    let format = args.output.format(args.format, Format::Table, console);
+    let mut origin = args.input.origin(console)?;
+    origin.options.keeps_items = format == Format::Starbound;
+    let session = Session::load(origin, &args.output, console);
+    session.run(|problems| {
+        let mut query = args.select.query();
+        query.levels = args.level.map(|level| [level].into_iter().collect()).or(query.levels);
+        let mut selection = session.select(&query, problems)?;
+        selection.setup.is_traced = !args.summary;
+        selection.dice.seed = console.seed_or_fresh(args.select.luck.seed);
+        let (focus, seed) = (Focus::Selected(&selection), selection.dice.seed);
+        let count = args.count.unwrap_or(if args.summary { 10_000 } else { 1 });
+        let mut rolls = selection.rolls(count, problems)?;
+        if format == Format::Starbound {
+            return bake_items(args, &rolls, focus, &session, problems);
         }
-        return bake::run(&dice, count, &args.output, &selection, &session);
-    }
-    if !selection.is_narrowed && dice.iter().any(|die| die.program.has_draws) {
-        let fixed = dice.extract_if(.., |die| !die.program.has_draws).count();
-        (fixed > 0).then(|| {
-            console.note(format_args!(
-                "not rolled: {} with no random range",
-                words::count(fixed, "entity")
-            ))
-        });
-    }
-    let most =
-        if format == Format::Table && !args.summary { limits::HELD_CELLS } else { limits::CELLS };
-    if dice.iter().map(|die| die.stats.len().max(1) as u64 * count).sum::<u64>() > most as u64 {
-        return Err(Stop::usage(
-            format_args!("that is past the limit of {most} values in this command"),
-            "roll fewer, or use `--summary`",
-        ));
-    }
-    console.progress.begin("rolling", dice.len() * count as usize);
-    let mut sink = session.sink()?;
-    let seed = selection.dice.seed;
-    if args.summary {
-        summarize(&dice, count, format, seed, &session, &mut sink)
-    } else {
-        list(&dice, count, format, seed, &session, &mut sink)
-    }?;
-    sink.flush()?;
-    session.conclude(Focus::Selected(&selection))?;
-    Ok(sink.keep()?)
-}
-
-fn dice<'a>(selection: &'a Selection, session: &'a Session) -> Outcome<Vec<Die<'a>>> {
-    let (model, setup) = (session.model(), &selection.setup);
-    selection.extent(session, limits::HELD_CELLS)?;
-    let of = |subject| -> Result<Vec<Die>, Vec<Diagnostic>> {
-        let resolved = model.resolve(subject, setup);
-        let Some(stats) = selection.stats_of(&resolved) else { return Ok(Vec::new()) };
-        let instance = model.instance(subject, setup)?;
-        let mut levels = resolved.rows(selection.levels.as_ref()).map_err(|error| vec![*error])?;
-        levels.truncate(if selection.levels.is_some() { usize::MAX } else { 1 });
-        let die = |level| Die {
-            resolved: model.resolve(subject, setup),
-            program: instance.linked.program.clone(),
-            instance: instance.clone(),
-            level,
-            stats: stats.clone(),
-            dice: selection.dice,
-        };
-        Ok(levels.into_iter().map(die).collect())
-    };
-    let dice: Vec<_> = selection
-        .subjects
-        .iter()
-        .flat_map(|&it| of(it).map_err(|errors| session.fail(errors)).unwrap_or_default())
-        .collect();
-    if dice.is_empty() {
-        session.conclude(Focus::Everything)?;
-        return Err(Stop::usage(
-            "no selected entity has that level",
-            "leave `--level` out to roll each at its own",
-        ));
-    }
-    Ok(dice)
-}
-
-impl Die<'_> {
-    /// Hands `visit` each roll, and says whether all were sound. It stops at the first that is not.
-    pub fn roll(
-        &self,
-        count: u64,
-        session: &Session,
-        mut visit: impl FnMut(u64, Frame) -> Outcome,
-    ) -> Outcome<bool> {
-        let mut machine = Machine::new(self.instance.clone(), self.dice);
-        let stats: Vec<_> = self
-            .stats
-            .iter()
-            .map(|&it| &self.program.stats[it])
-            .filter(|it| it.levels.covers(self.level))
-            .collect();
-        for roll in 0..count {
-            machine.set_dice(Dice { roll, ..self.dice });
-            let frame = self.program.reaches(self.level).then(|| machine.at(self.level));
-            if let Some(stat) = stats
-                .iter()
-                .find(|stat| !frame.is_some_and(|frame| frame.get(stat.value).is_finite()))
-            {
-                let mut error = machine.fault(stat.value, self.level).in_stat(
-                    self.resolved.name,
-                    stat,
-                    self.level,
-                );
-                error.message += &format!(", in roll {}", roll + 1);
-                session.fail([error]);
-                return Ok(false);
-            }
-            frame.map(|frame| visit(roll, frame)).transpose()?;
-            session.console.progress.advance(1);
+        if !selection.is_narrowed {
+            rolls.keep_random(problems);
         }
-        Ok(true)
-    }
+        if format == Format::Table && !args.summary {
+            rolls.check_size(limits::HELD_CELLS)?;
+            rolls.check_text()?;
+        } else {
+            rolls.check_size(limits::CELLS)?;
+        }
+        let mut sink = session.sink(problems)?;
+        if args.summary {
+            print_summaries(rolls.summaries(&console.progress, problems), seed, format, &mut sink)?;
+        } else {
+            print_rolls(&rolls, seed, format, &console.progress, &mut sink, problems)?;
+        }
+        session.finish(sink, focus, problems)
+    })
 }
 
-fn list(
-    dice: &[Die],
-    count: u64,
-    format: Format,
+fn print_rolls(
+    all: &Rolls,
     seed: u64,
-    session: &Session,
+    format: Format,
+    progress: &dyn Progress,
     sink: &mut Sink,
-) -> Outcome {
-    let names =
-        dice.iter().flat_map(|die| die.stats.iter().map(|&stat| &*die.program.stats[stat].name));
-    let has_price =
-        dice.iter().any(|die| die.resolved.is_item && die.program.stat(PRICE).is_some());
-    let columns: IndexSet<_> = names.chain(has_price.then_some(PRICE)).collect();
+    problems: &mut Problems,
+) -> io::Result<()> {
     match format {
-        Format::Json => sink.put(format!("{{\"seed\": {seed}, \"rolls\": ["))?,
-        Format::Csv => {
-            sink.put(data::csv_header(&["entity", "roll", "level"], columns.iter().copied()))?
-        }
-        _ => {}
-    }
-    let mut separator = "";
-    for (place, die) in dice.iter().enumerate() {
-        let (reader, mut held) =
-            (rolls::Reader::new(&die.resolved, &die.program, &die.stats), Vec::new());
-        die.roll(count, session, |index, frame| {
-            let roll = reader.read(index, frame);
-            match format {
-                Format::Json => sink.put(format!(
+        Format::Json => {
+            sink.put(format!("{{\"seed\": {seed}, \"rolls\": ["))?;
+            let mut separator = "";
+            all.each(progress, problems, |roll| {
+                sink.put(format!(
                     "{}\n  {}",
                     std::mem::replace(&mut separator, ","),
-                    roll.json()
-                ))?,
-                Format::Csv => sink.put(roll.csv(&columns))?,
-                _ => held.push(roll),
-            }
-            Ok(())
-        })?;
-        sink.put(if place > 0 && !held.is_empty() { "\n" } else { "" })?;
-        sink.put(rolls::terminal(&held, sink.style))?;
+                    json::line(&roll)
+                ))
+            })?;
+            sink.put("\n]}\n")
+        }
+        Format::Csv | Format::Tsv => {
+            let (stats, mut rows) = (all.stats(), Rows::new(sink, format.delimiter()));
+            rolls::write_header(&mut rows, &stats)?;
+            all.each(progress, problems, |roll| rolls::write_row(&mut rows, &roll, &stats))?;
+            rows.finish()
+        }
+        Format::Table | Format::Starbound => {
+            let mut tables = rolls::Tables::new(sink.style);
+            let Ok(()) = all.each(progress, problems, |roll| {
+                tables.add(&roll);
+                Ok::<_, Infallible>(())
+            });
+            sink.put(tables.finish())
+        }
     }
-    Ok(sink.put(if format == Format::Json { "\n]}\n" } else { "" })?)
 }
 
-fn summarize(
-    dice: &[Die],
-    count: u64,
-    format: Format,
+fn print_summaries(
+    summaries: Vec<Summary>,
     seed: u64,
-    session: &Session,
+    format: Format,
     sink: &mut Sink,
-) -> Outcome {
-    let summaries: Vec<_> = dice
-        .iter()
-        .filter_map(|die| summary(die, count, session).transpose())
-        .collect::<Outcome<_>>()?;
-    Ok(sink.put(match format {
-        Format::Json => spread::json(seed, &summaries),
-        Format::Csv => spread::csv(&summaries),
-        _ => Vec::from_iter(summaries.iter().map(|summary| spread::terminal(summary, sink.style)))
-            .join("\n"),
-    })?)
+) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Report<'a> {
+        seed: u64,
+        summaries: Vec<Summary<'a>>,
+    }
+    match format {
+        Format::Json => sink.put(json::document(&Report { seed, summaries })),
+        Format::Csv | Format::Tsv => spread::write_delimited(sink, format.delimiter(), &summaries),
+        Format::Table | Format::Starbound => sink.put(spread::terminal(&summaries, sink.style)),
+    }
 }
 
-fn summary(die: &Die, count: u64, session: &Session) -> Outcome<Option<Summary>> {
-    let stats: Vec<_> = die
-        .stats
-        .iter()
-        .map(|&it| &die.program.stats[it])
-        .filter(|stat| stat.levels.covers(die.level))
-        .collect();
-    let mut spreads = Vec::new();
-    for stats in stats.chunks((VALUES_PER_PASS / count).max(1) as usize) {
-        let mut columns: Vec<_> =
-            stats.iter().map(|_| Vec::with_capacity(count as usize)).collect();
-        let keep = |_, frame: Frame| {
-            stats
-                .iter()
-                .zip(&mut columns)
-                .for_each(|(stat, values)| values.push(frame.get(stat.value)));
-            Ok(())
-        };
-        if !die.roll(count, session, keep)? {
-            return Ok(None);
-        }
-        let bounds = Machine::new(die.instance.clone(), die.dice)
-            .bounds(&[die.level], &Vec::from_iter(stats.iter().map(|stat| stat.value)))
-            .concat();
-        for ((stat, mut values), bounds) in stats.iter().zip(columns).zip(bounds) {
-            spreads.push(Spread::new(&stat.name, &mut values, bounds, |value| stat.present(value)));
-        }
+/// Nothing is written unless everything can be baked.
+fn bake_items(
+    args: &Args,
+    rolls: &Rolls,
+    focus: Focus,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome {
+    let Select { with, base, stat, .. } = &args.select;
+    if args.summary || !with.is_empty() || !base.is_empty() || !stat.is_empty() {
+        let help = "leave out `--summary`, `--with`, `--base` and `--stat`";
+        return Err(Stop::usage("an item is baked whole and by itself", help));
     }
-    Ok(Some(Summary { entity: die.resolved.name.into(), level: die.level, count, stats: spreads }))
+    let Some(folder) = args.output.file() else {
+        return Err(Stop::usage("baking needs a folder to write to", "name one with `-o`"));
+    };
+    let loaded = &session.project.loaded;
+    let baked = bake::bake(&rolls.plans, rolls.count, &loaded.items, &loaded.sources, problems)?;
+    session.conclude(focus, problems)?;
+    let files: Vec<_> =
+        baked.files.into_iter().map(|(path, text)| (folder.join(path), text)).collect();
+    session.console.guard.write_all(&files)?;
+    let mut done = format!("baked {} into {}", words::count(files.len(), "item"), folder.display());
+    if baked.left_out > 0 {
+        done += &format!("; left out, as no armor: {}", words::count(baked.left_out, "entity"));
+    }
+    problems.note(done);
+    Ok(())
 }

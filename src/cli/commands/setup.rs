@@ -3,32 +3,25 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
-
-use crate::cli::args::{Cli, keyword};
-use crate::cli::{Console, Outcome};
-use crate::emit::Spelling;
-use crate::ir::Keyword;
-use crate::load;
+use crate::cli::args::{Output, RonOrXml};
+use crate::cli::console::Console;
+use crate::cli::stop::Outcome;
 
 #[derive(clap::Args)]
 pub struct Init {
     /// The file to make, or `-` for standard output [default: rules.ron or rules.xml]
     file: Option<PathBuf>,
     /// [default: by the file's extension, or else ron]
-    #[arg(long, alias = "format", value_parser = keyword::<Spelling>())]
-    to: Option<Spelling>,
+    #[arg(long, alias = "format")]
+    to: Option<RonOrXml>,
 }
 
 pub(super) fn init(Init { file, to }: &Init, console: &Console) -> Outcome {
-    let spelling = to
-        .or_else(|| Spelling::from_word(&load::extension(file.as_ref()?)))
-        .unwrap_or(Spelling::Ron);
-    let text = match spelling {
-        Spelling::Ron => include_str!("starter.ron"),
-        Spelling::Xml => include_str!("starter.xml"),
-    };
-    let default_name = format!("rules.{}", spelling.word());
+    let (default_name, text) =
+        match (Output { path: file.clone() }).format(*to, RonOrXml::Ron, console) {
+            RonOrXml::Ron => ("rules.ron", include_str!("starter.ron")),
+            RonOrXml::Xml => ("rules.xml", include_str!("starter.xml")),
+        };
     let path = match file {
         Some(dash) if dash.as_os_str() == "-" => return print(text.as_bytes(), console),
         Some(folder) if folder.is_dir() => folder.join(default_name),
@@ -45,9 +38,13 @@ pub struct Completions {
     shell: clap_complete::Shell,
 }
 
-pub(super) fn completions(args: &Completions, console: &Console) -> Outcome {
+pub(super) fn completions(
+    args: &Completions,
+    mut command: clap::Command,
+    console: &Console,
+) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "levelmod", &mut script);
+    clap_complete::generate(args.shell, &mut command, "levelmod", &mut script);
     print(&script, console)
 }
 
@@ -58,15 +55,15 @@ pub struct Man {
     output: Option<PathBuf>,
 }
 
-pub(super) fn man(args: &Man, console: &Console) -> Outcome {
+pub(super) fn man(args: &Man, command: clap::Command, console: &Console) -> Outcome {
     if let Some(folder) = &args.output {
-        let (mut command, mut pages) = (Cli::command().disable_help_subcommand(true), Vec::new());
+        let (mut command, mut pages) = (command.disable_help_subcommand(true), Vec::new());
         command.build();
         collect_pages(command, folder, &mut pages)?;
         return console.guard.write_all(&pages);
     }
     let mut page = Vec::new();
-    clap_mangen::Man::new(Cli::command()).render(&mut page)?;
+    clap_mangen::Man::new(command).render(&mut page)?;
     print(&page, console)
 }
 

@@ -12,8 +12,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use replacement::Replacement;
+use replacement::naming;
 
-use super::{Outcome, Stop};
+use super::stop::{Outcome, Stop};
 use crate::load::{Inputs, Store};
 
 #[derive(Default)]
@@ -106,8 +107,4 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = Replacement::of(path)?;
     file.write_all(bytes)?;
     file.keep()
-}
-
-fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("`{}`: {error}", path.display()))
 }

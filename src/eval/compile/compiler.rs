@@ -226,7 +226,7 @@ fn ranks(resolved: &Resolved) -> Vec<Rank> {
     let groups = resolved.groups.iter().filter(|(owner, group)| owner.is_none() && group.is_rank());
     let mut ranks: Vec<_> = groups
         .map(|(_, group)| Rank {
-            name: group.name.clone(),
+            name: group.name.as_deref().map(Into::into),
             kills: group.kills,
             levels: group.when.range(),
             span: group.span,

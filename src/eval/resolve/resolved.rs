@@ -293,13 +293,19 @@ impl<'m> Resolved<'m> {
         LevelRange::new(first, shown.map_or(usual.last, |shown| shown.max(usual.last)))
     }
 
-    /// Those of `asked` that exist, or without it the levels shown by default.
+    /// Those of `asked` that exist, or without it the levels shown by default. `None` if they are
+    /// too many.
+    pub fn levels_among(&self, asked: Option<&LevelList>) -> Option<Vec<f64>> {
+        let ends = self.default_ends();
+        let mut levels = asked.or(self.show).unwrap_or(&LevelList::from(ends)).expand(ends)?;
+        levels.retain(|&level| self.has_level(level));
+        Some(levels)
+    }
+
+    /// The same levels, if a table of them is within the limits.
     pub fn rows(&self, asked: Option<&LevelList>) -> Result<Vec<f64>, Box<Diagnostic>> {
         let too_many = || past_limit(self.span, limits::LEVELS, "levels").about(self.name);
-        let ends = self.default_ends();
-        let all = LevelList::from(ends);
-        let mut levels = asked.or(self.show).unwrap_or(&all).expand(ends).ok_or_else(too_many)?;
-        levels.retain(|&level| self.has_level(level));
+        let levels = self.levels_among(asked).ok_or_else(too_many)?;
         if levels.len() * self.stats.len() > limits::ENTITY_CELLS {
             return Err(past_limit(self.span, limits::ENTITY_CELLS, "cells in an entity").into());
         }

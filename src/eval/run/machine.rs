@@ -10,7 +10,7 @@ use super::{Dice, Frame};
 use crate::diagnostic::Diagnostic;
 use crate::eval::instance::Instance;
 use crate::eval::op::Reg;
-use crate::eval::program::Program;
+use crate::eval::program::{Program, StatPlan};
 
 #[derive(Debug)]
 pub struct Machine {
@@ -52,6 +52,10 @@ impl Machine {
         &self.instance.linked.program
     }
 
+    pub fn dice(&self) -> Dice {
+        self.dice
+    }
+
     pub fn set_dice(&mut self, dice: Dice) {
         self.dice = dice;
         self.prepare();
@@ -79,6 +83,12 @@ impl Machine {
     /// Computes a level that the program [reaches](Program::reaches).
     pub fn at(&mut self, level: f64) -> Frame<'_> {
         self.frame(self.own(), level)
+    }
+
+    /// The stat's value as it is shown, unless it has none at that level or is at fault there.
+    pub fn value(&mut self, stat: &StatPlan, level: f64) -> Option<f64> {
+        let value = self.program().reaches(level).then(|| self.at(level).stat(stat))?;
+        value.is_finite().then_some(value)
     }
 
     /// Computes each level, and hands `visit` its row and its registers.

@@ -10,8 +10,11 @@ mod lanes;
 mod machine;
 mod reads;
 mod registers;
+#[cfg(feature = "cli")]
+mod roll;
 mod search;
 mod table;
+#[cfg(feature = "cli")]
 mod view;
 mod zero_sum;
 
@@ -21,4 +24,5 @@ pub use fault::{Fault, FaultKind};
 pub use frame::Frame;
 pub use machine::Machine;
 pub use table::StatTable;
-pub use view::Show;
+#[cfg(feature = "cli")]
+pub use {roll::RollPlan, view::Show};

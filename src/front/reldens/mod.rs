@@ -1,6 +1,8 @@
 //! The inputs of Reldens' three generators, and of its objects importer.
 
 pub mod attributes;
+#[cfg(feature = "cli")]
+pub mod generator;
 pub mod monsters;
 pub mod objects;
 pub mod players;

@@ -1,5 +1,7 @@
 //! Starbound's curves, items, monsters and NPCs, once they are patched.
 
+#[cfg(feature = "cli")]
+pub mod bake;
 mod creature;
 mod effects;
 mod functions;

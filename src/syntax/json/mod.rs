@@ -3,6 +3,8 @@
 //! A slip with one possible meaning is reported, with its fix, and reading goes on. Anything else
 //! ends the file with one error.
 
+#[cfg(feature = "cli")]
+mod fragments;
 mod scalar;
 mod write;
 
@@ -12,7 +14,9 @@ use std::ops::Range;
 use super::{Member, Node, Value};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, FileId, Name, Report, Span, codes, past_limit};
-pub use write::{Layout, push_string, to_text};
+#[cfg(feature = "cli")]
+pub use fragments::{push_number, quote, quote_printably};
+pub use write::{Layout, to_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

@@ -64,13 +64,13 @@ fn script() -> String {
 #[serde(rename_all = "camelCase")]
 struct Report {
     is_log: bool,
-    entities: Vec<EntityDef>,
+    entities: Vec<Entity>,
     charts: Vec<Chart>,
     findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
-struct EntityDef {
+struct Entity {
     name: String,
     classes: String,
     marker: &'static str,
@@ -112,7 +112,7 @@ fn json(plot: &Plot) -> String {
     let name = |text: &str| printable(&shorten(text, 200)).into_owned();
     let prose = |text: &str| printable(&shorten(text, 2000)).into_owned();
 
-    let entity = |(index, text): (usize, &&str)| EntityDef {
+    let entity = |(index, text): (usize, &&str)| Entity {
         name: name(text),
         classes: Look(index).classes(),
         marker: Look(index).marker(),
@@ -136,7 +136,12 @@ fn json(plot: &Plot) -> String {
         code: finding.code,
         message: prose(&finding.message),
         help: finding.help.as_deref().map(prose),
-        place: prose(&finding.place),
+        place: match &finding.place {
+            place if place.is_known() => {
+                prose(&format!("{}:{}:{}", place.file, place.line, place.column))
+            }
+            _ => String::new(),
+        },
     };
     let report = Report {
         is_log: plot.is_log,

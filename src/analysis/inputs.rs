@@ -1,10 +1,11 @@
+//! An entity's inputs, as a game lists and sets them.
+
 use indexmap::IndexMap;
 
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::{Given, Model, Resolved, Setup};
 
-/// An entity's inputs, as a game lists and sets them.
 pub struct Inputs(IndexMap<String, Input>);
 
 struct Input {

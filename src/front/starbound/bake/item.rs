@@ -11,7 +11,7 @@ use crate::load::Item;
 use crate::syntax::json::{self, Layout};
 use crate::syntax::{Member, Node, Value};
 
-pub struct Baked {
+pub struct BakedItem {
     /// From the mod's root, with `/` between its steps.
     pub path: String,
     pub text: String,
@@ -39,7 +39,7 @@ pub fn bake(
     frame: Frame,
     suffix: &str,
     sources: &Sources,
-) -> Option<Baked> {
+) -> Option<BakedItem> {
     let extension = extension(item)?;
     let mut root = item.root.clone();
     let name = format!("{}{suffix}", root.get("itemName")?.as_text()?);
@@ -105,7 +105,7 @@ pub fn bake(
             .caused_by(message)
             .about(resolved.name)
     };
-    Some(Baked { path, text, warnings: concerns.into_iter().map(warning).collect() })
+    Some(BakedItem { path, text, warnings: concerns.into_iter().map(warning).collect() })
 }
 
 fn set(object: &mut Node, key: &str, node: Node) {

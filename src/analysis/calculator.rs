@@ -1,0 +1,145 @@
+//! One entity, kept ready for a game to ask it for numbers again and again.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use itertools::Itertools;
+
+use super::explain::Working;
+use super::inputs::Inputs;
+use super::project::Project;
+use crate::base::{limits, words};
+use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
+use crate::eval::{Dice, Given, Machine, Program, Setup, StatTable, Subject};
+use crate::front::glest;
+
+/// The most cells that are computed ahead, so that looking them up needs no lock.
+const CELLS_AHEAD: usize = 1 << 16;
+
+type Answer<T> = Result<T, Vec<Diagnostic>>;
+
+/// A stat is known by its place in the entity's program.
+pub struct Calculator {
+    pub project: Arc<Project>,
+    /// Those that it shows by default.
+    pub levels: Vec<f64>,
+    pub inputs: Inputs,
+    pub tags: Vec<String>,
+    subject: Subject,
+    setup: Setup,
+    ahead: StatTable,
+    machine: Mutex<Machine>,
+}
+
+impl Calculator {
+    pub fn new(project: Arc<Project>, name: &str, setup: Setup, dice: Dice) -> Answer<Self> {
+        let model = project.model();
+        let subject =
+            model.find(name).ok_or_else(|| [model.no_such_entity(name, Span::NOWHERE)])?;
+        for with in &setup.with {
+            model.check_with(&with.name, Span::NOWHERE).map_err(|error| [*error])?;
+        }
+        let resolved = model.resolve(subject, &setup);
+        let mut machine = model.machine(subject, &setup, dice)?;
+        let levels = resolved.rows(None).map_err(|error| [*error])?;
+        let stats: Vec<_> = (0..machine.program().stats.len()).collect();
+        let first_levels = levels.iter().copied().take(CELLS_AHEAD / stats.len().max(1)).collect();
+        let ahead = StatTable::new(&mut machine, first_levels, stats);
+        let inputs = Inputs::of(&resolved, model, &setup);
+        let tags = resolved.tags().unique().map(String::from).collect();
+        Ok(Self { project, levels, inputs, tags, subject, setup, ahead, machine: machine.into() })
+    }
+
+    pub fn name(&self) -> &str {
+        self.ahead.name()
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.ahead.program
+    }
+
+    pub fn stat(&self, name: &str) -> Answer<usize> {
+        let program = self.program();
+        program.stat(name).or_else(|| program.stat(glest::stat_name(name))).ok_or_else(|| {
+            let message = format!("`{}` has no stat `{name}`", self.name());
+            let help = words::suggest(name, program.stats.iter().map(|stat| &*stat.name));
+            vec![codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help)]
+        })
+    }
+
+    /// It neither allocates nor panics.
+    #[inline]
+    pub fn value(&self, stat: usize, level: f64) -> Option<f64> {
+        let Some(row) = self.ahead.row(level) else {
+            return self.machine().value(&self.program().stats[stat], level);
+        };
+        Some(self.ahead.values[stat * self.ahead.levels.len() + row]).filter(|it| it.is_finite())
+    }
+
+    pub fn set_input(&mut self, name: &str, value: f64) -> Answer<()> {
+        self.inputs.check(name, value).map_err(|error| [*error])?;
+        let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if machine.instance().linked.formula_inputs.iter().any(|input| input == name) {
+            let mut setup = self.inputs.applied_to(&self.setup);
+            setup.given.push(Given::input(name, value));
+            *self = Self::new(self.project.clone(), self.ahead.name(), setup, machine.dice())?;
+            return Ok(());
+        }
+        machine.set_input(name, value)?;
+        self.ahead.compute(machine);
+        self.inputs.set(name, value);
+        Ok(())
+    }
+
+    /// The highest level at which the stat is at most `value`.
+    pub fn level_for(&self, stat: usize, value: f64) -> Answer<Option<f64>> {
+        let levels = self.program().levels.first.is_infinite().then_some(&self.levels[..]);
+        self.machine().highest_level(stat, value, levels).map_err(|error| vec![*error])
+    }
+
+    /// Every stat at those of `levels` that exist.
+    pub fn table(&self, levels: impl Iterator<Item = f64>) -> Answer<StatTable> {
+        let mut levels: Vec<_> = levels.take(limits::LEVELS + 1).collect();
+        if levels.len() > limits::LEVELS {
+            return Err(vec![past_limit(Span::NOWHERE, limits::LEVELS, "levels")]);
+        }
+        levels.retain(|&level| self.program().has_level(level));
+        self.compute(&mut self.machine(), levels)
+    }
+
+    /// Roll number `index` of its seed, as a table of one level.
+    pub fn roll(&self, level: f64, index: u64) -> Answer<StatTable> {
+        self.check_level(level)?;
+        let mut machine = self.machine();
+        let dice = machine.dice();
+        machine.set_dice(Dice { roll: index, ..dice });
+        let table = self.compute(&mut machine, vec![level]);
+        machine.set_dice(dice);
+        table
+    }
+
+    pub fn explain(&self, stat: usize, level: f64) -> Answer<Working> {
+        self.check_level(level)?;
+        let (setup, dice) = (self.inputs.applied_to(&self.setup), self.machine().dice());
+        self.project.explain(self.subject, &setup, dice, (stat, level))
+    }
+
+    fn machine(&self) -> MutexGuard<'_, Machine> {
+        self.machine.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn check_level(&self, level: f64) -> Answer<()> {
+        if self.program().has_level(level) {
+            return Ok(());
+        }
+        let (name, levels) = (self.name(), self.program().levels);
+        let message = format!("`{name}` has no level {level}; its levels are {levels}");
+        Err(vec![codes::BAD_LEVELS.error(Span::NOWHERE, message)])
+    }
+
+    /// A hidden stat's fault counts only where a shown stat reads it.
+    fn compute(&self, machine: &mut Machine, levels: Vec<f64>) -> Answer<StatTable> {
+        let mut table = StatTable::new(machine, levels, self.ahead.stats.clone());
+        table.faults.retain(|&(stat, ..)| !self.program().stats[stat].is_hidden);
+        if table.faults.is_empty() { Ok(table) } else { Err(table.errors().collect()) }
+    }
+}

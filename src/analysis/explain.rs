@@ -1,0 +1,162 @@
+//! How one value comes about, and which mod or patch set each part of it.
+
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::finding::Place;
+use super::project::Project;
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, FileId, Sources, Span, codes};
+use crate::eval::{self, Dice, Line, Setup, Subject};
+use crate::ir::Override;
+
+/// One cell, worked as on paper.
+#[derive(Debug, Serialize)]
+pub struct Working {
+    pub entity: String,
+    pub stat: String,
+    pub level: f64,
+    pub value: f64,
+    pub steps: Vec<WorkingStep>,
+    /// What bears on the value in the game, and levelmod leaves out.
+    pub not_modelled: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WorkingStep {
+    pub what: String,
+    /// The stat's value after it.
+    pub value: f64,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    /// It only tells of something that the step above it read.
+    #[serde(rename = "detail", skip_serializing_if = "std::ops::Not::not")]
+    pub is_detail: bool,
+}
+
+impl Project {
+    /// `stat` is the place of one of the subject's stats, and `level` one of its levels.
+    pub fn explain(
+        &self,
+        subject: Subject,
+        setup: &Setup,
+        dice: Dice,
+        (stat, level): (usize, f64),
+    ) -> Result<Working, Vec<Diagnostic>> {
+        let (model, setup) =
+            (self.model(), Setup { is_traced: true, is_worded: true, ..setup.clone() });
+        let resolved = model.resolve(subject, &setup);
+        let mut machine = model.machine(subject, &setup, dice)?;
+        let program = machine.program().clone();
+        let stat = &program.stats[stat];
+        if !stat.levels.covers(level) {
+            let message = format!("`{}` has a value only at the levels {}", stat.name, stat.levels);
+            let error = codes::BAD_LEVELS.error(stat.span, message).help("ask for one of those");
+            return Err(vec![error]);
+        }
+        let Some(value) = machine.value(stat, level) else {
+            return Err(vec![machine.fault(stat.value, level).in_stat(resolved.name, stat, level)]);
+        };
+
+        let mut steps = Steps::new(self);
+        let is_own_level = resolved.rows(None).is_ok_and(|own| own == [level]);
+        let mut level_span = is_own_level.then_some(model.entity(subject).level_span);
+        for Line { what, value, spans, is_detail } in eval::explain(&mut machine, stat, level) {
+            steps.push(what, value, spans.first().copied().unwrap_or_default(), is_detail);
+            for span in spans {
+                steps.add_origin(THIS, span, value);
+            }
+            if let Some(span) = level_span.take() {
+                steps.add_origin("the item's level", span, value);
+            }
+        }
+        Ok(Working {
+            entity: resolved.name.into(),
+            stat: stat.name.clone(),
+            level,
+            value,
+            steps: steps.steps,
+            not_modelled: resolved.caveats().map(|caveat| caveat.text.clone()).collect(),
+        })
+    }
+}
+
+/// What a detail calls the step above it.
+const THIS: &str = "this";
+
+struct Steps<'a> {
+    steps: Vec<WorkingStep>,
+    sources: &'a Sources,
+    /// By the file of the new value.
+    overrides: HashMap<FileId, Vec<Override>>,
+    has_several_mods: bool,
+    /// Each file and each override is told of once.
+    told_files: HashSet<FileId>,
+    told_overrides: HashSet<Span>,
+}
+
+impl<'a> Steps<'a> {
+    fn new(project: &'a Project) -> Self {
+        let sources = project.sources();
+        let overrides = project.model().rules.overrides.iter().copied();
+        Self {
+            steps: Vec::new(),
+            sources,
+            overrides: overrides.into_group_map_by(|it| it.new.file),
+            has_several_mods: !sources.iter().filter_map(|it| it.asset_source.as_ref()).all_equal(),
+            told_files: HashSet::new(),
+            told_overrides: HashSet::new(),
+        }
+    }
+
+    fn push(&mut self, what: String, value: f64, span: Span, is_detail: bool) {
+        let place = Place::of(span, self.sources);
+        self.steps.push(WorkingStep { what, value, place, is_detail });
+    }
+
+    /// Says which mod or patch wrote what stands at `span`, and what that overrode.
+    fn add_origin(&mut self, what: &str, span: Span, value: f64) {
+        let Some(source) = self.sources.get(span.file) else { return };
+        let is_new_file = self.told_files.insert(span.file);
+        if self.add_overrides(what, span, value) || !is_new_file {
+            return;
+        }
+        let text = match (&source.asset_source, &source.replaces) {
+            (Some(name), Some(hidden)) => {
+                format!("`{name}` supplies this file, overriding {hidden}")
+            }
+            (Some(name), None) if self.has_several_mods && what == THIS => {
+                format!("set by `{name}`")
+            }
+            _ => return,
+        };
+        self.push(text, value, span, true);
+    }
+
+    /// Follows the patches back from `span`, and says whether there were any to tell of.
+    fn add_overrides(&mut self, what: &str, mut span: Span, value: f64) -> bool {
+        let before = self.steps.len();
+        while let Some(Override { new, old }) = self.override_at(span)
+            && self.told_overrides.insert(new)
+        {
+            let old_text = self.sources.text(old).split_whitespace().join(" ");
+            let old_text = words::shorten(&old_text, 40);
+            let (new_mod, old_mod) = (self.of_mod(new), self.of_mod(old));
+            let text = format!("a patch{new_mod} set {what}, overriding {old_text}{old_mod}");
+            self.push(text, value, old, true);
+            span = old;
+        }
+        self.steps.len() > before
+    }
+
+    fn override_at(&self, span: Span) -> Option<Override> {
+        self.overrides.get(&span.file)?.iter().rfind(|it| it.new.contains(span)).copied()
+    }
+
+    fn of_mod(&self, span: Span) -> String {
+        let name = self.sources.get(span.file).and_then(|source| source.asset_source.as_ref());
+        name.map(|name| format!(" of `{name}`")).unwrap_or_default()
+    }
+}

@@ -1,0 +1,108 @@
+//! A diagnostic with its places looked up, so that it stands without the project.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
+
+use crate::base::words::shorten;
+use crate::diagnostic::{Diagnostic, Severity, Sources, Span};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    #[serde(serialize_with = "as_text")]
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    #[serde(flatten)]
+    pub place: Place,
+    pub labels: Vec<PlacedLabel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<PlacedFix>,
+}
+
+/// What no file says has a place whose file has no name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub file: String,
+    /// From 1, as is the column, which counts characters.
+    pub line: usize,
+    pub column: usize,
+    #[serde(skip)]
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedLabel {
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedFix {
+    pub safe: bool,
+    pub edits: Vec<PlacedEdit>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedEdit {
+    pub old: String,
+    pub new: String,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+impl Finding {
+    /// A message quotes names from the files, which may be of any length.
+    pub const LONGEST_MESSAGE: usize = 1200;
+
+    pub fn new(diagnostic: &Diagnostic, sources: &Sources) -> Self {
+        let brief = |text: &str| shorten(text, Self::LONGEST_MESSAGE).into_owned();
+        let place = |span| Place::of(span, sources).unwrap_or_default();
+        let labels = diagnostic.labels.iter();
+        let labels =
+            labels.map(|it| PlacedLabel { message: it.message.clone(), place: place(it.span) });
+        let edit = |(span, new): &(Span, String)| PlacedEdit {
+            old: sources.text(*span).into(),
+            new: new.clone(),
+            place: place(*span),
+        };
+        let fix = diagnostic.fix.as_ref();
+        Self {
+            severity: diagnostic.severity,
+            code: diagnostic.code.name,
+            message: brief(&diagnostic.message),
+            help: diagnostic.help.as_deref().map(brief),
+            place: place(diagnostic.span),
+            labels: labels.collect(),
+            fix: fix.map(|fix| PlacedFix {
+                safe: fix.safe,
+                edits: fix.edits.iter().sorted().map(edit).collect(),
+            }),
+        }
+    }
+}
+
+impl Place {
+    pub fn of(span: Span, sources: &Sources) -> Option<Self> {
+        let (file, line, column) = sources.position(span)?;
+        Some(Self { file: file.into(), line, column, bytes: span.range() })
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.file.is_empty()
+    }
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self { file: String::new(), line: 1, column: 1, bytes: 0..0 }
+    }
+}
+
+fn as_text<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(severity)
+}

@@ -1,0 +1,73 @@
+//! The questions about one stat of one entity.
+
+use serde::Serialize;
+
+use super::select::Selection;
+use crate::analysis::explain::Working;
+use crate::base::number::Shortest;
+use crate::base::words;
+use crate::diagnostic::Refusal;
+use crate::eval::{Resolved, Subject};
+
+/// The highest level at which a stat is at most some value.
+#[derive(Serialize)]
+pub struct Found {
+    pub level: Option<f64>,
+    #[serde(skip)]
+    pub stat: String,
+    /// The stat's value at that level, and at the next.
+    #[serde(skip)]
+    pub values: [Option<f64>; 2],
+}
+
+impl Selection<'_> {
+    /// Without a `level`, the selection must have just one.
+    pub fn explain(&self, level: Option<f64>) -> Result<Working, Refusal> {
+        let (subject, entity, stat) = self.only_stat()?;
+        let its_levels = format!("the levels of `{}` are {}", entity.name, entity.levels);
+        let level = match (level, entity.levels_among(self.levels.as_ref()).as_deref()) {
+            // Adding 0 turns -0 into 0.
+            (Some(level), _) | (None, Some(&[level])) if entity.has_level(level) => level + 0.0,
+            (Some(level), _) => {
+                let message = format!("there is no level {}", Shortest(level));
+                return Err(Refusal::unknown(message, its_levels));
+            }
+            (None, _) => {
+                return Err(Refusal::wrong_call("name one level with `--level`", its_levels));
+            }
+        };
+        Ok(self.project.explain(subject, &self.setup, self.dice, (stat, level))?)
+    }
+
+    pub fn find(&self, value: f64) -> Result<Found, Refusal> {
+        let (subject, entity, stat) = self.only_stat()?;
+        let mut machine = self.model().machine(subject, &self.setup, self.dice)?;
+        // An entity with no first level has no table of its own to search, but the rows that it shows.
+        let is_listed = self.levels.is_some() || entity.levels.first.is_infinite();
+        let levels = if is_listed { Some(entity.rows(self.levels.as_ref())?) } else { None };
+        let level = machine.highest_level(stat, value, levels.as_deref())?;
+        let program = machine.program().clone();
+        let stat = &program.stats[stat];
+        let values = [0.0, 1.0].map(|step| machine.value(stat, level? + step));
+        Ok(Found { level, stat: stat.name.clone(), values })
+    }
+
+    /// The one entity that has a selected stat, and the place of that one stat.
+    fn only_stat(&self) -> Result<(Subject, Resolved<'_>, usize), Refusal> {
+        let mut holders = self.subjects.iter().filter_map(|&subject| {
+            let entity = self.resolve(subject);
+            Some((subject, self.stats_of(&entity)?, entity))
+        });
+        let (Some((subject, stats, entity)), None) = (holders.next(), holders.next()) else {
+            let names =
+                words::list(self.subjects.iter().map(|&subject| self.model().name(subject)));
+            let help = format!("choose from {names}");
+            return Err(Refusal::wrong_call("name one entity with `--entity`", help));
+        };
+        let [stat] = stats[..] else {
+            let help = format!("`{}` has {}", entity.name, words::list(entity.stats.keys()));
+            return Err(Refusal::wrong_call("name one stat with `--stat`", help));
+        };
+        Ok((subject, entity, stat))
+    }
+}

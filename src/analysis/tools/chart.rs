@@ -1,0 +1,74 @@
+//! A selection's numbers, stat by stat, as charts need them.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::select::Selection;
+use crate::base::limits;
+use crate::base::parallel::Workers;
+use crate::diagnostic::{Problems, Refusal};
+use crate::eval::{Machine, Show, StatTable};
+
+pub struct Chart {
+    pub stat: String,
+    /// One for each entity that has the stat.
+    pub series: Vec<Series>,
+}
+
+pub struct Series {
+    pub entity: String,
+    /// At least one, by rising level. An item has just one.
+    pub points: Vec<Point>,
+}
+
+/// All its numbers are finite.
+pub struct Point {
+    pub level: f64,
+    pub value: f64,
+    /// The least and the most that any draw can give, where the value is random.
+    pub band: Option<(f64, f64)>,
+    /// The rank held at this level.
+    pub rank: Option<Arc<str>>,
+}
+
+impl Selection<'_> {
+    pub fn charts(&self, workers: Workers, problems: &mut Problems) -> Result<Vec<Chart>, Refusal> {
+        let extent = self.extent(limits::HELD_CELLS, problems)?;
+        let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
+        let convert = |table, machine: &mut Machine| self.series(&table, machine);
+        let Ok(()) = self.each_table(&extent, workers, problems, convert, |all_series| {
+            for (stat, series) in all_series {
+                charts.entry(stat).or_default().push(series);
+            }
+            Ok::<_, Infallible>(())
+        });
+        Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series }).collect())
+    }
+
+    /// Each with the name of its stat.
+    fn series(&self, table: &StatTable, machine: &Machine) -> Vec<(String, Series)> {
+        let regs: Vec<_> = table.columns().map(|(stat, _)| stat.value).collect();
+        let has_bands = self.show == Show::Value && table.program.has_draws;
+        let bounds = if has_bands { machine.bounds(&table.levels, &regs) } else { Vec::new() };
+        let mut all_series = Vec::new();
+        for (column, (stat, values)) in table.columns().enumerate() {
+            let mut points = Vec::new();
+            for (row, (&level, &value)) in table.levels.iter().zip(values).enumerate() {
+                let band = bounds.get(row).map(|bounds| bounds[column]);
+                let band = band.filter(|band| band.is_known() && band.low < band.high);
+                let band = band.map(|band| (stat.present(band.low), stat.present(band.high)));
+                let rank = table.program.rank_at(level).and_then(|rank| rank.name.clone());
+                if value.is_finite() {
+                    points.push(Point { level, value, band, rank });
+                }
+            }
+            if !points.is_empty() {
+                all_series
+                    .push((stat.name.clone(), Series { entity: table.name().into(), points }));
+            }
+        }
+        all_series
+    }
+}

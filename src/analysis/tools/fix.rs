@@ -1,0 +1,55 @@
+//! The files as they are once the faults with one possible meaning are mended.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::analysis::project::Project;
+use crate::diagnostic::{FileId, Span};
+use crate::lint;
+use crate::syntax::decode;
+
+pub struct Mended {
+    pub path: PathBuf,
+    /// The bytes that the file's text stands for, before and after.
+    pub old: Vec<u8>,
+    pub new: Vec<u8>,
+    pub edits: usize,
+}
+
+impl Project {
+    /// Mends nothing whose code is `allowed`, and no file that is not on the disk.
+    pub fn mend(&self, allowed: &[String]) -> Vec<Mended> {
+        let mut report = self.loaded.report.clone();
+        report.make_strict();
+        let mut by_file: BTreeMap<FileId, Vec<(Span, String)>> = BTreeMap::new();
+        for diagnostic in lint::without_allowed(report.finish(), self.model(), allowed) {
+            let Some(fix) = diagnostic.fix.filter(|fix| fix.safe) else { continue };
+            for (span, text) in fix.edits {
+                by_file.entry(span.file).or_default().push((span, text));
+            }
+        }
+        let mut files = Vec::new();
+        for (file, mut edits) in by_file {
+            let source = &self.sources()[file];
+            let Some(path) = source.path.clone() else { continue };
+            edits.sort();
+            edits.dedup();
+            let old = decode::encode(&source.text, source.encoding);
+            let new = decode::encode(&edited(&source.text, &edits), source.encoding);
+            files.push(Mended { path, old, new, edits: edits.len() });
+        }
+        files
+    }
+}
+
+/// `edits` are in order. One that overlaps the one before it is left for the next round.
+fn edited(text: &str, edits: &[(Span, String)]) -> String {
+    let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
+    for (span, replacement) in edits {
+        if let Some(kept) = text.get(copied..span.range().start) {
+            edited.extend([kept, replacement]);
+            copied = span.range().end;
+        }
+    }
+    edited + &text[copied..]
+}

@@ -1,0 +1,200 @@
+//! Single rolls of the entities that have random ranges.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use super::select::Selection;
+use crate::base::progress::Progress;
+use crate::base::{limits, words};
+use crate::diagnostic::{Problems, Refusal};
+use crate::eval::{Compiled, Frame, RollPlan, Subject};
+use crate::ir::PRICE;
+
+/// So many rolls of each of some entities, at each of their levels.
+pub struct Rolls<'s> {
+    pub plans: Vec<RollPlan<'s>>,
+    pub count: u64,
+    /// What an item's price is called.
+    price: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct Roll<'a> {
+    pub entity: &'a str,
+    /// From 1.
+    #[serde(skip)]
+    pub number: u64,
+    /// With the entity's own offset from the level that was asked for.
+    pub level: f64,
+    pub stats: IndexMap<&'a str, f64>,
+    /// The level at which each stat's curve was read.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    stat_levels: IndexMap<&'a str, f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<&'a str>,
+    /// An item's price is no stat of its wearer's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    price: Option<f64>,
+    #[serde(skip)]
+    price_name: &'a str,
+    /// The inputs that are drawn, such as the picture of each part.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    draws: IndexMap<&'a str, f64>,
+}
+
+impl Selection<'_> {
+    /// Each entity is rolled at the selected levels, or else at the first that it shows. The
+    /// selection must be traced for a roll to say at which levels curves were read.
+    pub fn rolls(&self, count: u64, problems: &mut Problems) -> Result<Rolls<'_>, Refusal> {
+        self.extent(limits::HELD_CELLS, problems)?;
+        let mut plans = Vec::new();
+        for &subject in &self.subjects {
+            plans.extend(problems.take(self.roll_plan(subject)).flatten());
+        }
+        if plans.is_empty() {
+            let help = "leave `--level` out to roll each at its own";
+            return Err(if problems.has_failed {
+                Refusal::Faults(Vec::new())
+            } else {
+                Refusal::unknown("no selected entity has that level", help)
+            });
+        }
+        Ok(Rolls { plans, count, price: Some(PRICE) })
+    }
+
+    fn roll_plan(&self, subject: Subject) -> Compiled<Option<RollPlan<'_>>> {
+        let entity = self.resolve(subject);
+        let Some(stats) = self.stats_of(&entity) else { return Ok(None) };
+        let instance = self.model().instance(subject, &self.setup)?;
+        let mut levels = entity.rows(self.levels.as_ref()).map_err(|error| [*error])?;
+        if self.levels.is_none() {
+            levels.truncate(1);
+        }
+        Ok((!levels.is_empty()).then_some(RollPlan {
+            entity,
+            instance,
+            levels,
+            stats,
+            dice: self.dice,
+        }))
+    }
+}
+
+impl Rolls<'_> {
+    /// Leaves out the entities that would be the same in every roll, unless all would.
+    pub fn keep_random(&mut self, problems: &mut Problems) {
+        let fixed = self.plans.iter().filter(|plan| !plan.program().has_draws).count();
+        if 0 < fixed && fixed < self.plans.len() {
+            self.plans.retain(|plan| plan.program().has_draws);
+            let fixed = words::count(fixed, "entity");
+            problems.note(format_args!("not rolled: {fixed} with no random range"));
+        }
+    }
+
+    pub fn check_size(&self, most_values: usize) -> Result<(), Refusal> {
+        let cells = self.plans.iter().map(|plan| plan.stats.len().max(1) * plan.levels.len());
+        if cells.sum::<usize>() as u64 * self.count <= most_values as u64 {
+            return Ok(());
+        }
+        let message = format!("that is past the limit of {most_values} values in this command");
+        Err(Refusal::wrong_call(message, "roll fewer, or use `--summary`"))
+    }
+
+    /// Refuses a table for people whose headings, as wide in each row, would not fit in memory.
+    pub fn check_text(&self) -> Result<(), Refusal> {
+        let mut bytes = 0;
+        for plan in &self.plans {
+            let headings: usize =
+                plan.stats.iter().map(|&stat| plan.program().stats[stat].name.len()).sum();
+            bytes += plan.levels.len() * (plan.entity.name.len() + headings * self.count as usize);
+        }
+        if bytes <= limits::HELD_TEXT {
+            return Ok(());
+        }
+        let message =
+            format!("that is past the limit of {} bytes of names in a table", limits::HELD_TEXT);
+        Err(Refusal::wrong_call(message, "roll fewer, or write CSV, which is streamed"))
+    }
+
+    /// The names of all the stats that any roll has.
+    pub fn stats(&self) -> IndexSet<&str> {
+        let mut names = IndexSet::new();
+        for plan in &self.plans {
+            names.extend(plan.stats.iter().map(|&stat| &*plan.program().stats[stat].name));
+        }
+        names.extend(self.plans.iter().find_map(|plan| self.price_of(plan)));
+        names
+    }
+
+    /// Hands `consume` each roll in turn. An entity's rolls at a level end at their first fault.
+    pub fn each<'r, Error>(
+        &'r self,
+        progress: &dyn Progress,
+        problems: &mut Problems,
+        mut consume: impl FnMut(Roll<'r>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.begin(progress);
+        for plan in &self.plans {
+            let mut machine = plan.machine();
+            for &level in &plan.levels {
+                for index in 0..self.count {
+                    let frame = plan.roll(&mut machine, level, index).map_err(|error| vec![*error]);
+                    let Some(frame) = problems.take(frame) else { break };
+                    consume(self.read(plan, index, frame))?;
+                    progress.advance(1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn begin(&self, progress: &dyn Progress) {
+        let levels: usize = self.plans.iter().map(|plan| plan.levels.len()).sum();
+        progress.begin("rolling", levels * self.count as usize);
+    }
+
+    fn price_of(&self, plan: &RollPlan) -> Option<&'static str> {
+        self.price.filter(|price| plan.entity.is_item && plan.program().stat(price).is_some())
+    }
+
+    fn read<'a>(&self, plan: &'a RollPlan, index: u64, frame: Frame) -> Roll<'a> {
+        let (program, price_name) = (plan.program(), self.price_of(plan));
+        let present = |value| plan.entity.profile.precision.present(value);
+        let (mut stats, mut stat_levels, mut draws) =
+            (IndexMap::new(), IndexMap::new(), IndexMap::new());
+        for stat in plan.stats_at(frame.level()).filter(|stat| Some(&*stat.name) != price_name) {
+            stats.insert(&*stat.name, frame.stat(stat));
+            if let Some((_, x)) =
+                frame.steps(stat).find_map(|(step, _)| frame.curve_reads(step).next())
+            {
+                stat_levels.insert(&*stat.name, present(x));
+            }
+        }
+        for (name, reg) in program.inputs.iter().filter(|(_, reg)| program.is_random(*reg)) {
+            draws.insert(name.as_str(), present(frame.get(*reg)));
+        }
+        let price = price_name.and_then(|name| program.stat(name));
+        Roll {
+            entity: plan.entity.name,
+            number: index + 1,
+            level: present(frame.own_level()),
+            stats,
+            stat_levels,
+            tags: plan.entity.tags_at(frame.level()),
+            price: price.map(|price| frame.stat(&program.stats[price])),
+            price_name: price_name.unwrap_or_default(),
+            draws,
+        }
+    }
+}
+
+impl<'a> Roll<'a> {
+    /// The names of its stats, with its price as the last of them.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.stats.keys().copied().chain(self.price.map(|_| self.price_name))
+    }
+
+    pub fn value(&self, name: &str) -> Option<f64> {
+        self.stats.get(name).copied().or(self.price.filter(|_| name == self.price_name))
+    }
+}

@@ -1,0 +1,153 @@
+//! Which entities, stats and levels a question is about.
+
+use indexmap::IndexSet;
+
+use crate::analysis::project::Project;
+use crate::base::{glob, words};
+use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
+use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, With};
+use crate::front::glest;
+use crate::ir::LevelList;
+
+/// A selection as a user words it. What is empty selects everything.
+#[derive(Clone, Default)]
+pub struct Query {
+    /// Names or patterns, as are the stats.
+    pub entities: Vec<String>,
+    pub stats: Vec<String>,
+    pub levels: Option<LevelList>,
+    pub bases: Vec<(String, f64)>,
+    pub with: Vec<With>,
+    pub dice: Dice,
+    pub show: Show,
+}
+
+#[derive(Clone)]
+pub struct Selection<'p> {
+    pub project: &'p Project,
+    pub subjects: Vec<Subject>,
+    /// Whether the entities were named, and are not simply all.
+    pub is_narrowed: bool,
+    pub setup: Setup,
+    pub dice: Dice,
+    pub levels: Option<LevelList>,
+    pub show: Show,
+    stats: Vec<String>,
+}
+
+impl Project {
+    /// Every name must be one that the project has.
+    pub fn select(&self, query: &Query) -> Result<Selection<'_>, Refusal> {
+        let (selection, unknown) = self.select_known(query);
+        match unknown.into_iter().next() {
+            Some(error) => Err(Refusal::unknown_name(error)),
+            None => Ok(selection),
+        }
+    }
+
+    /// Passes over the names that the project lacks, and gives an error for each.
+    pub(super) fn select_known(&self, query: &Query) -> (Selection<'_>, Vec<Diagnostic>) {
+        let (model, mut unknown) = (self.model(), Vec::new());
+        let subjects = subjects(model, &query.entities, &mut unknown);
+        let mut setup = Setup::default();
+        for with in &query.with {
+            match model.check_with(&with.name, Span::NOWHERE) {
+                Ok(()) => setup.with.push(with.clone()),
+                Err(error) => unknown.push(*error),
+            }
+        }
+        for (name, value) in &query.bases {
+            setup.given.push(Given::base(own_name(model, &subjects, name), *value));
+        }
+        let stats =
+            query.stats.iter().map(|name| own_name(model, &subjects, name).into()).collect();
+        let selection = Selection {
+            project: self,
+            subjects,
+            is_narrowed: !query.entities.is_empty(),
+            setup,
+            dice: query.dice,
+            levels: query.levels.clone(),
+            show: query.show,
+            stats,
+        };
+        for pattern in &selection.stats {
+            unknown.extend(selection.unknown_stat(pattern));
+        }
+        (selection, unknown)
+    }
+}
+
+fn subjects(model: &Model, patterns: &[String], unknown: &mut Vec<Diagnostic>) -> Vec<Subject> {
+    if patterns.is_empty() {
+        return model.shown().collect();
+    }
+    let mut subjects = IndexSet::new();
+    for pattern in patterns {
+        let matching = model.matching(pattern);
+        if matching.is_empty() {
+            unknown.push(model.no_such_entity(pattern, Span::NOWHERE));
+        }
+        subjects.extend(matching);
+    }
+    subjects.into_iter().collect()
+}
+
+/// The stat that `name` is a game's other spelling of, unless a subject has that very name.
+fn own_name<'a>(model: &Model, subjects: &[Subject], name: &'a str) -> &'a str {
+    let (alias, plain) = (glest::stat_name(name), Setup::default());
+    let has_name = |&subject: &Subject| model.resolve(subject, &plain).stats.contains_key(name);
+    if alias == name || subjects.iter().any(has_name) { name } else { alias }
+}
+
+impl<'p> Selection<'p> {
+    pub fn model(&self) -> &'p Model {
+        self.project.model()
+    }
+
+    pub(super) fn resolve(&self, subject: Subject) -> Resolved<'_> {
+        self.model().resolve(subject, &self.setup)
+    }
+
+    pub(super) fn entities(&self) -> impl Iterator<Item = Resolved<'_>> {
+        self.subjects.iter().map(|&subject| self.resolve(subject))
+    }
+
+    /// The places of the entity's selected stats, unless stats are named and it has none of them.
+    pub(super) fn stats_of(&self, entity: &Resolved) -> Option<Vec<usize>> {
+        if self.stats.is_empty() {
+            return Some(stats_matching(entity, "*"));
+        }
+        let stats: IndexSet<_> =
+            self.stats.iter().flat_map(|it| stats_matching(entity, it)).collect();
+        (!stats.is_empty()).then(|| stats.into_iter().collect())
+    }
+
+    fn unknown_stat(&self, pattern: &str) -> Option<Diagnostic> {
+        let mut names = IndexSet::new();
+        for entity in self.entities() {
+            if !stats_matching(&entity, pattern).is_empty() {
+                return None;
+            }
+            names.extend(entity.stats.into_keys());
+        }
+        let message = format!("no selected entity has a stat `{pattern}`");
+        let help = words::suggest(pattern, names.iter().copied());
+        Some(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help))
+    }
+}
+
+/// A hidden stat is selected only by its whole name. A skill's also goes by the part after the dot.
+fn stats_matching(entity: &Resolved, pattern: &str) -> Vec<usize> {
+    if let Some(exact) = entity.stats.get_index_of(pattern).filter(|_| pattern != "*") {
+        return vec![exact];
+    }
+    let mut matching = Vec::with_capacity(entity.stats.len());
+    for (place, (name, stat)) in entity.stats.iter().enumerate() {
+        let is_last_part = || name.rsplit_once('.').is_some_and(|(_, last)| last == pattern);
+        if !stat.options.is_hidden() && (glob::matches(pattern, name) || is_last_part()) {
+            matching.push(place);
+        }
+    }
+    matching
+}

@@ -1,0 +1,74 @@
+//! Which of a project's faults concern the question that was asked.
+
+use std::collections::HashSet;
+
+use super::select::Selection;
+use crate::analysis::project::Project;
+use crate::diagnostic::{Diagnostic, Problems};
+use crate::lint;
+
+/// How many stats of the entities that were not selected are compiled, to count their errors.
+const MOST_OTHER_STATS: usize = 200_000;
+
+/// What a question is about.
+#[derive(Clone, Copy)]
+pub enum Focus<'a> {
+    Everything,
+    Selected(&'a Selection<'a>),
+    Curve(&'a str),
+}
+
+pub struct Verdict {
+    /// Those of loading and of computing, less what the files allow.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many errors there are in what was not asked about.
+    pub errors_elsewhere: usize,
+    pub has_failed: bool,
+}
+
+impl Project {
+    pub fn verdict(&self, focus: Focus, problems: Problems) -> Verdict {
+        let model = self.model();
+        let mut all = self.loaded.report.clone().finish();
+        all.extend(problems.found.finish());
+        let mut diagnostics = lint::without_allowed(all, model, &[]);
+        let mut elsewhere = Vec::new();
+        if let Some(names) = self.names_in(focus) {
+            let is_elsewhere = |it: &mut Diagnostic| {
+                !it.subjects.is_empty() && !it.subjects.iter().any(|name| names.contains(&**name))
+            };
+            elsewhere.extend(diagnostics.extract_if(.., is_elsewhere).filter(Diagnostic::is_error));
+            let others = model.subjects().filter(|&subject| !names.contains(model.name(subject)));
+            elsewhere.extend(model.formula_errors(others, MOST_OTHER_STATS));
+        }
+        // What broke a selected entity may lie in another that it reads.
+        if problems.has_failed && !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.append(&mut elsewhere);
+        }
+        let places: HashSet<_> = elsewhere.iter().map(|error| error.span).collect();
+        let has_failed = problems.has_failed || diagnostics.iter().any(Diagnostic::is_error);
+        Verdict { diagnostics, errors_elsewhere: places.len(), has_failed }
+    }
+
+    /// The names of the definitions and files that have a part in the focus; `None` if all have.
+    fn names_in<'s>(&'s self, focus: Focus<'s>) -> Option<HashSet<&'s str>> {
+        let selection = match focus {
+            Focus::Selected(selection) if selection.is_narrowed => selection,
+            Focus::Curve(name) => return Some([name].into()),
+            _ => return None,
+        };
+        let model = self.model();
+        let mut names: HashSet<_> =
+            selection.setup.with.iter().map(|it| it.name.as_str()).collect();
+        let worn: Vec<_> = names.iter().filter_map(|name| model.find(name)).collect();
+        for &subject in selection.subjects.iter().chain(&worn) {
+            for name in model.makers(subject) {
+                let entity = model.rules.entities.get(name);
+                let file = entity.and_then(|entity| self.sources().get(entity.span.file));
+                names.insert(name);
+                names.extend(file.map(|file| file.name.as_str()));
+            }
+        }
+        Some(names)
+    }
+}

@@ -1,0 +1,59 @@
+//! `eval`'s JSON, with a line for each level.
+//!
+//! It is written by hand, since serde would escape each stat's name anew for each of what may be
+//! hundreds of millions of cells.
+
+use std::io::{self, Write};
+
+use crate::eval::StatTable;
+use crate::syntax::json::{push_number, quote_printably};
+
+pub fn opening(seed: u64) -> String {
+    format!("{{\"seed\": {seed}, \"entities\": [")
+}
+
+pub const SEPARATOR: &str = ",";
+pub const CLOSING: &str = "\n]}\n";
+
+pub fn write_entity(out: &mut dyn Write, table: &StatTable) -> io::Result<()> {
+    write!(out, "\n  {{\"name\": {}, \"levels\": [", quote_printably(table.name()))?;
+    let columns: Vec<_> = table
+        .columns()
+        .map(|(stat, values)| (quote_printably(&stat.name) + ": ", values))
+        .collect();
+    let mut line = Vec::new();
+    for (row, &level) in table.levels.iter().enumerate() {
+        line.clear();
+        if row > 0 {
+            line.push(b',');
+        }
+        push_level(&mut line, table, level);
+        line.extend_from_slice(b", \"stats\": {");
+        let stats_start = line.len();
+        for (key, values) in columns.iter().filter(|(_, values)| values[row].is_finite()) {
+            if line.len() > stats_start {
+                line.extend_from_slice(b", ");
+            }
+            line.extend_from_slice(key.as_bytes());
+            push_number(&mut line, values[row]);
+        }
+        line.extend_from_slice(b"}}");
+        out.write_all(&line)?;
+    }
+    write!(out, "\n  ]}}")
+}
+
+/// Opens a level's object, and adds its rank.
+fn push_level(line: &mut Vec<u8>, table: &StatTable, level: f64) {
+    line.extend_from_slice(b"\n    {\"level\": ");
+    push_number(line, level);
+    let Some(rank) = table.program.rank_at(level) else { return };
+    if let Some(name) = &rank.name {
+        line.extend_from_slice(b", \"name\": ");
+        line.extend_from_slice(quote_printably(name).as_bytes());
+    }
+    if let Some(kills) = rank.kills {
+        line.extend_from_slice(b", \"kills\": ");
+        push_number(line, kills);
+    }
+}
