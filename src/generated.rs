@@ -7,8 +7,9 @@ use crate::base::limits;
 use crate::diagnostic::codes::{self, Example};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::Dice;
+use crate::files::{self, Store};
 use crate::ir::{Engine, Keyword};
-use crate::load::{self, Options, Store};
+use crate::load::{self, Options};
 use crate::syntax::decode;
 use crate::{emit, lint};
 
@@ -98,7 +99,7 @@ fn the_manual_of_diagnostics_is_fresh() {
         write!(page, "\n## {title}\n").unwrap();
         for codes::Code { name, about, example } in codes {
             let Diagnostic { severity, message, .. } = bad_findings(example).remove(0);
-            let language = load::extension(example.file.as_ref());
+            let language = files::extension(example.file.as_ref());
             let language = if ["ron", "xml"].contains(&&*language) { &language } else { "json" };
             let beside = crate::base::words::list(example.beside.iter().map(|(name, _)| name));
             let setting = [

@@ -41,6 +41,7 @@ mod diagnostic;
 #[cfg(feature = "cli")]
 mod emit;
 mod eval;
+mod files;
 mod front;
 #[cfg(all(test, feature = "cli"))]
 mod generated;

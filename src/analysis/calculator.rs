@@ -10,7 +10,6 @@ use super::project::Project;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::{Dice, Given, Machine, Program, Setup, StatTable, Subject};
-use crate::front::glest;
 
 /// The most cells that are computed ahead, so that looking them up needs no lock.
 const CELLS_AHEAD: usize = 1 << 16;
@@ -59,7 +58,8 @@ impl Calculator {
 
     pub fn stat(&self, name: &str) -> Answer<usize> {
         let program = self.program();
-        program.stat(name).or_else(|| program.stat(glest::stat_name(name))).ok_or_else(|| {
+        let alias = self.project.model().rules.conventions.alias_of(name);
+        program.stat(name).or_else(|| program.stat(alias?)).ok_or_else(|| {
             let message = format!("`{}` has no stat `{name}`", self.name());
             let help = words::suggest(name, program.stats.iter().map(|stat| &*stat.name));
             vec![codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help)]

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Sources;
 use crate::eval::Model;
-use crate::load::{self, Loaded, Options, Store};
+use crate::files::Store;
+use crate::load::{self, Loaded, Options};
 
 #[derive(Debug)]
 pub struct Project {

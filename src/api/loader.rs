@@ -2,8 +2,8 @@ use std::path::Path;
 
 use super::{Error, Rules};
 use crate::analysis::Origin;
+use crate::files::{self, Backing};
 use crate::ir::Engine;
-use crate::load::{self, Backing};
 
 /// Loads several files, folders or texts as one set of [`Rules`].
 ///
@@ -77,7 +77,7 @@ impl Loader {
         let path = Path::new(name);
         self.origin.store.insert(path, bytes);
         // A spreadsheet is loaded by the rule file that names it.
-        if !matches!(&*load::extension(path), "csv" | "tsv") {
+        if !matches!(&*files::extension(path), "csv" | "tsv") {
             self.origin.paths.push(path.into());
         }
         self

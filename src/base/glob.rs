@@ -2,6 +2,9 @@
 //!
 //! Brackets and braces are plain text, because games allow them in names.
 
+/// The pattern that every name matches.
+pub const EVERYTHING: &str = "*";
+
 pub fn is_pattern(text: &str) -> bool {
     text.contains(['*', '?'])
 }
@@ -12,7 +15,7 @@ pub fn literal_prefix(pattern: &str) -> &str {
 }
 
 pub fn matches(pattern: &str, name: &str) -> bool {
-    if pattern == "*" {
+    if pattern == EVERYTHING {
         return true;
     }
     let (mut pattern, mut name) = (pattern.chars(), name.chars());

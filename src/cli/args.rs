@@ -12,8 +12,10 @@ use crate::analysis::{Origin, Query};
 use crate::base::number;
 use crate::diagnostic::Severity;
 use crate::eval::{Dice, Draws, Show, With};
+use crate::files;
+use crate::front::Format;
 use crate::ir::{Engine, Keyword, LevelList};
-use crate::load::{self, Format, Options};
+use crate::load::{self, Options};
 
 const STANDARD_INPUT: &str = "<stdin>";
 
@@ -29,7 +31,7 @@ pub struct Input {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The format of the files that are named, where their extension and content do not tell
-    #[arg(long, value_name = "FORMAT", value_parser = keyword::<Format>())]
+    #[arg(long, value_name = "FORMAT", value_parser = input_format())]
     pub from: Option<Format>,
     /// Read and compute that game's files as the stock game does, not as its documentation says
     #[arg(long, value_parser = keyword::<Engine>())]
@@ -42,7 +44,7 @@ impl Input {
         let mut origin =
             Origin { store: console.guard.store(), paths: self.paths.clone(), options };
         if self.reads_standard_input() {
-            let bytes = load::read_limited(io::stdin()).map_err(|error| {
+            let bytes = files::read_limited(io::stdin()).map_err(|error| {
                 Stop::usage(format_args!("standard input cannot be read: {error}"), "name a file")
             })?;
             origin.store.insert(STANDARD_INPUT.as_ref(), bytes);
@@ -125,7 +127,7 @@ impl Output {
     }
 
     pub fn extension(&self) -> String {
-        self.file().map(load::extension).unwrap_or_default()
+        self.file().map(files::extension).unwrap_or_default()
     }
 
     /// The format that was named, or else the one that the file's extension names, or else `usual`.
@@ -165,6 +167,12 @@ pub enum RonOrXml {
 pub fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {
     PossibleValuesParser::new(K::WORDS)
         .try_map(|word| K::from_word(&word).ok_or("it is no such word"))
+}
+
+fn input_format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(load::formats().into_iter().map(|format| format.0)).try_map(|word| {
+        load::formats().into_iter().find(|format| format.0 == word).ok_or("it is no such word")
+    })
 }
 
 pub fn finite(text: &str) -> Result<f64, String> {

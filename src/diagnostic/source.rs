@@ -88,7 +88,7 @@ pub struct Source {
     pub encoding: &'static Encoding,
     /// Where to write a fix. Standard input and the entries of a pak have no such place.
     pub path: Option<PathBuf>,
-    /// The Starbound mod that the file came from.
+    /// The mod that the file came from.
     pub asset_source: Option<Arc<str>>,
     /// The file of an earlier mod that this one hides.
     pub replaces: Option<String>,

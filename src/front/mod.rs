@@ -1,5 +1,12 @@
-//! Trees to IR and diagnostics. A game's quirks of reading end here, and no stat is computed.
+//! A folder for each format, with all that is particular to it, and here what they share.
+//!
+//! A front end reads only through [`FileReader`], and knows no other front end.
 
+mod curve_files;
+mod encoding;
+mod file_reader;
+mod front_end;
+mod glance;
 pub mod glest;
 pub mod native;
 pub mod reldens;
@@ -7,13 +14,20 @@ pub mod starbound;
 
 use std::fmt::Display;
 
-use crate::base::limits;
+pub use curve_files::add_curve_files;
+pub use file_reader::{FileReader, path_beside};
+pub use front_end::{Document, Evidence, Format, FrontEnd, Lowered, Settings, Taken};
+
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
-use crate::ir::{self, EntityDef, Expr, LevelRange, Modifier, RuleSet, Stage};
+use crate::ir::{Expr, Modifier, Stage};
 use crate::syntax::Node;
 
-/// Reads a number from a game's JSON. One in quotes is a slip, of which `consequence` tells.
+// Rule files and Starbound's items must agree on these names, or `convert` would change a roll.
+pub const LEVEL_OFFSET: &str = "level_offset";
+pub const PRICE: &str = "price";
+
+/// Reads a number from a game's JSON. One in quotes is a recoverable fault, of which `consequence` tells.
 fn json_number(
     node: &Node,
     what: impl Display,
@@ -37,7 +51,7 @@ fn json_number(
     Some(number)
 }
 
-/// The known key that `key` is a slip for, in a file where most keys are none of levelmod's business.
+/// The known key that `key` is a typo for, in a file where most keys are none of levelmod's business.
 fn misspelling_of<'a>(key: &str, known: &[&'a str]) -> Option<&'a str> {
     let is_near = |known: &&str| {
         known.eq_ignore_ascii_case(key)
@@ -62,26 +76,6 @@ fn warn_of_misspelt_keys(object: &Node, known: &[&str], game: &str, report: &mut
             );
         }
     }
-}
-
-/// An entity with a stat for each of these curves, shown at every x that has a point.
-pub fn curve_file(rules: &RuleSet, curves: &[&str]) -> EntityDef {
-    let mut entity = EntityDef {
-        is_curve_file: true,
-        levels: Some(LevelRange::ALL),
-        is_fractional: Some(true),
-        ..EntityDef::default()
-    };
-    let mut xs = Vec::new();
-    for curve in curves.iter().filter_map(|name| rules.curves.get(*name)?.item.as_ref()) {
-        let Name { text, span } = &curve.name;
-        ir::insert(&mut entity.stats, text, *span, Expr::call(text, [Expr::level()], *span).into());
-        xs.extend(curve.xs.iter().filter(|x| x.abs() <= limits::LEVEL_MAGNITUDE));
-    }
-    xs.sort_by(f64::total_cmp);
-    xs.dedup();
-    entity.show = (!xs.is_empty()).then(|| xs.into_iter().collect());
-    entity
 }
 
 fn wildcard_as_stat(stat: &Name) -> Diagnostic {

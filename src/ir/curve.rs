@@ -94,7 +94,7 @@ impl Grid {
     }
 }
 
-/// A Starbound config function: at least one entry, by rising whole key.
+/// A table of values that are not interpolated: at least one entry, by rising whole key.
 #[derive(Debug)]
 pub struct Lookup {
     pub name: Name,

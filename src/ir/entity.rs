@@ -107,7 +107,7 @@ pub struct StatOptions {
     pub is_fixed: Option<bool>,
     /// The levels at which it has a value, if not all of the entity's.
     pub levels: Option<LevelRange>,
-    /// Where it is not the entity's: Starbound's scripts compute in doubles.
+    /// Where it is not the entity's, as when a game's script computes the stat.
     pub engine: Option<Engine>,
     /// Diagnostic codes that are not wanted for it.
     pub allowed: Vec<String>,

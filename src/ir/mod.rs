@@ -3,6 +3,7 @@
 //! It is declarative: templates, variants and names are kept as written, so that `convert` can
 //! write them back. The evaluator resolves them.
 
+mod conventions;
 mod curve;
 mod effect;
 mod entity;
@@ -12,6 +13,7 @@ mod modifier;
 
 use std::sync::Arc;
 
+pub use conventions::Conventions;
 pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
 pub use effect::{Case, Effect};
 pub use entity::{Base, Engine, EntityDef, Piece, Rounding, Series, StatDef, StatOptions};
@@ -104,6 +106,7 @@ pub struct RuleSet {
     /// Diagnostic codes that are not wanted in the file that names them.
     pub allowed: Vec<Name>,
     pub overrides: Vec<Override>,
+    pub conventions: Conventions,
 }
 
 impl RuleSet {
@@ -154,16 +157,9 @@ pub struct Expectation {
     pub that: Expr,
 }
 
-/// A value that a Starbound patch put in the place of another.
+/// A value that a patch put in the place of another.
 #[derive(Clone, Copy, Debug)]
 pub struct Override {
     pub new: Span,
     pub old: Span,
 }
-
-/// The input by which an entity's own level strays from the level asked for. `roll` reports it.
-pub const LEVEL_OFFSET: &str = "level_offset";
-/// The stat that `roll` reports apart from the others.
-pub const PRICE: &str = "price";
-/// The pattern by which a modifier acts on every stat.
-pub const EVERY_STAT: &str = "*";

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::eval::{Model, Resolved};
-use crate::ir::{Builtin, Callee, Definition, Expr, ExprKind, LEVEL_OFFSET};
+use crate::ir::{Builtin, Callee, Definition, Expr, ExprKind};
 
 /// Two stats, or two modifiers' names, that differ only in case, spaces or hyphens.
 pub fn look_alikes(resolved: &Resolved) -> Vec<Diagnostic> {
@@ -55,7 +55,7 @@ pub fn check_inputs(model: &Model, report: &mut Report) {
         let is_read = |name: &str| {
             read.contains(name)
                 || read.contains(&*name.replace(['-', ' '], "_"))
-                || name == LEVEL_OFFSET
+                || Some(name) == rules.conventions.level_offset
         };
         // `roll` shows a drawn input, whether or not anything reads it.
         for (name, Definition { span, .. }) in

@@ -31,11 +31,11 @@ impl Selection<'_> {
     /// Without an engine, a game's files give the numbers of its documentation, and a modder wants
     /// the game's. `origin` is where the selection's project came from.
     pub fn remark_on_other_engines(&self, origin: &Origin, problems: &mut Problems) {
-        if origin.options.engine.is_some() || !self.project.loaded.has_glest_units {
+        if origin.options.engine.is_some() {
             return;
         }
         let mut flags = Vec::new();
-        for &engine in &[Engine::Gae, Engine::MegaGlest] {
+        for &engine in &self.project.loaded.other_engines {
             if self.differs_under(engine, origin.clone()) {
                 flags.push(format!("--engine {}", engine.word()));
             }

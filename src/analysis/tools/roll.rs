@@ -8,14 +8,13 @@ use crate::base::progress::Progress;
 use crate::base::{limits, words};
 use crate::diagnostic::{Problems, Refusal};
 use crate::eval::{Compiled, Frame, RollPlan, Subject};
-use crate::ir::PRICE;
+use crate::ir::Conventions;
 
 /// So many rolls of each of some entities, at each of their levels.
 pub struct Rolls<'s> {
     pub plans: Vec<RollPlan<'s>>,
     pub count: u64,
-    /// What an item's price is called.
-    price: Option<&'static str>,
+    conventions: &'s Conventions,
 }
 
 #[derive(Serialize)]
@@ -59,7 +58,7 @@ impl Selection<'_> {
                 Refusal::unknown("no selected entity has that level", help)
             });
         }
-        Ok(Rolls { plans, count, price: Some(PRICE) })
+        Ok(Rolls { plans, count, conventions: &self.model().rules.conventions })
     }
 
     fn roll_plan(&self, subject: Subject) -> Compiled<Option<RollPlan<'_>>> {
@@ -154,7 +153,9 @@ impl Rolls<'_> {
     }
 
     fn price_of(&self, plan: &RollPlan) -> Option<&'static str> {
-        self.price.filter(|price| plan.entity.is_item && plan.program().stat(price).is_some())
+        self.conventions
+            .price
+            .filter(|price| plan.entity.is_item && plan.program().stat(price).is_some())
     }
 
     fn read<'a>(&self, plan: &'a RollPlan, index: u64, frame: Frame) -> Roll<'a> {
@@ -177,7 +178,7 @@ impl Rolls<'_> {
         Roll {
             entity: plan.entity.name,
             number: index + 1,
-            level: present(frame.own_level()),
+            level: present(frame.own_level(self.conventions.level_offset)),
             stats,
             stat_levels,
             tags: plan.entity.tags_at(frame.level()),

@@ -6,7 +6,6 @@ use crate::analysis::project::Project;
 use crate::base::{glob, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
 use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, With};
-use crate::front::glest;
 use crate::ir::LevelList;
 
 /// A selection as a user words it. What is empty selects everything.
@@ -94,10 +93,11 @@ fn subjects(model: &Model, patterns: &[String], unknown: &mut Vec<Diagnostic>) -
 }
 
 /// The stat that `name` is a game's other spelling of, unless a subject has that very name.
-fn own_name<'a>(model: &Model, subjects: &[Subject], name: &'a str) -> &'a str {
-    let (alias, plain) = (glest::stat_name(name), Setup::default());
+fn own_name<'a>(model: &'a Model, subjects: &[Subject], name: &'a str) -> &'a str {
+    let Some(alias) = model.rules.conventions.alias_of(name) else { return name };
+    let plain = Setup::default();
     let has_name = |&subject: &Subject| model.resolve(subject, &plain).stats.contains_key(name);
-    if alias == name || subjects.iter().any(has_name) { name } else { alias }
+    if subjects.iter().any(has_name) { name } else { alias }
 }
 
 impl<'p> Selection<'p> {

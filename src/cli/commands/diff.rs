@@ -10,8 +10,8 @@ use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::{Diagnostic, Problems};
+use crate::files::{Backing, Revision};
 use crate::ir::Engine;
-use crate::load::{Backing, Revision};
 use crate::render::changelog::Changelog;
 use crate::render::json;
 

@@ -8,8 +8,8 @@ use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::Outcome;
 use crate::diagnostic::{Refusal, codes};
-use crate::front::reldens::{Destination, Kind, generator};
-use crate::load::{self, Generator};
+use crate::front::reldens::{self, Destination, Kind, generator};
+use crate::load;
 
 #[derive(clap::Subcommand)]
 pub enum Job {
@@ -66,7 +66,10 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
     let paths = [&args.input].into_iter().chain(players).cloned().collect();
     let origin = Origin { store: console.guard.store(), paths, ..Origin::default() };
     console.progress.begin("reading", 0);
-    let Generator { loaded, job } = load::generator(&origin.store, kind, &origin.paths);
+    let (loaded, job) = load::load_with(&origin.store, |reader, rules| {
+        reldens::read_job(kind, &origin.paths, reader, rules)
+    });
+    let job = job.filter(|_| loaded.report.failures() == 0);
     let session = Session { console, output: &args.output, origin, project: Project { loaded } };
     session.run(|problems| {
         let (job, destination) = job.ok_or(Refusal::Faults(Vec::new()))?;

@@ -58,7 +58,7 @@ impl Format {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     let mut origin = args.input.origin(console)?;
-    origin.options.keeps_items = format == Format::Starbound;
+    origin.options.keeps_documents = format == Format::Starbound;
     let session = Session::load(origin, &args.output, console);
     session.run(|problems| {
         let mut query = args.select.query();
@@ -164,7 +164,8 @@ fn bake_items(
         return Err(Stop::usage("baking needs a folder to write to", "name one with `-o`"));
     };
     let loaded = &session.project.loaded;
-    let baked = bake::bake(&rolls.plans, rolls.count, &loaded.items, &loaded.sources, problems)?;
+    let baked =
+        bake::bake(&rolls.plans, rolls.count, &loaded.documents, &loaded.sources, problems)?;
     session.conclude(focus, problems)?;
     let files: Vec<_> =
         baked.files.into_iter().map(|(path, text)| (folder.join(path), text)).collect();

@@ -15,7 +15,7 @@ pub use replacement::Replacement;
 use replacement::naming;
 
 use super::stop::{Outcome, Stop};
-use crate::load::{Inputs, Store};
+use crate::files::{Inputs, Store};
 
 #[derive(Default)]
 pub struct Guard {

@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
 use crate::eval::program::{Action, Note, Program, StatPlan, TracedStep};
-use crate::ir::{Curve, LEVEL_OFFSET, Stage, When};
+use crate::ir::{Curve, Stage, When};
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -24,9 +24,10 @@ impl<'a> Frame<'a> {
         self.get(Code::LEVEL)
     }
 
-    /// The level with the entity's own offset from it.
-    pub fn own_level(self) -> f64 {
-        self.level() + self.program().input(LEVEL_OFFSET).map_or(0.0, |offset| self.get(offset))
+    /// The level, plus the value of the input called `offset` if the entity has one.
+    pub fn own_level(self, offset: Option<&str>) -> f64 {
+        let input = offset.and_then(|name| self.program().input(name));
+        self.level() + input.map_or(0.0, |input| self.get(input))
     }
 
     pub fn entity(self) -> &'a str {

@@ -1,6 +1,8 @@
 //! Glest units, levels and upgrades, read as the wiki, GAE or MegaGlest reads them.
 
 mod block;
+mod folders;
+mod front_end;
 mod levels;
 mod reader;
 mod unit;
@@ -8,6 +10,7 @@ mod upgrade;
 
 use std::collections::HashMap;
 
+pub use front_end::{FORMAT, Glest};
 pub use levels::ranks_in_rule_file;
 use reader::Reader;
 
@@ -46,16 +49,18 @@ struct KnownUnit {
     faction: Option<Faction>,
 }
 
-/// The name that a stat goes by, whichever way a regeneration is spelt.
-pub fn stat_name(spelling: &str) -> &str {
-    match spelling {
-        "hp-regeneration" => "hp-regen",
-        "ep-regeneration" => "ep-regen",
-        other => other,
+/// The games' spellings of two stats, each with the wiki's, which is the name that it goes by.
+const ALIASES: [(&str, &str); 2] =
+    [("hp-regeneration", "hp-regen"), ("ep-regeneration", "ep-regen")];
+
+fn stat_name(spelling: &str) -> &str {
+    match ALIASES.iter().find(|(alias, _)| *alias == spelling) {
+        Some((_, name)) => name,
+        None => spelling,
     }
 }
 
-pub fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Report) {
+fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Report) {
     let (units, upgrades): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| file.role == Role::Unit);
     let names = Names::new(&units);

@@ -3,11 +3,8 @@
 use super::reader::{Reader, Record};
 use super::shape;
 use crate::diagnostic::{Name, codes};
-use crate::front::glest;
 use crate::ir::{self, Engine, EntityDef, Keyword, LevelRange};
 use crate::syntax::Member;
-
-const GLEST_ENGINES: [Engine; 3] = [Engine::Exact, Engine::Gae, Engine::MegaGlest];
 
 impl Reader<'_> {
     pub(super) fn entity(&mut self, Member { key: name, node }: &Member) -> EntityDef {
@@ -68,7 +65,7 @@ impl Reader<'_> {
     fn engine(&mut self, record: &Record) -> Option<Engine> {
         let own: Engine = self.word(record, "engine")?;
         if let Some(asked) = self.context.engine.filter(|&asked| asked != own)
-            && [own, asked].iter().all(|engine| GLEST_ENGINES.contains(engine))
+            && (self.context.games.share_files)(own, asked)
         {
             let (own, asked) = (own.word(), asked.word());
             let span = record.get("engine").map_or(record.node.span, |engine| engine.span);
@@ -90,7 +87,7 @@ impl Reader<'_> {
             .filter(|(owner, _)| *owner == name.span)
             .map(|(_, block)| block);
         let Some(block) = blocks.next() else { return };
-        let ranks = glest::ranks_in_rule_file(block, entity.engine, self.report);
+        let ranks = (self.context.games.read_ranks)(block, entity.engine, self.report);
         entity.levels.get_or_insert(LevelRange::new(0.0, ranks.len() as f64));
         entity.groups.extend(ranks);
         if let Some(second) = blocks.next() {

@@ -6,6 +6,7 @@ mod effect;
 mod entity;
 pub mod formula;
 mod from_xml;
+mod front_end;
 mod modifier;
 mod reader;
 pub mod shape;
@@ -14,12 +15,13 @@ mod stat;
 
 use std::collections::HashMap;
 
+pub use front_end::{Native, RON, XML};
 use reader::{Reader, Record};
 
 use crate::base::number::Shortest;
 use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
 use crate::ir::{
-    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Named, Precedence, RuleSet,
+    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, Named, Precedence, RuleSet,
 };
 use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::{self, Damage};
@@ -140,13 +142,23 @@ fn is_readable(version: Option<(Option<f64>, Span)>, root: Span, report: &mut Re
     false
 }
 
-/// What lowering needs from the loader.
+/// What rule files borrow from the games' front ends.
+#[derive(Clone, Copy)]
+pub struct Games {
+    /// Reads a game's `<levels>` block, for an entity of that engine, as a group for each rank.
+    pub read_ranks: fn(&Element, Option<Engine>, &mut Report) -> Vec<Group>,
+    /// Whether two engines compute the same game's files.
+    pub share_files: fn(Engine, Engine) -> bool,
+}
+
+/// What lowering needs besides the document.
 pub struct Context<'a> {
     pub sources: &'a Sources,
     /// Each CSV file that could be read, by its path as written.
     pub spreadsheets: &'a HashMap<String, FileId>,
     /// The engine that the caller named.
     pub engine: Option<Engine>,
+    pub games: Games,
 }
 
 pub fn lower(document: &Document, context: &Context, rules: &mut RuleSet, report: &mut Report) {

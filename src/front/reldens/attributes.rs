@@ -6,12 +6,12 @@ use std::collections::HashSet;
 
 use super::{check_keys, lenient_number, max_level, members, required, strict_number};
 use crate::base::number::{self, Shortest};
-use crate::base::{limits, words};
+use crate::base::{glob, limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, past_limit};
 use crate::front::{game_modifier, wildcard_as_stat};
 use crate::ir::{
-    self, Builtin, Case, EVERY_STAT, Effect, Engine, EntityDef, Expr, Function, Group, LevelRange,
-    Modifier, Named, RuleSet, Stage, StatDef, StatOptions, When,
+    self, Builtin, Case, Effect, Engine, EntityDef, Expr, Function, Group, LevelRange, Modifier,
+    Named, RuleSet, Stage, StatDef, StatOptions, When,
 };
 use crate::syntax::{Member, Node, Value, json};
 
@@ -144,7 +144,7 @@ fn is_within_limits(layout: &Layout, root: &Node, report: &mut Report) -> bool {
 }
 
 fn stat(Member { key, node }: &Member, is_copied: bool, report: &mut Report) -> StatDef {
-    if key.text == EVERY_STAT {
+    if key.text == glob::EVERYTHING {
         report.add(wildcard_as_stat(key));
     }
     if is_copied && node.as_text().and_then(|text| number::parse(text.trim())).is_none() {
@@ -339,7 +339,7 @@ fn range(node: &Node, owner: &Name, report: &mut Report) -> Option<[Expr; 2]> {
 }
 
 fn on_every_stat(factor: Expr) -> Modifier {
-    game_modifier(EVERY_STAT, Span::NOWHERE, Stage::Final, factor)
+    game_modifier(glob::EVERYTHING, Span::NOWHERE, Stage::Final, factor)
 }
 
 fn group(note: &str, when: When, modifiers: Vec<Modifier>) -> Group {

@@ -1,16 +1,23 @@
 //! The inputs of Reldens' three generators, and of its objects importer.
 
 pub mod attributes;
+mod front_end;
 #[cfg(feature = "cli")]
 pub mod generator;
+mod job;
 pub mod monsters;
 pub mod objects;
 pub mod players;
 
 use std::fmt::Display;
 
+pub use front_end::{FORMAT, Reldens};
+pub use job::read_job;
+
 use crate::base::{limits, number};
-use crate::diagnostic::{Name, Report, codes, past_limit};
+use crate::diagnostic::{FileId, Name, Report, codes, past_limit};
+use crate::front::FileReader;
+use crate::syntax::json::Dialect;
 use crate::syntax::{Member, Node, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +31,7 @@ pub enum Kind {
 }
 
 /// No file names its kind; these keys tell.
-pub const TELLING_KEYS: [(Kind, &[&str]); 5] = [
+const TELLING_KEYS: [(Kind, &[&str]); 5] = [
     (Kind::Attributes, &["templateBase", "typeTemplates", "typesVariations"]),
     (Kind::Players, &["startExp", "baseGrowthFactor"]),
     (Kind::Monsters, &["decrementProportionPerLevel", "variations"]),
@@ -41,6 +48,13 @@ impl Kind {
         let told = TELLING_KEYS.iter().find(|(_, keys)| is_told(keys)).map(|&(kind, _)| kind);
         told.or_else(|| is_table().then_some(Self::Generated))
     }
+}
+
+/// The file's tree as JavaScript holds it.
+fn parse(file: FileId, reader: &mut FileReader) -> Option<Node> {
+    let mut root = reader.parse_json(file, Dialect::Reldens)?;
+    sort_keys(&mut root);
+    Some(root)
 }
 
 /// Puts every object's keys in JavaScript's order: whole numbers first, rising.

@@ -6,10 +6,8 @@ use super::patch::{Nulls, merge};
 use super::{Lowering, effects, number_at, proposal, text};
 use crate::base::{limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, cycle, past_limit};
-use crate::front::game_modifier;
-use crate::ir::{
-    self, Builtin, Definition, EntityDef, Expr, Group, LEVEL_OFFSET, Modifier, Stage, StatDef,
-};
+use crate::front::{LEVEL_OFFSET, game_modifier};
+use crate::ir::{self, Builtin, Definition, EntityDef, Expr, Group, Modifier, Stage, StatDef};
 use crate::syntax::{Member, Node, Value};
 
 const NPC_CURVES: [(&str, Stage, &str); 4] = [

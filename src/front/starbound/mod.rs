@@ -1,20 +1,25 @@
-//! Starbound's curves, items, monsters and NPCs, once they are patched.
+//! Starbound's curves, items, monsters and NPCs, and the mods that they come in.
 
+mod asset_paths;
 #[cfg(feature = "cli")]
 pub mod bake;
 mod creature;
 mod effects;
+mod front_end;
 mod functions;
 mod item;
-pub mod patch;
+mod patch;
+mod patcher;
 mod pointer;
 mod proposal;
 mod scripted;
+mod stack;
 
 use std::collections::HashMap;
 use std::fmt::Display;
 
 pub use effects::NUMBER_KEYS;
+pub use front_end::{FORMAT, Starbound};
 pub use proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 
 use crate::base::words;

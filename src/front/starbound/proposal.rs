@@ -4,7 +4,8 @@ use super::effects::{self, Effect};
 use super::{Lowering, list, number, number_at};
 use crate::base::number::{Shortest, is_whole};
 use crate::diagnostic::{Name, Report, codes};
-use crate::ir::{self, Builtin, EntityDef, Expr, LEVEL_OFFSET, Modifier, Stage};
+use crate::front::LEVEL_OFFSET;
+use crate::ir::{self, Builtin, EntityDef, Expr, Modifier, Stage};
 use crate::syntax::Node;
 
 pub const POWER_BONUS: &str = "powerBonus";

@@ -3,7 +3,8 @@
 use super::proposal::Proposal;
 use super::{Lowering, number_at};
 use crate::diagnostic::{Report, codes};
-use crate::ir::{self, Engine, EntityDef, Expr, PRICE, Rounding, StatDef, StatOptions};
+use crate::front::PRICE;
+use crate::ir::{self, Engine, EntityDef, Expr, Rounding, StatDef, StatOptions};
 use crate::syntax::Node;
 
 const PRICE_CURVE: &str = "itemLevelPriceMultiplier";

@@ -10,11 +10,11 @@ use by_variation::Variation;
 use object::Object;
 
 use super::attributes::Layout;
+use super::job::Job;
 use crate::base::parallel::Workers;
 use crate::diagnostic::Problems;
 use crate::eval::{Compiled, Dice, Model, Setup, StatTable, Subject};
 use crate::ir::LevelList;
-use crate::load::Job;
 use crate::syntax::json;
 
 /// `model` holds the rules of the job's input, and nothing else.

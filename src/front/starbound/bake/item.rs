@@ -6,8 +6,8 @@ use crate::eval::{Frame, Resolved};
 use crate::front::starbound::{
     ARMOR_EXTENSIONS, NUMBER_KEYS, POWER_BONUS, PROPOSAL_KEYS, variant_input,
 };
-use crate::ir::{PRICE, Stage};
-use crate::load::Item;
+use crate::front::{Document, LEVEL_OFFSET, PRICE};
+use crate::ir::Stage;
 use crate::syntax::json::{self, Layout};
 use crate::syntax::{Member, Node, Value};
 
@@ -19,11 +19,11 @@ pub struct BakedItem {
 }
 
 /// Whether the item is armor, or an active item that says which armor it makes.
-pub fn is_bakeable(item: &Item) -> bool {
+pub fn is_bakeable(item: &Document) -> bool {
     extension(item).is_some()
 }
 
-fn extension(item: &Item) -> Option<&'static str> {
+fn extension(item: &Document) -> Option<&'static str> {
     let own = item.path.rsplit('.').next().unwrap_or_default();
     let named = |name: &str| {
         ARMOR_EXTENSIONS.into_iter().find(|extension| extension.eq_ignore_ascii_case(name))
@@ -34,7 +34,7 @@ fn extension(item: &Item) -> Option<&'static str> {
 /// `frame` is traced. `suffix` sets the roll's name apart; without one, the file takes its source's
 /// place when it is loaded after it.
 pub fn bake(
-    item: &Item,
+    item: &Document,
     resolved: &Resolved,
     frame: Frame,
     suffix: &str,
@@ -44,7 +44,7 @@ pub fn bake(
     let mut root = item.root.clone();
     let name = format!("{}{suffix}", root.get("itemName")?.as_text()?);
     set(&mut root, "itemName", name.as_str().into());
-    set(&mut root, "level", single_digits(frame.own_level()).into());
+    set(&mut root, "level", single_digits(frame.own_level(Some(LEVEL_OFFSET))).into());
     if let Some(price) = frame.program().stat(PRICE).filter(|_| root.get(PRICE).is_some()) {
         set(&mut root, PRICE, frame.stat(&frame.program().stats[price]).round().into());
     }
@@ -119,7 +119,7 @@ fn remove(object: &mut Node, keys: &[&str]) {
 }
 
 /// The plain and the leveled effects, each with the amount that its modifier came to.
-fn flat_effects(Item { root, path, .. }: &Item, frame: Frame) -> Node {
+fn flat_effects(Document { root, path, .. }: &Document, frame: Frame) -> Node {
     // Only armor has leveled effects.
     let lists = if path.to_lowercase().ends_with(".activeitem") { 1 } else { 2 };
     let stats = frame.program().stats.iter();

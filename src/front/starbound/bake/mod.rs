@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use crate::base::number::Shortest;
 use crate::diagnostic::{Problems, Refusal, Sources};
 use crate::eval::{Draws, RollPlan};
+use crate::front::Document;
 use crate::ir::Keyword;
-use crate::load::Item;
 
 /// Far more files than any mod has.
 const MOST_FILES: u64 = 100_000;
@@ -25,7 +25,7 @@ pub struct Baked {
 pub fn bake(
     plans: &[RollPlan],
     count: u64,
-    items: &HashMap<String, Item>,
+    items: &HashMap<String, Document>,
     sources: &Sources,
     problems: &mut Problems,
 ) -> Result<Baked, Refusal> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read, SeekFrom};
 
-use super::store::{Seekable, read_limited};
+use super::bytes::{Seekable, read_limited};
 use crate::base::limits;
 
 const LONGEST_PATH: u64 = 4096;
@@ -11,8 +11,9 @@ pub struct Pak {
     file: Box<dyn Seekable>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Extent {
+#[derive(Debug)]
+pub struct PakEntry {
+    pub path: String,
     offset: u64,
     length: u64,
 }
@@ -22,7 +23,7 @@ impl Pak {
     pub fn open(
         mut file: Box<dyn Seekable>,
         wanted: impl Fn(&str) -> bool,
-    ) -> io::Result<(Self, Vec<(String, Extent)>)> {
+    ) -> io::Result<(Self, Vec<PakEntry>)> {
         let size = file.seek(SeekFrom::End(0))?;
         file.rewind()?;
         let mut header = Index(&mut file);
@@ -39,23 +40,19 @@ impl Pak {
         Ok((Self { file }, entries))
     }
 
-    pub fn read(&mut self, Extent { offset, length }: Extent) -> io::Result<Vec<u8>> {
-        if length > limits::FILE_BYTES {
+    pub fn read(&mut self, entry: &PakEntry) -> io::Result<Vec<u8>> {
+        if entry.length > limits::FILE_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        self.file.seek(SeekFrom::Start(offset))?;
-        read_limited((&mut self.file).take(length))
+        self.file.seek(SeekFrom::Start(entry.offset))?;
+        read_limited((&mut self.file).take(entry.length))
     }
 }
 
 struct Index<R>(R);
 
 impl<R: Read> Index<R> {
-    fn entries(
-        &mut self,
-        size: u64,
-        wanted: impl Fn(&str) -> bool,
-    ) -> io::Result<Vec<(String, Extent)>> {
+    fn entries(&mut self, size: u64, wanted: impl Fn(&str) -> bool) -> io::Result<Vec<PakEntry>> {
         if self.bytes()? != *b"INDEX" {
             return Err(damaged("there is no index where its header points"));
         }
@@ -67,10 +64,10 @@ impl<R: Read> Index<R> {
                 return Err(damaged(&format!("its entry `{path}` reaches past its end")));
             }
             if wanted(&path) {
-                entries.push((path, Extent { offset, length }));
+                entries.push(PakEntry { path, offset, length });
             }
         }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(entries)
     }
 
@@ -132,8 +129,11 @@ impl<R: Read> Index<R> {
     }
 
     fn skip_map(&mut self, depth: usize) -> io::Result<()> {
-        (0..self.count()?)
-            .try_for_each(|_| self.skip_string().and_then(|()| self.skip_value(depth + 1)))
+        for _ in 0..self.count()? {
+            self.skip_string()?;
+            self.skip_value(depth + 1)?;
+        }
+        Ok(())
     }
 
     /// The metadata says nothing about stats, but must be stepped over.

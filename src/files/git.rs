@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-use super::store::{self, Entry};
+use super::path::{Entry, absolute, children, tidy};
 
 /// A pak is read from a revision whole, as git cannot seek in one.
 const LARGEST_OBJECT: u64 = 256 << 20;
@@ -25,35 +25,9 @@ pub struct Revision {
 impl Revision {
     /// The revision `name` of the repository that holds `near`.
     pub fn open(name: &str, near: &Path) -> io::Result<Self> {
-        let near = resolved(near);
-        let folder = near.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-        let root = resolved(
-            git(folder, &["rev-parse", "--show-toplevel"])?.trim_end_matches(['\n', '\r']).as_ref(),
-        );
-        // After `--end-of-options`, a name that starts with a dash is still a name.
-        let tree = git(
-            &root,
-            &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")],
-        )
-        .map_err(|_| io::Error::other("the repository has no such revision"))?;
-        let file = |line: &str| match line
-            .split_once('\t')
-            .map(|(about, path)| (about.split(' ').collect::<Vec<_>>(), path))?
-        {
-            (about, path) if about.len() == 3 && about[0].starts_with("100") => {
-                Some((path.into(), about[2].into()))
-            }
-            _ => None,
-        };
-        let files = git(&root, &["ls-tree", "-r", "-z", tree.trim()])?
-            .split('\0')
-            .filter_map(file)
-            .collect();
-        let ignored = git(
-            &root,
-            &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
-        )?;
-        let ignored = ignored.split_terminator('\0').map(PathBuf::from).collect();
+        let root = repository_root(near)?;
+        let files = files_in(name, &root)?;
+        let ignored = ignored_paths(&root)?;
         let mut reader = Command::new("git");
         reader
             .current_dir(&root)
@@ -86,7 +60,7 @@ impl Revision {
     pub fn list(&self, folder: &Path) -> Vec<(PathBuf, Entry)> {
         let Ok(folder) = self.within(folder) else { return Vec::new() };
         let files = self.files.range(folder.clone()..).map(|(file, _)| file);
-        store::children(files.take_while(|file| file.starts_with(&folder)), &folder)
+        children(files.take_while(|file| file.starts_with(&folder)), &folder)
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -131,13 +105,47 @@ impl Drop for Revision {
     }
 }
 
+fn repository_root(near: &Path) -> io::Result<PathBuf> {
+    let near = resolved(near);
+    let folder = near.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    let root = git(folder, &["rev-parse", "--show-toplevel"])?;
+    Ok(resolved(root.trim_end_matches(['\n', '\r']).as_ref()))
+}
+
+/// The object id of each ordinary file in the revision.
+fn files_in(revision: &str, root: &Path) -> io::Result<BTreeMap<PathBuf, String>> {
+    let tree = format!("{revision}^{{tree}}");
+    // After `--end-of-options`, a name that starts with a dash is still a name.
+    let tree = git(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &tree])
+        .map_err(|_| io::Error::other("the repository has no such revision"))?;
+    let mut files = BTreeMap::new();
+    for line in git(root, &["ls-tree", "-r", "-z", tree.trim()])?.split('\0') {
+        let Some((about, path)) = line.split_once('\t') else { continue };
+        let fields: Vec<_> = about.split(' ').collect();
+        // Links and submodules have other modes.
+        if let [mode, _kind, id] = fields[..]
+            && mode.starts_with("100")
+        {
+            files.insert(path.into(), id.into());
+        }
+    }
+    Ok(files)
+}
+
+fn ignored_paths(root: &Path) -> io::Result<Vec<PathBuf>> {
+    let query = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    Ok(git(root, &query)?.split_terminator('\0').map(PathBuf::from).collect())
+}
+
 /// The absolute path, through any links in the part of it that exists.
 fn resolved(path: &Path) -> PathBuf {
-    let path = store::tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
-    let through_links = |known: &Path| {
-        Some(store::tidy(&known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)))
-    };
-    path.ancestors().find_map(through_links).unwrap_or_else(|| path.clone())
+    let path = absolute(path);
+    for ancestor in path.ancestors() {
+        if let (Ok(real), Ok(rest)) = (ancestor.canonicalize(), path.strip_prefix(ancestor)) {
+            return tidy(&real.join(rest));
+        }
+    }
+    path
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> io::Result<String> {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Cursor, Read, Seek};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::bytes::{Seekable, read_limited};
 use super::git::Revision;
-use crate::base::limits;
+use super::path::{Entry, absolute, children, tidy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
@@ -41,25 +42,6 @@ pub enum Backing {
     Disk,
     Git(Arc<Revision>),
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Entry {
-    File,
-    Folder,
-    /// A link to a folder, which may lead back to where it is.
-    LinkedFolder,
-    /// A pipe or a device, which may never end.
-    Stream,
-}
-
-impl Entry {
-    pub fn is_folder(self) -> bool {
-        matches!(self, Self::Folder | Self::LinkedFolder)
-    }
-}
-
-pub trait Seekable: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Seekable for T {}
 
 impl Store {
     pub fn disk(inputs: Inputs) -> Self {
@@ -96,8 +78,10 @@ impl Store {
     }
 
     pub fn entry(&self, path: &Path) -> io::Result<Entry> {
+        if self.in_memory(path).is_some() {
+            return Ok(Entry::File);
+        }
         match self.backing(path) {
-            _ if self.in_memory(path).is_some() => Ok(Entry::File),
             Backing::Disk => fs::metadata(path).map(|found| entry_of(found.file_type())),
             Backing::Git(revision) => revision.entry(path),
             Backing::Nothing if children(self.memory.keys(), &tidy(path)).is_empty() => {
@@ -110,9 +94,7 @@ impl Store {
     /// A folder's entries, sorted by name.
     pub fn list(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Entry)>> {
         let mut entries = match self.backing(folder) {
-            Backing::Disk => {
-                fs::read_dir(folder)?.map(|entry| listed(&entry?)).collect::<io::Result<_>>()?
-            }
+            Backing::Disk => list_on_disk(folder)?,
             Backing::Git(revision) => revision.list(folder),
             Backing::Nothing => children(self.memory.keys(), &tidy(folder)),
         };
@@ -149,20 +131,10 @@ impl Store {
             Backing::Disk if self.is_on_disk(path) => {
                 fs::canonicalize(path).unwrap_or_else(|_| tidy(path))
             }
-            Backing::Git(_) => tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into())),
+            Backing::Git(_) => absolute(path),
             _ => tidy(path),
         }
     }
-}
-
-pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(8 << 10);
-    reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_BYTES {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    bytes.shrink_to_fit();
-    Ok(bytes)
 }
 
 fn not_given() -> io::Error {
@@ -177,49 +149,22 @@ fn entry_of(kind: fs::FileType) -> Entry {
     }
 }
 
-fn listed(entry: &fs::DirEntry) -> io::Result<(PathBuf, Entry)> {
-    let own = entry.file_type()?;
-    let kind = match own.is_symlink().then(|| fs::metadata(entry.path())) {
-        None => entry_of(own),
-        Some(Ok(target)) if target.is_dir() => Entry::LinkedFolder,
-        Some(Ok(target)) => entry_of(target.file_type()),
-        // A broken link is reported when something tries to read it.
-        Some(Err(_)) => Entry::File,
-    };
-    Ok((entry.file_name().into(), kind))
-}
-
-/// What lies directly in `folder`, among files known by their whole paths, in order.
-pub fn children<'a>(
-    files: impl Iterator<Item = &'a PathBuf>,
-    folder: &Path,
-) -> Vec<(PathBuf, Entry)> {
-    let child = |file: &PathBuf| {
-        let mut steps = file.strip_prefix(folder).ok()?.iter();
-        Some((
-            steps.next()?.into(),
-            if steps.next().is_some() { Entry::Folder } else { Entry::File },
-        ))
-    };
-    let mut children: Vec<_> = files.filter_map(child).collect();
-    children.dedup();
-    children
-}
-
-/// The path without `.`, and without `..` where a folder comes before it.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for step in path.components() {
-        match step {
-            Component::CurDir => {}
-            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
-            _ => tidy.push(step),
-        }
+fn list_on_disk(folder: &Path) -> io::Result<Vec<(PathBuf, Entry)>> {
+    let mut entries = Vec::new();
+    for found in fs::read_dir(folder)? {
+        let found = found?;
+        let kind = found.file_type()?;
+        let entry = if kind.is_symlink() { entry_behind(&found.path()) } else { entry_of(kind) };
+        entries.push((found.file_name().into(), entry));
     }
-    tidy
+    Ok(entries)
 }
 
-/// The file's extension in lower case, or nothing.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+fn entry_behind(link: &Path) -> Entry {
+    match fs::metadata(link) {
+        Ok(target) if target.is_dir() => Entry::LinkedFolder,
+        Ok(target) => entry_of(target.file_type()),
+        // A broken link is reported when something tries to read it.
+        Err(_) => Entry::File,
+    }
 }

@@ -1,0 +1,64 @@
+//! Paths, and what lies at them.
+
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Entry {
+    File,
+    Folder,
+    /// A link to a folder, which may lead back to where it is.
+    LinkedFolder,
+    /// A pipe or a device, which may never end.
+    Stream,
+}
+
+impl Entry {
+    pub fn is_folder(self) -> bool {
+        matches!(self, Self::Folder | Self::LinkedFolder)
+    }
+}
+
+/// What lies directly in `folder`, given the whole paths of some files in sorted order.
+pub fn children<'a>(
+    files: impl Iterator<Item = &'a PathBuf>,
+    folder: &Path,
+) -> Vec<(PathBuf, Entry)> {
+    let mut children = Vec::new();
+    for file in files {
+        let Ok(inside) = file.strip_prefix(folder) else { continue };
+        let mut steps = inside.iter();
+        let Some(name) = steps.next() else { continue };
+        let entry = if steps.next().is_some() { Entry::Folder } else { Entry::File };
+        children.push((name.into(), entry));
+    }
+    children.dedup();
+    children
+}
+
+/// The path without `.`, and without `..` where a folder comes before it.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for step in path.components() {
+        match step {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            _ => tidy.push(step),
+        }
+    }
+    tidy
+}
+
+/// The tidy path from the root, which follows no links.
+pub fn absolute(path: &Path) -> PathBuf {
+    tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
+}
+
+/// The file's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The path's last step, or nothing.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

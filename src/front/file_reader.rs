@@ -1,0 +1,203 @@
+//! The front ends' only way to files. Whatever cannot be read becomes a diagnostic here.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::UTF_8;
+
+use super::encoding;
+use crate::base::limits;
+use crate::diagnostic::{FileId, Name, Report, Source, Sources, Span, codes, past_limit};
+use crate::files::{Entry, Pak, PakEntry, Store};
+use crate::syntax::json::{self, Dialect};
+use crate::syntax::{Node, decode};
+
+/// Reads files, and holds their texts and all that has been said of them.
+///
+/// A parameter `asked_at` is the place in another file that names the path, or `Span::NOWHERE`.
+pub struct FileReader<'a> {
+    store: &'a Store,
+    pub sources: Sources,
+    pub report: Report,
+    /// The files and folders that were looked at, whether or not they exist.
+    pub looked_at: Vec<PathBuf>,
+    loaded: HashSet<PathBuf>,
+}
+
+impl<'a> FileReader<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self {
+            store,
+            sources: Sources::default(),
+            report: Report::default(),
+            looked_at: Vec::new(),
+            loaded: HashSet::new(),
+        }
+    }
+
+    /// What messages call the file.
+    pub fn name(&self, path: &Path) -> String {
+        self.store.name(path)
+    }
+
+    /// The same for every path that leads to the same file.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        self.store.identity(path)
+    }
+
+    /// Marks the path as loaded, and says whether it is so for the first time.
+    pub fn mark_loaded(&mut self, path: &Path) -> bool {
+        self.loaded.insert(self.identity(path))
+    }
+
+    /// Keeps output from overwriting a file, even if it is never read.
+    pub fn mark_input(&self, path: &Path) {
+        self.store.inputs.add(path);
+    }
+
+    /// What lies at a path that need not exist.
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
+        self.store.entry(path).ok()
+    }
+
+    /// What lies at a path that must exist.
+    pub fn required_entry(&mut self, path: &Path, asked_at: Span) -> Option<Entry> {
+        self.looked_at.push(path.into());
+        let entry = match self.store.entry(path) {
+            // Only the caller may name one, since it may never end.
+            Ok(Entry::Stream) if asked_at != Span::NOWHERE => {
+                Err(io::Error::other("it is a pipe or a device"))
+            }
+            entry => entry,
+        };
+        self.or_report(entry, self.name(path), asked_at)
+    }
+
+    /// A folder's entries, sorted by name, less what editors and version control leave about.
+    pub fn list(&mut self, folder: &Path) -> Vec<(PathBuf, Entry)> {
+        self.looked_at.push(folder.into());
+        let listed = self.or_report(self.store.list(folder), self.name(folder), Span::NOWHERE);
+        let mut entries = listed.unwrap_or_default();
+        entries.retain(|(name, _)| !name.to_string_lossy().starts_with(['.', '~']));
+        entries
+    }
+
+    pub fn read(&mut self, path: &Path, asked_at: Span) -> Option<FileId> {
+        let bytes = self.read_bytes(path, asked_at)?;
+        let file = self.add_source(self.name(path), bytes)?;
+        if self.store.is_on_disk(path) {
+            self.sources[file].path = Some(path.into());
+        }
+        Some(file)
+    }
+
+    pub fn read_bytes(&mut self, path: &Path, asked_at: Span) -> Option<Vec<u8>> {
+        self.or_report(self.store.read(path), self.name(path), asked_at)
+    }
+
+    /// The text of an ordinary file whose faults are not to be reported.
+    pub fn read_quietly(&self, path: &Path) -> Option<String> {
+        if self.entry(path)? != Entry::File {
+            return None;
+        }
+        let (text, _) = decode::decode(self.store.read(path).ok()?);
+        Some(text)
+    }
+
+    /// Reads a file only to see whether it holds rules.
+    pub fn peek(&mut self, path: &Path) -> Option<String> {
+        self.looked_at.push(path.into());
+        let bytes = self.store.peek(path);
+        if bytes.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::FileTooLarge) {
+            let span = self.placeholder(self.name(path));
+            let note = codes::LIMIT.note(span, "this file is too large to be searched for rules");
+            return self.report.fail(note.help("that is as it should be for a generated file"));
+        }
+        let (text, _) = decode::decode(self.or_report(bytes, self.name(path), Span::NOWHERE)?);
+        Some(text)
+    }
+
+    /// Opens a pak, and lists the entries whose paths are `wanted`.
+    pub fn open_pak(
+        &mut self,
+        path: &Path,
+        wanted: fn(&str) -> bool,
+        asked_at: Span,
+    ) -> Option<(Pak, Vec<PakEntry>)> {
+        let opened = self.store.open(path).and_then(|file| Pak::open(file, wanted));
+        self.or_report(opened, self.name(path), asked_at)
+    }
+
+    pub fn read_packed(&mut self, pak: &mut Pak, entry: &PakEntry, name: String) -> Option<FileId> {
+        let bytes = self.or_report(pak.read(entry), name.clone(), Span::NOWHERE)?;
+        self.add_source(name, bytes)
+    }
+
+    pub fn parse_json(&mut self, file: FileId, dialect: Dialect) -> Option<Node> {
+        let source = &self.sources[file];
+        self.report.extend(encoding::not_utf8(source, file, dialect.game()));
+        json::parse(&source.text, file, dialect, &mut self.report)
+    }
+
+    /// A place for what is said of a file, or a folder, whose text is not at hand.
+    pub fn placeholder(&mut self, name: String) -> Span {
+        self.sources.add(Source::new(name, String::new(), UTF_8)).start()
+    }
+
+    pub fn report_unknown_format(&mut self, file: FileId, help: &str) {
+        let message = "this is no kind of file that levelmod reads";
+        self.report.add(codes::UNKNOWN_FORMAT.error(file.start(), message).help(help));
+    }
+
+    fn add_source(&mut self, name: String, bytes: Vec<u8>) -> Option<FileId> {
+        let (text, encoding) = decode::decode(bytes);
+        let is_binary = text.chars().take(8).any(|it| it.is_control() && !it.is_whitespace());
+        if is_binary {
+            let span = self.placeholder(name);
+            let message = "this is not text in UTF-8, UTF-16 or Windows-1252";
+            let help = "save it as UTF-8; export a workbook as CSV, and unpack an archive";
+            return self.report.fail(codes::ENCODING.error(span, message).help(help));
+        }
+        Some(self.sources.add(Source::new(name, text, encoding)))
+    }
+
+    /// Gives what was read, or else reports that the file called `name` cannot be.
+    fn or_report<T>(&mut self, result: io::Result<T>, name: String, asked_at: Span) -> Option<T> {
+        let error = match result {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        let is_named_by_file = asked_at != Span::NOWHERE;
+        let span = if is_named_by_file { asked_at } else { self.placeholder(name.clone()) };
+        if error.kind() == io::ErrorKind::FileTooLarge {
+            return self.report.fail(past_limit(span, limits::FILE_BYTES >> 20, "MiB in a file"));
+        }
+        let (reason, help) = reason_and_help(&error, is_named_by_file);
+        let message = format!("`{name}` cannot be read: {reason}");
+        self.report.fail(codes::UNREADABLE.error(span, message).help(help))
+    }
+}
+
+fn reason_and_help(error: &io::Error, is_named_by_file: bool) -> (String, &'static str) {
+    match error.kind() {
+        io::ErrorKind::NotFound if error.raw_os_error().is_none() => {
+            (error.to_string(), "check the path's spelling")
+        }
+        io::ErrorKind::NotFound if is_named_by_file => (
+            "it does not exist".into(),
+            "a path here starts at the folder of the file that gives it",
+        ),
+        io::ErrorKind::NotFound => ("it does not exist".into(), "check the path's spelling"),
+        io::ErrorKind::InvalidData => {
+            (error.to_string(), "download or pack it again, or name its unpacked folder")
+        }
+        _ => (error.to_string(), "check that it is an ordinary file, and that you may read it"),
+    }
+}
+
+/// Where a path leads that is written in the file at `file`.
+pub fn path_beside(file: &Path, written: &Name) -> PathBuf {
+    // A backslash is what a path has on Windows, and the file should open anywhere.
+    file.with_file_name("").join(written.text.replace('\\', "/"))
+}

@@ -1,0 +1,39 @@
+//! What can be seen in a text without parsing it, to tell its format.
+
+use super::front_end::Evidence;
+
+/// The text from its first character that is neither blank nor in a comment.
+pub fn opening(text: &str) -> &str {
+    let mut text = text.trim_start_matches('\u{feff}');
+    loop {
+        text = text.trim_start();
+        let end = match text.get(..2) {
+            Some("//") => "\n",
+            Some("/*") => "*/",
+            _ => return text,
+        };
+        text = text.split_once(end).map_or("", |(_, rest)| rest);
+    }
+}
+
+pub fn has_json_key(text: &str, key: &str) -> bool {
+    text.contains(&format!("\"{key}\""))
+}
+
+/// What says that a file is XML, if anything does.
+pub fn xml_evidence(extension: &str, text: &str) -> Option<Evidence> {
+    if extension == "xml" {
+        Some(Evidence::Extension)
+    } else if opening(text).starts_with('<') {
+        Some(Evidence::Opening)
+    } else {
+        None
+    }
+}
+
+/// The name of the first XML element.
+pub fn xml_root(text: &str) -> Option<&str> {
+    let tag = text.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic))?;
+    let (name, _) = tag.split_once([' ', '>', '/', '\t', '\r', '\n'])?;
+    Some(name)
+}

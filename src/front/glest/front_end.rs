@@ -1,0 +1,208 @@
+//! Gathers units and upgrades, from factions and from files that come alone.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use super::{ALIASES, Faction, File, Role, folders};
+use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes};
+use crate::files::{self, Entry};
+use crate::front::{
+    Evidence, FileReader, Format, FrontEnd, Lowered, Settings, Taken, encoding, glance,
+};
+use crate::ir::Engine;
+use crate::syntax::decode;
+use crate::syntax::xml::{self, Document, Element};
+
+pub const FORMAT: Format = Format("glest");
+
+/// Without one of these, units are read as the wiki describes them.
+const GAMES: [Engine; 2] = [Engine::Gae, Engine::MegaGlest];
+
+type Parsed = Result<Document, Box<Diagnostic>>;
+
+pub struct Glest {
+    engine: Engine,
+    files: Vec<File>,
+}
+
+impl Glest {
+    pub fn new(settings: Settings) -> Self {
+        let game = settings.engine.filter(|engine| GAMES.contains(engine));
+        Self { engine: game.unwrap_or(Engine::Exact), files: Vec::new() }
+    }
+
+    fn add_faction(&mut self, folder: &Path, reader: &mut FileReader) {
+        let Some(folder) = self.folder_with_units(folder, reader) else { return };
+        let faction = folders::faction_at(&folder, true, reader);
+        for (group, role) in folders::GROUPS {
+            for member in folders::members(&folder.join(group), reader) {
+                self.add_member(&member, role, &faction, reader);
+            }
+        }
+    }
+
+    /// Adds the unit or the upgrade whose folder this is.
+    fn add_member(
+        &mut self,
+        folder: &Path,
+        role: Role,
+        faction: &Faction,
+        reader: &mut FileReader,
+    ) {
+        // If there is no such file, reading the one that should be there says so.
+        let path = folders::own_file(folder, reader)
+            .unwrap_or_else(|| folder.join(folders::own_file_name(folder)));
+        if !reader.mark_loaded(&path) {
+            return;
+        }
+        let file = reader.read(&path, Span::NOWHERE);
+        let document = file.and_then(|file| parse(file, reader));
+        let name = Name::new(files::file_name(folder), file.map_or(Span::NOWHERE, FileId::start));
+        self.files.push(File { name, role, document, faction: Some(faction.clone()) });
+    }
+
+    /// The faction's own folder, or the one that it links to.
+    fn folder_with_units(&self, faction: &Path, reader: &mut FileReader) -> Option<PathBuf> {
+        match read_link(faction, reader) {
+            Some(link) => self.follow_link(&link, faction, reader),
+            None => Some(faction.into()),
+        }
+    }
+
+    fn follow_link(&self, link: &Element, from: &Path, reader: &mut FileReader) -> Option<PathBuf> {
+        if self.engine == Engine::Gae {
+            let error = codes::BROKEN_LINK.error(link.span(), "GAE has no faction links");
+            return reader.report.fail(error.help("copy the faction here"));
+        }
+        let Some(tree) = link.child("techtree").and_then(|tree| tree.get("name")) else {
+            let error = codes::BROKEN_LINK.error(link.span(), "this link names no tech tree");
+            return reader.report.fail(error.help("write `<techtree name=\"…\"/>` in it"));
+        };
+        let target = folders::namesake_in(&tree.text, from, reader)?;
+        if !folders::has_units(&target, reader) {
+            let message = format!("there are no units at `{}`", target.display());
+            let error = codes::BROKEN_LINK.error(tree.span, message);
+            return reader.report.fail(error.help("the linked tech tree must lie beside this one"));
+        }
+        Some(target)
+    }
+
+    fn add_loose_file(&mut self, path: &Path, file: FileId, reader: &mut FileReader) {
+        let source = &reader.sources[file];
+        let parsed = xml::parse(&source.text, file);
+        let role = match role_of(&parsed, &source.text) {
+            Ok(role) => role,
+            Err(help) => return reader.report_unknown_format(file, help),
+        };
+        let name = Name::new(source.stem(), file.start());
+        let faction = folders::faction_around(path, reader);
+        let document = report_faults(parsed, file, reader);
+        self.files.push(File { name, role, document, faction });
+    }
+}
+
+impl FrontEnd for Glest {
+    fn tell_named(&self, extension: &str, text: &str) -> Option<(Format, Evidence)> {
+        Some((FORMAT, glance::xml_evidence(extension, text)?))
+    }
+
+    fn searches(&self, extension: &str) -> bool {
+        extension == "xml"
+    }
+
+    fn tell_found(&self, extension: &str, text: &str) -> Option<Format> {
+        if extension != "xml" {
+            return None;
+        }
+        matches!(glance::xml_root(text)?, "unit" | "levels" | "upgrade").then_some(FORMAT)
+    }
+
+    fn take_file(
+        &mut self,
+        path: &Path,
+        file: FileId,
+        _: Format,
+        reader: &mut FileReader,
+    ) -> Taken {
+        self.add_loose_file(path, file, reader);
+        Taken::Yes
+    }
+
+    fn take_folder(
+        &mut self,
+        folder: &Path,
+        entries: &mut Vec<(PathBuf, Entry)>,
+        reader: &mut FileReader,
+    ) -> bool {
+        if !folders::is_tree_or_faction(folder, entries, reader) {
+            return false;
+        }
+        let factions = folders::members(&folder.join("factions"), reader);
+        if factions.is_empty() {
+            self.add_faction(folder, reader);
+        }
+        for faction in factions {
+            self.add_faction(&faction, reader);
+        }
+        // Its other folders and XML files are the game's: models, sounds and old copies.
+        entries.retain(|(name, entry)| !entry.is_folder() && files::extension(name) != "xml");
+        true
+    }
+
+    fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
+        // A unit that has been converted to a rule file answers to them too.
+        lowered.rules.conventions.aliases.extend(ALIASES);
+        if self.files.iter().any(is_whole_unit) {
+            lowered.other_engines.extend(GAMES.into_iter().filter(|&game| game != self.engine));
+        }
+        let files = mem::take(&mut self.files);
+        super::lower(files, self.engine, &mut lowered.rules, &mut reader.report);
+    }
+}
+
+/// Whether it is a `<unit>`, and not a bare `<levels>`.
+fn is_whole_unit(file: &File) -> bool {
+    file.document.as_ref().is_some_and(|document| document.root.is("unit"))
+}
+
+/// What a file outside a faction is, or else advice for whoever named it.
+fn role_of(parsed: &Parsed, text: &str) -> Result<Role, &'static str> {
+    let Ok(document) = parsed else {
+        return Ok(if text.contains("<upgrade>") { Role::Upgrade } else { Role::Unit });
+    };
+    match document.root.name.text.as_str() {
+        "upgrade" => Ok(Role::Upgrade),
+        "unit" | "levels" => Ok(Role::Unit),
+        "faction" | "tech-tree" | "link" => Err("it holds no stats; name its folder"),
+        _ => Err("its root should be `<rules>`, `<unit>`, `<levels>` or `<upgrade>`"),
+    }
+}
+
+/// The root of the faction's own file, if that is a `<link>`.
+fn read_link(faction: &Path, reader: &mut FileReader) -> Option<Element> {
+    let path = folders::own_file(faction, reader)?;
+    let file = reader.read(&path, Span::NOWHERE)?;
+    let root = parse(file, reader)?.root;
+    root.is("link").then_some(root)
+}
+
+fn parse(file: FileId, reader: &mut FileReader) -> Option<Document> {
+    report_faults(xml::parse(&reader.sources[file].text, file), file, reader)
+}
+
+/// Reports what is wrong with the file's encoding and syntax, and gives the document if it parsed.
+fn report_faults(parsed: Parsed, file: FileId, reader: &mut FileReader) -> Option<Document> {
+    let (source, report) = (&reader.sources[file], &mut reader.report);
+    // The games pass over stray bytes, but cannot read UTF-16.
+    if decode::is_utf16(source.encoding) {
+        report.extend(encoding::not_utf8(source, file, "Glest"));
+    }
+    let root = parsed.as_ref().ok().map(|document| &document.root);
+    if let Some(fault) = encoding::check_xml(source, file, root) {
+        report.add(fault.about(source.stem()));
+    }
+    match parsed {
+        Ok(document) => Some(document),
+        Err(error) => report.fail(error.about(source.stem())),
+    }
+}

@@ -1,0 +1,163 @@
+//! Tells rule files from others, and reads the files that they name.
+
+use std::collections::HashMap;
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use super::{Context, Document, Games};
+use crate::diagnostic::FileId;
+use crate::front::{
+    Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken,
+    encoding, glance, path_beside,
+};
+use crate::ir::Engine;
+use crate::syntax::{ron, xml};
+
+pub const RON: Format = Format("ron");
+pub const XML: Format = Format("xml");
+
+pub struct Native {
+    engine: Option<Engine>,
+    games: Games,
+    /// The files whose includes are being loaded, the outermost first.
+    waiting: Vec<(PathBuf, Document)>,
+    /// Each comes after those that it includes.
+    files: Vec<RuleFile>,
+}
+
+struct RuleFile {
+    document: Document,
+    spreadsheets: HashMap<String, FileId>,
+}
+
+impl Native {
+    pub fn new(settings: Settings, games: Games) -> Self {
+        Self { engine: settings.engine, games, waiting: Vec::new(), files: Vec::new() }
+    }
+
+    fn take_ron(&mut self, path: &Path, file: FileId, reader: &mut FileReader) -> Taken {
+        let (source, report) = (&reader.sources[file], &mut reader.report);
+        report.extend(encoding::check_ron(source, file));
+        self.take_document(path, Document::from_ron(ron::parse(&source.text, file), report))
+    }
+
+    /// XML with another root than `<rules>` is left for a game.
+    fn take_xml(&mut self, path: &Path, file: FileId, reader: &mut FileReader) -> Taken {
+        let (source, report) = (&reader.sources[file], &mut reader.report);
+        if !source.text.contains("<rules") {
+            return Taken::No;
+        }
+        match xml::parse(&source.text, file) {
+            Ok(parsed) if parsed.root.is("rules") => {
+                report.extend(encoding::check_xml(source, file, Some(&parsed.root)));
+                self.take_document(path, Document::from_xml(parsed, report))
+            }
+            Ok(_) => Taken::No,
+            Err(error) => {
+                report.extend(encoding::check_xml(source, file, None));
+                report.add(*error);
+                Taken::Yes
+            }
+        }
+    }
+
+    /// `document` is `None` if the file could not be read, which has been reported.
+    fn take_document(&mut self, path: &Path, document: Option<Document>) -> Taken {
+        let Some(document) = document else { return Taken::Yes };
+        let includes = document.includes();
+        self.waiting.push((path.into(), document));
+        Taken::WithIncludes(includes)
+    }
+}
+
+impl FrontEnd for Native {
+    fn tell_named(&self, extension: &str, text: &str) -> Option<(Format, Evidence)> {
+        if extension == "ron" {
+            return Some((RON, Evidence::Extension));
+        }
+        if let Some(evidence) = glance::xml_evidence(extension, text) {
+            return Some((XML, evidence));
+        }
+        opens_as_ron(text).then_some((RON, Evidence::Opening))
+    }
+
+    fn searches(&self, extension: &str) -> bool {
+        matches!(extension, "ron" | "xml")
+    }
+
+    fn tell_found(&self, extension: &str, text: &str) -> Option<Format> {
+        match extension {
+            "ron" if is_ron_rule_file(text) => Some(RON),
+            "xml" if is_xml_rule_file(text) => Some(XML),
+            _ => None,
+        }
+    }
+
+    fn take_file(
+        &mut self,
+        path: &Path,
+        file: FileId,
+        format: Format,
+        reader: &mut FileReader,
+    ) -> Taken {
+        if format == RON {
+            self.take_ron(path, file, reader)
+        } else {
+            self.take_xml(path, file, reader)
+        }
+    }
+
+    fn after_includes(&mut self, reader: &mut FileReader) {
+        let Some((path, document)) = self.waiting.pop() else { return };
+        let spreadsheets = read_spreadsheets(&document, &path, reader);
+        self.files.push(RuleFile { document, spreadsheets });
+    }
+
+    fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
+        let rules = &mut lowered.rules;
+        rules.conventions.level_offset = Some(LEVEL_OFFSET);
+        rules.conventions.price = Some(PRICE);
+        for RuleFile { document, spreadsheets } in mem::take(&mut self.files) {
+            let context = Context {
+                sources: &reader.sources,
+                spreadsheets: &spreadsheets,
+                engine: self.engine,
+                games: self.games,
+            };
+            super::lower(&document, &context, rules, &mut reader.report);
+        }
+    }
+}
+
+fn opens_as_ron(text: &str) -> bool {
+    let value = ron::from_value(text);
+    glance::opening(text).starts_with("#![") || value.starts_with("Rules") || value.starts_with('(')
+}
+
+fn is_ron_rule_file(text: &str) -> bool {
+    ron::from_value(text).starts_with("Rules")
+        || text.contains("version") && text.contains("entities")
+}
+
+fn is_xml_rule_file(text: &str) -> bool {
+    glance::xml_root(text) == Some("rules") || text.contains("</rules>")
+}
+
+/// Each CSV file that the document names and that can be read, by its path as written.
+fn read_spreadsheets(
+    document: &Document,
+    document_path: &Path,
+    reader: &mut FileReader,
+) -> HashMap<String, FileId> {
+    let mut spreadsheets = HashMap::new();
+    for name in document.spreadsheets() {
+        let path = path_beside(document_path, &name);
+        if !spreadsheets.contains_key(&name.text)
+            && reader.required_entry(&path, name.span).is_some()
+            && let Some(file) = reader.read(&path, name.span)
+        {
+            spreadsheets.insert(name.text, file);
+        }
+    }
+    spreadsheets
+}

@@ -1,0 +1,162 @@
+//! Gathers Reldens' JSON files, and checks them against each other.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use super::attributes::{self, Layout};
+use super::monsters::Monsters;
+use super::{Destination, Kind, TELLING_KEYS, objects, parse, players};
+use crate::diagnostic::{FileId, Report, Span};
+use crate::eval::{Dice, Model, Setup, StatTable};
+use crate::front::{Evidence, FileReader, Format, FrontEnd, Lowered, Taken, glance};
+use crate::syntax::Node;
+use crate::syntax::json::{self, Dialect};
+
+pub const FORMAT: Format = Format("reldens");
+
+/// Many other files have the first two, and generated files hold no rules.
+const WEAK_KEYS: [&str; 3] = ["variations", "objects", "statsByVariation"];
+
+#[derive(Default)]
+pub struct Reldens {
+    files: Vec<File>,
+    /// The monsters' inputs, which lower to no rules.
+    monsters: Vec<Monsters>,
+    /// The attributes that the files generate, for an objects file to name.
+    layouts: Vec<Layout>,
+    /// Likewise the variations that they reward.
+    rewarded: Vec<String>,
+}
+
+struct File {
+    path: PathBuf,
+    kind: Kind,
+    root: Node,
+}
+
+impl Reldens {
+    fn lower_file(&mut self, file: &File, lowered: &mut Lowered, reader: &mut FileReader) {
+        let File { kind, root, .. } = file;
+        let stem = reader.sources[root.span.file].stem();
+        let (rules, report) = (&mut lowered.rules, &mut reader.report);
+        match kind {
+            Kind::Attributes => self.layouts.push(attributes::lower(root, stem, rules, report)),
+            Kind::Players => players::lower(root, stem, rules, report),
+            Kind::Monsters => {
+                let monsters = Monsters::read(root, report);
+                self.rewarded.extend(monsters.shares.iter().map(|(name, _)| name.text.clone()));
+                self.monsters.push(monsters);
+                lowered.procedures.push(root.span.file);
+            }
+            Kind::Generated if root.get("statsByVariation").is_some() => {
+                self.layouts.push(objects::layout_of(root));
+            }
+            Kind::Generated => self.rewarded.extend(objects::rewarded_in(root)),
+            Kind::Objects => {}
+        }
+        if !matches!(kind, Kind::Objects | Kind::Generated) {
+            Destination::read(root, report);
+        }
+    }
+
+    /// Checks it against each file that it names, or else against those that were loaded with it.
+    fn check_objects(&self, file: &File, reader: &mut FileReader) {
+        let named_layout =
+            named_file(file, objects::ATTRIBUTES_FILE, reader).as_ref().map(objects::layout_of);
+        let named_rewards =
+            named_file(file, objects::EXPERIENCE_FILE, reader).as_ref().map(objects::rewarded_in);
+        let layouts = match &named_layout {
+            Some(layout) => vec![layout],
+            None => self.layouts.iter().collect(),
+        };
+        let rewarded = named_rewards.as_ref().unwrap_or(&self.rewarded);
+        objects::check(&file.root, &layouts, rewarded, &mut reader.report);
+    }
+}
+
+impl FrontEnd for Reldens {
+    fn tell_named(&self, extension: &str, text: &str) -> Option<(Format, Evidence)> {
+        if extension != "json" && !glance::opening(text).starts_with('{') {
+            return None;
+        }
+        Some((FORMAT, if has_telling_key(text) { Evidence::Keys } else { Evidence::Guess }))
+    }
+
+    fn searches(&self, extension: &str) -> bool {
+        extension == "json"
+    }
+
+    fn tell_found(&self, extension: &str, text: &str) -> Option<Format> {
+        (extension == "json" && has_telling_key(text)).then_some(FORMAT)
+    }
+
+    fn take_file(
+        &mut self,
+        path: &Path,
+        file: FileId,
+        _: Format,
+        reader: &mut FileReader,
+    ) -> Taken {
+        let Some(root) = parse(file, reader) else { return Taken::Yes };
+        match Kind::of(&root) {
+            Some(kind) => self.files.push(File { path: path.into(), kind, root }),
+            None => {
+                let help = "a Reldens input has `templateBase`, `startExp` or `variations`";
+                reader.report_unknown_format(file, help);
+            }
+        }
+        Taken::Yes
+    }
+
+    fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
+        let files = mem::take(&mut self.files);
+        for file in &files {
+            self.lower_file(file, lowered, reader);
+        }
+        for file in &files {
+            if file.kind == Kind::Objects {
+                self.check_objects(file, reader);
+            }
+        }
+    }
+
+    /// Rewards the monsters from the players' input that was loaded too, for the warnings alone.
+    fn check(&self, model: &Model, report: &mut Report) {
+        for monsters in &self.monsters {
+            if let Some(mut table) = players_table(model) {
+                monsters.reward(&mut table, report);
+            }
+        }
+    }
+}
+
+fn has_telling_key(text: &str) -> bool {
+    for (_, keys) in TELLING_KEYS {
+        if keys.iter().any(|key| !WEAK_KEYS.contains(key) && glance::has_json_key(text, key)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// The file that an objects file names under `key`. Its faults are its own, and are not reported.
+fn named_file(objects: &File, key: &str, reader: &FileReader) -> Option<Node> {
+    let name = objects.root.get(key)?.as_text()?;
+    let text = reader.read_quietly(&objects.path.with_file_name("").join(name))?;
+    json::parse(&text, Span::NOWHERE.file, Dialect::Reldens, &mut Report::default())
+}
+
+/// The experience that each level takes, as the players' generator would write it.
+fn players_table(model: &Model) -> Option<Node> {
+    let setup = Setup::default();
+    let subject = model.find(players::ENTITY)?;
+    let mut machine = model.machine(subject, &setup, Dice::default()).ok()?;
+    let stats = vec![machine.program().stat("req")?];
+    let levels = model.resolve(subject, &setup).rows(None).ok()?;
+    let table = StatTable::new(&mut machine, levels, stats);
+    let mut rows = Vec::new();
+    for (level, required) in table.levels.iter().zip(table.values) {
+        rows.push((level.to_string(), Node::from_iter([("req", required.into())])));
+    }
+    Some(Node::from_iter(rows))
+}
