@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use crate::base::limits;
+use crate::base::progress::Silent;
 use crate::diagnostic::codes::{self, Example};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::Dice;
@@ -48,7 +49,13 @@ fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
         &paths,
         Options { engine: example.engine.and_then(Engine::from_word), ..Options::default() },
     );
-    lint::findings(&loaded.model, loaded.report, Dice::default(), &[], &|| {})
+    crate::diagnostic::fold(lint::findings(
+        &loaded.model,
+        loaded.report,
+        Dice::default(),
+        &[],
+        &Silent,
+    ))
 }
 
 fn bad_findings(example: &Example) -> Vec<Diagnostic> {
@@ -145,6 +152,8 @@ fn the_manual_has_the_limits_of_the_source() {
         ("entries in a pak", limits::PAK_ENTRIES),
         ("bytes in a pak's index", limits::PAK_INDEX_BYTES),
         ("diagnostics of one code", limits::DIAGNOSTICS as u64),
+        ("bytes of findings", limits::FINDING_BYTES as u64),
+        ("cells that `check`", limits::CELLS as u64),
     ];
     for (what, limit) in limits {
         assert!(

@@ -21,9 +21,6 @@ impl Project {
         allowed: &[String],
         progress: &dyn Progress,
     ) -> Vec<Diagnostic> {
-        progress.begin("checking", self.model().subjects().count());
-        lint::findings(self.model(), self.loaded.report.clone(), dice, allowed, &|| {
-            progress.advance(1)
-        })
+        lint::findings(self.model(), self.loaded.report.clone(), dice, allowed, progress)
     }
 }

@@ -77,7 +77,10 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(super) fn all(diagnostics: Vec<diagnostic::Diagnostic>, project: &Project) -> Vec<Self> {
-        diagnostics.iter().map(|it| Self::new(Finding::new(it, project.sources()))).collect()
+        diagnostic::fold(diagnostics)
+            .iter()
+            .map(|it| Self::new(Finding::new(it, project.sources())))
+            .collect()
     }
 
     fn new(Finding { severity, code, message, help, place, fix, .. }: Finding) -> Self {

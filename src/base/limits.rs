@@ -40,5 +40,7 @@ pub const ROLLS: u64 = 10_000_000;
 pub const PAK_ENTRIES: u64 = 500_000;
 /// Bytes in a pak's index.
 pub const PAK_INDEX_BYTES: u64 = 48 << 20;
-/// Diagnostics kept for one code in one file; the rest are counted.
+/// Diagnostics shown for one code in one file; the rest are counted.
 pub const DIAGNOSTICS: usize = 100;
+/// Bytes of findings that one report keeps; the rest are counted.
+pub const FINDING_BYTES: usize = 128 << 20;

@@ -1,10 +1,11 @@
-//! How long work says how far it has come.
+//! How long work tells its caller how far it has come.
 
 pub trait Progress: Sync {
     fn begin(&self, task: &'static str, steps: usize);
     fn advance(&self, steps: usize);
 }
 
+/// For a caller that does not want to know.
 pub struct Silent;
 
 impl Progress for Silent {

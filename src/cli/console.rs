@@ -12,7 +12,7 @@ use super::guard::{Guard, Replacement};
 use super::progress::Progress;
 use super::stop::{Outcome, Stop};
 use crate::base::parallel::Workers;
-use crate::diagnostic::{Diagnostic, Refusal, Severity, Sources};
+use crate::diagnostic::{Diagnostic, Refusal, Severity, Sources, fold};
 use crate::render::diagnostics;
 use crate::render::style::Style;
 
@@ -86,8 +86,8 @@ impl Console {
         self.say(Severity::Note, message);
     }
 
-    pub fn report(&self, diagnostics: &[Diagnostic], sources: &Sources) {
-        for diagnostic in diagnostics {
+    pub fn report(&self, diagnostics: Vec<Diagnostic>, sources: &Sources) {
+        for diagnostic in &fold(diagnostics) {
             self.print(|style| diagnostics::human(diagnostic, sources, style) + "\n");
         }
     }

@@ -57,6 +57,16 @@ impl Progress {
     }
 }
 
+impl crate::base::progress::Progress for Progress {
+    fn begin(&self, task: &'static str, steps: usize) {
+        Self::begin(self, task, steps);
+    }
+
+    fn advance(&self, steps: usize) {
+        Self::advance(self, steps);
+    }
+}
+
 impl Drop for Progress {
     fn drop(&mut self) {
         self.end();
@@ -96,15 +106,5 @@ fn keep_drawing(shared: &Weak<Shared>) {
         }
         drop(line);
         std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
-impl crate::base::progress::Progress for Progress {
-    fn begin(&self, task: &'static str, steps: usize) {
-        self.begin(task, steps);
-    }
-
-    fn advance(&self, steps: usize) {
-        self.advance(steps);
     }
 }

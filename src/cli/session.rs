@@ -125,7 +125,7 @@ impl<'a> Session<'a> {
         self.say_remarks(problems);
         let Verdict { diagnostics, errors_elsewhere, has_failed } =
             self.project.verdict(focus, std::mem::take(problems));
-        self.console.report(&diagnostics, self.project.sources());
+        self.console.report(diagnostics, self.project.sources());
         if errors_elsewhere > 0 {
             let errors = words::count(errors_elsewhere, "error");
             self.console.note(format_args!(

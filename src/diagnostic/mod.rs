@@ -1,14 +1,17 @@
 //! What levelmod has to say about its input, and where.
 
 pub mod codes;
+mod fold;
 #[cfg(feature = "cli")]
 mod problems;
 mod report;
 mod source;
 
 use std::fmt::Display;
+use std::hash::{Hash, Hasher};
 
 pub use codes::Code;
+pub use fold::fold;
 #[cfg(feature = "cli")]
 pub use problems::{Problems, Refusal};
 pub use report::Report;
@@ -43,21 +46,21 @@ impl Display for Severity {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
     pub span: Span,
     pub message: String,
 }
 
 /// A change to the text that mends a fault.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fix {
     pub edits: Vec<(Span, String)>,
     /// Whether it is the only thing that the author can have meant. `--fix` applies no other.
     pub safe: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub code: &'static Code,
     pub severity: Severity,
@@ -73,10 +76,27 @@ pub struct Diagnostic {
     is_recoverable: bool,
     /// Diagnostics with one code and one cause are told once, with a count.
     cause: Option<String>,
-    /// How many more were folded into this one.
-    repeats: usize,
-    /// Whether any of those had other words.
-    is_mixed: bool,
+    /// How many its report had found before it.
+    order: usize,
+    /// How many more of its kind its report had no room for.
+    left_out: usize,
+}
+
+/// Findings of one kind have one code, file and severity.
+type Kind = (&'static Code, FileId, Severity);
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Code {}
+
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 impl Code {
@@ -92,8 +112,8 @@ impl Code {
             subjects: Vec::new(),
             is_recoverable: false,
             cause: None,
-            repeats: 0,
-            is_mixed: false,
+            order: 0,
+            left_out: 0,
         }
     }
 
@@ -159,6 +179,10 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    fn kind(&self) -> Kind {
+        (self.code, self.span.file, self.severity)
     }
 }
 

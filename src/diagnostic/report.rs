@@ -1,40 +1,54 @@
-//! Collects diagnostics, and keeps one cause to one message.
+//! Collects findings, each with its own place, subject and fix.
 
-use std::collections::HashMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::{Code, Diagnostic, FileId, Severity};
-use crate::base::{limits, words};
+use super::fold::Grouping;
+use super::{Code, Diagnostic, Kind, Severity};
+use crate::base::limits;
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
-    diagnostics: Vec<Diagnostic>,
+    /// In the order in which they were found.
+    findings: IndexSet<Diagnostic>,
+    /// The memory that `findings` takes.
+    bytes: usize,
+    /// Past [`limits::FINDING_BYTES`], one more finding of each kind, which counts the rest.
+    overflow: IndexMap<Kind, Diagnostic>,
+    /// How they will be told.
+    grouping: Grouping,
     /// How many errors have stopped something from being read.
     failures: usize,
     subject: Option<String>,
-    by_cause: HashMap<(&'static str, String), usize>,
-    /// How many each code has had in each file, and the last that was kept.
-    by_file: HashMap<(&'static str, FileId, Severity), (usize, usize)>,
 }
 
 impl Report {
-    pub fn add(&mut self, mut diagnostic: Diagnostic) {
-        self.failures += usize::from(diagnostic.is_error());
-        if diagnostic.subjects.is_empty() {
-            diagnostic.subjects.extend(self.subject.clone());
+    pub fn add(&mut self, mut finding: Diagnostic) {
+        self.failures += usize::from(finding.is_error());
+        if finding.subjects.is_empty() {
+            finding.subjects.extend(self.subject.clone());
         }
-        let code = diagnostic.code.name;
-        let cause = diagnostic.cause.clone().map(|cause| (code, cause));
-        if let Some(&first) = cause.as_ref().and_then(|cause| self.by_cause.get(cause)) {
-            return self.diagnostics[first].absorb(diagnostic);
+        // One that comes from another report must still equal its duplicates.
+        finding.order = 0;
+        if self.findings.contains(&finding) {
+            return;
         }
-        let kind = (code, diagnostic.span.file, diagnostic.severity);
-        let (seen, last) = self.by_file.entry(kind).or_default();
-        if *seen == limits::DIAGNOSTICS {
-            return self.diagnostics[*last].absorb(diagnostic);
+        self.grouping.assign(&finding);
+        if self.bytes < limits::FINDING_BYTES {
+            self.bytes += finding.bytes();
+            self.findings.insert(finding);
+        } else {
+            self.count(finding);
         }
-        (*seen, *last) = (*seen + 1, self.diagnostics.len());
-        self.by_cause.extend(cause.map(|cause| (cause, self.diagnostics.len())));
-        self.diagnostics.push(diagnostic);
+    }
+
+    fn count(&mut self, mut finding: Diagnostic) {
+        if let Some(first) = self.overflow.get_mut(&finding.kind()) {
+            first.left_out += 1 + finding.left_out;
+            return;
+        }
+        // It stands for findings on any entity, so no entity's `allow` may hide it.
+        finding.subjects.clear();
+        self.overflow.insert(finding.kind(), finding);
     }
 
     /// Adds the error, if that is what `result` is.
@@ -64,15 +78,12 @@ impl Report {
 
     /// The candidates for a "did you mean": none once errors are so many that searching would be slow.
     pub fn candidates<I: Iterator>(&self, names: I) -> std::iter::Take<I> {
-        names.take(if self.failures + self.diagnostics.len() > limits::DIAGNOSTICS {
-            0
-        } else {
-            usize::MAX
-        })
+        let is_flooded = self.failures + self.grouping.count() > limits::DIAGNOSTICS;
+        names.take(if is_flooded { 0 } else { usize::MAX })
     }
 
-    pub fn has_cause(&self, code: &Code, cause: &str) -> bool {
-        self.by_cause.contains_key(&(code.name, cause.into()))
+    pub fn has_cause(&self, code: &'static Code, cause: &str) -> bool {
+        self.grouping.has_cause(code, cause)
     }
 
     pub fn failures(&self) -> usize {
@@ -81,17 +92,28 @@ impl Report {
 
     /// Makes each recoverable fault so far an error, as it is to the game.
     pub fn make_strict(&mut self) {
-        self.diagnostics
-            .iter_mut()
-            .filter(|it| it.is_recoverable)
-            .for_each(|fault| fault.severity = Severity::Error);
+        for mut finding in std::mem::take(&mut self.findings) {
+            make_strict(&mut finding);
+            self.findings.insert(finding);
+        }
+        self.overflow.values_mut().for_each(make_strict);
     }
 
-    /// The diagnostics in the order of the files, each with the count of those folded into it.
-    pub fn finish(mut self) -> Vec<Diagnostic> {
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        self.diagnostics.iter_mut().for_each(Diagnostic::tell_count);
-        self.diagnostics
+    /// Every finding once, in the order of the files. [`super::fold`] makes them fit to be drawn.
+    pub fn finish(self) -> Vec<Diagnostic> {
+        let mut findings = Vec::from_iter(self.findings);
+        findings.extend(self.overflow.into_values());
+        for (order, finding) in findings.iter_mut().enumerate() {
+            finding.order = order;
+        }
+        findings.sort_by_key(|finding| finding.span);
+        findings
+    }
+}
+
+fn make_strict(finding: &mut Diagnostic) {
+    if finding.is_recoverable {
+        finding.severity = Severity::Error;
     }
 }
 
@@ -102,32 +124,67 @@ impl Extend<Diagnostic> for Report {
 }
 
 impl Diagnostic {
-    fn absorb(&mut self, other: Self) {
-        let is_news = other.span != self.span || !other.subjects.is_empty();
-        let is_same = other.span == self.span && other.subjects == self.subjects;
-        self.repeats += usize::from(is_news && !is_same) + other.repeats;
-        self.is_mixed |= other.message != self.message;
-        self.subjects.extend(other.subjects);
-        if let (Some(fix), Some(more)) = (&mut self.fix, other.fix)
-            && fix.safe
-            && more.safe
-            && !is_same
-        {
-            fix.edits.extend(more.edits);
+    /// About how much memory it takes.
+    fn bytes(&self) -> usize {
+        let mut bytes = size_of::<Self>() + self.message.len();
+        for text in self.help.iter().chain(&self.cause).chain(&self.subjects) {
+            bytes += size_of_val(text) + text.len();
         }
+        for label in &self.labels {
+            bytes += size_of_val(label) + label.message.len();
+        }
+        for edit in self.fix.iter().flat_map(|fix| &fix.edits) {
+            bytes += size_of_val(edit) + edit.1.len();
+        }
+        bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::{Span, codes, fold};
+
+    fn at(start: usize) -> Span {
+        Span::NOWHERE.file.span(start..start + 1)
     }
 
-    fn tell_count(&mut self) {
-        let repeats = std::mem::take(&mut self.repeats);
-        self.subjects.sort();
-        self.subjects.dedup();
-        if repeats == 0 {
-            return;
-        }
-        self.message += &match self.subjects.len() {
-            0 | 1 => format!(" (and {} like it)", words::count(repeats, "more place")),
-            entities if self.is_mixed => format!(" (and the like, {entities} entities in all)"),
-            entities => format!(" ({entities} entities in all)"),
-        };
+    fn slip(start: usize) -> Diagnostic {
+        codes::UNKNOWN_KEY.warning(at(start), format_args!("slip {start}"))
+    }
+
+    fn messages(diagnostics: &[Diagnostic]) -> Vec<&str> {
+        diagnostics.iter().map(|it| it.message.as_str()).collect()
+    }
+
+    #[test]
+    fn findings_of_one_cause_keep_their_places_and_the_first_found_speaks_for_them() {
+        let mut report = Report::default();
+        report.extend([7, 2, 7, 9].map(|start| slip(start).fix("x").caused_by("one")));
+        report.add(slip(4));
+        let findings = report.finish();
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| it.span)), [2, 4, 7, 9].map(at));
+        assert_eq!(findings[0].fix.as_ref().unwrap().edits, [(at(2), "x".into())]);
+        assert_eq!(messages(&fold(findings)), ["slip 4", "slip 7 (and 2 more places like it)"]);
+    }
+
+    #[test]
+    fn findings_past_a_hundred_are_kept_and_drawn_as_a_count() {
+        let mut report = Report::default();
+        report.extend((0..130).map(slip));
+        let findings = report.finish();
+        assert_eq!(findings.len(), 130);
+        assert_eq!(messages(&fold(findings))[99..], ["slip 99 (and 30 more places like it)"]);
+    }
+
+    #[test]
+    fn past_the_bound_on_memory_findings_are_counted_and_no_error_is_lost() {
+        let mut report = Report { bytes: limits::FINDING_BYTES - 1, ..Report::default() };
+        report.extend((0..5).map(|start| slip(start).about("hero")));
+        report.add(codes::UNKNOWN_KEY.error(at(5), "grave"));
+        let findings = report.finish();
+        assert!(findings[1].subjects.is_empty());
+        let expected = ["slip 0", "slip 1 (and 3 more places like it)", "grave"];
+        assert_eq!(messages(&fold(findings)), expected);
     }
 }

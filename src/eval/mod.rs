@@ -17,9 +17,12 @@ mod run;
 mod site;
 
 pub use compile::{Condition, Function};
-pub use program::{Action, Adjustment, Applied, Program, StatPlan, TracedStep};
+pub use instance::Instance;
+pub use program::{Action, Adjustment, Program, Rank, StatPlan, TracedStep};
 pub use resolve::{Given, Model, Resolved, Setup, Subject, With};
-pub use run::{Dice, Draws, FaultKind, Frame, Line, Machine, StatTable, explain};
+pub use run::{
+    Dice, Draws, FaultKind, Frame, Line, Machine, Origins, StatReads, StatTable, explain,
+};
 pub use site::hash;
 #[cfg(feature = "cli")]
 pub use {compile::Compiled, interval::Interval, run::RollPlan, run::Show};

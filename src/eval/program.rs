@@ -84,6 +84,11 @@ impl StatPlan {
     pub fn present(&self, value: f64) -> f64 {
         self.profile.precision.present(value)
     }
+
+    /// The place of one of its own steps among them.
+    pub fn place_of(&self, step: &TracedStep) -> usize {
+        self.steps.element_offset(step).unwrap_or_default()
+    }
 }
 
 /// One line of a stat's working.
@@ -104,6 +109,11 @@ pub struct TracedStep {
 impl TracedStep {
     pub fn applied(&self) -> Option<&Applied> {
         if let Action::Modify(applied) = &self.action { Some(applied) } else { None }
+    }
+
+    /// Whether it is the stat's `min` or `max`.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.action, Action::Adjust(Adjustment::Min | Adjustment::Max))
     }
 
     pub fn is_from_effect(&self) -> bool {
@@ -178,6 +188,11 @@ impl Program {
     pub fn is_random(&self, reg: Reg) -> bool {
         self.has_draws
             && self.memos.random.get_or_init(|| self.dependents(Op::is_draw))[reg.index()]
+    }
+
+    /// Whether the seed has a say in the step's amount.
+    pub fn draws_in(&self, step: &TracedStep) -> bool {
+        step.amount.is_some_and(|amount| self.is_random(amount))
     }
 
     /// The curves that any of its formulas reads.

@@ -8,6 +8,7 @@ mod file_reader;
 mod front_end;
 mod glance;
 pub mod glest;
+pub mod lints;
 pub mod native;
 pub mod reldens;
 pub mod starbound;

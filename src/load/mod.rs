@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use collector::Collector;
 use table::FrontEnds;
-pub use table::formats;
+pub use table::{formats, game_lints};
 
 use crate::diagnostic::{FileId, Report, Sources, Span};
 use crate::eval::Model;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::diagnostic::Report;
 use crate::eval::Model;
+use crate::front::lints::NewLint;
 use crate::front::{self, FileReader, Format, FrontEnd, Lowered, Settings};
 use crate::front::{glest, native, reldens, starbound};
 use crate::ir::{Engine, Keyword};
@@ -15,6 +16,8 @@ struct Row {
     engines: &'static [Engine],
     /// What it finds in a folder, as a message puts it.
     finds: &'static str,
+    /// What `check` looks for in this game alone.
+    lints: &'static [NewLint],
     start: fn(Settings) -> Box<dyn FrontEnd>,
 }
 
@@ -26,24 +29,28 @@ const TABLE: &[Row] = &[
         formats: &[glest::FORMAT, native::XML],
         engines: &[Engine::Exact, Engine::Gae, Engine::MegaGlest],
         finds: "Glest factions",
+        lints: &[],
         start: |settings| Box::new(glest::Glest::new(settings)),
     },
     Row {
         formats: &[starbound::FORMAT],
         engines: &[Engine::Starbound],
         finds: "Starbound mods",
+        lints: starbound::LINTS,
         start: |settings| Box::new(starbound::Starbound::new(settings)),
     },
     Row {
         formats: &[reldens::FORMAT],
         engines: &[Engine::Reldens],
         finds: "Reldens generator inputs",
+        lints: &[],
         start: |_| Box::new(reldens::Reldens::default()),
     },
     Row {
         formats: &[native::RON, native::XML, glest::FORMAT],
         engines: &[Engine::Exact],
         finds: "its own rule files",
+        lints: &[],
         start: |settings| {
             let games = native::Games { read_ranks: glest::ranks_in_rule_file, share_files };
             Box::new(native::Native::new(settings, games))
@@ -84,6 +91,10 @@ pub fn formats() -> Vec<Format> {
         }
     }
     formats
+}
+
+pub fn game_lints() -> impl Iterator<Item = NewLint> {
+    TABLE.iter().flat_map(|row| row.lints).copied()
 }
 
 /// All that can be found in a folder, as a phrase.

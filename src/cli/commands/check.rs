@@ -9,7 +9,7 @@ use crate::cli::console::Sink;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
-use crate::diagnostic::{Diagnostic, Severity, codes};
+use crate::diagnostic::{Diagnostic, Severity, codes, fold};
 use crate::render::{diagnostics, json};
 
 /// One fix can bring another to light.
@@ -58,7 +58,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let mended = if args.fix { fix(session, &args.allow) } else { None };
         let project = mended.as_ref().unwrap_or(&session.project);
-        let found = project.check(args.luck.dice(), &args.allow, &console.progress);
+        let found = fold(project.check(args.luck.dice(), &args.allow, &console.progress));
 
         let mut sink = session.sink(problems)?;
         let findings = || found.iter().map(|it| Finding::new(it, project.sources()));

@@ -145,7 +145,7 @@ fn report_old_errors(
     let mut verdict = project.verdict(Focus::Selected(&comparison.old), old_problems);
     if verdict.has_failed {
         verdict.diagnostics.retain(Diagnostic::is_error);
-        console.report(&verdict.diagnostics, project.sources());
+        console.report(verdict.diagnostics, project.sources());
         console.note("those errors are in the old version");
         problems.fail([]);
     }

@@ -7,6 +7,7 @@ use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
+use crate::diagnostic::fold;
 use crate::eval::{Draws, Show, With};
 use crate::ir::Keyword;
 use crate::render::plot::{self, Plot};
@@ -64,7 +65,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             findings: Vec::new(),
         };
         if format == Format::Html {
-            let found = session.project.check(selection.dice, &[], &console.progress);
+            let found = fold(session.project.check(selection.dice, &[], &console.progress));
             plot.findings
                 .extend(found.iter().map(|it| Finding::new(it, session.project.sources())));
         }

@@ -51,16 +51,15 @@ impl Model {
         Ok(instance)
     }
 
-    /// A machine for the subject that also computes `condition`.
+    /// A machine for the entity that also computes `condition`.
     pub fn machine_with_condition(
         &self,
-        subject: Subject,
+        resolved: &Resolved,
         setup: &Setup,
         dice: Dice,
         condition: &Expr,
     ) -> Compiled<(Machine, Condition)> {
-        let resolved = self.resolve(subject, setup);
-        let (instance, condition) = self.compile(&resolved, setup, |it| it.condition(condition))?;
+        let (instance, condition) = self.compile(resolved, setup, |it| it.condition(condition))?;
         Ok((Machine::new(instance, dice), condition))
     }
 

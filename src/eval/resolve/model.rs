@@ -7,7 +7,7 @@ use super::audience::Directory;
 use super::family::Family;
 use super::reach::Reach;
 use crate::base::{glob, limits, words};
-use crate::diagnostic::{Diagnostic, Report, Span, codes, past_limit};
+use crate::diagnostic::{Diagnostic, FileId, Report, Span, codes, past_limit};
 use crate::ir::{EntityDef, RuleSet};
 
 #[derive(Debug)]
@@ -149,6 +149,11 @@ impl Model {
     pub fn allows(&self, subject: Subject, code: &str) -> bool {
         let mut allowed = self.ancestors(self.origin(subject).entity).flat_map(|it| &it.allowed);
         allowed.any(|allowed| allowed == code)
+    }
+
+    /// Whether the file's own `allow` names this diagnostic.
+    pub fn file_allows(&self, file: FileId, code: &str) -> bool {
+        self.rules.allowed.iter().any(|name| name.text == code && name.span.file == file)
     }
 
     pub fn is_variant(&self, subject: Subject) -> bool {

@@ -30,10 +30,6 @@ impl<'a> Frame<'a> {
         self.level() + input.map_or(0.0, |input| self.get(input))
     }
 
-    pub fn entity(self) -> &'a str {
-        &self.registers.entity
-    }
-
     pub fn program(self) -> &'a Program {
         &self.registers.program
     }
@@ -85,16 +81,6 @@ impl<'a> Frame<'a> {
         self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().op(reg) {
                 Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
-                _ => None,
-            }
-        })
-    }
-
-    /// The names of the other stats that the step's formula read.
-    pub fn stat_reads(self, step: &TracedStep) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
-            match self.program().notes.get(&reg) {
-                Some(Note::Stat(name)) => Some(name.as_str()),
                 _ => None,
             }
         })

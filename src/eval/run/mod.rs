@@ -8,6 +8,7 @@ mod fault;
 mod frame;
 mod lanes;
 mod machine;
+mod origins;
 mod reads;
 mod registers;
 #[cfg(feature = "cli")]
@@ -23,6 +24,7 @@ pub use explain::{Line, explain};
 pub use fault::{Fault, FaultKind};
 pub use frame::Frame;
 pub use machine::Machine;
+pub use origins::{Origins, StatReads};
 pub use table::StatTable;
 #[cfg(feature = "cli")]
 pub use {roll::RollPlan, view::Show};

@@ -77,15 +77,22 @@ impl StatTable {
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&StatPlan, &[f64])> + Clone {
-        let rows = self.levels.len();
-        let column = move |(place, &stat): (usize, &usize)| {
-            (&self.program.stats[stat], &self.values[place * rows..][..rows])
-        };
-        self.stats.iter().enumerate().map(column)
+        let stats = self.stats.iter().enumerate();
+        stats.map(|(place, &stat)| (&self.program.stats[stat], self.column_at(place)))
     }
 
     pub fn column(&self, stat: &str) -> Option<&[f64]> {
-        self.columns().find(|(plan, _)| plan.name == stat).map(|(_, values)| values)
+        let stat = self.program.stat(stat)?;
+        // The stats are in order, unless they were picked by name.
+        let picked = || self.stats.iter().position(|&other| other == stat);
+        let place = self.stats.binary_search(&stat).ok().or_else(picked)?;
+        Some(self.column_at(place))
+    }
+
+    /// The values of the stat that has this place among the table's.
+    pub fn column_at(&self, place: usize) -> &[f64] {
+        let rows = self.levels.len();
+        &self.values[place * rows..][..rows]
     }
 
     /// Its faults, as grave as they are to the game.

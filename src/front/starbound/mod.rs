@@ -8,6 +8,7 @@ mod effects;
 mod front_end;
 mod functions;
 mod item;
+mod lints;
 mod patch;
 mod patcher;
 mod pointer;
@@ -20,6 +21,7 @@ use std::fmt::Display;
 
 pub use effects::NUMBER_KEYS;
 pub use front_end::{FORMAT, Starbound};
+pub use lints::LINTS;
 pub use proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 
 use crate::base::words;

@@ -1,0 +1,111 @@
+//! Folds findings into few messages, so that one slip does not fill the screen.
+
+use std::collections::HashMap;
+
+use super::{Code, Diagnostic, Kind};
+use crate::base::{limits, words};
+
+/// Makes one diagnostic, with a count, of the findings that have one cause, and of those past
+/// [`limits::DIAGNOSTICS`] of a kind. The first that was found speaks for the others, and keeps its
+/// place in the list.
+pub fn fold(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut findings = Vec::from_iter(findings.into_iter().enumerate());
+    findings.sort_by_key(|(_, finding)| finding.order);
+    let mut grouping = Grouping::default();
+    let mut groups: Vec<Group> = Vec::new();
+    for (place, finding) in findings {
+        match groups.get_mut(grouping.assign(&finding)) {
+            Some(group) => group.absorb(finding),
+            None => groups.push(Group { place, first: finding, repeats: 0, is_mixed: false }),
+        }
+    }
+    groups.sort_by_key(|group| group.place);
+    groups.into_iter().map(Group::with_count).collect()
+}
+
+/// Settles which findings are told together.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Grouping {
+    count: usize,
+    by_cause: HashMap<(&'static Code, String), usize>,
+    /// How many groups each kind has, and the last of them.
+    by_kind: HashMap<Kind, (usize, usize)>,
+}
+
+impl Grouping {
+    /// The number of the finding's group. Groups are numbered from 0 as they are begun.
+    pub fn assign(&mut self, finding: &Diagnostic) -> usize {
+        let cause = finding.cause.clone().map(|cause| (finding.code, cause));
+        if let Some(&group) = cause.as_ref().and_then(|cause| self.by_cause.get(cause)) {
+            return group;
+        }
+        let (groups, last) = self.by_kind.entry(finding.kind()).or_default();
+        if *groups == limits::DIAGNOSTICS {
+            return *last;
+        }
+        *groups += 1;
+        *last = self.count;
+        self.count += 1;
+        if let Some(cause) = cause {
+            self.by_cause.insert(cause, *last);
+        }
+        *last
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn has_cause(&self, code: &'static Code, cause: &str) -> bool {
+        self.by_cause.contains_key(&(code, cause.into()))
+    }
+}
+
+struct Group {
+    /// Where `first` stood in the list.
+    place: usize,
+    /// It gathers the subjects and the safe edits of the others.
+    first: Diagnostic,
+    repeats: usize,
+    /// Whether any of the others has other words.
+    is_mixed: bool,
+}
+
+impl Group {
+    fn absorb(&mut self, other: Diagnostic) {
+        let first = &mut self.first;
+        let is_same = other.span == first.span && other.subjects == first.subjects;
+        let is_news = other.span != first.span || !other.subjects.is_empty();
+        self.repeats += usize::from(is_news && !is_same);
+        self.is_mixed |= other.message != first.message;
+        first.left_out += other.left_out;
+        first.subjects.extend(other.subjects);
+        if let (Some(fix), Some(more)) = (&mut first.fix, other.fix)
+            && fix.safe
+            && more.safe
+            && !is_same
+        {
+            fix.edits.extend(more.edits);
+        }
+    }
+
+    fn with_count(self) -> Diagnostic {
+        let Self { mut first, repeats, is_mixed, .. } = self;
+        first.subjects.sort();
+        first.subjects.dedup();
+        let left_out = std::mem::take(&mut first.left_out);
+        let (places, entities) = (repeats + left_out, first.subjects.len());
+        if places == 0 {
+            return first;
+        }
+        // Which entities the findings that were left out concern is not known.
+        first.message += &if entities < 2 || left_out > 0 {
+            format!(" (and {} like it)", words::count(places, "more place"))
+        } else if is_mixed {
+            format!(" (and the like, {entities} entities in all)")
+        } else {
+            format!(" ({entities} entities in all)")
+        };
+        first
+    }
+}

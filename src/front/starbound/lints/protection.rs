@@ -1,0 +1,46 @@
+//! Protection so high that no damage gets through.
+
+use crate::base::number::Shortest;
+use crate::diagnostic::{Report, codes};
+use crate::eval::StatPlan;
+use crate::front::lints::{Computed, Lint};
+use crate::ir::Engine;
+
+const STAT: &str = "protection";
+const IMMUNITY: f64 = 100.0;
+
+#[derive(Default)]
+pub struct FullProtection;
+
+impl Lint for FullProtection {
+    fn check_entity(&mut self, entity: &Computed, report: &mut Report) {
+        let Some((stat, values)) = entity.table.columns().find(|(stat, _)| is_protection(stat))
+        else {
+            return;
+        };
+        let (verb, values) = if entity.program().has_draws {
+            ("can reach", highest(entity, stat))
+        } else {
+            ("is", values.to_vec())
+        };
+        let Some(row) = values.iter().position(|&it| it.is_finite() && it >= IMMUNITY) else {
+            return;
+        };
+        let (value, level) = (Shortest(values[row]), Shortest(entity.table.levels[row]));
+        let message = format!("{} {verb} {value} at level {level}", entity.describe(stat));
+        let help = "protection is the percentage of damage stopped, so 100 makes its holder immune";
+        let span = stat.steps.last().map_or(stat.span, |step| step.span.or(stat.span));
+        let warning = codes::FULL_PROTECTION.warning(span, message).help(help);
+        entity.add(Some(stat), warning.once(), report);
+    }
+}
+
+fn is_protection(stat: &StatPlan) -> bool {
+    stat.name == STAT && stat.profile.precision == Engine::Starbound.profile().precision
+}
+
+/// The most that any draw can make of the stat, at each level.
+fn highest(entity: &Computed, stat: &StatPlan) -> Vec<f64> {
+    let bounds = entity.machine(entity.dice).bounds(&entity.table.levels, &[stat.value]);
+    bounds.iter().map(|of_level| stat.present(of_level[0].high)).collect()
+}

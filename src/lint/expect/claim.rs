@@ -1,0 +1,130 @@
+//! One expectation on one entity: whether it holds, and whether it does for every draw.
+
+use crate::base::number::{Shortest, snap};
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, codes};
+use crate::eval::{Condition, Dice, Draws, FaultKind, Machine, Model, Resolved, Setup};
+use crate::ir::{Expectation, Expr, Keyword};
+use crate::lint::workload;
+
+pub struct Claim<'a> {
+    that: &'a Expr,
+    condition: Condition,
+    machine: Machine,
+    seed: u64,
+    /// Those at which it has a value.
+    levels: Vec<f64>,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(
+        model: &Model,
+        resolved: &Resolved,
+        setup: &Setup,
+        Expectation { levels, that, .. }: &'a Expectation,
+        dice: Dice,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (machine, condition) = model.machine_with_condition(resolved, setup, dice, that)?;
+        let levels = workload::levels(resolved, levels.as_ref()).map_err(|error| vec![*error])?;
+        let mut claim = Self { that, condition, machine, seed: dice.seed, levels };
+        claim.skip_levels_without_a_value()?;
+        if claim.levels.is_empty() {
+            let Resolved { name, levels, .. } = resolved;
+            let message = format!(
+                "this expectation is never tested: `{name}` has no level at which it has a value"
+            );
+            let error = codes::UNREACHABLE_LEVEL.error(that.span, message);
+            return Err(vec![error.help(format_args!("its levels are {levels}"))]);
+        }
+        Ok(claim)
+    }
+
+    /// `None` if it plainly holds.
+    pub fn verdict(mut self) -> Option<Diagnostic> {
+        let is_random = self.machine.program().is_random(self.condition.holds);
+        if let Some(failure) = self.failure() {
+            let luck = if is_random { format!("with seed {}; ", self.seed) } else { String::new() };
+            let help = format!("{luck}`levelmod explain` shows how each stat comes about");
+            return Some(codes::EXPECTATION_FAILED.error(self.that.span, failure).help(help));
+        }
+        is_random.then(|| self.verdict_on_all_draws())
+    }
+
+    fn verdict_on_all_draws(&mut self) -> Diagnostic {
+        let that = self.that;
+        let bounds = self.machine.bounds(&self.levels, &[self.condition.holds]);
+        if bounds.iter().all(|of_level| !of_level[0].holds(0.0)) {
+            let message = format!("`{that}` is proven for every draw");
+            return codes::EXPECTATION_PROVEN.note(that.span, message);
+        }
+        let seen = format!("is only seen to hold for seed {}", self.seed);
+        for draws in [Draws::Low, Draws::High] {
+            self.machine.set_dice(Dice::new(self.seed, draws));
+            if let Some(failure) = self.failure() {
+                let message = format!("this {seen}; with `--draws {}`, {failure}", draws.word());
+                let warning = codes::EXPECTATION_UNPROVEN.warning(that.span, message);
+                return warning.help("narrow the ranges");
+            }
+        }
+        let message = format!("`{that}` {seen}, and is not proven for every draw");
+        let help = "the bounds on its sides overlap; `levelmod roll --summary` shows their spread";
+        codes::EXPECTATION_UNPROVEN.note(that.span, message).help(help)
+    }
+
+    /// The levels at which the claim's value passes `test`. It is 0 where the claim is false.
+    fn levels_where(&mut self, test: impl Fn(f64) -> bool) -> Vec<f64> {
+        let mut values = vec![0.0; self.levels.len()];
+        self.machine.fill(&self.levels, std::iter::once(self.condition.holds), &mut values);
+        let rows = (0..values.len()).filter(|&row| test(values[row]));
+        rows.map(|row| self.levels[row]).collect()
+    }
+
+    /// `previous` has no value at the first level, which is then skipped. Any other fault is an error.
+    fn skip_levels_without_a_value(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let faulty = self.levels_where(|value| !value.is_finite());
+        let (Some(&first), Some(&last)) = (faulty.first(), faulty.last()) else { return Ok(()) };
+        for level in [first, last] {
+            let fault = self.machine.fault(self.condition.holds, level);
+            if fault.kind != FaultKind::NoValue {
+                let (name, span) = (self.machine.name(), self.that.span);
+                return Err(vec![fault.diagnostic(name, "this expectation", span, level)]);
+            }
+        }
+        self.levels.retain(|level| faulty.binary_search_by(|it| it.total_cmp(level)).is_err());
+        Ok(())
+    }
+
+    /// Where and how it fails, if it does.
+    fn failure(&mut self) -> Option<String> {
+        let failing = self.levels_where(|value| value == 0.0);
+        let (&level, later) = failing.split_first()?;
+        let (that, name) = (self.that, self.machine.name());
+        let mut text = format!("`{that}` fails for `{name}` at level {}", Shortest(level));
+        if !later.is_empty() {
+            text += &format!(" (and at {})", words::count(later.len(), "later level"));
+        }
+        let sides = self.sides(level);
+        if !sides.is_empty() {
+            text += &format!(": {}", sides.join(" and "));
+        }
+        Some(text)
+    }
+
+    /// "`hp` is 12", for each side of the comparison that fails at the level.
+    fn sides(&mut self, level: f64) -> Vec<String> {
+        let frame = self.machine.at(level);
+        let comparisons = &self.condition.comparisons;
+        let failing = comparisons.iter().find(|comparison| frame.get(comparison.holds) == 0.0);
+        let Some(comparison) = failing.or(comparisons.first()) else { return Vec::new() };
+        let mut sides = Vec::new();
+        for (text, reg) in &comparison.sides {
+            let Some(text) = text else { continue };
+            let value = match frame.program().stats.first() {
+                Some(stat) => stat.present(frame.get(*reg)),
+                None => snap(frame.get(*reg)),
+            };
+            sides.push(format!("`{text}` is {}", Shortest(value)));
+        }
+        sides
+    }
+}

@@ -1,0 +1,84 @@
+//! An input that no formula reads, most often because its name is slightly off.
+
+use std::collections::BTreeSet;
+
+use crate::base::words;
+use crate::diagnostic::{Report, codes};
+use crate::eval::Model;
+use crate::front::lints::Lint;
+use crate::ir::{Builtin, Callee, Definition, Expr, ExprKind, Named};
+
+/// How many names are searched for a "did you mean".
+const MOST_CANDIDATES: usize = 500;
+
+#[derive(Default)]
+pub struct UnusedInputs;
+
+impl Lint for UnusedInputs {
+    fn finish(&mut self, model: &Model, report: &mut Report) {
+        let owners = owners(model);
+        // A formula that is at fault may be the very one that should read the input.
+        if owners.is_empty() || report.failures() > 0 {
+            return;
+        }
+        let mut read = BTreeSet::new();
+        for formula in model.rules.formulas() {
+            collect_names(formula, &mut read);
+        }
+        for (owner, inputs) in owners {
+            for (name, Definition { span, item: formula }) in inputs {
+                // `roll` shows a drawn input, whether or not anything reads it.
+                let is_shown = formula.find(&is_draw).is_some();
+                let is_offset = Some(&**name) == model.rules.conventions.level_offset;
+                if is_read(name, &read) || is_shown || is_offset {
+                    continue;
+                }
+                let message = format!("no formula reads the input `{name}`");
+                let warning = codes::UNUSED_INPUT.warning(*span, message);
+                report.add(warning.help(advice(name, &read)).about(owner));
+            }
+        }
+    }
+}
+
+/// The names and inputs of the effects, and of those entities that are a designer's own.
+fn owners(model: &Model) -> Vec<(&str, &Named<Expr>)> {
+    let mut owners = Vec::new();
+    for subject in model.subjects() {
+        let entity = model.entity(subject);
+        if !model.is_variant(subject) && entity.engine.is_none() && !model.is_item(subject) {
+            owners.push((model.name(subject), &entity.inputs));
+        }
+    }
+    for (name, effect) in &model.rules.effects {
+        owners.push((name, &effect.item.inputs));
+    }
+    owners.retain(|(_, inputs)| !inputs.is_empty());
+    owners
+}
+
+fn collect_names<'a>(formula: &'a Expr, names: &mut BTreeSet<&'a str>) {
+    names.extend(formula.as_name());
+    for operand in formula.operands() {
+        collect_names(operand, names);
+    }
+}
+
+fn is_read(name: &str, read: &BTreeSet<&str>) -> bool {
+    read.contains(name) || read.contains(&*name.replace(['-', ' '], "_"))
+}
+
+fn is_draw(expr: &Expr) -> bool {
+    use Builtin::{Random, RandomInt, ZeroSum, ZeroSumInt};
+    matches!(
+        expr.kind,
+        ExprKind::Call(Callee::Builtin(Random | RandomInt | ZeroSum | ZeroSumInt), _)
+    )
+}
+
+fn advice(name: &str, read: &BTreeSet<&str>) -> String {
+    match words::nearest(name, read.iter().copied().take(MOST_CANDIDATES)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "remove it, or use it in a formula".into(),
+    }
+}

@@ -1,0 +1,158 @@
+//! What `check` computes, and how many cells that comes to.
+
+use std::collections::HashSet;
+
+use crate::base::limits;
+use crate::diagnostic::{Diagnostic, Span, past_limit};
+use crate::eval::{Model, Resolved, Setup, Subject, With};
+use crate::ir::{Expectation, LevelList, LevelRange};
+
+/// How many of the entities that an effect reaches it is tried on.
+const ENTITIES_PER_EFFECT: usize = 100;
+
+/// An effect, and the entities that it is tried on.
+pub struct Effect {
+    span: Span,
+    pub setup: Setup,
+    pub subjects: Vec<Subject>,
+}
+
+/// The entities and variants that are checked as they are.
+pub fn entities(model: &Model) -> Vec<Subject> {
+    let variants = model.subjects().filter(|&subject| model.is_variant(subject));
+    let varied: HashSet<_> = variants.map(|variant| model.parts(variant).1).collect();
+    let mut entities = Vec::new();
+    for subject in model.subjects() {
+        // A hidden entity that is varied exists only as its variants.
+        let exists = model.is_shown(subject) || !varied.contains(model.name(subject));
+        if exists && !model.entity(subject).is_curve_file {
+            entities.push(subject);
+        }
+    }
+    entities
+}
+
+/// The effects that make no variants. The others are checked through their variants.
+pub fn effects(model: &Model) -> impl Iterator<Item = Effect> {
+    let effects = model.rules.effects.iter().enumerate();
+    effects.filter(|(_, (_, effect))| effect.item.of.is_empty()).map(|(index, (name, effect))| {
+        let with = vec![With { name: name.clone(), level: None }];
+        let shown = model.reached(index).filter(|&subject| model.is_shown(subject));
+        Effect {
+            span: effect.span,
+            setup: Setup { with, is_traced: true, ..Setup::default() },
+            subjects: shown.take(ENTITIES_PER_EFFECT).collect(),
+        }
+    })
+}
+
+/// The effects and items that the expectation is tested with.
+pub fn setup_of(expectation: &Expectation) -> Setup {
+    let with = expectation.with.iter().map(|name| With::parse(&name.text)).collect();
+    Setup { with, ..Setup::default() }
+}
+
+/// Those of `asked` that exist. Without it, every level of a closed range, or else those up to the
+/// last that is shown.
+pub fn levels(resolved: &Resolved, asked: Option<&LevelList>) -> Result<Vec<f64>, Box<Diagnostic>> {
+    if asked.is_some() {
+        return resolved.rows(asked);
+    }
+    let shown = resolved.rows(None)?;
+    let LevelRange { first, mut last } = resolved.levels;
+    if last.is_infinite() {
+        last = shown.last().copied().unwrap_or(first);
+    }
+    let all = LevelRange::new(first, last);
+    if all.count() > limits::LEVELS as f64 {
+        return Ok(shown);
+    }
+    resolved.rows(Some(&LevelList::from(all)))
+}
+
+/// The entity's stats times its [`levels`]. One with too many is refused, and so has none.
+pub fn cells(resolved: &Resolved, asked: Option<&LevelList>) -> usize {
+    let count = resolved.levels.count();
+    // Listing the levels of a wide range would take nearly as long as computing them.
+    let rows = if asked.is_none() && count <= limits::LEVELS as f64 {
+        count as usize
+    } else {
+        levels(resolved, asked).map_or(0, |levels| levels.len())
+    };
+    let cells = rows * resolved.stats.len().max(1);
+    if cells > limits::ENTITY_CELLS { 0 } else { cells }
+}
+
+/// The cells of all entities, effects and expectations, or the error if they are too many.
+pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
+    let mut total = 0;
+    let mut count = |subject, setup: &Setup, asked, span| {
+        total += cells(&model.resolve(subject, setup), asked);
+        if total > limits::CELLS {
+            return Err(Box::new(past_limit(span, limits::CELLS, "cells in one command")));
+        }
+        Ok(())
+    };
+    for subject in entities(model) {
+        count(subject, &Setup::default(), None, model.span(subject))?;
+    }
+    for effect in effects(model) {
+        for &subject in &effect.subjects {
+            count(subject, &effect.setup, None, effect.span)?;
+        }
+    }
+    for expectation in &model.rules.expectations {
+        let setup = setup_of(expectation);
+        for subject in model.matching(&expectation.entity.text) {
+            count(subject, &setup, expectation.levels.as_ref(), expectation.that.span)?;
+        }
+    }
+    Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use crate::base::progress::Progress;
+    use crate::eval::Dice;
+    use crate::files::Store;
+    use crate::lint;
+    use crate::load::{self, Options};
+
+    #[derive(Default)]
+    struct Counter {
+        steps: AtomicUsize,
+        done: AtomicUsize,
+    }
+
+    impl Progress for Counter {
+        fn begin(&self, _: &'static str, steps: usize) {
+            self.steps.store(steps, Relaxed);
+        }
+
+        fn advance(&self, steps: usize) {
+            self.done.fetch_add(steps, Relaxed);
+        }
+    }
+
+    #[test]
+    fn progress_counts_the_cells_of_entities_effects_and_expectations() {
+        let text = r#"(version: 1,
+            entities: {
+                "hero": (levels: "1..10", stats: { "hp": "level", "mana": 5 }),
+                "rat": (levels: "1..", show: "1,7", stats: { "hp": 3 }),
+            },
+            effects: { "ring": (to: ["hero"], statics: { "hp": 1 }) },
+            expect: [(levels: "2..4", that: "hp > 0"), (entity: "rat", with: ["no"], that: "hp > 0")],
+        )"#;
+        let mut store = Store::default();
+        store.insert("game.ron".as_ref(), text.as_bytes());
+        let loaded = load::load(&store, &["game.ron".into()], Options::default());
+        let counter = Counter::default();
+        lint::findings(&loaded.model, loaded.report, Dice::default(), &[], &counter);
+        let (hero, rat) = (10 * 2, 7);
+        let cells = (hero + rat) + hero + (3 * 2 + 3) + rat;
+        assert_eq!((counter.steps.into_inner(), counter.done.into_inner()), (cells, cells));
+    }
+}

@@ -1,0 +1,119 @@
+//! What `check` finds, how its findings are folded, and how much work it takes on.
+
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{Folder, items};
+
+/// A folder whose `game.ron` has these keys.
+fn game(keys: &str) -> Folder {
+    Folder::with(&[("game.ron", &format!("(version: 1,\n{keys})"))])
+}
+
+/// `count` entries of a map or a list, one to a line.
+fn entries(count: usize, entry: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| entry(index) + ",\n").collect()
+}
+
+fn messages(folder: &Folder, arguments: &str) -> Vec<String> {
+    let report = folder.run(&format!("check {arguments} --format json")).json();
+    let findings = items(&report["diagnostics"]).iter();
+    findings.map(|finding| finding["message"].as_str().unwrap().to_owned()).collect()
+}
+
+const THREE_READ_ONE_CURVE: &str = r#"curves: { "c": [(1, 1), (2, 2)] }, entities: {
+    "a": (levels: "1..3", stats: { "hp": "c(level)" }),
+    "b": (levels: "1..3", stats: { "hp": "c(level)" }),
+    "c": (levels: "1..3", stats: { "hp": "c(level)" }),
+}"#;
+
+#[test]
+fn findings_with_one_cause_are_drawn_as_one() {
+    let expected = "`hp` of `a` stops growing: at level 3 it reads `c` at 3, and that curve ends \
+                    at 2 (and the like, 3 entities in all)";
+    assert_eq!(messages(&game(THREE_READ_ONE_CURVE), "game.ron"), [expected]);
+}
+
+#[test]
+fn an_entity_allows_only_its_own_findings_past_the_hundredth() {
+    let entity = |index| {
+        let allow = if index < 110 { r#"allow: ["unused-input"],"# } else { "" };
+        format!(r#""e{index}": ({allow} inputs: {{ "spare": 1 }}, stats: {{ "hp": 1 }})"#)
+    };
+    let folder = game(&format!("entities: {{ {} }}", entries(112, entity)));
+    assert_eq!(messages(&folder, "game.ron"), ["no formula reads the input `spare`"; 2]);
+}
+
+#[test]
+fn a_selected_entity_shows_its_own_error_past_the_hundredth() {
+    let entity = |index| format!(r#""e{index}": (extends: "lost{index}")"#);
+    let folder = game(&format!("entities: {{ {} }}", entries(120, entity)));
+    let run = folder.run("eval game.ron --entity e115").exits(1);
+    run.says("there is no `lost115` to extend").says("what was not selected has 119 errors");
+}
+
+#[test]
+fn fix_mends_the_findings_that_are_only_counted() {
+    let item = |amount: fn(usize) -> String| {
+        let effect = |index| format!(r#"{{"stat": "s{index}", "amount": {}}}"#, amount(index));
+        let effects = Vec::from_iter((0..700).map(effect)).join(",\n");
+        format!(r#"{{"itemName": "vest", "statusEffects": [{effects}]}}"#)
+    };
+    let folder = Folder::with(&[("vest.chest", &item(|index| format!("\"{index}\"")))]);
+    let before = messages(&folder, "vest.chest");
+    assert_eq!(before.len(), 100);
+    assert!(before[99].ends_with("(and 600 more places like it)"), "{}", before[99]);
+    folder.run("check vest.chest --fix").succeeds().says("made 700 edits");
+    assert_eq!(folder.read("vest.chest"), item(|index| index.to_string()));
+}
+
+/// 200 levels are more than are computed at once, and the later stats fall earlier.
+#[test]
+fn each_stat_is_blamed_at_its_own_level() {
+    let level = |index| 200 - 3 * index;
+    let stat = |index| format!(r#""s{index}": "if(level == {}, 0, level)""#, level(index));
+    let stats = entries(60, stat);
+    let folder = game(&format!(r#"entities: {{ "e": (levels: "1..200", stats: {{ {stats} }}) }}"#));
+    let expected = (0..60).map(|index| {
+        let level = level(index);
+        format!("`s{index}` of `e` falls from {} to 0 at level {level}", level - 1)
+    });
+    assert_eq!(messages(&folder, "game.ron"), Vec::from_iter(expected));
+}
+
+#[test]
+fn a_stat_that_only_passes_on_a_fall_is_not_blamed() {
+    let folder = game(
+        r#"entities: { "e": (levels: "1..3", inputs: { "twice": "2 * a" }, stats: {
+            "a": [5, 4, 6], "b": "twice", "up": "level", "flat": 9, "gap": "flat - up",
+            "own": "if(level == 2, 0, up) + up - 2 * (level == 2)",
+        }) }"#,
+    );
+    let expected =
+        ["`a` of `e` falls from 5 to 4 at level 2", "`own` of `e` falls from 2 to 0 at level 2"];
+    assert_eq!(messages(&folder, "game.ron"), expected);
+}
+
+/// Each `big` entity has 5,000,000 cells, so 100 of them reach the limit. Were any computed, its
+/// division by zero would be told.
+fn refusal_of(entities: usize, more: &str) -> Vec<String> {
+    let stats = entries(50, |index| format!(r#""s{index}": "1 / (level - 1)""#));
+    let heirs = entries(entities, |index| format!(r#""e{index}": (extends: "big")"#));
+    let big = format!(r#""big": (template: true, levels: "1..100000", stats: {{ {stats} }})"#);
+    let folder = game(&format!("entities: {{ {big}, {heirs} }}, {more}"));
+    folder.run("check game.ron").exits(1).says("error[limit]");
+    messages(&folder, "game.ron")
+}
+
+#[test]
+fn too_many_cells_are_refused_before_any_is_computed() {
+    let refusal = ["this is past levelmod's limit of 500000000 cells in one command"];
+    assert_eq!(refusal_of(101, ""), refusal);
+
+    let effects = entries(10, |index| format!(r#""f{index}": (statics: {{ "s0": 1 }})"#));
+    assert_eq!(refusal_of(10, &format!("effects: {{ {effects} }}")), refusal);
+
+    let expectations = entries(100, |_| r#"(that: "s0 > 0")"#.into());
+    assert_eq!(refusal_of(1, &format!("expect: [{expectations}]")), refusal);
+}
