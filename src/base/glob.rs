@@ -2,6 +2,8 @@
 //!
 //! Brackets and braces are plain text, because games allow them in names.
 
+use wildmatch::WildMatch;
+
 /// The pattern that every name matches.
 pub const EVERYTHING: &str = "*";
 
@@ -15,28 +17,14 @@ pub fn literal_prefix(pattern: &str) -> &str {
 }
 
 pub fn matches(pattern: &str, name: &str) -> bool {
+    // `WildMatch::new` allocates, which the commonest cases are spared.
     if pattern == EVERYTHING {
         return true;
     }
-    let (mut pattern, mut name) = (pattern.chars(), name.chars());
-    // Only the latest `*` ever has to take more, so no deeper backtracking is needed.
-    let mut latest_star = None;
-    loop {
-        match (pattern.next(), name.clone().next()) {
-            (None, None) => return true,
-            (Some('*'), _) => latest_star = Some((pattern.clone(), name.clone())),
-            (Some(wanted), Some(found)) if wanted == '?' || wanted == found => {
-                name.next();
-            }
-            _ => {
-                let Some((after_star, rest)) = &mut latest_star else { return false };
-                if rest.next().is_none() {
-                    return false;
-                }
-                (pattern, name) = (after_star.clone(), rest.clone());
-            }
-        }
+    if !is_pattern(pattern) {
+        return pattern == name;
     }
+    name.starts_with(literal_prefix(pattern)) && WildMatch::new(pattern).matches(name)
 }
 
 #[cfg(test)]
@@ -50,6 +38,10 @@ mod tests {
         assert!(matches("h?", "hé"));
         assert!(matches("*", ""));
         assert!(matches("[a]", "[a]"));
+        assert!(matches("{a,b}[c]*", "{a,b}[c]d"));
+        assert!(!matches("[ab]*", "a"));
+        assert!(!matches("{a,b}*", "a"));
+        assert!(!matches("hp", "hp2"));
         assert!(!matches("boss/*", "elite/boss/ogre"));
         assert!(!matches("*a", "ab"));
         assert!(!matches("?", ""));

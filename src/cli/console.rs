@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::ColorChoice;
 
 use super::guard::{Guard, Replacement};
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::stop::{Outcome, Stop};
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Diagnostic, Refusal, Severity, Sources, fold};
@@ -19,7 +19,7 @@ use crate::render::style::Style;
 pub struct Console {
     colour: ColorChoice,
     threads: Option<u16>,
-    pub progress: Progress,
+    pub progress: ProgressLine,
     pub guard: Guard,
     /// Whoever was reading the result has closed the pipe.
     has_lost_reader: AtomicBool,
@@ -27,7 +27,7 @@ pub struct Console {
 
 impl Console {
     pub fn new(colour: ColorChoice, threads: Option<u16>) -> Self {
-        let progress = Progress::new(io::stderr().is_terminal());
+        let progress = ProgressLine::new(io::stderr().is_terminal());
         Self { colour, threads, progress, guard: Guard::default(), has_lost_reader: false.into() }
     }
 
@@ -41,24 +41,22 @@ impl Console {
     }
 
     fn style(&self, is_terminal: bool) -> Style {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let is_welcome = is_terminal
-            && variable("NO_COLOR").is_none()
-            && variable("TERM").as_deref() != Some("dumb");
-        let measured = || {
-            terminal_size::terminal_size()
-                .map(|(width, _)| width.0.into())
-                .or(Some(80))
-                .filter(|_| is_terminal)
+        let has_colour = match self.colour {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => {
+                is_terminal && !anstyle_query::no_color() && anstyle_query::term_supports_color()
+            }
         };
-        Style {
-            columns: variable("COLUMNS")
-                .and_then(|it| it.parse().ok())
-                .filter(|&columns| columns > 0)
-                .or_else(measured),
-            has_colour: self.colour == ColorChoice::Always
-                || self.colour == ColorChoice::Auto && is_welcome,
-        }
+        let asked = std::env::var("COLUMNS").ok().and_then(|text| text.parse().ok());
+        let columns = match asked {
+            Some(1..) => asked,
+            _ if is_terminal => {
+                Some(terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()))
+            }
+            _ => None,
+        };
+        Style { columns, has_colour }
     }
 
     /// Where a result goes: that file, or else standard output.

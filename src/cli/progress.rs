@@ -1,110 +1,69 @@
 //! A line on the terminal that says how far work has come, once it has lasted a second.
 
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::fmt::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+
+use crate::base::progress::Progress;
 
 const PATIENCE: Duration = Duration::from_secs(1);
-const ERASE_LINE: &str = "\r\x1b[K";
+const REDRAW: Duration = Duration::from_millis(100);
 
-pub struct Progress(Arc<Shared>);
+/// The bar has a length only while work is under way. Dropping it erases the line.
+pub struct ProgressLine(ProgressBar);
 
-#[derive(Default)]
-struct Shared {
-    done: AtomicUsize,
-    line: Mutex<Line>,
-}
-
-#[derive(Default)]
-struct Line {
-    /// What is being done, how many steps it has (0 if not known), and when work began.
-    task: Option<(&'static str, usize, Instant)>,
-    is_drawn: bool,
-}
-
-impl Progress {
+impl ProgressLine {
     pub fn new(is_terminal: bool) -> Self {
-        let shared = Arc::default();
-        if is_terminal {
-            let shared = Arc::downgrade(&shared);
-            std::thread::spawn(move || keep_drawing(&shared));
+        if !is_terminal {
+            return Self(ProgressBar::hidden());
         }
-        Self(shared)
-    }
-
-    pub fn begin(&self, task: &'static str, steps: usize) {
-        let mut line = self.0.line();
-        self.0.done.store(0, Relaxed);
-        line.task = Some((task, steps, line.task.map_or_else(Instant::now, |(.., began)| began)));
-    }
-
-    pub fn advance(&self, steps: usize) {
-        self.0.done.fetch_add(steps, Relaxed);
+        let bar = ProgressBar::no_length().with_style(style(""));
+        bar.enable_steady_tick(REDRAW);
+        Self(bar)
     }
 
     pub fn end(&self) {
-        let mut line = self.0.line();
-        line.erase();
-        line.task = None;
+        self.0.unset_length();
+        self.0.force_draw();
     }
 
     /// Runs `print` with the line out of its way.
     pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
-        let mut line = self.0.line();
-        line.erase();
-        print()
+        self.0.suspend(print)
     }
 }
 
-impl crate::base::progress::Progress for Progress {
+impl Progress for ProgressLine {
+    /// `steps` is 0 if it is not known. The clock runs on from a task that was not ended.
     fn begin(&self, task: &'static str, steps: usize) {
-        Self::begin(self, task, steps);
+        if self.0.length().is_none() {
+            self.0.reset_elapsed();
+        }
+        self.0.set_position(0);
+        self.0.set_style(style(task));
+        self.0.set_length(steps as u64);
     }
 
     fn advance(&self, steps: usize) {
-        Self::advance(self, steps);
+        self.0.inc(steps as u64);
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.end();
-    }
+fn style(task: &'static str) -> ProgressStyle {
+    let line = move |state: &ProgressState, out: &mut dyn Write| _ = describe(task, state, out);
+    ProgressStyle::with_template("{line}").expect("the template is sound").with_key("line", line)
 }
 
-impl Shared {
-    fn line(&self) -> MutexGuard<'_, Line> {
-        self.line.lock().unwrap_or_else(PoisonError::into_inner)
+/// Where this writes nothing, nothing is drawn.
+fn describe(task: &str, state: &ProgressState, out: &mut dyn Write) -> fmt::Result {
+    let Some(steps) = state.len() else { return Ok(()) };
+    if state.elapsed() < PATIENCE {
+        return Ok(());
     }
-}
-
-impl Line {
-    fn erase(&mut self) {
-        if std::mem::take(&mut self.is_drawn) {
-            _ = write!(io::stderr(), "{ERASE_LINE}");
-        }
+    write!(out, "{task}…")?;
+    if let Some(percent) = (100 * state.pos()).checked_div(steps) {
+        write!(out, " {}%", percent.min(100))?;
     }
-}
-
-fn keep_drawing(shared: &Weak<Shared>) {
-    while let Some(shared) = shared.upgrade() {
-        let mut line = shared.line();
-        if let Some((task, steps, began)) =
-            line.task.filter(|(.., began)| began.elapsed() > PATIENCE)
-        {
-            let share = (100 * shared.done.load(Relaxed))
-                .checked_div(steps)
-                .map(|percent| format!(" {}%", percent.min(100)));
-            _ = write!(
-                io::stderr(),
-                "{ERASE_LINE}{task}…{} ({} s)",
-                share.unwrap_or_default(),
-                began.elapsed().as_secs()
-            );
-            line.is_drawn = true;
-        }
-        drop(line);
-        std::thread::sleep(Duration::from_millis(100));
-    }
+    write!(out, " ({} s)", state.elapsed().as_secs())
 }

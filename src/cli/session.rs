@@ -6,6 +6,7 @@ use super::args::{Input, Output};
 use super::console::{Console, Sink};
 use super::stop::{Outcome, Stop};
 use crate::analysis::{Focus, Origin, Project, Query, Selection, Verdict};
+use crate::base::progress::Progress;
 use crate::base::words;
 use crate::diagnostic::{Problems, Refusal};
 use crate::render::style::Style;

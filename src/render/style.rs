@@ -2,6 +2,10 @@
 
 use std::fmt::Display;
 
+use anstyle::AnsiColor;
+use itertools::Itertools;
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 #[derive(Clone, Copy)]
@@ -11,17 +15,21 @@ pub struct Style {
     pub has_colour: bool,
 }
 
-/// The parameters of an ANSI colour sequence.
+/// The colour and weight of text.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Ink(pub &'static str);
+pub struct Ink(anstyle::Style);
 
 impl Ink {
-    pub const BOLD: Self = Self("1");
-    pub const DIM: Self = Self("2");
-    pub const RED: Self = Self("1;31");
-    pub const GREEN: Self = Self("32");
-    pub const YELLOW: Self = Self("1;33");
-    pub const CYAN: Self = Self("36");
+    pub const BOLD: Self = Self(anstyle::Style::new().bold());
+    pub const DIM: Self = Self(anstyle::Style::new().dimmed());
+    pub const RED: Self = Self(AnsiColor::Red.on_default().bold());
+    pub const GREEN: Self = Self::of(AnsiColor::Green);
+    pub const YELLOW: Self = Self(AnsiColor::Yellow.on_default().bold());
+    pub const CYAN: Self = Self::of(AnsiColor::Cyan);
+
+    pub const fn of(colour: AnsiColor) -> Self {
+        Self(colour.on_default())
+    }
 }
 
 impl Style {
@@ -32,8 +40,8 @@ impl Style {
         self.columns.unwrap_or(80).clamp(30, 200)
     }
 
-    pub fn paint(self, ink: Ink, text: impl Display) -> String {
-        if self.has_colour { format!("\x1b[{}m{text}\x1b[0m", ink.0) } else { text.to_string() }
+    pub fn paint(self, Ink(ink): Ink, text: impl Display) -> String {
+        if self.has_colour { format!("{ink}{text}{ink:#}") } else { text.to_string() }
     }
 
     /// Joins `pieces` with spaces into lines that fit, each after the first with `indent` in front.
@@ -43,41 +51,79 @@ impl Style {
         indent: &str,
         pieces: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> String {
-        let (mut text, mut used, mut is_line_start) = (first.to_owned(), width(first), true);
-        for piece in pieces {
-            let piece = piece.as_ref();
-            if !is_line_start {
-                let fits = used + 1 + width(piece) <= self.width();
-                text += if fits { " " } else { "\n" };
-                text += if fits { "" } else { indent };
-                used = if fits { used + 1 } else { width(indent) };
-            }
-            text += piece;
-            (used, is_line_start) = (used + width(piece), false);
+        let pieces = Vec::from_iter(pieces);
+        let words = Vec::from_iter(pieces.iter().map(|piece| unbroken(piece.as_ref())));
+        let room = [first, indent].map(|lead| self.width() as f64 - width(lead) as f64);
+        let mut lines = Vec::new();
+        for line in wrap_first_fit(&words, &room) {
+            lines.push(line.iter().map(|word| word.word).join(" "));
         }
-        text
+        first.to_owned() + &lines.join(&format!("\n{indent}"))
     }
+}
+
+/// A piece such as `hp 120` stays on one line, though it holds a space.
+fn unbroken(piece: &str) -> Word<'_> {
+    Word { word: piece, whitespace: " ", penalty: "", width: width(piece) }
 }
 
 /// How many columns `text` takes, less its colour sequences.
 pub fn width(text: &str) -> usize {
-    let mut runs = text.split('\x1b');
-    let plain = runs.next().map_or(0, UnicodeWidthStr::width);
-    plain + runs.map(|run| run.split_once('m').map_or(0, |(_, shown)| shown.width())).sum::<usize>()
+    // textwrap's own measure adds up characters, which is wrong for joined emoji.
+    console::measure_text_width(text)
 }
 
 /// `text`, without its middle if it is wider than `most` columns.
 pub fn fit(text: &str, most: usize) -> String {
-    fn take(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
-        let fits = |character: &char| {
-            room.checked_sub(character.width().unwrap_or(0)).map(|left| room = left).is_some()
-        };
-        characters.take_while(fits).collect()
-    }
     if text.width() <= most {
         return text.into();
     }
-    let (head, tail) =
-        (take(text.chars(), most / 2), take(text.chars().rev(), most.saturating_sub(1) / 2));
-    head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
+    let head = bytes_that_fit(text.chars(), most / 2);
+    let tail = bytes_that_fit(text.chars().rev(), most.saturating_sub(1) / 2);
+    format!("{}…{}", &text[..head], &text[text.len() - tail..])
+}
+
+fn bytes_that_fit(characters: impl Iterator<Item = char>, room: usize) -> usize {
+    let (mut bytes, mut columns) = (0, 0);
+    for character in characters {
+        columns += character.width().unwrap_or(0);
+        if columns > room {
+            break;
+        }
+        bytes += character.len_utf8();
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Ink, Style, fit, width};
+
+    const NARROW: Style = Style { columns: Some(30), has_colour: true };
+
+    #[test]
+    fn colour_takes_no_room_and_a_joined_emoji_takes_two_columns() {
+        assert_eq!(NARROW.paint(Ink::CYAN, "剣"), "\x1b[36m剣\x1b[0m");
+        assert_eq!(width(&NARROW.paint(Ink::RED, "剣a")), 3);
+        let mage = "🧙\u{200d}♀\u{fe0f}";
+        assert_eq!(width(mage), 2);
+        assert_eq!(textwrap::core::display_width(mage), 3);
+    }
+
+    #[test]
+    fn a_line_fills_to_the_last_column_and_no_piece_is_broken() {
+        let long = "x".repeat(40);
+        let pieces = ["strength 10,", "agility 100,", "hp 120,", &long, "end"];
+        assert_eq!(
+            NARROW.flow("all: ", "  ", pieces),
+            format!("all: strength 10, agility 100,\n  hp 120,\n  {long}\n  end")
+        );
+    }
+
+    #[test]
+    fn a_long_name_loses_its_middle() {
+        assert_eq!(fit("abcdefgh", 8), "abcdefgh");
+        assert_eq!(fit("abcdefgh", 6), "abc…gh");
+        assert_eq!(fit("一二三四五", 7), "一…五");
+    }
 }

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use crate::analysis::{Focus, Origin, Project};
+use crate::base::progress::Progress;
 use crate::cli::args::{Luck, Output};
 use crate::cli::console::Console;
 use crate::cli::session::Session;

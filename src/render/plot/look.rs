@@ -1,5 +1,6 @@
 //! What tells entities apart: the same colour, dashes and marker in every chart.
 
+use anstyle::AnsiColor;
 use indexmap::IndexSet;
 
 use super::Plot;
@@ -19,7 +20,14 @@ const MARKERS: [&str; 5] = [
     "m0-4.5 4.5 4.5-4.5 4.5-4.5-4.5z",
     "m-1.3-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
 ];
-const INKS: [Ink; 6] = [Ink("36"), Ink("33"), Ink("35"), Ink("32"), Ink("94"), Ink("31")];
+const INKS: [AnsiColor; 6] = [
+    AnsiColor::Cyan,
+    AnsiColor::Yellow,
+    AnsiColor::Magenta,
+    AnsiColor::Green,
+    AnsiColor::BrightBlue,
+    AnsiColor::Red,
+];
 
 /// An entity's place among [`entities`].
 #[derive(Clone, Copy)]
@@ -35,7 +43,7 @@ impl Look {
     }
 
     pub fn ink(self) -> Ink {
-        INKS[self.0 % INKS.len()]
+        Ink::of(INKS[self.0 % INKS.len()])
     }
 }
 
