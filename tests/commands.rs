@@ -2,7 +2,7 @@
 
 #![cfg(feature = "cli")]
 
-mod common;
+pub mod common;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};

@@ -5,7 +5,7 @@
 
 #![cfg(feature = "cli")]
 
-mod common;
+pub mod common;
 
 use std::fs;
 use std::io::Read;

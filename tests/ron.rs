@@ -2,7 +2,7 @@
 
 #![cfg(feature = "cli")]
 
-mod common;
+pub mod common;
 
 use common::{Folder, cell, items};
 use levelmod::{Diagnostic, Rules};

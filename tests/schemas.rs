@@ -2,7 +2,7 @@
 
 #![cfg(feature = "cli")]
 
-mod common;
+pub mod common;
 
 use std::fs;
 use std::process::Command;

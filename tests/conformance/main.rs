@@ -3,7 +3,7 @@
 #![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
-mod common;
+pub mod common;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use common::{Folder, cell, items};

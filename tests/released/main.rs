@@ -3,7 +3,7 @@
 #![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
-mod common;
+pub mod common;
 mod compare;
 mod record;
 

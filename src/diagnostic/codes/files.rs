@@ -1,6 +1,8 @@
 //! Faults that a file of any format can have.
 
-use super::{chapter, hero};
+use super::chapter;
+#[cfg(test)]
+use super::hero;
 
 chapter! { FILES:
     /// A file or folder is missing, cannot be opened, or is a damaged `.pak`.

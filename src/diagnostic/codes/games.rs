@@ -2,6 +2,7 @@
 
 use super::chapter;
 
+#[cfg(test)]
 macro_rules! elite {
     ($blocks:literal) => {
         concat!(

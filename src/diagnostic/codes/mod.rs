@@ -3,9 +3,6 @@
 //! A test holds each bad example to its code and each good one to silence, and writes
 //! `docs/diagnostics.md` from them.
 
-// The examples, and what they are made of, exist only in tests.
-#![cfg_attr(not(test), allow(unused_macros, unused_imports, dead_code))]
-
 mod files;
 mod games;
 mod progressions;
@@ -89,9 +86,11 @@ macro_rules! chapter {
 use chapter;
 
 /// A rule file whose one entity has these keys.
+#[cfg(test)]
 macro_rules! hero {
     ($keys:literal) => {
         concat!("Rules(version: 1, entities: {\n    \"hero\": (", $keys, "),\n})")
     };
 }
+#[cfg(test)]
 use hero;

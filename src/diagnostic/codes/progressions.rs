@@ -1,7 +1,10 @@
 //! Faults of substance, which `check` finds by computing every level.
 
-use super::{chapter, hero};
+use super::chapter;
+#[cfg(test)]
+use super::hero;
 
+#[cfg(test)]
 macro_rules! cap {
     ($file:literal, $key:literal) => {
         concat!(

@@ -1,7 +1,10 @@
 //! Faults in levelmod's own rule files.
 
-use super::{chapter, hero};
+use super::chapter;
+#[cfg(test)]
+use super::hero;
 
+#[cfg(test)]
 macro_rules! expecting {
     ($hp:literal, $that:literal) => {
         concat!(
