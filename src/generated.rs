@@ -7,7 +7,7 @@ use crate::base::limits;
 use crate::base::progress::Silent;
 use crate::diagnostic::codes::{self, Example};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::eval::Dice;
+use crate::eval::{Dice, Function};
 use crate::files::{self, Store};
 use crate::ir::{Engine, Keyword};
 use crate::load::{self, Options};
@@ -21,6 +21,16 @@ const PREAMBLE: &str = "# Diagnostics
 A code never changes. `check --allow CODE`, or `allow` in a rule file, leaves out its warnings and notes.
 Under a game's engine, what stops that game loading is an error, and what it logs or passes over is a
 warning. Each entry shows what `check` says of the first example, and then the example mended.
+";
+
+const FUNCTIONS_PREAMBLE: &str = "# Functions
+
+<!-- Generated from src/eval/compile/functions.rs: `LEVELMOD_BLESS=1 cargo test` writes it anew. -->
+
+These can be called in any [formula](rules.md#formulas). An argument in `[ ]` may be left out.
+
+| call | gives |
+| --- | --- |
 ";
 
 fn keep_fresh(path: &str, fresh: &str) {
@@ -127,6 +137,15 @@ fn the_manual_of_diagnostics_is_fresh() {
 }
 
 #[test]
+fn the_manual_of_functions_is_fresh() {
+    let mut page = FUNCTIONS_PREAMBLE.to_owned();
+    for Function { name, parameters, manual, .. } in Function::all() {
+        writeln!(page, "| `{name}({parameters})` | {manual} |").unwrap();
+    }
+    keep_fresh("docs/functions.md", &page);
+}
+
+#[test]
 fn the_schema_of_rule_files_is_fresh() {
     keep_fresh("schemas/rules.xsd", &emit::xsd::rules());
 }
@@ -148,6 +167,8 @@ fn the_manual_has_the_limits_of_the_source() {
         ("cells of an entity", limits::ENTITY_CELLS as u64),
         ("cells in a table", limits::HELD_CELLS as u64),
         ("cells in CSV", limits::CELLS as u64),
+        ("bytes of names", limits::HELD_TEXT as u64),
+        ("bytes in a changelog", limits::CHANGELOG_BYTES as u64),
         ("rolls of an entity", limits::ROLLS),
         ("entries in a pak", limits::PAK_ENTRIES),
         ("bytes in a pak's index", limits::PAK_INDEX_BYTES),

@@ -40,10 +40,8 @@ const SOLDIER: &str = r#"(
 )"#;
 
 pub fn run() {
-    // The engine has a short cut for the first exponent, and none for the second.
-    whole_table(1.5);
     whole_table(1.7);
-    curve(&rules(1.5));
+    curve(&rules(1.7));
 }
 
 fn rules(steepness: f64) -> Rules {

@@ -1,22 +1,29 @@
 //! Each piece of work beside what it is held against. `docs/performance.md` has the figures.
 //!
-//! `cargo bench` runs all of it, and `cargo bench -- library` or `-- program` one half. The program's
-//! half needs Node, npm and GNU time.
+//! `cargo bench` runs all of it, and `cargo bench -- NAME` one of the `PARTS`.
 
+mod bench;
+mod growth;
 mod inputs;
 mod library;
 mod program;
 
 use std::time::Instant;
 
+use bench::Bench;
+
+type Part = fn(&Bench);
+
+const PARTS: &[(&str, Part)] =
+    &[("library", |_| library::run()), ("program", program::run), ("growth", growth::run)];
+
 fn main() {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    if "library".contains(&filter) {
-        library::run();
-    }
-    if "program".contains(&filter) {
-        program::run();
+    for (name, run) in PARTS {
+        if name.contains(&filter) {
+            run(&Bench::new());
+        }
     }
 }
 

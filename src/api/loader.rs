@@ -102,7 +102,7 @@ impl Loader {
     ///
     /// # Errors
     ///
-    /// If any file has an error that can be found without computing a level. A slip with only one
+    /// If any file has an error that can be found without computing a level. A fault with only one
     /// possible meaning is no error here, but one of the [`Rules::warnings`].
     ///
     /// ```

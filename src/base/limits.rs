@@ -28,7 +28,7 @@ pub const ENTITIES: usize = 200_000;
 pub const ENTITY_CELLS: usize = 5_000_000;
 /// Cells, or rolled values, in one command.
 pub const CELLS: usize = 500_000_000;
-/// Cells in a command that must hold them all at once: a table, a chart or a comparison.
+/// Cells in a command that must hold them all at once: a table or a chart.
 pub const HELD_CELLS: usize = 2_000_000;
 /// Bytes of names that are held at once, counting each time that a table or a chart repeats one.
 pub const HELD_TEXT: usize = 256 << 20;

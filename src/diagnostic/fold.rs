@@ -1,4 +1,4 @@
-//! Folds findings into few messages, so that one slip does not fill the screen.
+//! Folds findings into few messages, so that one mistake does not fill the screen.
 
 use std::collections::HashMap;
 

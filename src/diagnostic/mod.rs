@@ -190,7 +190,7 @@ impl Diagnostic {
 pub fn past_limit(span: Span, limit: impl Display, of_what: &str) -> Diagnostic {
     codes::LIMIT
         .error(span, format_args!("this is past levelmod's limit of {limit} {of_what}"))
-        .help("the limits are far above real use, so look for a slip; docs/limits.md lists them")
+        .help("the limits are far above real use, so look for a typo; docs/limits.md lists them")
 }
 
 /// The error for a chain of names that leads back to its start. `links` holds each name once,

@@ -149,8 +149,8 @@ mod tests {
         Span::NOWHERE.file.span(start..start + 1)
     }
 
-    fn slip(start: usize) -> Diagnostic {
-        codes::UNKNOWN_KEY.warning(at(start), format_args!("slip {start}"))
+    fn typo(start: usize) -> Diagnostic {
+        codes::UNKNOWN_KEY.warning(at(start), format_args!("typo {start}"))
     }
 
     fn messages(diagnostics: &[Diagnostic]) -> Vec<&str> {
@@ -160,31 +160,31 @@ mod tests {
     #[test]
     fn findings_of_one_cause_keep_their_places_and_the_first_found_speaks_for_them() {
         let mut report = Report::default();
-        report.extend([7, 2, 7, 9].map(|start| slip(start).fix("x").caused_by("one")));
-        report.add(slip(4));
+        report.extend([7, 2, 7, 9].map(|start| typo(start).fix("x").caused_by("one")));
+        report.add(typo(4));
         let findings = report.finish();
         assert_eq!(Vec::from_iter(findings.iter().map(|it| it.span)), [2, 4, 7, 9].map(at));
         assert_eq!(findings[0].fix.as_ref().unwrap().edits, [(at(2), "x".into())]);
-        assert_eq!(messages(&fold(findings)), ["slip 4", "slip 7 (and 2 more places like it)"]);
+        assert_eq!(messages(&fold(findings)), ["typo 4", "typo 7 (and 2 more places like it)"]);
     }
 
     #[test]
     fn findings_past_a_hundred_are_kept_and_drawn_as_a_count() {
         let mut report = Report::default();
-        report.extend((0..130).map(slip));
+        report.extend((0..130).map(typo));
         let findings = report.finish();
         assert_eq!(findings.len(), 130);
-        assert_eq!(messages(&fold(findings))[99..], ["slip 99 (and 30 more places like it)"]);
+        assert_eq!(messages(&fold(findings))[99..], ["typo 99 (and 30 more places like it)"]);
     }
 
     #[test]
     fn past_the_bound_on_memory_findings_are_counted_and_no_error_is_lost() {
         let mut report = Report { bytes: limits::FINDING_BYTES - 1, ..Report::default() };
-        report.extend((0..5).map(|start| slip(start).about("hero")));
+        report.extend((0..5).map(|start| typo(start).about("hero")));
         report.add(codes::UNKNOWN_KEY.error(at(5), "grave"));
         let findings = report.finish();
         assert!(findings[1].subjects.is_empty());
-        let expected = ["slip 0", "slip 1 (and 3 more places like it)", "grave"];
+        let expected = ["typo 0", "typo 1 (and 3 more places like it)", "grave"];
         assert_eq!(messages(&fold(findings)), expected);
     }
 }

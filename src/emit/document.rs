@@ -210,7 +210,7 @@ fn in_records(modifiers: &[Modifier]) -> Vec<&[Modifier]> {
     records
 }
 
-/// A game's default gain on a base of 0 is no slip, and should not become one by being spelt out.
+/// A game's default gain on a base of 0 is no mistake, and should not become one by being spelt out.
 fn implies_multiplier_of_zero(entity: &EntityDef) -> bool {
     let is_zero = |stat: &StatDef| match &stat.base {
         Some(Base::Whole(Series::Formula(base))) => base.as_number() == Some(0.0),

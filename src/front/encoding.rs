@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, FileId, Source, Span, codes};
 use crate::syntax::xml::Element;
 use crate::syntax::{decode, range_in};
 
-/// The slip of a file that is not UTF-8, for a game that reads nothing else.
+/// The fault of a file that is not UTF-8, for a game that reads nothing else.
 pub fn not_utf8(source: &Source, file: FileId, game: &str) -> Option<Diagnostic> {
     if source.encoding == UTF_8 {
         return None;

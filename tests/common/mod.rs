@@ -16,12 +16,12 @@ pub struct Run {
 }
 
 impl Folder {
-    pub fn new() -> Self {
+    pub fn empty() -> Self {
         Self(TempDir::new().unwrap())
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self::new();
+        let folder = Self::empty();
         files.iter().for_each(|(name, text)| folder.write(name, text));
         folder
     }

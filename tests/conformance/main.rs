@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
+#[doc(hidden)]
 pub mod common;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -44,7 +45,7 @@ fn run_family(lines: &str, count: usize) {
 }
 
 fn run_case(case: &Value) {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     for (name, content) in case["files"].as_object().unwrap() {
         let decoded = || BASE64_STANDARD.decode(content["base64"].as_str().unwrap()).unwrap();
         folder.write(name, content.as_str().map_or_else(decoded, Vec::from));

@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
+#[doc(hidden)]
 pub mod common;
 mod compare;
 mod record;
@@ -40,7 +41,7 @@ fn replay(release: &str, name: &str) {
     let cases = record::parse(&fs::read_to_string(release.join(name)).unwrap());
     assert!(!cases.is_empty(), "{name} has no commands");
 
-    let folder = Folder::new();
+    let folder = Folder::empty();
     copy_folder(&release.join("files"), &folder.path(""));
 
     let mut breaks = Vec::new();

@@ -19,7 +19,7 @@ chapter! { FILES:
         good: r#"{"startExp": 100, "baseGrowthFactor": 1.2, "maxLevel": 10}"#,
     }
     /// The input is larger, deeper or longer than levelmod takes on. The limits are far above real
-    /// use, so this is nearly always a slip.
+    /// use, so this is nearly always a typo.
     LIMIT = "limit" {
         file: "players.json",
         bad: r#"{"startExp": 100, "baseGrowthFactor": 1.2, "maxLevel": 1e18}"#,
@@ -76,7 +76,7 @@ chapter! { FILES:
         bad: r#"<levels><level name="elite" kills=5 /></levels>"#,
         good: r#"<levels><level name="elite" kills="5" /></levels>"#,
     }
-    /// A file is not RON, or has a number such as `1,000` that would be misread. A slip with one
+    /// A file is not RON, or has a number such as `1,000` that would be misread. A fault with one
     /// meaning, such as a missing comma, is read as meant, and `--fix` mends it. Any other error
     /// costs only the entity, effect or curve that holds it.
     RON_SYNTAX = "ron-syntax" {

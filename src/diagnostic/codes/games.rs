@@ -13,6 +13,7 @@ macro_rules! elite {
     };
 }
 
+#[cfg(test)]
 const PLATING: (&str, &str) = (
     "armor.functions",
     r#"{"armorLevelProtectionMultiplier": ["linear", "clamp", [0, 0], [9, 80]]}"#,

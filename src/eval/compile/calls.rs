@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::compiler::Unfinished;
 use super::functions::Body;
-use super::{Compiler, FUNCTIONS, Function, Scope};
+use super::{Compiler, Function, Scope};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::op::{Binary, Op, Reg};
@@ -141,7 +141,8 @@ impl<'m> Compiler<'m, '_> {
     fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
         let rules = &self.model.rules;
         let own = rules.functions.keys().chain(rules.curves.keys()).chain(rules.grids.keys());
-        let names = own.map(String::as_str).chain(FUNCTIONS.iter().map(|function| function.name));
+        let names =
+            own.map(String::as_str).chain(Function::all().iter().map(|function| function.name));
         let help = match name.to_lowercase().as_str() {
             "pow" | "power" => "write a power as `x ^ y`".into(),
             "mod" => "write a remainder as `x % y`".into(),

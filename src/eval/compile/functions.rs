@@ -30,6 +30,10 @@ pub(super) enum Body {
 }
 
 impl Function {
+    pub fn all() -> &'static [Self] {
+        FUNCTIONS
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         FUNCTIONS.iter().find(|function| function.name == name)
     }
@@ -49,7 +53,7 @@ fn positive(x: f64) -> f64 {
     if x > 0.0 { x } else { f64::NAN }
 }
 
-pub static FUNCTIONS: &[Function] = &[
+static FUNCTIONS: &[Function] = &[
     Function {
         name: "if",
         parameters: "condition, then, otherwise",

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use compiler::{Compiler, Shared};
 pub use formula::Condition;
-pub use functions::{FUNCTIONS, Function};
+pub use functions::Function;
 use scope::Scope;
 
 use super::instance::{Instance, Linked, Source};

@@ -91,7 +91,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Warns of each child that is one of `misplaced`, or a slip for one of `known`. A game's file
+    /// Warns of each child that is one of `misplaced`, or a typo for one of `known`. A game's file
     /// has many other children, which are none of levelmod's business.
     pub fn check_children(&mut self, parent: &Element, known: &[&str], misplaced: (&[&str], &str)) {
         for Element { name, .. } in parent

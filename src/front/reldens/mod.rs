@@ -84,7 +84,7 @@ pub struct Destination {
 impl Destination {
     const KEYS: [&str; 2] = ["generateFolderPath", "jsonFileName"];
 
-    /// `None`, with a slip, if the original would write nothing.
+    /// `None`, with a finding, if the original would write nothing.
     pub fn read(root: &Node, report: &mut Report) -> Option<Self> {
         let mut read = |key: &str| {
             let Some(Member { node, .. }) = root.member(key) else { return Some(None) };

@@ -1,6 +1,6 @@
 //! JSON as Reldens and Starbound read it.
 //!
-//! A slip with one possible meaning is reported, with its fix, and reading goes on. Anything else
+//! A fault with one possible meaning is reported, with its fix, and reading goes on. Anything else
 //! ends the file with one error.
 
 #[cfg(feature = "cli")]

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, FileId, Span, codes};
 
-/// How many errors, and how many slips, are kept. A report shows far fewer, and counts the rest.
+/// How many errors, and how many recoverable faults, are kept. A report shows far fewer, and counts the rest.
 const MOST_KEPT: usize = 100_000;
 
 /// The places at which a tree may lack something that its file says.
@@ -84,14 +84,14 @@ impl<'a> Findings<'a> {
         self.damage.len()
     }
 
-    /// A slip that is mended by putting `mended` in its place.
+    /// A fault that is mended by putting `mended` in its place.
     pub fn recoverable(&mut self, range: Range<usize>, message: &str, help: &str, mended: &str) {
         self.add_recoverable(
             codes::RON_SYNTAX.recoverable(self.span(range), message).help(help).fix(mended),
         );
     }
 
-    /// A slip that is mended by adding `mark` at the offset `at`.
+    /// A fault that is mended by adding `mark` at the offset `at`.
     pub fn missing(&mut self, at: usize, mark: &str, message: &str) {
         let last_character = self.span(self.text.floor_char_boundary(at - 1)..at);
         let fault = codes::RON_SYNTAX.recoverable(last_character, message);

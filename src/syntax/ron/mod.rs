@@ -1,6 +1,6 @@
 //! RON to a tree, also when it is half typed.
 //!
-//! The text is cut into tokens, its brackets are paired, and then its values are read. A slip with
+//! The text is cut into tokens, its brackets are paired, and then its values are read. A fault with
 //! one possible meaning is reported with its fix, and read as meant. Any other error costs the
 //! member or item that holds it, whose place is kept as [`Damage`].
 

@@ -186,8 +186,8 @@ fn is_refused_on_purpose(diagnostic: &Diagnostic, text: &str) -> bool {
         || is_too_large
 }
 
-fn with_fixes(text: &str, slips: &[Diagnostic]) -> String {
-    let mut edits: Vec<_> = slips.iter().flat_map(|it| it.fix.clone().unwrap().edits).collect();
+fn with_fixes(text: &str, faults: &[Diagnostic]) -> String {
+    let mut edits: Vec<_> = faults.iter().flat_map(|it| it.fix.clone().unwrap().edits).collect();
     edits.sort();
     let mut text = text.to_owned();
     for (span, replacement) in edits.iter().rev() {

@@ -1,12 +1,8 @@
 //! Files as people save them, the mending of them, and files past the limits.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 
-use common::{Folder, items, project};
+use crate::common::{Folder, items, project};
 
 fn utf16(text: &str) -> Vec<u8> {
     text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -27,7 +23,7 @@ fn every_way_of_saving_gives_the_clean_files_numbers() {
             path.rsplit('/').next().unwrap().split_once('.').unwrap(),
         );
         let eval = |name: &str, bytes: Vec<u8>| {
-            let folder = Folder::new();
+            let folder = Folder::empty();
             folder.write(name, bytes);
             folder.run_with(&["eval", name, "--format", "csv"]).succeeds().stdout
         };
@@ -80,7 +76,7 @@ fn what_a_spreadsheet_user_would_misread_is_refused() {
 
 #[test]
 fn fix_mends_the_slips_and_keeps_every_other_byte() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write(
         "m/a.head",
         b"{\"itemName\": \"caf\xe9\",\r\n\t\"level\": \"2\", // keep\r\n\"price\": .5,\r\n}",

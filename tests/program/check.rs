@@ -1,10 +1,6 @@
 //! What `check` finds, how its findings are folded, and how much work it takes on.
 
-#![cfg(feature = "cli")]
-
-mod common;
-
-use common::{Folder, items};
+use crate::common::{Folder, items};
 
 /// A folder whose `game.ron` has these keys.
 fn game(keys: &str) -> Folder {

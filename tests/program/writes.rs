@@ -1,12 +1,8 @@
 //! No command destroys what it was given, or leaves anything behind.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 
-use common::Folder;
+use crate::common::Folder;
 
 const GAME: &str = r#"(version: 1, entities: {"hero": (levels: "1..3", stats: {"hp": "level"})})"#;
 const PLAYERS: &str = r#"{"startExp": 9, "baseGrowthFactor": 2, "maxLevel": 2,
@@ -108,5 +104,27 @@ fn a_signal_leaves_the_old_result_and_no_temporary_file() {
         std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!((files(), &*folder.read("rolls.csv")), (2, "kept"));
+    }
+}
+
+const CHEST: &str = r#"(version: 1, entities: {"a,b": (levels: "1..2", stats: {"gold": "random_int(4, 4) * level"})})"#;
+
+#[test]
+fn a_tsv_file_gets_tabs() {
+    let folder = Folder::with(&[("a.ron", CHEST)]);
+    assert_eq!(folder.run("eval a.ron -o x.tsv").succeeds().stderr, "");
+    assert_eq!(folder.read("x.tsv"), "entity\tlevel\tname\tgold\na,b\t1\t\t4\na,b\t2\t\t8\n");
+    folder.run("roll a.ron --seed 1 -o y.TSV").succeeds();
+    assert_eq!(folder.read("y.TSV"), "entity\troll\tlevel\tgold\na,b\t1\t1\t4\n");
+}
+
+#[test]
+fn an_extension_that_promises_another_format_gets_a_warning() {
+    let folder = Folder::with(&[("a.ron", CHEST)]);
+    for call in ["eval a.ron -o x.lua", "eval a.ron -o x.cs", "check a.ron -o x.html"] {
+        folder.run(call).succeeds().says("warning: this command has no `.");
+    }
+    for call in ["eval a.ron -o x.txt", "eval a.ron --format csv -o x.lua"] {
+        assert_eq!(folder.run(call).succeeds().stderr, "");
     }
 }

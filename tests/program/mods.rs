@@ -1,10 +1,6 @@
 //! Stacks of Starbound mods: who set a value, and baking for the stock game.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
-use common::{Folder, cell, items, project};
+use crate::common::{Folder, cell, items, project};
 use serde_json::{Value, json};
 
 fn item(name: &str, curve: &str) -> String {
@@ -48,7 +44,7 @@ fn a_variance_with_nothing_to_vary_is_reported() {
 
 #[test]
 fn a_curve_that_many_items_lack_is_one_error_with_a_count() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     (0..190).for_each(|index| {
         folder.write(&format!("mod/{index}.legs"), item(&format!("i{index}"), "gain"))
     });

@@ -1,13 +1,9 @@
 //! Holds `schemas/` to what the program reads and writes, with real validators.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 use std::process::Command;
 
-use common::{Folder, project};
+use crate::common::{Folder, project};
 use serde_json::{Value, json};
 
 fn schema(name: &str) -> Value {
@@ -161,7 +157,7 @@ fn the_xsd_of_rule_files_and_check_agree() {
         "rules/reldens",
     ]
     .map(|path| {
-        Folder::new().run_with(&["convert", &project(path), "--to", "xml"]).succeeds().stdout
+        Folder::empty().run_with(&["convert", &project(path), "--to", "xml"]).succeeds().stdout
     });
     let written = ["rules/game/emberfall.xml", "src/cli/commands/starter.xml"]
         .map(|path| fs::read_to_string(project(path)).unwrap());

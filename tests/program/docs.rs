@@ -3,15 +3,11 @@
 //! A block marked `file=NAME` is saved, or applied if it is a diff. In a `console` block, each `$`
 //! line is run, and must print what follows it; `? 1` is an exit status other than 0.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use common::{Folder, project};
+use crate::common::{Folder, project};
 
 #[test]
 fn the_examples_print_what_the_pages_show() {
@@ -55,7 +51,7 @@ fn with_examples() -> Folder {
             Err(_) => folder.write(name, fs::read(project(name)).unwrap()),
         }
     }
-    let folder = Folder::new();
+    let folder = Folder::empty();
     copy("rules", &folder);
     folder
 }

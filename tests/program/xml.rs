@@ -1,12 +1,8 @@
 //! XML as its standard has it: encodings, references, and what `convert` may write.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 
-use common::{Folder, cell, items};
+use crate::common::{Folder, cell, items};
 
 const ORC_IN_1251: &[u8] = b"\xce\xf0\xea";
 
@@ -22,7 +18,7 @@ fn declaration(label: &str) -> String {
 }
 
 fn saved(content: impl AsRef<[u8]>) -> Folder {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     folder.write("a.xml", content);
     folder
 }

@@ -1,12 +1,8 @@
 //! Seeded properties, over random rule files and over damaged files of every format.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::fs;
 
-use common::{Folder, project};
+use crate::common::{Folder, project};
 use levelmod::{Engine, Loader, Rules};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -142,7 +138,7 @@ proptest! {
 
 #[test]
 fn every_key_of_the_language_survives_both_spellings() {
-    let (folder, original) = (Folder::new(), project("tests/fixtures/everything.ron"));
+    let (folder, original) = (Folder::empty(), project("tests/fixtures/everything.ron"));
     folder.run_with(&["convert", &original, "-o", "a.xml"]).succeeds();
     assert_eq!(folder.run("convert a.xml").stdout, folder.run_with(&["convert", &original]).stdout);
     let eval = |path: &str| {
@@ -234,7 +230,7 @@ proptest! {
 
     #[test]
     fn damage_is_drawn_with_no_panic_and_no_control_character((name, text) in damaged()) {
-        let (folder, files) = (Folder::new(), in_company(name, &text));
+        let (folder, files) = (Folder::empty(), in_company(name, &text));
         files.iter().for_each(|(name, text)| folder.write(name, text));
         let paths = files.iter().map(|(name, _)| *name).filter(|name| *name != "xp.csv");
         let run = folder.run_with(&Vec::from_iter(["check"].into_iter().chain(paths)));

@@ -1,13 +1,9 @@
 //! The command line's contract, as a user and a script meet it.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 
-use common::{Folder, cell, items, project};
+use crate::common::{Folder, cell, items, project};
 use serde_json::json;
 
 fn game(hp: &str) -> String {
@@ -90,7 +86,7 @@ fn a_base_that_is_misspelt_or_changes_nothing_gets_a_warning() {
         ("armour_k=50", "warning: `--base` adds a new stat `armour_k`; did you mean `armor_k`?"),
         ("HP=50", "did you mean `hp`?"),
         ("teir=2 --with ring", "did you mean `tier`?"),
-        ("luck=2", "warning: `--base luck` changes nothing that is shown"),
+        ("luck=2 --entity hero", "warning: `--base luck` changes nothing that is shown"),
         ("armor_k=50 --stat hp", "changes nothing"),
         ("mana=5 --stat hp", "changes nothing"),
         ("*_resist=5", "changes nothing"),
@@ -231,7 +227,7 @@ fn a_recurrence_that_is_followed_too_far_is_past_a_limit() {
 
 #[test]
 fn standard_input_is_told_by_its_content() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let mut child = folder
         .command(&["eval", "-", "--format", "csv", "--long"])
         .stdin(Stdio::piped())
@@ -250,7 +246,7 @@ fn standard_input_is_told_by_its_content() {
 
 #[test]
 fn both_starter_files_are_sound_and_the_same_and_are_never_overwritten() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     for name in ["rules.ron", "rules.xml"] {
         folder.run(&format!("init {name}")).succeeds();
         folder.run(&format!("check {name} --deny-warnings")).succeeds();
@@ -261,7 +257,7 @@ fn both_starter_files_are_sound_and_the_same_and_are_never_overwritten() {
 
 #[test]
 fn every_command_has_an_example_a_completion_and_a_man_page() {
-    let folder = Folder::new();
+    let folder = Folder::empty();
     let completions = folder.run("completions bash").succeeds().stdout;
     folder.run("man -o man").succeeds();
     for command in [
@@ -285,7 +281,7 @@ fn nothing_differs_from_itself() {
         ["rules/game/emberfall.ron", "rules/glest", "rules/reldens", "rules/starbound/wardrobe"]
             .map(project)
     {
-        let run = Folder::new()
+        let run = Folder::empty()
             .run_with(&["diff", &path, "--against", &path, "--exit-code", "--format", "json"])
             .succeeds();
         assert_eq!(run.json(), json!({"changes": []}));

@@ -1,10 +1,6 @@
 //! The RON spelling: all of its grammar, its slips, and what an error costs.
 
-#![cfg(feature = "cli")]
-
-pub mod common;
-
-use common::{Folder, cell, items};
+use crate::common::{Folder, cell, items};
 use levelmod::{Diagnostic, Rules};
 
 /// The knight has 10 × 2 × 3 + 5 = 65 hp at level 2, the ogre 40, and the rogue 7 + 2 = 9.

@@ -1,10 +1,6 @@
 //! Which front end gets a file, and what holds whichever it is.
 
-#![cfg(feature = "cli")]
-
-mod common;
-
-use common::{Folder, cell};
+use crate::common::{Folder, cell};
 
 const RULES: &str =
     r#"<rules version="1"><entity name="e"><stat name="hp" base="7"/></entity></rules>"#;
