@@ -29,12 +29,15 @@ pub const ENTITY_CELLS: usize = 5_000_000;
 /// Cells, or rolled values, in one command.
 pub const CELLS: usize = 500_000_000;
 /// Cells in a command that must hold them all at once: a table or a chart.
+#[cfg(feature = "cli")]
 pub const HELD_CELLS: usize = 2_000_000;
 /// Bytes of names that are held at once, counting each time that a table or a chart repeats one.
 pub const HELD_TEXT: usize = 256 << 20;
 /// Bytes that a changelog for people takes, all of which is held so that it can be sorted.
+#[cfg(feature = "cli")]
 pub const CHANGELOG_BYTES: usize = 512 << 20;
 /// Rolls of one entity.
+#[cfg(feature = "cli")]
 pub const ROLLS: u64 = 10_000_000;
 /// Files that a pak may claim to hold.
 pub const PAK_ENTRIES: u64 = 500_000;

@@ -62,7 +62,7 @@ impl Default for Span {
 }
 
 /// A name as a file spells it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Name {
     pub text: String,
     pub span: Span,

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::op::Op;
 use super::program::Program;
 use crate::diagnostic::{Diagnostic, Span};
 
@@ -70,7 +69,10 @@ impl Linked {
     }
 
     /// Whether the given number of that place in the setup has a part in any of these stats.
+    #[cfg(feature = "cli")]
     pub fn depends_on_given(&self, stats: &[usize], given: usize) -> bool {
+        use super::op::Op;
+
         let mut reads_depend = Vec::new();
         let dependents = |program: &Program, reads_depend: &[bool]| {
             program.dependents(|op| match *op {

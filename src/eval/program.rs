@@ -19,6 +19,7 @@ pub struct Program {
     pub is_fractional: bool,
     pub stats: Vec<StatPlan>,
     /// The entity's inputs, and those of its file that it reads.
+    #[cfg(feature = "cli")]
     pub inputs: Vec<(String, Reg)>,
     pub ranks: Vec<Rank>,
     /// Whether a level needs the ones before it, so that all must be stepped through in order.
@@ -56,7 +57,7 @@ pub(super) enum Note {
     Elsewhere(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rank {
     pub name: Option<Arc<str>>,
     pub kills: Option<f64>,
@@ -170,6 +171,7 @@ impl Program {
         self.memos.stats_by_name.get_or_init(index).get(name).copied()
     }
 
+    #[cfg(feature = "cli")]
     pub fn input(&self, name: &str) -> Option<Reg> {
         self.inputs.iter().find(|(input, _)| input == name).map(|&(_, reg)| reg)
     }

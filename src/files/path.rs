@@ -49,6 +49,7 @@ pub fn tidy(path: &Path) -> PathBuf {
 }
 
 /// The tidy path from the root, which follows no links.
+#[cfg(feature = "cli")]
 pub fn absolute(path: &Path) -> PathBuf {
     tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::bytes::{Seekable, read_limited};
+#[cfg(feature = "cli")]
 use super::git::Revision;
-use super::path::{Entry, absolute, children, tidy};
+use super::path::{Entry, children, tidy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
@@ -26,6 +27,7 @@ impl Inputs {
         self.paths().push(path.into());
     }
 
+    #[cfg(feature = "cli")]
     pub fn clear(&self) {
         self.paths().clear();
     }
@@ -40,10 +42,12 @@ pub enum Backing {
     #[default]
     Nothing,
     Disk,
+    #[cfg(feature = "cli")]
     Git(Arc<Revision>),
 }
 
 impl Store {
+    #[cfg(feature = "cli")]
     pub fn disk(inputs: Inputs) -> Self {
         Self { backing: Backing::Disk, inputs, ..Self::default() }
     }
@@ -59,6 +63,7 @@ impl Store {
     /// What messages call the file.
     pub fn name(&self, path: &Path) -> String {
         match self.backing(path) {
+            #[cfg(feature = "cli")]
             Backing::Git(revision) => format!("{}:{}", revision.name, path.display()),
             _ => path.to_string_lossy().into_owned(),
         }
@@ -70,11 +75,17 @@ impl Store {
 
     /// What lies outside the repository, such as the game's own assets, has no past, and is read
     /// from the disk.
+    #[cfg(feature = "cli")]
     fn backing(&self, path: &Path) -> &Backing {
         match &self.backing {
             Backing::Git(revision) if !revision.covers(path) => &Backing::Disk,
             backing => backing,
         }
+    }
+
+    #[cfg(not(feature = "cli"))]
+    fn backing(&self, _: &Path) -> &Backing {
+        &self.backing
     }
 
     pub fn entry(&self, path: &Path) -> io::Result<Entry> {
@@ -83,6 +94,7 @@ impl Store {
         }
         match self.backing(path) {
             Backing::Disk => fs::metadata(path).map(|found| entry_of(found.file_type())),
+            #[cfg(feature = "cli")]
             Backing::Git(revision) => revision.entry(path),
             Backing::Nothing if children(self.memory.keys(), &tidy(path)).is_empty() => {
                 Err(not_given())
@@ -95,6 +107,7 @@ impl Store {
     pub fn list(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Entry)>> {
         let mut entries = match self.backing(folder) {
             Backing::Disk => list_on_disk(folder)?,
+            #[cfg(feature = "cli")]
             Backing::Git(revision) => revision.list(folder),
             Backing::Nothing => children(self.memory.keys(), &tidy(folder)),
         };
@@ -120,6 +133,7 @@ impl Store {
         match (self.in_memory(path), self.backing(path)) {
             (Some(bytes), _) => Ok(Box::new(Cursor::new(bytes.clone()))),
             (None, Backing::Disk) => Ok(Box::new(fs::File::open(path)?)),
+            #[cfg(feature = "cli")]
             (None, Backing::Git(revision)) => Ok(Box::new(Cursor::new(revision.read(path)?))),
             (None, Backing::Nothing) => Err(not_given()),
         }
@@ -131,7 +145,8 @@ impl Store {
             Backing::Disk if self.is_on_disk(path) => {
                 fs::canonicalize(path).unwrap_or_else(|_| tidy(path))
             }
-            Backing::Git(_) => absolute(path),
+            #[cfg(feature = "cli")]
+            Backing::Git(_) => super::path::absolute(path),
             _ => tidy(path),
         }
     }

@@ -110,7 +110,7 @@ pub struct Lowered {
 }
 
 /// The tree that an entity was read from, after any patches.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Document {
     pub root: Node,
     /// Its path within its mod.

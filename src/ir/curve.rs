@@ -101,7 +101,7 @@ pub struct Lookup {
     pub entries: Vec<(f64, LookupValue, Span)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum LookupValue {
     Number(f64),
     /// Any other value, as JSON text.

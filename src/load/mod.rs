@@ -4,25 +4,26 @@ mod collector;
 mod table;
 mod walk;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use collector::Collector;
 use table::FrontEnds;
-pub use table::{formats, game_lints};
+#[cfg(feature = "cli")]
+pub use table::formats;
+pub use table::game_lints;
 
-use crate::diagnostic::{FileId, Report, Sources, Span};
+use crate::diagnostic::{Report, Sources, Span};
 use crate::eval::Model;
 use crate::files::Store;
-use crate::front::{Document, FileReader, Format, Lowered, Settings};
-use crate::ir::{Engine, RuleSet};
+use crate::front::{FileReader, Format, Lowered, Settings};
+use crate::ir::Engine;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub engine: Option<Engine>,
-    /// The format of the files that are named outright: one of [`formats`].
+    /// The format of the files that are named outright.
     pub format: Option<Format>,
-    /// Whether to fill [`Loaded::documents`].
+    /// Whether to keep the trees that a front end can write out again.
     pub keeps_documents: bool,
 }
 
@@ -32,12 +33,16 @@ pub struct Loaded {
     pub model: Model,
     pub report: Report,
     /// By entity, the trees that a front end can write out again.
-    pub documents: HashMap<String, Document>,
+    #[cfg(feature = "cli")]
+    pub documents: std::collections::HashMap<String, crate::front::Document>,
     /// The engines under which the same files could give other numbers.
+    #[cfg(feature = "cli")]
     pub other_engines: Vec<Engine>,
     /// The files that describe a procedure, and hold no rules.
-    pub procedures: Vec<FileId>,
+    #[cfg(feature = "cli")]
+    pub procedures: Vec<crate::diagnostic::FileId>,
     /// The files and folders that were looked at, whether or not they exist.
+    #[cfg(feature = "cli")]
     pub paths: Vec<PathBuf>,
 }
 
@@ -56,9 +61,10 @@ pub fn load(store: &Store, paths: &[PathBuf], options: Options) -> Loaded {
 }
 
 /// Loads whatever `read` reads and adds to the rules, for a caller that knows what its files are.
+#[cfg(feature = "cli")]
 pub fn load_with<T>(
     store: &Store,
-    read: impl FnOnce(&mut FileReader, &mut RuleSet) -> T,
+    read: impl FnOnce(&mut FileReader, &mut crate::ir::RuleSet) -> T,
 ) -> (Loaded, T) {
     let mut reader = FileReader::new(store);
     let mut lowered = Lowered::default();
@@ -67,11 +73,21 @@ pub fn load_with<T>(
 }
 
 fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
-    let Lowered { rules, documents, other_engines, procedures } = lowered;
     let FileReader { sources, mut report, looked_at: mut paths, .. } = reader;
     for source in sources.iter() {
         paths.extend(source.path.clone());
     }
-    let model = Model::new(rules, &mut report);
-    Loaded { sources, model, report, documents, other_engines, procedures, paths }
+    Loaded {
+        model: Model::new(lowered.rules, &mut report),
+        sources,
+        report,
+        #[cfg(feature = "cli")]
+        documents: lowered.documents,
+        #[cfg(feature = "cli")]
+        other_engines: lowered.other_engines,
+        #[cfg(feature = "cli")]
+        procedures: lowered.procedures,
+        #[cfg(feature = "cli")]
+        paths,
+    }
 }

@@ -63,6 +63,7 @@ pub fn is_utf16(encoding: &Encoding) -> bool {
 }
 
 /// The inverse of [`decode`].
+#[cfg(feature = "cli")]
 pub fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
     if encoding == UTF_16LE {
         text.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -79,7 +80,7 @@ pub fn mark_length(text: &str) -> usize {
     if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "cli"))]
 mod tests {
     use super::*;
 

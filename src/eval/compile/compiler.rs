@@ -112,13 +112,16 @@ impl<'m, 'a> Compiler<'m, 'a> {
     pub fn finish(mut self, stats: std::ops::Range<usize>) -> Program {
         self.compile_postponed();
         let instructions = self.code.instructions;
-        let own_inputs =
-            self.inputs.iter().filter(|((home, _), _)| !matches!(home, Home::Effect(_)));
+
         Program {
             levels: self.resolved.levels,
             is_fractional: self.resolved.is_fractional,
             stats: self.stats.drain(stats).filter_map(|slot| slot.plan).collect(),
-            inputs: own_inputs.map(|(&(_, name), &reg)| (name.into(), reg)).collect(),
+            #[cfg(feature = "cli")]
+            inputs: (self.inputs.iter())
+                .filter(|((home, _), _)| !matches!(home, Home::Effect(_)))
+                .map(|(&(_, name), &reg)| (name.into(), reg))
+                .collect(),
             ranks: ranks(self.resolved),
             has_memory: instructions.iter().any(|instruction| instruction.op.has_memory()),
             has_draws: instructions.iter().any(|instruction| instruction.op.is_draw()),

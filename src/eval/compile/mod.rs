@@ -20,14 +20,12 @@ pub use functions::Function;
 use scope::Scope;
 
 use super::instance::{Instance, Linked, Source};
-use super::op::Reg;
 use super::program::Program;
 use super::resolve::{Model, Resolved, Setup, Subject};
 use super::run::{Dice, Machine};
-use super::site::Site;
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, past_limit};
-use crate::ir::{Engine, Expr};
+use crate::ir::Expr;
 
 /// The errors are empty if they were all reported when the rules were loaded.
 pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
@@ -64,10 +62,11 @@ impl Model {
     }
 
     /// The value of a formula that belongs to no entity, and so reads only the files' inputs.
-    pub fn evaluate(&self, formula: &Expr, engine: Engine, dice: Dice) -> Compiled<f64> {
-        let (instance, value): (_, Reg) =
+    #[cfg(feature = "cli")]
+    pub fn evaluate(&self, formula: &Expr, engine: crate::ir::Engine, dice: Dice) -> Compiled<f64> {
+        let (instance, value) =
             self.compile(&Resolved::blank(engine), &Setup::default(), |compiler| {
-                compiler.formula(formula, &mut Scope::per_level(Site::of_entity()))
+                compiler.formula(formula, &mut Scope::per_level(super::site::Site::of_entity()))
             })?;
         Ok(Machine::new(instance, dice).at(1.0).get(value))
     }

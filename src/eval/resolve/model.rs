@@ -168,6 +168,7 @@ impl Model {
     }
 
     /// The names of every definition that has a part in the subject.
+    #[cfg(feature = "cli")]
     pub fn makers(&self, subject: Subject) -> impl Iterator<Item = &str> {
         let Origin { entity, variant } = self.origin(subject);
         let entities = self.entity_family.ancestors(entity).map(|it| self.entity_name(it));

@@ -136,6 +136,7 @@ impl Model {
 
 impl<'m> Resolved<'m> {
     /// An entity with no stats, in which a file's own inputs can be evaluated.
+    #[cfg(feature = "cli")]
     pub fn blank(engine: Engine) -> Self {
         Self { profile: engine.profile(), ..Self::of_lineage("", Span::NOWHERE, Vec::new()) }
     }
@@ -317,6 +318,7 @@ impl<'m> Resolved<'m> {
         self.lineage.iter().flat_map(|entity| &entity.tags).map(String::as_str)
     }
 
+    #[cfg(feature = "cli")]
     pub fn tags_at(&self, level: f64) -> Vec<&'m str> {
         let rows = self.lineage.iter().map(|it| &it.level_tags).rfind(|rows| !rows.is_empty());
         let row = rows.and_then(|rows| {
@@ -326,6 +328,7 @@ impl<'m> Resolved<'m> {
         self.tags().chain(row.into_iter().flat_map(|(_, tags)| tags).map(String::as_str)).collect()
     }
 
+    #[cfg(feature = "cli")]
     pub fn engine(&self) -> Engine {
         self.lineage.iter().rev().find_map(|entity| entity.engine).unwrap_or(Engine::Exact)
     }

@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
 use crate::eval::program::{Action, Note, Program, StatPlan, TracedStep};
-use crate::ir::{Curve, Stage, When};
+use crate::ir::{Stage, When};
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -25,6 +25,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The level, plus the value of the input called `offset` if the entity has one.
+    #[cfg(feature = "cli")]
     pub fn own_level(self, offset: Option<&str>) -> f64 {
         let input = offset.and_then(|name| self.program().input(name));
         self.level() + input.map_or(0.0, |input| self.get(input))
@@ -74,10 +75,11 @@ impl<'a> Frame<'a> {
     }
 
     /// Each curve that the step's own formula read, and the x at which it did.
+    #[cfg(feature = "cli")]
     pub fn curve_reads(
         self,
         step: &TracedStep,
-    ) -> impl Iterator<Item = (&'a Curve, f64)> + use<'a> {
+    ) -> impl Iterator<Item = (&'a crate::ir::Curve, f64)> + use<'a> {
         self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().op(reg) {
                 Op::Curve(curve, x) => Some((&**curve, self.get(*x))),

@@ -81,6 +81,7 @@ impl StatTable {
         stats.map(|(place, &stat)| (&self.program.stats[stat], self.column_at(place)))
     }
 
+    #[cfg(feature = "cli")]
     pub fn column(&self, stat: &str) -> Option<&[f64]> {
         let stat = self.program.stat(stat)?;
         // The stats are in order, unless they were picked by name.
@@ -96,6 +97,7 @@ impl StatTable {
     }
 
     /// Its faults, as grave as they are to the game.
+    #[cfg(feature = "cli")]
     pub fn faults_in_game(&self) -> impl Iterator<Item = Diagnostic> {
         self.faults.iter().map(|(stat, level, fault)| {
             fault.as_in_game(self.name(), &self.program.stats[*stat], *level)

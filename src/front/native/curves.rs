@@ -10,7 +10,7 @@ use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named, RuleSet,
 };
-use crate::syntax::json::{self, Dialect, Layout};
+use crate::syntax::json::{self, Dialect};
 use crate::syntax::{Member, Node};
 
 type Read<T> = fn(&mut Reader, &Name, &Record) -> Option<T>;
@@ -151,7 +151,7 @@ fn lookup(reader: &mut Reader, name: &Name, record: &Record) -> Option<Lookup> {
             .as_ref()
             .and_then(Node::as_list)
         {
-            Some([value]) => Some(LookupValue::Json(json::to_text(value, Layout::Compact))),
+            Some([value]) => Some(LookupValue::Json(json::to_text(value))),
             _ => reader.report.fail(
                 node.mismatch("an entry", "a number or one JSON value")
                     .help("text needs quotes of its own inside the quotes"),

@@ -31,7 +31,7 @@ const KEYS: [&str; 8] = [
 ];
 
 /// What the generator's output is keyed by.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Layout {
     pub variations: Vec<String>,
     pub types: Vec<String>,
@@ -79,9 +79,7 @@ pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) 
         types: names(types),
         max_level,
         stats: names(bases.unwrap_or_default()),
-        copied: copied
-            .map(|base| (base.key.text.clone(), json::to_text(&base.node, json::Layout::Compact)))
-            .collect(),
+        copied: copied.map(|base| (base.key.text.clone(), json::to_text(&base.node))).collect(),
     };
     if !is_within_limits(&layout, root, report) || max_level < 1.0 {
         return layout;

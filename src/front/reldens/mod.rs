@@ -4,6 +4,7 @@ pub mod attributes;
 mod front_end;
 #[cfg(feature = "cli")]
 pub mod generator;
+#[cfg(feature = "cli")]
 mod job;
 pub mod monsters;
 pub mod objects;
@@ -12,6 +13,7 @@ pub mod players;
 use std::fmt::Display;
 
 pub use front_end::{FORMAT, Reldens};
+#[cfg(feature = "cli")]
 pub use job::read_job;
 
 use crate::base::{limits, number};
@@ -75,7 +77,7 @@ fn array_index(key: &str) -> Option<u32> {
 }
 
 /// Where a generator writes.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Destination {
     pub folder: String,
     pub file: Option<Name>,

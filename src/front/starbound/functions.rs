@@ -6,7 +6,7 @@ use super::{Kind, number};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{self, Bound, Curve, Grid, Interpolation, Lookup, LookupValue, Named, RuleSet};
-use crate::syntax::json::{self, Layout};
+use crate::syntax::json;
 use crate::syntax::{Member, Node};
 
 const INTERPOLATIONS: [(&str, Interpolation); 3] = [
@@ -141,10 +141,9 @@ fn grid(name: &Name, parts: &[Node], report: &mut Report) -> Option<Grid> {
 fn lookup(name: &Name, parts: &[Node], report: &mut Report) -> Option<Lookup> {
     let entries = all(parts, |entry| {
         let [key, node] = pair(name, entry, "[key, value]", report)?;
-        let value = node.as_number().map_or_else(
-            || LookupValue::Json(json::to_text(node, Layout::Compact)),
-            LookupValue::Number,
-        );
+        let value = node
+            .as_number()
+            .map_or_else(|| LookupValue::Json(json::to_text(node)), LookupValue::Number);
         Some((number(key, format_args!("a key of `{name}`"), report)?, value, entry.span))
     })?;
     if entries.is_empty() {

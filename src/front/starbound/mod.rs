@@ -19,10 +19,8 @@ mod stack;
 use std::collections::HashMap;
 use std::fmt::Display;
 
-pub use effects::NUMBER_KEYS;
 pub use front_end::{FORMAT, Starbound};
 pub use lints::LINTS;
-pub use proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 
 use crate::base::words;
 use crate::diagnostic::{Name, Report, Span, codes};

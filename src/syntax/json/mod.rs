@@ -16,7 +16,9 @@ use crate::base::limits;
 use crate::diagnostic::{Diagnostic, FileId, Name, Report, Span, codes, past_limit};
 #[cfg(feature = "cli")]
 pub use fragments::{push_number, quote, quote_printably};
-pub use write::{Layout, to_text};
+#[cfg(feature = "cli")]
+pub use write::to_indented_text;
+pub use write::to_text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

@@ -6,30 +6,32 @@ use crate::base::number::Shortest;
 use crate::diagnostic::Sources;
 use crate::syntax::{Node, Value};
 
-#[derive(Clone, Copy)]
-pub enum Layout<'a> {
-    Compact,
-    /// A line for each value, for Starbound to read. Numbers keep the spelling of their source,
-    /// because the game tells `1` from `1.0` and holds whole numbers that a double cannot.
-    Indented(&'a Sources),
-}
-
-pub fn to_text(node: &Node, layout: Layout) -> String {
+pub fn to_text(node: &Node) -> String {
     let mut text = String::new();
-    push_node(&mut text, node, layout, 0);
+    push_node(&mut text, node, None, 0);
     text
 }
 
-fn push_node(text: &mut String, node: &Node, layout: Layout, depth: usize) {
+/// A line for each value, for Starbound to read. Numbers keep the spelling of their source,
+/// because the game tells `1` from `1.0` and holds whole numbers that a double cannot.
+#[cfg(feature = "cli")]
+pub fn to_indented_text(node: &Node, sources: &Sources) -> String {
+    let mut text = String::new();
+    push_node(&mut text, node, Some(sources), 0);
+    text
+}
+
+/// With `sources`, it is indented.
+fn push_node(text: &mut String, node: &Node, sources: Option<&Sources>, depth: usize) {
     let (open, close) = match &node.value {
         Value::Null => return text.push_str("null"),
         Value::Bool(flag) => return text.push_str(if *flag { "true" } else { "false" }),
-        Value::Number(number) => return text.push_str(&spell_number(*number, node, layout)),
+        Value::Number(number) => return text.push_str(&spell_number(*number, node, sources)),
         Value::Text(string) => return push_string(text, string),
         Value::List(_) => ('[', ']'),
         Value::Object(_) => ('{', '}'),
     };
-    let is_indented = matches!(layout, Layout::Indented(_));
+    let is_indented = sources.is_some();
     let new_line = |text: &mut String, depth: usize| {
         if is_indented && node.children().next().is_some() {
             text.push('\n');
@@ -45,17 +47,17 @@ fn push_node(text: &mut String, node: &Node, layout: Layout, depth: usize) {
             push_string(text, key);
             text.push_str(if is_indented { ": " } else { ":" });
         }
-        push_node(text, child, layout, depth + 1);
+        push_node(text, child, sources, depth + 1);
     }
     new_line(text, depth);
     text.push(close);
 }
 
-fn spell_number(number: f64, node: &Node, layout: Layout) -> String {
+fn spell_number(number: f64, node: &Node, sources: Option<&Sources>) -> String {
     if !number.is_finite() {
         return "null".into();
     }
-    let Layout::Indented(sources) = layout else { return Shortest(number).to_string() };
+    let Some(sources) = sources else { return Shortest(number).to_string() };
     let (written, plain) = (sources.text(node.span), number.to_string());
     match written.parse::<i64>() {
         Ok(whole) => whole.to_string(),

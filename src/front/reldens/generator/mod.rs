@@ -34,9 +34,7 @@ pub fn generate(
             writer.write(&variations(layout, model), out, problems)
         }
         Job::Players => out.write_all(&players(model, dice, problems)),
-        Job::Monsters(table) => {
-            out.write_all(json::to_text(table, json::Layout::Compact).as_bytes())
-        }
+        Job::Monsters(table) => out.write_all(json::to_text(table).as_bytes()),
     }
 }
 

@@ -3,12 +3,12 @@
 use crate::base::number::{Shortest, single_digits};
 use crate::diagnostic::{Diagnostic, Name, Sources, Span, codes};
 use crate::eval::{Frame, Resolved};
-use crate::front::starbound::{
-    ARMOR_EXTENSIONS, NUMBER_KEYS, POWER_BONUS, PROPOSAL_KEYS, variant_input,
-};
+use crate::front::starbound::ARMOR_EXTENSIONS;
+use crate::front::starbound::effects::NUMBER_KEYS;
+use crate::front::starbound::proposal::{POWER_BONUS, PROPOSAL_KEYS, variant_input};
 use crate::front::{Document, LEVEL_OFFSET, PRICE};
 use crate::ir::Stage;
-use crate::syntax::json::{self, Layout};
+use crate::syntax::json;
 use crate::syntax::{Member, Node, Value};
 
 pub struct BakedItem {
@@ -75,7 +75,7 @@ pub fn bake(
         stem.split(['/', '\\']).filter(|step| !matches!(*step, "" | "." | "..")).collect();
     let path = format!("{}{suffix}.{extension}", steps.join("/"))
         .replace(|it: char| it.is_control() || "<>:\"|?*".contains(it), "_");
-    let text = json::to_text(&root, Layout::Indented(sources)) + "\n";
+    let text = json::to_indented_text(&root, sources) + "\n";
     let needed = ["rarity", "maleFrames", "femaleFrames"]
         .into_iter()
         .chain((extension == "head").then_some("mask"));
