@@ -8,7 +8,7 @@ use crate::lint;
 
 impl Project {
     /// All that can be found without computing a level.
-    pub fn faults_of_form(&self) -> Vec<Diagnostic> {
+    pub fn static_findings(&self) -> Vec<Diagnostic> {
         let (model, mut report) = (self.model(), self.loaded.report.clone());
         report.extend(model.formula_errors(model.subjects(), usize::MAX));
         lint::without_allowed(report.finish(), model, &[])

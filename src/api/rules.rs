@@ -26,7 +26,7 @@ pub struct Rules {
 
 impl Rules {
     pub(super) fn new(project: Project) -> Result<Self, Error> {
-        let diagnostics = project.faults_of_form();
+        let diagnostics = project.static_findings();
         if diagnostics.iter().any(diagnostic::Diagnostic::is_error) {
             return Err(Error::new(diagnostics, &project));
         }

@@ -106,6 +106,7 @@ pub struct Lowered {
     pub rules: RuleSet,
     pub documents: HashMap<String, Document>,
     pub other_engines: Vec<Engine>,
+    /// The files that describe a search and hold no rules, which `convert` must leave out.
     pub procedures: Vec<FileId>,
 }
 

@@ -33,7 +33,22 @@ pub fn xml_evidence(extension: &str, text: &str) -> Option<Evidence> {
 
 /// The name of the first XML element.
 pub fn xml_root(text: &str) -> Option<&str> {
-    let tag = text.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic))?;
-    let (name, _) = tag.split_once([' ', '>', '/', '\t', '\r', '\n'])?;
+    let mut rest = text;
+    while !rest.starts_with(char::is_alphabetic) || rest.len() == text.len() {
+        if rest.starts_with("!--") {
+            (_, rest) = rest.split_once("-->")?;
+        }
+        (_, rest) = rest.split_once('<')?;
+    }
+    let (name, _) = rest.split_once([' ', '>', '/', '\t', '\r', '\n'])?;
     Some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comment_holds_no_root() {
+        let text = "<?xml version='1.0'?><!-- by <someone> --><unit>";
+        assert_eq!(super::xml_root(text), Some("unit"));
+    }
 }

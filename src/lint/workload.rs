@@ -34,8 +34,8 @@ pub fn entities(model: &Model) -> Vec<Subject> {
 
 /// The effects that make no variants. The others are checked through their variants.
 pub fn effects(model: &Model) -> impl Iterator<Item = Effect> {
-    let effects = model.rules.effects.iter().enumerate();
-    effects.filter(|(_, (_, effect))| effect.item.of.is_empty()).map(|(index, (name, effect))| {
+    model.optional_effects().map(|index| {
+        let (name, effect) = (&model.rules.effects.keys()[index], &model.rules.effects[index]);
         let with = vec![With { name: name.clone(), level: None }];
         let shown = model.reached(index).filter(|&subject| model.is_shown(subject));
         Effect {

@@ -80,7 +80,7 @@ impl<'p> Comparison<'p> {
         let mut stat_without_base = None;
         let cells = (old_extent.cells + new_extent.cells) / pairs.len().max(1);
         workers.progress.begin("comparing", pairs.len());
-        old_extent.staff(new_extent.staff(workers)).in_order(
+        old_extent.limit_threads(new_extent.limit_threads(workers)).in_order(
             &pairs,
             cells,
             work,

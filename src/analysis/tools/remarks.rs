@@ -81,11 +81,10 @@ impl Selection<'_> {
                 return None;
             }
             let (ours, theirs) = (self.table(subject).ok()??, other.table(twin).ok()??);
-            let mut columns = ours.columns();
-            Some(
-                columns
-                    .any(|(stat, values)| theirs.column(&stat.name).is_some_and(|it| it != values)),
-            )
+            let is_same = |(a, b): (&f64, &f64)| a == b || !a.is_finite() && !b.is_finite();
+            Some(ours.columns().any(|(stat, values)| {
+                theirs.column(&stat.name).is_some_and(|it| !it.iter().zip(values).all(is_same))
+            }))
         };
         self.subjects.iter().any(|&subject| differs(subject) == Some(true))
     }

@@ -45,7 +45,7 @@ impl Selection<'_> {
     /// Each entity is rolled at the selected levels, or else at the first that it shows. The
     /// selection must be traced for a roll to say at which levels curves were read.
     pub fn rolls(&self, count: u64, problems: &mut Problems) -> Result<Rolls<'_>, Refusal> {
-        self.extent(limits::HELD_CELLS, problems)?;
+        self.extent(limits::CELLS, problems)?;
         let mut plans = Vec::new();
         for &subject in &self.subjects {
             plans.extend(problems.take(self.roll_plan(subject)).flatten());
@@ -96,7 +96,7 @@ impl Rolls<'_> {
             return Ok(());
         }
         let message = format!("that is past the limit of {most_values} values in this command");
-        Err(Refusal::wrong_call(message, "roll fewer, or use `--summary`"))
+        Err(Refusal::wrong_call(message, "roll fewer, or select fewer entities"))
     }
 
     /// Refuses a table for people whose headings, as wide in each row, would not fit in memory.

@@ -49,7 +49,7 @@ impl Extent<'_> {
     }
 
     /// As many of `workers` as the memory has room for.
-    pub(super) fn staff<'w>(&self, workers: Workers<'w>) -> Workers<'w> {
+    pub(super) fn limit_threads<'w>(&self, workers: Workers<'w>) -> Workers<'w> {
         Workers { threads: workers.threads.min(CELLS_IN_WORK / self.largest.max(1)), ..workers }
     }
 }
@@ -121,7 +121,7 @@ impl Selection<'_> {
         let mut stat_without_base = None;
         workers.progress.begin("computing", self.subjects.len());
         let cells = extent.cells / self.subjects.len().max(1);
-        extent.staff(workers).in_order(&self.subjects, cells, work, |result| {
+        extent.limit_threads(workers).in_order(&self.subjects, cells, work, |result| {
             workers.progress.advance(1);
             let Some(Some((shortfall, converted))) = problems.take(result) else { return Ok(()) };
             if !shortfall.errors.is_empty() {

@@ -62,7 +62,7 @@ impl Project {
             selection.setup.with.iter().map(|it| it.name.as_str()).collect();
         let worn: Vec<_> = names.iter().filter_map(|name| model.find(name)).collect();
         for &subject in selection.subjects.iter().chain(&worn) {
-            for name in model.makers(subject) {
+            for name in model.definitions_in(subject) {
                 let entity = model.rules.entities.get(name);
                 let file = entity.and_then(|entity| self.sources().get(entity.span.file));
                 names.insert(name);

@@ -32,6 +32,9 @@ type Points = Vec<At>;
 fn points(text: &str) -> Result<Points, String> {
     if text.contains("..") {
         let xs = text.parse::<LevelList>()?.expand(LevelRange::new(0.0, 10.0)).unwrap_or_default();
+        if xs.is_empty() {
+            return Err("give the range both its ends, as in `-10..-5`".into());
+        }
         return Ok(xs.into_iter().map(|x| At { x, y: None }).collect());
     }
     match text.split_once(':') {

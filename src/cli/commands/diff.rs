@@ -62,9 +62,8 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             _ => print_changelog(&comparison, format, &session, problems)?,
         };
         if !has_changes {
-            let mut effects = session.project.model().rules.effects.values();
-            let has_unused_effects =
-                args.select.with.is_empty() && effects.any(|it| it.item.of.is_empty());
+            let has_unused_effects = args.select.with.is_empty()
+                && session.project.model().optional_effects().next().is_some();
             let hint = "; an effect or upgrade counts only when `--with` names it";
             console.note(format_args!(
                 "no computed stat differs{}",

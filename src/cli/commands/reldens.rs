@@ -8,7 +8,7 @@ use crate::cli::args::{Luck, Output};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::Outcome;
-use crate::diagnostic::{Refusal, codes};
+use crate::diagnostic::Refusal;
 use crate::front::reldens::{self, Destination, Kind, generator};
 use crate::load;
 
@@ -99,29 +99,9 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
 }
 
 /// Makes the folder that the input names, and gives the path of the file in it.
-fn prepare(
-    Destination { folder, file }: &Destination,
-    job: &str,
-    console: &Console,
-) -> Outcome<PathBuf> {
-    let folder = Path::new(folder);
-    let path = match file {
-        Some(file) => folder.join(file.text.trim_start_matches('/')),
-        None => folder
-            .join(format!("{job}-{}.json", jiff::Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S"))),
-    };
-    if let (Some(file), Some(parent)) = (file, path.parent())
-        && parent != folder
-        && !parent.is_dir()
-    {
-        let message =
-            "`jsonFileName` has a folder that does not exist, so the generator writes nothing";
-        let help = "put the folder in `generateFolderPath`, which is made if need be";
-        return Err(Refusal::Faults(vec![
-            codes::NOTHING_WRITTEN.error(file.span, message).help(help),
-        ])
-        .into());
-    }
-    console.guard.make_folder(folder)?;
+fn prepare(destination: &Destination, job: &str, console: &Console) -> Outcome<PathBuf> {
+    let dated_name = format!("{job}-{}.json", jiff::Timestamp::now().strftime("%Y-%m-%d-%H-%M-%S"));
+    let path = destination.path(&dated_name, Path::is_dir).map_err(Refusal::from)?;
+    console.guard.make_folder(destination.folder.as_ref())?;
     Ok(path)
 }

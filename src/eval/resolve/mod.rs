@@ -6,12 +6,12 @@ mod model;
 mod reach;
 mod resolved;
 mod setup;
-mod shape;
+mod sharing;
 mod stat;
 mod unmatched;
 
 pub use model::{Model, Subject};
 pub use resolved::{InputRule, Resolved};
 pub use setup::{Given, Setup, With};
-pub use shape::Programs;
+pub use sharing::Programs;
 pub use stat::{BaseRule, Options, StatRule};

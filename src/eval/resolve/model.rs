@@ -17,7 +17,7 @@ pub struct Model {
     pub(super) effect_family: Family,
     /// For each effect.
     pub(super) reach: Vec<Reach>,
-    subjects: IndexMap<String, Origin>,
+    subjects: IndexMap<String, Makeup>,
     /// For each entity.
     variants: Vec<Vec<Subject>>,
     pub(in crate::eval) programs: Programs,
@@ -28,7 +28,7 @@ pub struct Model {
 pub struct Subject(usize);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Origin {
+pub(super) struct Makeup {
     pub entity: usize,
     pub variant: Option<usize>,
 }
@@ -69,9 +69,9 @@ impl Model {
             programs: Programs::default(),
         };
         model.subjects = model.list_subjects(report);
-        for (index, origin) in model.subjects.values().enumerate() {
-            if origin.variant.is_some() {
-                model.variants[origin.entity].push(Subject(index));
+        for (index, makeup) in model.subjects.values().enumerate() {
+            if makeup.variant.is_some() {
+                model.variants[makeup.entity].push(Subject(index));
             }
         }
         model.check_modifiers(report);
@@ -119,17 +119,17 @@ impl Model {
 
     /// The subject's own definition, without what it inherits.
     pub fn entity(&self, subject: Subject) -> &EntityDef {
-        &self.rules.entities[self.origin(subject).entity].item
+        &self.rules.entities[self.makeup(subject).entity].item
     }
 
     /// Where its entity is named.
     pub fn span(&self, subject: Subject) -> Span {
-        self.rules.entities[self.origin(subject).entity].span
+        self.rules.entities[self.makeup(subject).entity].span
     }
 
     /// The subject's input of that name, if it is a plain number.
     pub fn number_input(&self, subject: Subject, name: &str) -> Option<f64> {
-        self.number_input_of(self.origin(subject).entity, name)
+        self.number_input_of(self.makeup(subject).entity, name)
     }
 
     pub(super) fn number_input_of(&self, entity: usize, name: &str) -> Option<f64> {
@@ -138,16 +138,16 @@ impl Model {
 
     /// About how many stats it has: one that is given anew by an heir counts twice.
     pub fn size(&self, subject: Subject) -> usize {
-        self.ancestors(self.origin(subject).entity).map(|it| 1 + it.stats.len()).sum()
+        self.ancestors(self.makeup(subject).entity).map(|it| 1 + it.stats.len()).sum()
     }
 
     pub fn is_item(&self, subject: Subject) -> bool {
-        self.ancestors(self.origin(subject).entity).find_map(|it| it.is_item).unwrap_or(false)
+        self.ancestors(self.makeup(subject).entity).find_map(|it| it.is_item).unwrap_or(false)
     }
 
     /// Whether the subject or one of its ancestors does not want this diagnostic.
     pub fn allows(&self, subject: Subject, code: &str) -> bool {
-        let mut allowed = self.ancestors(self.origin(subject).entity).flat_map(|it| &it.allowed);
+        let mut allowed = self.ancestors(self.makeup(subject).entity).flat_map(|it| &it.allowed);
         allowed.any(|allowed| allowed == code)
     }
 
@@ -157,26 +157,26 @@ impl Model {
     }
 
     pub fn is_variant(&self, subject: Subject) -> bool {
-        self.origin(subject).variant.is_some()
+        self.makeup(subject).variant.is_some()
     }
 
     /// The names of the variant's effect, if it is one, and of the entity.
     pub fn parts(&self, subject: Subject) -> (Option<&str>, &str) {
-        let Origin { entity, variant } = self.origin(subject);
+        let Makeup { entity, variant } = self.makeup(subject);
         let effect = variant.map(|effect| self.effect_name(effect));
         (effect, self.entity_name(entity))
     }
 
     /// The names of every definition that has a part in the subject.
     #[cfg(feature = "cli")]
-    pub fn makers(&self, subject: Subject) -> impl Iterator<Item = &str> {
-        let Origin { entity, variant } = self.origin(subject);
+    pub fn definitions_in(&self, subject: Subject) -> impl Iterator<Item = &str> {
+        let Makeup { entity, variant } = self.makeup(subject);
         let entities = self.entity_family.ancestors(entity).map(|it| self.entity_name(it));
         let effects = variant.into_iter().flat_map(|effect| self.effect_family.ancestors(effect));
         entities.chain(effects.map(|it| self.effect_name(it))).chain([self.name(subject)])
     }
 
-    pub(super) fn origin(&self, subject: Subject) -> Origin {
+    pub(super) fn makeup(&self, subject: Subject) -> Makeup {
         self.subjects[subject.0]
     }
 
@@ -202,7 +202,7 @@ impl Model {
         self.rules.effects.get_index(effect).map_or("", |(name, _)| name)
     }
 
-    fn list_subjects(&self, report: &mut Report) -> IndexMap<String, Origin> {
+    fn list_subjects(&self, report: &mut Report) -> IndexMap<String, Makeup> {
         let RuleSet { entities, effects, .. } = &self.rules;
         let mut subjects = IndexMap::new();
         for (entity, (name, definition)) in entities.iter().enumerate() {
@@ -213,7 +213,7 @@ impl Model {
                 report.add(past_limit(definition.span, limits::ENTITIES, "entities and variants"));
                 return subjects;
             }
-            subjects.insert(name.clone(), Origin { entity, variant: None });
+            subjects.insert(name.clone(), Makeup { entity, variant: None });
         }
         let is_varied = |&entity: &usize| {
             !entities[entity].item.is_template && !entities[entity].item.is_curve_file
@@ -241,7 +241,7 @@ impl Model {
                     let error = codes::DUPLICATE_NAME.error(span, message).help("rename one");
                     report.add(error.label(entities[other.entity].span, "the other"));
                 } else {
-                    subjects.insert(name, Origin { entity, variant: Some(effect) });
+                    subjects.insert(name, Makeup { entity, variant: Some(effect) });
                 }
             }
         }

@@ -60,6 +60,11 @@ impl Model {
             && audience.is_none_or(|audience| audience.has(entity, &self.entity_family))
     }
 
+    /// The effects that make no variants, and so act only where they are asked for.
+    pub fn optional_effects(&self) -> impl Iterator<Item = usize> {
+        (0..self.rules.effects.len()).filter(|&effect| self.varied_by(effect).is_none())
+    }
+
     /// Whom the effect makes variants of, if it does.
     pub(super) fn varied_by(&self, effect: usize) -> Option<&Audience> {
         self.effect_family.ancestors(effect).find_map(|effect| self.reach[effect].of.as_ref())

@@ -56,15 +56,15 @@ pub struct Use<'m> {
 
 impl Model {
     pub fn resolve<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
-        let origin = self.origin(subject);
-        let mut resolved = Resolved::inherited(self.name(subject), self, origin.entity);
-        if let Some(effect) = origin.variant {
-            self.add_effect(&mut resolved, effect, origin.entity, None);
+        let makeup = self.makeup(subject);
+        let mut resolved = Resolved::inherited(self.name(subject), self, makeup.entity);
+        if let Some(effect) = makeup.variant {
+            self.add_effect(&mut resolved, effect, makeup.entity, None);
         }
         for With { name, level } in &setup.with {
             match self.rules.effects.get_index_of(name) {
-                Some(effect) if origin.variant == Some(effect) => {}
-                Some(effect) => self.add_effect(&mut resolved, effect, origin.entity, *level),
+                Some(effect) if makeup.variant == Some(effect) => {}
+                Some(effect) => self.add_effect(&mut resolved, effect, makeup.entity, *level),
                 None if self.entity(subject).is_curve_file => {}
                 None => resolved.wear(self.item(name), *level),
             }

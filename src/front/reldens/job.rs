@@ -1,11 +1,11 @@
 //! One generator's input, read as that generator reads it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::attributes::{self, Layout};
 use super::monsters::Monsters;
 use super::{Destination, Kind, parse, players};
-use crate::diagnostic::{Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::front::FileReader;
 use crate::ir::RuleSet;
 use crate::syntax::Node;
@@ -74,4 +74,24 @@ fn read_destination(input: &Node, report: &mut Report) -> Option<Destination> {
     faults.make_strict();
     report.extend(faults.finish());
     destination
+}
+
+impl Destination {
+    /// The file to write. The generator makes its own folder, and no other.
+    pub fn path(
+        &self,
+        usual_name: &str,
+        is_folder: impl Fn(&Path) -> bool,
+    ) -> Result<PathBuf, Box<Diagnostic>> {
+        let folder = Path::new(&self.folder);
+        let Some(file) = &self.file else { return Ok(folder.join(usual_name)) };
+        let path = folder.join(file.text.trim_start_matches('/'));
+        if path.parent().is_none_or(|parent| parent == folder || is_folder(parent)) {
+            return Ok(path);
+        }
+        let message =
+            "`jsonFileName` has a folder that does not exist, so the generator writes nothing";
+        let help = "put the folder in `generateFolderPath`, which is made if need be";
+        Err(codes::NOTHING_WRITTEN.error(file.span, message).help(help).into())
+    }
 }

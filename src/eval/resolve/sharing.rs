@@ -30,23 +30,23 @@ impl Model {
     /// `None` if the subject has rules of its own, and so its own program.
     pub(in crate::eval) fn shape(&self, subject: Subject, setup: &Setup) -> Option<Shape> {
         let Setup { with, given, is_traced, is_worded, without } = setup;
-        let origin = self.origin(subject);
+        let makeup = self.makeup(subject);
         let entity_at = |index: usize| &self.rules.entities[index].item;
-        let ancestors = || self.entity_family.ancestors(origin.entity);
+        let ancestors = || self.entity_family.ancestors(makeup.entity);
         let entity = ancestors().find(|&ancestor| has_own_rules(entity_at(ancestor)))?;
         // A worded program says where each input is written.
-        if entity == origin.entity || *is_worded {
+        if entity == makeup.entity || *is_worded {
             return None;
         }
         let below = ancestors().take_while(|&ancestor| ancestor != entity);
         let numbers = below.flat_map(|ancestor| entity_at(ancestor).inputs.keys());
         let is_new = |name: &&String| self.number_input_of(entity, name).is_none();
         let added = with.iter().filter_map(|with| self.rules.effects.get_index_of(&with.name));
-        let effects = origin.variant.into_iter().chain(added);
+        let effects = makeup.variant.into_iter().chain(added);
         Some(Shape {
             entity,
             new_numbers: numbers.filter(is_new).cloned().collect(),
-            effects: effects.map(|effect| (effect, self.cases(effect, origin.entity))).collect(),
+            effects: effects.map(|effect| (effect, self.cases(effect, makeup.entity))).collect(),
             with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
             given: given.iter().map(|it| (it.name.clone(), it.may_be_base)).collect(),
             is_traced: *is_traced,
