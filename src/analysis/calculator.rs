@@ -131,7 +131,7 @@ impl Calculator {
         if self.program().has_level(level) {
             return Ok(());
         }
-        let (name, levels) = (self.name(), self.program().levels);
+        let (name, levels) = (self.name(), &self.program().levels);
         let message = format!("`{name}` has no level {level}; its levels are {levels}");
         Err(vec![codes::BAD_LEVELS.error(Span::NOWHERE, message)])
     }

@@ -91,7 +91,7 @@ impl Rules {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn effects(&self) -> impl Iterator<Item = &str> {
-        self.project.model().rules.effects.keys().map(String::as_str)
+        self.project.model().effects().map(|effect| self.project.model().effect_name(effect))
     }
 
     /// Starts to resolve an entity, with any effects, bases and seed.

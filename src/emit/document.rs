@@ -9,8 +9,8 @@ use crate::eval::Model;
 use crate::front::native::VERSION;
 use crate::ir::{
     Base, Bound, Case, Curve, Effect, EntityDef, Expectation, Expr, Function, Grid, Group,
-    Interpolation, Keyword, LevelRange, Lookup, LookupValue, Modifier, Named, Series, Stage,
-    StatDef, StatOptions, When,
+    Interpolation, Keyword, LevelRange, LevelSet, Lookup, LookupValue, Modifier, Named, Series,
+    Stage, StatDef, StatOptions, When,
 };
 use crate::syntax::{Node, Value};
 
@@ -174,7 +174,7 @@ fn stat_options(record: Record, options: &StatOptions) -> Record {
         .with("decimals", options.decimals)
         .with("min", options.min.as_deref().map(formula))
         .with("max", options.max.as_deref().map(formula))
-        .text("levels", options.levels)
+        .text("levels", options.levels.as_ref().map(level_set))
         .flag("hidden", options.is_hidden)
         .flag("fixed", options.is_fixed)
         .word("engine", options.engine)
@@ -184,6 +184,14 @@ fn stat_options(record: Record, options: &StatOptions) -> Record {
 /// Where a lone level would be ambiguous.
 fn with_both_ends(range: LevelRange) -> String {
     if range.first == range.last { format!("{range}..{range}") } else { range.to_string() }
+}
+
+fn level_set(levels: &LevelSet) -> String {
+    match levels.list() {
+        Some(_) if levels.runs().len() == 1 => format!("{levels},"),
+        Some(_) => levels.to_string(),
+        None => with_both_ends(levels.range()),
+    }
 }
 
 fn amount(modifier: &Modifier) -> Node {
@@ -243,7 +251,7 @@ impl Writer {
             .flag("hidden", entity.is_hidden.then_some(true))
             .flag("item", entity.is_item)
             .word("engine", entity.engine)
-            .text("levels", entity.levels.map(with_both_ends))
+            .text("levels", entity.levels.as_ref().map(level_set))
             .flag("fractional", entity.is_fractional)
             .text("show", entity.show.as_ref())
             .text("faction", entity.faction.as_ref())
@@ -309,6 +317,8 @@ impl Writer {
     fn effect(&self, effect: &Effect) -> Node {
         let record = Record::default()
             .text("extends", effect.extends.as_ref())
+            .flag("template", effect.is_template.then_some(true))
+            .all("labels", texts(&effect.labels))
             .all("of", effect.of.iter().map(name))
             .flag("once", effect.acts_once.then_some(true))
             .all("inputs", inputs(&effect.inputs));

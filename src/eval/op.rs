@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::interval::Interval;
 use crate::base::number;
 use crate::diagnostic::Span;
-use crate::ir::{Curve, Grid, LevelRange, Lookup};
+use crate::ir::{Curve, Grid, LevelRange, LevelSet, Lookup};
 
 /// The result of an instruction, named by that instruction's place in its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -120,16 +120,16 @@ pub struct Link {
     pub has_draws: bool,
 }
 
-/// A value for each level from `first`.
+/// A value for each of its levels.
 #[derive(Debug)]
 pub struct ValueTable {
-    pub first: f64,
+    pub levels: LevelSet,
     pub values: Vec<(f64, Span)>,
 }
 
 impl ValueTable {
     pub fn at(&self, level: f64) -> Option<&(f64, Span)> {
-        (level >= self.first).then(|| self.values.get((level - self.first) as usize))?
+        self.values.get(self.levels.place_of(level)?)
     }
 }
 

@@ -11,11 +11,13 @@ use super::requirement::Requirement;
 use super::site::Site;
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Curve, LevelRange, Stage, When};
+use crate::ir::{Curve, LevelRange, LevelSet, Stage, When};
 
 #[derive(Debug)]
 pub struct Program {
-    pub levels: LevelRange,
+    pub levels: LevelSet,
+    /// The level from which a recurrence steps.
+    pub start: f64,
     pub is_fractional: bool,
     pub stats: Vec<StatPlan>,
     /// The entity's inputs, and those of its file that it reads.
@@ -74,7 +76,7 @@ pub struct StatPlan {
     pub has_base: bool,
     /// It has no base, and so a multiplier of it has nothing to act on.
     pub swallows_multiplier: bool,
-    pub levels: LevelRange,
+    pub levels: LevelSet,
     pub value: Reg,
     /// Empty unless the program is traced.
     pub steps: Vec<TracedStep>,
@@ -161,8 +163,7 @@ impl Program {
 
     /// Whether the level exists and can be computed.
     pub fn reaches(&self, level: f64) -> bool {
-        let steps_there =
-            || number::is_whole(level) && level - self.levels.first < limits::LEVELS as f64;
+        let steps_there = || number::is_whole(level) && level - self.start < limits::LEVELS as f64;
         self.has_level(level) && (!self.has_memory || steps_there())
     }
 

@@ -24,7 +24,7 @@ pub fn add_curve_files(rules: &mut RuleSet, sources: &Sources) {
 fn entity_of(curves: &[String], rules: &RuleSet) -> EntityDef {
     let mut entity = EntityDef {
         is_curve_file: true,
-        levels: Some(LevelRange::ALL),
+        levels: Some(LevelRange::ALL.into()),
         is_fractional: Some(true),
         ..EntityDef::default()
     };

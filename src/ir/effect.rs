@@ -6,6 +6,10 @@ use crate::diagnostic::Name;
 #[derive(Debug, Default)]
 pub struct Effect {
     pub extends: Option<Name>,
+    /// It is only for other effects to extend.
+    pub is_template: bool,
+    /// What it is, as tags say of an entity. Its own tags say whom it reaches.
+    pub labels: Vec<String>,
     /// The entities that it makes variants of, named `effect/entity`.
     pub of: Vec<Name>,
     /// Giving it twice is the same as giving it once.

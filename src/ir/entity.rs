@@ -1,6 +1,6 @@
 //! Things with stats.
 
-use super::{Expr, Group, LevelList, LevelRange, Named, keywords};
+use super::{Expr, Group, LevelList, LevelRange, LevelSet, Named, keywords};
 use crate::diagnostic::{Name, Span};
 
 keywords!(
@@ -56,7 +56,7 @@ pub struct EntityDef {
     pub is_item: Option<bool>,
     pub engine: Option<Engine>,
     /// The levels that exist.
-    pub levels: Option<LevelRange>,
+    pub levels: Option<LevelSet>,
     /// Whether the levels between whole ones exist too.
     pub is_fractional: Option<bool>,
     /// The levels shown unless others are asked for.
@@ -106,7 +106,7 @@ pub struct StatOptions {
     /// Passed over by modifiers that do not name it.
     pub is_fixed: Option<bool>,
     /// The levels at which it has a value, if not all of the entity's.
-    pub levels: Option<LevelRange>,
+    pub levels: Option<LevelSet>,
     /// Where it is not the entity's, as when a game's script computes the stat.
     pub engine: Option<Engine>,
     /// Diagnostic codes that are not wanted for it.
@@ -126,7 +126,7 @@ impl StatOptions {
 #[derive(Debug)]
 pub enum Base {
     Whole(Series),
-    /// By rising level, with no overlap and no gap.
+    /// By rising level, with no overlap.
     Pieces(Vec<Piece>),
 }
 

@@ -30,8 +30,7 @@ impl LevelRange {
         self.first <= level && level < self.last + 1.0
     }
 
-    /// Whether `level` is one of its levels or, if those count too, lies between two.
-    pub fn holds(self, level: f64, is_fractional: bool) -> bool {
+    pub(super) fn holds(self, level: f64, is_fractional: bool) -> bool {
         (self.first..=self.last).contains(&level)
             && level.is_finite()
             && (is_fractional || number::is_whole(level))

@@ -8,6 +8,7 @@ mod curve;
 mod effect;
 mod entity;
 mod expr;
+mod level_set;
 mod levels;
 mod modifier;
 
@@ -19,6 +20,7 @@ pub use effect::{Case, Effect};
 pub use entity::{Base, Engine, EntityDef, Piece, Rounding, Series, StatDef, StatOptions};
 pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
 use indexmap::IndexMap;
+pub use level_set::LevelSet;
 pub use levels::{LevelList, LevelRange};
 pub use modifier::{Group, Modifier, Stage, When};
 

@@ -23,7 +23,7 @@ impl Lint for Unreachable {
                     self.judge(entity, Some(stat), levels, step.span);
                 }
             }
-            self.judge(entity, Some(stat), stat.levels, stat.span);
+            self.judge(entity, Some(stat), stat.levels.range(), stat.span);
         }
         check_show(entity, report);
     }
@@ -50,8 +50,9 @@ impl Unreachable {
         if when == LevelRange::ALL || self.verdicts.is_cleared(rule) {
             return;
         }
-        let Resolved { name, levels, .. } = entity.resolved;
-        if !when.intersect(levels).is_empty() {
+        let Resolved { name, levels, .. } = &entity.resolved;
+        // An entity that picks among its parent's levels does not make the parent's rules wrong.
+        if levels.list().is_some() || !when.intersect(levels.range()).is_empty() {
             return self.verdicts.record(rule, None);
         }
         let message = format!("this never holds: `{name}` has only the levels {levels}");
@@ -62,10 +63,10 @@ impl Unreachable {
 }
 
 fn check_show(entity: &Computed, report: &mut Report) {
-    let Resolved { name, levels, span, .. } = entity.resolved;
+    let Resolved { name, levels, span, .. } = &entity.resolved;
     if entity.resolved.rows(None).is_ok_and(|rows| rows.is_empty()) {
         let message = format!("`{name}` shows none of its levels, {levels}");
-        let warning = codes::UNREACHABLE_LEVEL.warning(span, message);
+        let warning = codes::UNREACHABLE_LEVEL.warning(*span, message);
         entity.add(None, warning.help("correct its `show`"), report);
     }
 }

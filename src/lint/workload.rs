@@ -59,7 +59,7 @@ pub fn levels(resolved: &Resolved, asked: Option<&LevelList>) -> Result<Vec<f64>
         return resolved.rows(asked);
     }
     let shown = resolved.rows(None)?;
-    let LevelRange { first, mut last } = resolved.levels;
+    let LevelRange { first, mut last } = resolved.levels.range();
     if last.is_infinite() {
         last = shown.last().copied().unwrap_or(first);
     }

@@ -274,3 +274,52 @@ fn spreadsheets_as_they_are_saved_give_the_clean_files_numbers() {
         assert!(read(csv).unwrap_err().to_string().contains(cause), "{csv}");
     }
 }
+
+#[test]
+fn a_piece_of_one_level_overrides_a_wider_one() {
+    let mob = hero(
+        r#"levels: "1..30", stats: {
+            "hp": { "1..": "20 + level", "15": 36 },
+            "gold": { "1..4": [1, 2, 3, 4], "3": 9, "5..": 0, "4": 8 },
+        }"#,
+    );
+    let values = |stat, levels: [i32; 3]| levels.map(|it| mob.value(mob.stat(stat).unwrap(), it));
+    assert_eq!(values("hp", [14, 15, 16]), [34.0, 36.0, 36.0].map(Some));
+    assert_eq!(values("gold", [2, 3, 4]), [2.0, 9.0, 8.0].map(Some));
+    assert!(rules(r#"entities: {"e": (stats: {"hp": {"1..": 1, "4": 2, "4..4": 3}})}"#).is_err());
+}
+
+#[test]
+fn a_list_of_levels_has_just_those_and_grows_from_its_parents_first() {
+    let rules = rules(
+        r#"entities: {
+            "beast": (template: true, levels: "1..50", stats: {"hp": 100, "xp": "sum_before(level)"},
+                modifiers: [(each: "2..", statics: {"hp": 10})]),
+            "rat": (extends: "beast", levels: "3,5,9", stats: {"gold": [1, 2, 3]}),
+            "boss": (extends: "beast", levels: "7,"),
+        }"#,
+    )
+    .unwrap();
+    let [rat, boss] = ["rat", "boss"].map(|name| rules.entity(name).build().unwrap());
+    let value = |entity: &Entity, stat, level| entity.value(entity.stat(stat).unwrap(), level);
+    assert_eq!(rat.levels(), [3.0, 5.0, 9.0]);
+    assert_eq!([3, 4, 9].map(|level| value(&rat, "gold", level)), [Some(1.0), None, Some(3.0)]);
+    assert_eq!([value(&rat, "xp", 5), value(&boss, "hp", 7)], [Some(10.0), Some(160.0)]);
+    assert!(rules.check().is_empty());
+}
+
+#[test]
+fn a_template_effect_is_only_extended() {
+    let rules = rules(
+        r#"entities: {"hero": (stats: {"attack": 1})},
+        effects: {
+            "weapon": (template: true, statics: {"attack": "power"}),
+            "axe": (extends: "weapon", inputs: {"power": 5}, labels: ["heavy"]),
+        }"#,
+    )
+    .unwrap();
+    assert!(rules.effects().eq(["axe"]) && rules.check().is_empty());
+    assert!(rules.entity("hero").with("weapon").build().is_err());
+    let hero = rules.entity("hero").with("axe").build().unwrap();
+    assert_eq!(hero.value(hero.stat("attack").unwrap(), 1), Some(6.0));
+}

@@ -66,7 +66,7 @@ impl Selection<'_> {
         for entity in self.entities() {
             let Some(stats) = self.stats_of(&entity) else { continue };
             // Thousands of variants have the same levels.
-            let levels = Some((entity.levels, entity.is_fractional, entity.show));
+            let levels = Some((entity.levels.clone(), entity.is_fractional, entity.show));
             if levels != known_levels {
                 known_levels = levels;
                 rows = entity.levels_among(self.levels.as_ref()).map_or(0, |levels| levels.len());

@@ -11,7 +11,7 @@ use crate::eval::op::{Op, Reg, ValueTable};
 use crate::eval::program::{Action, TracedStep};
 use crate::eval::resolve::BaseRule;
 use crate::eval::site::Site;
-use crate::ir::{Base, LevelRange, Series};
+use crate::ir::{Base, LevelRange, LevelSet, Series};
 
 impl<'m> Compiler<'m, '_> {
     pub(super) fn base(&mut self, index: usize, site: &Site, steps: &mut Vec<TracedStep>) -> Reg {
@@ -38,7 +38,7 @@ impl<'m> Compiler<'m, '_> {
             }
             value
         };
-        let own_levels = rule.options.levels.unwrap_or(LevelRange::ALL);
+        let own_levels = rule.options.levels.unwrap_or(&LevelSet::ALL);
         let needed = self.resolved.levels.intersect(own_levels);
         let scope =
             || Scope { base_of: Some(index), ..Scope::per_level(site.clone().text("base")) };
@@ -49,9 +49,9 @@ impl<'m> Compiler<'m, '_> {
                 record("base, as given", LevelRange::ALL, None, value)
             }
             Some(BaseRule::Written(Base::Whole(series), written_for)) => {
-                let levels = written_for.unwrap_or(self.resolved.levels).intersect(own_levels);
+                let levels = written_for.unwrap_or(&self.resolved.levels).intersect(own_levels);
                 if matches!(series, Series::Table(..)) {
-                    self.check_cover(levels, needed, series.span());
+                    self.check_cover(&levels.runs(), &needed, series.span());
                 }
                 record("base", LevelRange::ALL, Some(series), self.series(series, levels, scope()))
             }
@@ -59,14 +59,15 @@ impl<'m> Compiler<'m, '_> {
                 let (Some(first), Some(last)) = (pieces.first(), pieces.last()) else {
                     return self.broken();
                 };
-                let covered = LevelRange::new(first.levels.first, last.levels.last);
+                let covered: Vec<_> = pieces.iter().map(|piece| piece.levels).collect();
+                let starts_late = first.levels.first > needed.first;
                 self.check_cover(
-                    covered,
-                    needed,
-                    if covered.first > needed.first { first.span } else { last.span },
+                    &covered,
+                    &needed,
+                    if starts_late { first.span } else { last.span },
                 );
-                pieces.iter().fold(Code::FAULT, |so_far, piece| {
-                    let levels = piece.levels.open_ends_closed_by(needed);
+                pieces.iter().fold(self.code.emit(Op::Absent), |so_far, piece| {
+                    let levels = piece.levels.open_ends_closed_by(needed.range()).into();
                     let value = self.series(&piece.series, levels, scope());
                     record("base", piece.levels, Some(&piece.series), value);
                     let holds = self.code.emit(Op::Within(piece.levels, Code::LEVEL));
@@ -76,17 +77,10 @@ impl<'m> Compiler<'m, '_> {
         }
     }
 
-    fn check_cover(&mut self, covered: LevelRange, needed: LevelRange, span: Span) {
-        let missing = if covered.first > needed.first {
-            LevelRange::new(needed.first, needed.last.min(covered.first - 1.0))
-        } else {
-            LevelRange::new(needed.first.max(covered.last + 1.0), needed.last)
-        };
-        if missing.is_empty() || missing.first == f64::INFINITY {
-            return;
-        }
+    fn check_cover(&mut self, covered: &[LevelRange], needed: &LevelSet, span: Span) {
+        let Some(missing) = needed.first_outside(covered) else { return };
         self.fail(|compiler| {
-            let (entity, levels) = (compiler.resolved.name, compiler.resolved.levels);
+            let (entity, levels) = (compiler.resolved.name, &compiler.resolved.levels);
             codes::PIECES
                 .error(span, format_args!("this base gives `{entity}` no value at level {missing}"))
                 .help(format_args!("cover all of its levels, {levels}, or change its `levels`"))
@@ -94,22 +88,22 @@ impl<'m> Compiler<'m, '_> {
         });
     }
 
-    fn series(&mut self, series: &'m Series, levels: LevelRange, mut scope: Scope<'m>) -> Reg {
+    fn series(&mut self, series: &'m Series, levels: LevelSet, mut scope: Scope<'m>) -> Reg {
         let (values, span) = match series {
             Series::Formula(formula) => return self.formula(formula, &mut scope),
             Series::Table(values, span) => (values, *span),
         };
-        if levels.count() != values.len() as f64 && !levels.is_empty() {
-            return self.fail(|_| misfit(values.len(), levels, span));
+        if levels.count() != values.len() as f64 && levels.count() > 0.0 {
+            return self.fail(|_| misfit(values.len(), &levels, span));
         }
         self.code.span = span;
-        let table = ValueTable { first: levels.first, values: values.clone() };
+        let table = ValueTable { levels, values: values.clone() };
         let value = self.code.emit(Op::Table(Arc::new(table), Code::LEVEL));
         self.code.narrow(value)
     }
 }
 
-fn misfit(values: usize, levels: LevelRange, span: Span) -> Diagnostic {
+fn misfit(values: usize, levels: &LevelSet, span: Span) -> Diagnostic {
     let has = words::count(values, "value");
     let (message, first) = if levels.count().is_finite() {
         (

@@ -114,7 +114,8 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let instructions = self.code.instructions;
 
         Program {
-            levels: self.resolved.levels,
+            levels: self.resolved.levels.clone(),
+            start: self.resolved.start,
             is_fractional: self.resolved.is_fractional,
             stats: self.stats.drain(stats).filter_map(|slot| slot.plan).collect(),
             #[cfg(feature = "cli")]

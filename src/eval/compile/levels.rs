@@ -78,7 +78,7 @@ impl<'m> Compiler<'m, '_> {
             Some(Meaning::Stat(index)) => self.resolved.stats[index].options.levels,
             _ => None,
         };
-        self.resolved.levels.intersect(own.unwrap_or(LevelRange::ALL)).first
+        own.map_or(self.resolved.start, |own| own.first.max(self.resolved.start))
     }
 
     fn previous(&mut self, operand: &'m Expr, outer: &mut Scope<'m>) -> Reg {
@@ -121,7 +121,7 @@ impl<'m> Compiler<'m, '_> {
                 "an effect that is pinned with `@` has only one level".into(),
                 "give the effect without `@`",
             )
-        } else if self.resolved.levels.first.is_infinite() {
+        } else if self.resolved.start.is_infinite() {
             (
                 format!("`{}` has no first level", self.resolved.name),
                 "give it one, as in `levels: \"1..\"`",

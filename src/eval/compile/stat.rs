@@ -13,7 +13,7 @@ use crate::eval::profile::{self, Precision, StatWriter, Term};
 use crate::eval::program::{Adjustment, StatPlan};
 use crate::eval::resolve::Options;
 use crate::eval::site::Site;
-use crate::ir::{Engine, Group, Keyword, LevelRange, Modifier, Rounding, Stage, When};
+use crate::ir::{Engine, Group, Keyword, LevelRange, LevelSet, Modifier, Rounding, Stage, When};
 
 #[derive(Default)]
 pub struct Slot<'m> {
@@ -103,9 +103,12 @@ impl<'m> Compiler<'m, '_> {
         let value = round(&mut writer, value, options, rule.span);
         let mut value = limit(&mut writer, value, limits);
         if let Some(levels) = options.levels {
-            let (exists, absent) =
-                (self.code.emit(Op::Within(levels, Code::LEVEL)), self.code.emit(Op::Absent));
-            value = self.code.select(exists, value, absent);
+            let (sound, absent) = (value, self.code.emit(Op::Absent));
+            value = absent;
+            for run in levels.runs() {
+                let exists = self.code.emit(Op::Within(run, Code::LEVEL));
+                value = self.code.select(exists, sound, value);
+            }
         }
         let multiplies_base = |term: &Term| term.modifier.stage < Stage::Static;
         StatPlan {
@@ -118,7 +121,7 @@ impl<'m> Compiler<'m, '_> {
                 && (terms.iter().any(multiplies_base)
                     || !terms.is_empty()
                         && terms.iter().all(|term| term.modifier.stage == Stage::Final)),
-            levels: options.levels.unwrap_or(LevelRange::ALL),
+            levels: options.levels.cloned().unwrap_or(LevelSet::ALL),
             value,
             steps,
         }
@@ -205,7 +208,7 @@ impl<'m> Compiler<'m, '_> {
     /// When the group holds, among the levels that exist.
     fn when(&mut self, group: &Group, level: Reg, amount: Reg) -> When {
         let When::Each(range) = group.when else { return group.when };
-        let range = LevelRange::new(range.first.max(self.resolved.levels.first), range.last);
+        let range = LevelRange::new(range.first.max(self.resolved.start), range.last);
         if range.first.is_infinite() || !self.code.is_uniform(amount) {
             self.check_memory("`each`", level, group.span);
         }

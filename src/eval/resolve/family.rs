@@ -80,7 +80,7 @@ fn find_parent<T>(
         let error =
             codes::UNKNOWN_NAME.error(*span, format_args!("there is no `{text}` to extend"));
         let help = words::suggest(text, report.candidates(named.keys().map(String::as_str)));
-        report.fail(error.help(help).about(child))
+        report.fail(error.help(help).about(child).once())
     })
 }
 

@@ -198,7 +198,7 @@ impl Model {
         self.rules.entities.get_index(entity).map_or("", |(name, _)| name)
     }
 
-    pub(super) fn effect_name(&self, effect: usize) -> &str {
+    pub fn effect_name(&self, effect: usize) -> &str {
         self.rules.effects.get_index(effect).map_or("", |(name, _)| name)
     }
 
@@ -219,7 +219,7 @@ impl Model {
             !entities[entity].item.is_template && !entities[entity].item.is_curve_file
         };
         let mut name_bytes = 0;
-        for effect in (0..effects.len()).filter(|&effect| self.varied_by(effect).is_some()) {
+        for effect in self.effects().filter(|&effect| self.varied_by(effect).is_some()) {
             let span = effects[effect].span;
             for entity in self.reached_entities(effect).filter(is_varied) {
                 let name = format!("{}/{}", self.effect_name(effect), self.entity_name(entity));

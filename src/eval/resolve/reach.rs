@@ -62,7 +62,12 @@ impl Model {
 
     /// The effects that make no variants, and so act only where they are asked for.
     pub fn optional_effects(&self) -> impl Iterator<Item = usize> {
-        (0..self.rules.effects.len()).filter(|&effect| self.varied_by(effect).is_none())
+        self.effects().filter(|&effect| self.varied_by(effect).is_none())
+    }
+
+    /// All but the templates.
+    pub fn effects(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.rules.effects.len()).filter(|&effect| !self.rules.effects[effect].item.is_template)
     }
 
     /// Whom the effect makes variants of, if it does.

@@ -8,7 +8,7 @@ use super::{BaseRule, Model, Options, Setup, StatRule, Subject, With};
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
 use crate::eval::profile::Profile;
-use crate::ir::{Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange};
+use crate::ir::{Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet};
 
 /// How many levels of an open range are shown by default.
 const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
@@ -18,7 +18,9 @@ pub struct Resolved<'m> {
     pub name: &'m str,
     pub span: Span,
     pub profile: &'static Profile,
-    pub levels: LevelRange,
+    pub levels: LevelSet,
+    /// The level from which growth and recurrences count.
+    pub start: f64,
     pub is_fractional: bool,
     pub is_item: bool,
     pub show: Option<&'m LevelList>,
@@ -83,14 +85,20 @@ impl Model {
 
     /// The error for a name that `--with` cannot take.
     pub fn check_with(&self, name: &str, span: Span) -> Result<(), Box<Diagnostic>> {
-        if self.rules.effects.contains_key(name) || self.item(name).is_some() {
+        let effect = self.rules.effects.get(name);
+        if effect.is_some_and(|it| !it.item.is_template)
+            || effect.is_none() && self.item(name).is_some()
+        {
             return Ok(());
         }
         let items = self.subjects().filter(|&it| self.is_item(it) && !self.is_variant(it));
         let names =
-            self.rules.effects.keys().map(String::as_str).chain(items.map(|it| self.name(it)));
+            self.effects().map(|it| self.effect_name(it)).chain(items.map(|it| self.name(it)));
         let message = format!("there is no upgrade, item or effect `{name}`");
-        let help = words::suggest(name, names);
+        let help = match effect {
+            Some(_) => "it is a template; name an effect that extends it".into(),
+            None => words::suggest(name, names),
+        };
         Err(codes::UNKNOWN_NAME.error(span, message).help(help).into())
     }
 
@@ -152,8 +160,9 @@ impl<'m> Resolved<'m> {
             span,
             profile: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact).profile(),
             levels: youngest_first()
-                .find_map(|it| it.levels)
-                .unwrap_or(LevelRange::starting_at(1.0)),
+                .find_map(|it| it.levels.clone())
+                .unwrap_or(LevelRange::starting_at(1.0).into()),
+            start: start_of(&ancestors),
             is_fractional: youngest_first().find_map(|it| it.is_fractional).unwrap_or(false),
             is_item: youngest_first().find_map(|it| it.is_item).unwrap_or(false),
             // A child with levels of its own does not show its parent's.
@@ -174,7 +183,7 @@ impl<'m> Resolved<'m> {
         };
         let mut levels = None;
         for entity in youngest_first().rev() {
-            levels = entity.levels.or(levels);
+            levels = entity.levels.as_ref().or(levels);
             resolved.lay_over(entity, levels);
         }
         if resolved.is_item {
@@ -188,7 +197,7 @@ impl<'m> Resolved<'m> {
         resolved
     }
 
-    fn lay_over(&mut self, entity: &'m EntityDef, levels: Option<LevelRange>) {
+    fn lay_over(&mut self, entity: &'m EntityDef, levels: Option<&'m LevelSet>) {
         for (name, definition) in &entity.inputs {
             self.inputs.insert(name, InputRule { owner: None, definition });
         }
@@ -284,7 +293,7 @@ impl<'m> Resolved<'m> {
 
     /// Its levels, with an open end closed where the default rows end.
     pub fn default_ends(&self) -> LevelRange {
-        let LevelRange { first, last } = self.levels;
+        let LevelRange { first, last } = self.levels.range();
         let first = if first.is_finite() { first } else { last.min(1.0) };
         if last.is_finite() {
             return LevelRange::new(first, last);
@@ -297,6 +306,9 @@ impl<'m> Resolved<'m> {
     /// Those of `asked` that exist, or without it the levels shown by default. `None` if they are
     /// too many.
     pub fn levels_among(&self, asked: Option<&LevelList>) -> Option<Vec<f64>> {
+        if let (None, Some(list)) = (asked.or(self.show), self.levels.list()) {
+            return Some(list.into());
+        }
         let ends = self.default_ends();
         let mut levels = asked.or(self.show).unwrap_or(&LevelList::from(ends)).expand(ends)?;
         levels.retain(|&level| self.has_level(level));
@@ -336,4 +348,16 @@ impl<'m> Resolved<'m> {
     pub fn caveats(&self) -> impl Iterator<Item = &'m Name> {
         self.lineage.iter().flat_map(|entity| &entity.caveats)
     }
+}
+
+/// A list picks among the parent's levels, so a monster that exists only at level 7 has still
+/// grown from its parent's first level.
+fn start_of(youngest_first: &[&EntityDef]) -> f64 {
+    let mut start = 1.0_f64;
+    for entity in youngest_first.iter().rev() {
+        let Some(levels) = &entity.levels else { continue };
+        let picks = levels.list().is_some() && entity.extends.is_some() && start.is_finite();
+        start = if picks { start.min(levels.first) } else { levels.first };
+    }
+    start
 }

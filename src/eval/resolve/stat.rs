@@ -1,7 +1,7 @@
 //! One stat's rule, merged from an entity and its ancestors.
 
 use crate::diagnostic::Span;
-use crate::ir::{Base, Engine, Expr, LevelRange, Rounding, StatOptions};
+use crate::ir::{Base, Engine, Expr, LevelSet, Rounding, StatOptions};
 
 #[derive(Debug, Default)]
 pub struct StatRule<'m> {
@@ -15,7 +15,7 @@ pub enum BaseRule<'m> {
     /// By its place among the setup's given numbers.
     Given(usize),
     /// With the levels of the entity that it is written in, which is where a list starts.
-    Written(&'m Base, Option<LevelRange>),
+    Written(&'m Base, Option<&'m LevelSet>),
 }
 
 /// [`StatOptions`], merged.
@@ -27,14 +27,15 @@ pub struct Options<'m> {
     pub max: Option<&'m Expr>,
     pub is_hidden: Option<bool>,
     pub is_fixed: Option<bool>,
-    pub levels: Option<LevelRange>,
+    pub levels: Option<&'m LevelSet>,
     pub engine: Option<Engine>,
     pub allowed: Vec<&'m str>,
 }
 
 impl<'m> From<&'m StatOptions> for Options<'m> {
     fn from(options: &'m StatOptions) -> Self {
-        let &StatOptions { round, decimals, is_hidden, is_fixed, levels, engine, .. } = options;
+        let &StatOptions { round, decimals, is_hidden, is_fixed, engine, .. } = options;
+        let levels = options.levels.as_ref();
         let (min, max) = (options.min.as_deref(), options.max.as_deref());
         let allowed = options.allowed.iter().map(String::as_str).collect();
         Self { round, decimals, min, max, is_hidden, is_fixed, levels, engine, allowed }

@@ -65,10 +65,8 @@ impl<'p> Bounder<'p> {
             self.run(level, reads);
             return true;
         }
-        let first = self
-            .level
-            .filter(|&held| held <= level)
-            .map_or(self.program.levels.first, |held| held + 1.0);
+        let first =
+            self.level.filter(|&held| held <= level).map_or(self.program.start, |held| held + 1.0);
         let steps = (0..limits::LEVELS).map(|step| first + step as f64);
         steps.take_while(|&step| step <= level).for_each(|step| self.run(step, reads));
         true
@@ -84,7 +82,7 @@ impl<'p> Bounder<'p> {
 
     fn bound(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
         let (op, now) = (&self.program.instructions[index].op, |reg: Reg| self.now[reg.index()]);
-        let is_first = level == self.program.levels.first;
+        let is_first = level == self.program.start;
         let so_far = |start| if is_first { Interval::point(start) } else { self.before[index] };
         let looks_at_all = !matches!(op, Op::Select(_) | Op::Previous(_));
         if looks_at_all && !op.operands().iter().all(|&operand| now(operand).is_known()) {

@@ -7,7 +7,7 @@ use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Severity, Span, codes};
 use crate::eval::op::{Binary, DrawKind, Op, Reg};
 use crate::eval::program::StatPlan;
-use crate::ir::LevelRange;
+use crate::ir::LevelSet;
 
 #[derive(Debug)]
 pub struct Fault {
@@ -82,7 +82,7 @@ impl Machine {
             level,
         };
         if !program.reaches(level) {
-            return fault(out_of_reach(program.levels, level), span, level);
+            return fault(out_of_reach(&program.levels, level), span, level);
         }
         loop {
             let frame = self.frame(place, level);
@@ -94,11 +94,11 @@ impl Machine {
                 span = program.instructions[reg.index()].span.or(span);
             }
             match *program.op(reg) {
-                Op::Previous(source) if level > program.levels.first => {
+                Op::Previous(source) if level > program.start => {
                     (reg, level) = (source, self.start_of_faults(place, source, level - 1.0));
                 }
                 Op::Sum(source) | Op::Product(source) => {
-                    let mut levels = levels_through(program.levels.first, level);
+                    let mut levels = levels_through(program.start, level);
                     match levels.find(|&level| !self.frame(place, level).get(source).is_finite()) {
                         Some(earlier) => (reg, level) = (source, earlier),
                         None => return fault(overflow(), span, level),
@@ -120,7 +120,7 @@ impl Machine {
 
     /// The first of the unbroken run of faulty levels that ends at `last`.
     fn start_of_faults(&mut self, place: usize, reg: Reg, last: f64) -> f64 {
-        let first = self.registers(place).program.levels.first;
+        let first = self.registers(place).program.start;
         let is_sound = |&level: &f64| self.frame(place, level).get(reg).is_finite();
         let last_sound = levels_through(first, last).filter(is_sound).last();
         last_sound.map_or(first, |level| level + 1.0).min(last)
@@ -147,8 +147,8 @@ fn read_too_often() -> Cause {
     (FaultKind::Limit, message, "look for a chain of `of` that asks for new levels at each link")
 }
 
-fn out_of_reach(levels: LevelRange, level: f64) -> Cause {
-    if !(levels.first..=levels.last).contains(&level) {
+fn out_of_reach(levels: &LevelSet, level: f64) -> Cause {
+    if !levels.holds(level, true) {
         let help = "name a level that exists, as in `of('boss', hp, min(level, 10))`";
         (FaultKind::Other, format!("there are only the levels {levels}"), help)
     } else if number::is_whole(level) {
@@ -167,7 +167,7 @@ fn cause(frame: Frame, reg: Reg) -> Cause {
             let help = "say what to start from: `previous(x, default)`";
             return (FaultKind::NoValue, "there is no level before the first".into(), help);
         }
-        Op::Absent => {
+        Op::Absent | Op::Table(..) => {
             let help = "read it only within its own `levels`";
             return (FaultKind::NoValue, "a stat is read where it has no value".into(), help);
         }

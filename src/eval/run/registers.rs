@@ -42,8 +42,11 @@ impl Registers {
     /// They must be [prepared](Self::prepare) before they are used.
     pub fn new(entity: Arc<str>, program: Arc<Program>, most_lanes: usize) -> Self {
         let instructions = &program.instructions;
-        let levels =
-            if program.is_fractional { usize::MAX } else { program.levels.count() as usize };
+        let levels = if program.is_fractional {
+            usize::MAX
+        } else {
+            (program.levels.last - program.start + 1.0) as usize
+        };
         let lanes = levels.min(most_lanes).min(MOST_VALUES / instructions.len()).max(1);
         let (mut starts, mut length) = (Vec::with_capacity(instructions.len()), 0);
         for instruction in instructions {
@@ -129,7 +132,7 @@ impl Registers {
         let wanted = levels[0];
         if self.filled == 0 || wanted < self.values[0] {
             self.forget();
-            self.run_from(self.program.levels.first, context);
+            self.run_from(self.program.start, context);
         }
         while wanted >= self.values[0] + self.lanes as f64 {
             self.run_from(self.values[0] + self.lanes as f64, context);

@@ -16,15 +16,15 @@ impl Machine {
         levels: Option<&[f64]>,
     ) -> Result<Option<f64>, Box<Diagnostic>> {
         let program = self.program().clone();
-        let (stat, range) = (&program.stats[stat], program.levels);
-        let is_cut_short = levels.is_none() && range.count() > limits::LEVELS as f64;
+        let (stat, range) = (&program.stats[stat], program.levels.range());
+        let is_cut_short = levels.is_none() && program.levels.count() > limits::LEVELS as f64;
         let all = || {
             (0..limits::LEVELS)
                 .map(|step| range.first + step as f64)
                 .take_while(|&level| level <= range.last)
                 .collect()
         };
-        let mut levels: Vec<_> = levels.map_or_else(all, Vec::from);
+        let mut levels: Vec<_> = levels.or(program.levels.list()).map_or_else(all, Vec::from);
         levels.retain(|&level| stat.levels.covers(level));
         let mut values = vec![0.0; levels.len()];
         self.fill(&levels, std::iter::once(stat.value), &mut values);

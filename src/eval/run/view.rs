@@ -32,11 +32,15 @@ impl StatTable {
         if show == Show::Value || levels.is_empty() {
             return Ok(Self::new(machine, levels, stats));
         }
-        let (first, last) = (machine.program().levels.first, levels[levels.len() - 1]);
+        let own = machine.program().levels.clone();
+        let (first, last) = (own.first, levels[levels.len() - 1]);
         let count = last - first + 1.0;
         let counted: Vec<_> = match show {
             _ if first.is_infinite() || !levels.iter().all(|&level| number::is_whole(level)) => {
                 levels.clone()
+            }
+            _ if let Some(list) = own.list() => {
+                list[..list.partition_point(|&it| it <= last)].into()
             }
             Show::Total if count * stats.len() as f64 > limits::ENTITY_CELLS as f64 => {
                 return Err(past_limit(

@@ -54,7 +54,7 @@ pub fn read(reader: &mut Reader, root: &Element) -> EntityDef {
     if reader.engine == Engine::MegaGlest {
         entity.stats.shift_remove("effect-strength");
     }
-    EntityDef { levels: Some(LevelRange::new(0.0, entity.groups.len() as f64)), ..entity }
+    EntityDef { levels: Some(LevelRange::new(0.0, entity.groups.len() as f64).into()), ..entity }
 }
 
 fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut EntityDef) {

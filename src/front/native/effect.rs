@@ -11,6 +11,8 @@ impl Reader<'_> {
         let Some(record) = self.record(node, &shape::EFFECT) else { return Effect::default() };
         let mut effect = Effect {
             extends: self.text(&record, "extends"),
+            is_template: self.flag(&record, "template").unwrap_or_default(),
+            labels: self.strings(&record, "labels"),
             of: self.names(&record, "of").unwrap_or_default(),
             acts_once: self.flag(&record, "once").unwrap_or_default(),
             cases: self.cases(&record),

@@ -3,7 +3,7 @@
 use super::reader::{Reader, Record};
 use super::shape;
 use crate::diagnostic::{Name, codes};
-use crate::ir::{self, Engine, EntityDef, Keyword, LevelRange};
+use crate::ir::{self, Engine, EntityDef, Keyword, LevelRange, LevelSet};
 use crate::syntax::Member;
 
 impl Reader<'_> {
@@ -42,16 +42,21 @@ impl Reader<'_> {
                     .warning(key.span, "in a formula, `level` is the level and not this stat");
                 self.report.add(warning.help("rename the stat, or read it in backticks"));
             }
-            ir::insert(&mut entity.stats, &key.text, key.span, self.stat(node));
+            ir::insert(
+                &mut entity.stats,
+                &key.text,
+                key.span,
+                self.stat(node, entity.levels.as_ref()),
+            );
         }
         self.gae_block(name, &mut entity);
         entity
     }
 
-    fn own_levels(&mut self, record: &Record) -> Option<LevelRange> {
+    fn own_levels(&mut self, record: &Record) -> Option<LevelSet> {
         let text = self.text(record, "levels")?;
-        let levels: LevelRange = self.parse(&text)?;
-        if levels.first > 1.0 && !text.text.contains("..") {
+        let levels: LevelSet = self.parse(&text)?;
+        if levels.first > 1.0 && !text.text.contains("..") && levels.list().is_none() {
             let error = codes::BAD_LEVELS.error(
                 text.span,
                 format_args!("`levels: {text}` could mean that many, or only that one"),
@@ -88,7 +93,7 @@ impl Reader<'_> {
             .map(|(_, block)| block);
         let Some(block) = blocks.next() else { return };
         let ranks = (self.context.games.read_ranks)(block, entity.engine, self.report);
-        entity.levels.get_or_insert(LevelRange::new(0.0, ranks.len() as f64));
+        entity.levels.get_or_insert(LevelRange::new(0.0, ranks.len() as f64).into());
         entity.groups.extend(ranks);
         if let Some(second) = blocks.next() {
             let error = codes::DUPLICATE_KEY.error(second.span(), "`<levels>` is given twice");

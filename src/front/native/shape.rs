@@ -216,7 +216,8 @@ pub const CASE: Shape = shape("case", &[REACH, AMOUNTS, &[MODIFIERS]]);
 pub const EFFECT: Shape = shape(
     "effect",
     &[
-        &[text("extends"), names("of", "of"), flag("once"), INPUTS],
+        &[text("extends"), flag("template"), names("labels", "label")],
+        &[names("of", "of"), flag("once"), INPUTS],
         REACH,
         AMOUNTS,
         &[MODIFIERS, list("cases", "case", Item::Record(&CASE))],

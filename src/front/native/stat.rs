@@ -4,17 +4,20 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::base::number;
 use crate::diagnostic::codes;
-use crate::ir::{Base, LevelRange, Piece, Series, StatDef, StatOptions};
+use crate::ir::{Base, LevelRange, LevelSet, Piece, Series, StatDef, StatOptions};
 use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
-    pub(super) fn stat(&mut self, node: &Node) -> StatDef {
+    pub(super) fn stat(&mut self, node: &Node, entity_levels: Option<&LevelSet>) -> StatDef {
         let Some(record) = self.record(node, &shape::STAT) else { return StatDef::default() };
+        let options = self.stat_options(&record);
+        let may_leave_gaps =
+            options.levels.iter().chain(entity_levels).any(|it| it.list().is_some());
         let base = record.get("base").map(|base| match base.as_object() {
-            Some(pieces) => Base::Pieces(self.pieces(base, pieces)),
+            Some(pieces) => Base::Pieces(self.pieces(base, pieces, may_leave_gaps)),
             None => Base::Whole(self.series(base)),
         });
-        StatDef { base, options: self.stat_options(&record) }
+        StatDef { base, options }
     }
 
     pub(super) fn stat_options(&mut self, record: &Record) -> StatOptions {
@@ -59,14 +62,15 @@ impl Reader<'_> {
     }
 
     /// Empty if they are at fault.
-    fn pieces(&mut self, node: &Node, members: &[Member]) -> Vec<Piece> {
+    fn pieces(&mut self, node: &Node, members: &[Member], may_leave_gaps: bool) -> Vec<Piece> {
         let failures = self.report.failures();
         let piece = |Member { key, node }: &Member| {
             let series = self.series(node);
             Some(Piece { levels: self.parse(key)?, span: key.span, series })
         };
-        let mut pieces: Vec<Piece> = members.iter().filter_map(piece).collect();
-        pieces.sort_by(|a, b| a.levels.first.total_cmp(&b.levels.first));
+        let written: Vec<Piece> = members.iter().filter_map(piece).collect();
+        let are_all_read = written.len() == members.len();
+        let pieces = in_order(written);
         if members.is_empty() {
             self.report.add(
                 codes::PIECES
@@ -74,7 +78,7 @@ impl Reader<'_> {
                     .help("write them as `{\"1..9\": 5, \"10..\": 8}`"),
             );
         }
-        for [before, after] in pieces.array_windows().filter(|_| pieces.len() == members.len()) {
+        for [before, after] in pieces.array_windows().filter(|_| are_all_read) {
             let (overlap, gap) = (
                 before.levels.intersect(after.levels),
                 LevelRange::new(before.levels.last + 1.0, after.levels.first - 1.0),
@@ -84,7 +88,7 @@ impl Reader<'_> {
                     format!("two pieces overlap at level {overlap}"),
                     "a range includes both its ends, as in \"1..9\" and \"10..\"",
                 )
-            } else if !gap.is_empty() {
+            } else if !gap.is_empty() && !may_leave_gaps {
                 (
                     format!("the pieces leave a gap at level {gap}"),
                     "widen one of them, or add a piece between them",
@@ -101,4 +105,42 @@ impl Reader<'_> {
         }
         if self.report.failures() == failures { pieces } else { Vec::new() }
     }
+}
+
+/// Sorts the pieces. A piece of one level overrides a wider one, which is cut in two around it.
+fn in_order(mut written: Vec<Piece>) -> Vec<Piece> {
+    let by_level = |a: &Piece, b: &Piece| a.levels.first.total_cmp(&b.levels.first);
+    written.sort_by(by_level);
+    let (mut pieces, wide): (Vec<_>, Vec<_>) =
+        written.into_iter().partition(|piece| piece.levels.count() == 1.0);
+    let overridden: Vec<_> = pieces.iter().map(|piece| piece.levels.first).collect();
+    for piece in wide {
+        let mut rest = piece.levels;
+        let from_here = &overridden[overridden.partition_point(|&level| level < rest.first)..];
+        let can_be_cut = match &piece.series {
+            Series::Formula(_) => true,
+            Series::Table(values, _) => values.len() as f64 == piece.levels.count(),
+        };
+        for &level in from_here.iter().take_while(|&&it| can_be_cut && piece.levels.covers(it)) {
+            pieces.extend(part_of(&piece, LevelRange::new(rest.first, level - 1.0)));
+            rest.first = level + 1.0;
+        }
+        pieces.extend(if rest == piece.levels { Some(piece) } else { part_of(&piece, rest) });
+    }
+    pieces.sort_by(by_level);
+    pieces
+}
+
+fn part_of(piece: &Piece, levels: LevelRange) -> Option<Piece> {
+    if levels.is_empty() {
+        return None;
+    }
+    let series = match &piece.series {
+        Series::Formula(formula) => Series::Formula(formula.clone()),
+        Series::Table(values, span) => {
+            let skipped = (levels.first - piece.levels.first) as usize;
+            Series::Table(values[skipped..][..levels.count() as usize].into(), *span)
+        }
+    };
+    Some(Piece { levels, span: piece.span, series })
 }

@@ -68,7 +68,7 @@ pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) 
             stat(base, is_copied(base), report),
         );
     }
-    template.levels = Some(LevelRange::new(1.0, max_level));
+    template.levels = Some(LevelRange::new(1.0, max_level).into());
     template.is_broken = report.failures() > failures;
 
     let (types, variations) = (types.unwrap_or_default(), variations.unwrap_or_default());

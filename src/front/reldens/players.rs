@@ -19,7 +19,7 @@ pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) 
         ENTITY.into()
     };
     let (entity, is_sound) = report.about(&name, |report| read(root, report));
-    if entity.levels.is_some_and(LevelRange::is_empty) {
+    if entity.levels.as_ref().is_some_and(|levels| levels.count() == 0.0) {
         let span = root.get("maxLevel").map_or(root.span, |level| level.span);
         let warning =
             codes::UNREACHABLE_LEVEL.warning(span, "this `maxLevel` leaves no levels at all");
@@ -35,7 +35,7 @@ fn read(root: &Node, report: &mut Report) -> EntityDef {
         required(root, "maxLevel", report).and_then(|node| max_level(node, report)).unwrap_or(1.0);
     let mut entity = EntityDef {
         engine: Some(Engine::Reldens),
-        levels: Some(LevelRange::new(1.0, last)),
+        levels: Some(LevelRange::new(1.0, last).into()),
         ..EntityDef::default()
     };
     for key in ["startExp", "baseGrowthFactor", "growthIncrease"] {
@@ -85,7 +85,7 @@ fn read(root: &Node, report: &mut Report) -> EntityDef {
         (
             "diff",
             StatDef {
-                options: StatOptions { levels: Some(later), ..may_fall() },
+                options: StatOptions { levels: Some(later.into()), ..may_fall() },
                 ..(Expr::name("req") - previous("req")).into()
             },
         ),
@@ -111,7 +111,11 @@ fn read(root: &Node, report: &mut Report) -> EntityDef {
             "factor",
             StatDef {
                 base: Some(factor),
-                options: StatOptions { is_hidden: Some(true), levels: Some(later), ..may_fall() },
+                options: StatOptions {
+                    is_hidden: Some(true),
+                    levels: Some(later.into()),
+                    ..may_fall()
+                },
             },
         ),
     ];

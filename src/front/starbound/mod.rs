@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
                 is_template: true,
                 is_item: is_item.then_some(true),
                 engine: Some(Engine::Starbound),
-                levels: Some(LevelRange::ALL),
+                levels: Some(LevelRange::ALL.into()),
                 is_fractional: Some(true),
                 show: Some(LevelRange::new(1.0, if is_item { 1.0 } else { 10.0 }).into()),
                 ..EntityDef::default()

@@ -15,7 +15,7 @@ use crate::base::parallel::Workers;
 use crate::diagnostic::Problems;
 use crate::eval::{Compiled, Dice, FaultKind, Model, Setup, StatTable, Subject};
 use crate::front::reldens::attributes::{Layout, SPREAD};
-use crate::ir::{Engine, Expr, LevelList, LevelRange};
+use crate::ir::{Engine, Expr, LevelList, LevelSet};
 use crate::syntax::json;
 
 /// The most cells that are held at once.
@@ -54,7 +54,7 @@ struct TypeBlock {
 struct Column {
     stat: String,
     key: String,
-    levels: LevelRange,
+    levels: LevelSet,
     /// The JSON that stands for the value, for a base that is no number.
     copied: Option<String>,
 }
@@ -170,9 +170,9 @@ impl ByVariation<'_> {
 
     /// Most types have the stats of the one before, and share its columns.
     fn columns(&self, table: &StatTable, before: Option<&TypeBlock>) -> Arc<[Column]> {
-        let stats = || table.columns().map(|(stat, _)| (&stat.name, stat.levels));
+        let stats = || table.columns().map(|(stat, _)| (&stat.name, &stat.levels));
         if let Some(before) =
-            before.filter(|it| it.columns.iter().map(|it| (&it.stat, it.levels)).eq(stats()))
+            before.filter(|it| it.columns.iter().map(|it| (&it.stat, &it.levels)).eq(stats()))
         {
             return before.columns.clone();
         }
@@ -180,7 +180,12 @@ impl ByVariation<'_> {
         let column = |(stat, levels): (&String, _)| {
             let copied =
                 all_copied.iter().find(|(name, _)| name == stat).map(|(_, json)| json.clone());
-            Column { stat: stat.clone(), key: self.key(stat), levels, copied }
+            Column {
+                stat: stat.clone(),
+                key: self.key(stat),
+                levels: LevelSet::clone(levels),
+                copied,
+            }
         };
         stats().map(column).collect()
     }
