@@ -138,6 +138,9 @@ impl Calculator {
 
     /// A hidden stat's fault counts only where a shown stat reads it.
     fn compute(&self, machine: &mut Machine, levels: Vec<f64>) -> Answer<StatTable> {
+        if let Some(error) = self.program().too_many_steps(levels.len(), machine.instance().span) {
+            return Err(vec![error]);
+        }
         let mut table = StatTable::new(machine, levels, self.ahead.stats.clone());
         table.faults.retain(|&(stat, ..)| !self.program().stats[stat].is_hidden);
         if table.faults.is_empty() { Ok(table) } else { Err(table.errors().collect()) }

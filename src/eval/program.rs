@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::requirement::Requirement;
 use super::site::Site;
 use crate::base::{limits, number};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, past_limit};
 use crate::ir::{Curve, LevelRange, LevelSet, Stage, When};
 
 #[derive(Debug)]
@@ -165,6 +165,12 @@ impl Program {
     pub fn reaches(&self, level: f64) -> bool {
         let steps_there = || number::is_whole(level) && level - self.start < limits::LEVELS as f64;
         self.has_level(level) && (!self.has_memory || steps_there())
+    }
+
+    /// The error, if computing so many levels is past the limit. `span` is the entity's.
+    pub fn too_many_steps(&self, levels: usize, span: Span) -> Option<Diagnostic> {
+        (self.instructions.len() * levels > limits::STEPS)
+            .then(|| past_limit(span, limits::STEPS, "operations times levels in an entity"))
     }
 
     pub fn stat(&self, name: &str) -> Option<usize> {

@@ -35,9 +35,13 @@ impl Pak {
             return Err(damaged("its index lies past its end, so it may have been cut short"));
         }
         file.seek(SeekFrom::Start(index_offset))?;
-        let entries = Index(BufReader::new((&mut file).take(limits::PAK_INDEX_BYTES)))
-            .entries(size, wanted)?;
-        Ok((Self { file }, entries))
+        let mut index = Index(BufReader::new((&mut file).take(limits::PAK_INDEX_BYTES)));
+        let entries = index.entries(size, wanted);
+        if entries.is_err() && index.0.get_ref().limit() == 0 {
+            let limit = limits::PAK_INDEX_BYTES;
+            return Err(damaged(&format!("its index is past the limit of {limit} bytes")));
+        }
+        Ok((Self { file }, entries?))
     }
 
     pub fn read(&mut self, entry: &PakEntry) -> io::Result<Vec<u8>> {

@@ -41,3 +41,17 @@ fn a_long_rank_over_many_levels_is_refused_as_a_table_and_streamed_as_csv() {
     child.kill().unwrap();
     child.wait().unwrap();
 }
+
+#[test]
+fn levels_that_are_asked_for_count_against_the_limit_on_steps() {
+    // At least 2,000 operations, at 100,000 levels, are twice the limit.
+    let stats: Vec<_> =
+        (0..40).map(|n| format!(r#""s{n}": "{}1""#, "level * ".repeat(50))).collect();
+    let text = format!(r#"(version: 1, entities: {{"e": (stats: {{{}}})}})"#, stats.join(", "));
+    let folder = Folder::with(&[("a.ron", &text)]);
+    folder.run("eval a.ron --levels 1 --format csv").succeeds();
+    folder
+        .run("eval a.ron --levels 1..100000 --format csv")
+        .exits(1)
+        .says("operations times levels");
+}

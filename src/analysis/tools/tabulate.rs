@@ -145,6 +145,9 @@ impl Selection<'_> {
         let Some(stats) = self.stats_of(&entity) else { return Ok(None) };
         let mut machine = self.model().machine(subject, &self.setup, self.dice)?;
         let levels = entity.rows(levels).map_err(|error| [*error])?;
+        if let Some(error) = machine.program().too_many_steps(levels.len(), entity.span) {
+            return Err(vec![error.about(entity.name)]);
+        }
         let table =
             StatTable::showing(self.show, &mut machine, levels, stats).map_err(|error| [*error])?;
         Ok(Some((table, machine)))

@@ -20,11 +20,10 @@ pub use functions::Function;
 use scope::Scope;
 
 use super::instance::{Instance, Linked, Source};
-use super::program::Program;
 use super::resolve::{Model, Resolved, Setup, Subject};
 use super::run::{Dice, Machine};
 use crate::base::limits;
-use crate::diagnostic::{Diagnostic, past_limit};
+use crate::diagnostic::Diagnostic;
 use crate::ir::Expr;
 
 /// The errors are empty if they were all reported when the rules were loaded.
@@ -107,7 +106,8 @@ impl Model {
             shared;
         let linked = Linked { program, reads, parameters, formula_inputs };
         errors.extend(linked.unmet_requirements(&arguments));
-        errors.extend(too_many_steps(&linked.program, resolved));
+        let levels = resolved.default_ends().count().min(limits::LEVELS as f64) as usize;
+        errors.extend(linked.program.too_many_steps(levels, resolved.span));
         if is_broken || !errors.is_empty() {
             return Err(about(resolved.name, errors));
         }
@@ -132,12 +132,6 @@ impl Model {
         }
         Ok(Instance { name: name.into(), span: self.span(subject), linked, arguments })
     }
-}
-
-fn too_many_steps(program: &Program, resolved: &Resolved) -> Option<Diagnostic> {
-    let levels = resolved.default_ends().count().min(limits::LEVELS as f64);
-    (program.instructions.len() as f64 * levels > limits::STEPS as f64)
-        .then(|| past_limit(resolved.span, limits::STEPS, "operations times levels in an entity"))
 }
 
 fn about(subject: &str, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {

@@ -26,6 +26,9 @@ impl<'a> Claim<'a> {
     ) -> Result<Self, Vec<Diagnostic>> {
         let (machine, condition) = model.machine_with_condition(resolved, setup, dice, that)?;
         let levels = workload::levels(resolved, levels.as_ref()).map_err(|error| vec![*error])?;
+        if let Some(error) = machine.program().too_many_steps(levels.len(), resolved.span) {
+            return Err(vec![error]);
+        }
         let mut claim = Self { that, condition, machine, seed: dice.seed, levels };
         claim.skip_levels_without_a_value()?;
         if claim.levels.is_empty() {
