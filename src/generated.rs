@@ -50,8 +50,8 @@ fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
         .beside
         .iter()
         .map(|&(name, _)| name)
-        .chain([file])
-        .filter(|name| !name.ends_with(".csv"));
+        .filter(|name| !name.ends_with(".csv"))
+        .chain([file]);
     let paths: Vec<PathBuf> =
         names.filter_map(|name| name.split('/').next()).map(Into::into).collect();
     let loaded = load::load(
@@ -117,7 +117,8 @@ fn the_manual_of_diagnostics_is_fresh() {
         for codes::Code { name, about, example } in codes {
             let Diagnostic { severity, message, .. } = bad_findings(example).remove(0);
             let language = files::extension(example.file.as_ref());
-            let language = if ["ron", "xml"].contains(&&*language) { &language } else { "json" };
+            let language =
+                if ["ron", "xml", "csv"].contains(&&*language) { &language } else { "json" };
             let beside = crate::base::words::list(example.beside.iter().map(|(name, _)| name));
             let setting = [
                 example.is_legacy.then(|| ", saved as Windows-1252".into()),
@@ -156,6 +157,8 @@ fn the_manual_has_the_limits_of_the_source() {
     let limits = [
         ("bytes in a file", limits::FILE_BYTES),
         ("values in a JSON", limits::NODES as u64),
+        ("cells in a CSV file", limits::SHEET_CELLS as u64),
+        ("bytes of text in those tabs", limits::SHEET_TEXT as u64),
         ("nested brackets", limits::NESTING as u64),
         ("links in a chain", limits::CHAIN as u64),
         ("depth of a formula", limits::FORMULA_DEPTH as u64),

@@ -30,7 +30,7 @@
 //! ```
 //!
 //! The default feature `cli` is the `levelmod` program. A game turns it off with
-//! `default-features = false`.
+//! `default-features = false`, and adds the feature `workbooks` if its sheets are not CSV.
 
 mod analysis;
 mod api;

@@ -30,6 +30,9 @@ pub struct Place {
     /// From 1, as is the column, which counts characters.
     pub line: usize,
     pub column: usize,
+    /// `Monsters!E43`, or `E43` in a CSV file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<String>,
     #[serde(skip)]
     pub bytes: Range<usize>,
 }
@@ -70,7 +73,8 @@ impl Finding {
             new: new.clone(),
             place: place(*span),
         };
-        let fix = diagnostic.fix.as_ref();
+        // The parts of a cell have no places of their own, so an edit would replace all of it.
+        let fix = diagnostic.fix.as_ref().filter(|_| sources.sheet(diagnostic.span.file).is_none());
         Self {
             severity: diagnostic.severity,
             code: diagnostic.code.name,
@@ -89,7 +93,10 @@ impl Finding {
 impl Place {
     pub fn of(span: Span, sources: &Sources) -> Option<Self> {
         let (file, line, column) = sources.position(span)?;
-        Some(Self { file: file.into(), line, column, bytes: span.range() })
+        let cell = sources.cell(span).map(|(sheet, at)| sheet.reference(at));
+        let length = sources[span.file].text.len();
+        let bytes = span.range().start.min(length)..span.range().end.min(length);
+        Some(Self { file: file.into(), line, column, cell, bytes })
     }
 
     pub fn is_known(&self) -> bool {
@@ -99,7 +106,7 @@ impl Place {
 
 impl Default for Place {
     fn default() -> Self {
-        Self { file: String::new(), line: 1, column: 1, bytes: 0..0 }
+        Self { file: String::new(), line: 1, column: 1, cell: None, bytes: 0..0 }
     }
 }
 

@@ -247,8 +247,10 @@ pub struct Location {
     pub file: String,
     /// From 1.
     pub line: usize,
-    /// From 1, in characters.
+    /// From 1, in characters. In a workbook, the line is the row and this is the column.
     pub column: usize,
+    /// In a sheet, the cell: `Monsters!E43`, or `E43` in a CSV file.
+    pub cell: Option<String>,
 }
 
 impl Location {
@@ -257,12 +259,14 @@ impl Location {
             file: place.file.clone(),
             line: place.line,
             column: place.column,
+            cell: place.cell.clone(),
         })
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}:{}", printable(&self.file), self.line, self.column)
+        write!(formatter, "{}:{}:{}", printable(&self.file), self.line, self.column)?;
+        self.cell.iter().try_for_each(|cell| write!(formatter, " ({})", printable(cell)))
     }
 }

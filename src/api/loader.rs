@@ -1,8 +1,9 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Error, Rules};
 use crate::analysis::Origin;
 use crate::files::{self, Backing};
+use crate::front::native;
 use crate::ir::Engine;
 
 /// Loads several files, folders or texts as one set of [`Rules`].
@@ -26,6 +27,8 @@ use crate::ir::Engine;
 #[must_use]
 pub struct Loader {
     origin: Origin,
+    /// The sheets among the texts, which are for a rule file to name.
+    sheets: Vec<PathBuf>,
 }
 
 impl Loader {
@@ -52,7 +55,8 @@ impl Loader {
         self
     }
 
-    /// Adds a file's text. Its `name` tells its format, and is what `include` and `csv` find it by.
+    /// Adds a file's text. Its `name` tells its format, and is what a rule file finds it by.
+    /// A sheet is read by the rule file that names it, or as it is if only sheets are given.
     ///
     /// ```
     /// let levels = r#"<levels><level name="elite" kills="5"/></levels>"#;
@@ -64,8 +68,8 @@ impl Loader {
         self.bytes(name, text.as_bytes())
     }
 
-    /// Adds a file's bytes, as [`text`](Self::text) does: a `.pak`, or text in any encoding that
-    /// levelmod reads.
+    /// Adds a file's bytes, as [`text`](Self::text) does: a `.pak`, text in any encoding that
+    /// levelmod reads or, with the feature `workbooks`, an `.xlsx`, `.xls` or `.ods` file.
     ///
     /// ```
     /// let latin1 = b"(version: 1, entities: { \"f\xe9e\": () })";
@@ -76,10 +80,9 @@ impl Loader {
     pub fn bytes(mut self, name: &str, bytes: &[u8]) -> Self {
         let path = Path::new(name);
         self.origin.store.insert(path, bytes);
-        // A spreadsheet is loaded by the rule file that names it.
-        if !matches!(&*files::extension(path), "csv" | "tsv") {
-            self.origin.paths.push(path.into());
-        }
+        let is_sheet =
+            matches!(&*files::extension(path), "csv" | "tsv") || native::is_workbook(path);
+        if is_sheet { &mut self.sheets } else { &mut self.origin.paths }.push(path.into());
         self
     }
 
@@ -109,7 +112,10 @@ impl Loader {
     /// let error = levelmod::Loader::new().text("a.ron", "(version: 9)").load().unwrap_err();
     /// assert_eq!(error.diagnostics()[0].code(), "version");
     /// ```
-    pub fn load(self) -> Result<Rules, Error> {
+    pub fn load(mut self) -> Result<Rules, Error> {
+        if self.origin.paths.is_empty() {
+            self.origin.paths = self.sheets;
+        }
         Rules::new(self.origin.load())
     }
 }

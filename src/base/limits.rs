@@ -2,8 +2,13 @@
 
 /// Bytes in one file, or in one entry of a pak.
 pub const FILE_BYTES: u64 = 16 << 20;
-/// Values in one JSON or RON document, elements in one XML file, cells in one CSV file.
+/// Values in one JSON or RON document, elements in one XML file.
 pub const NODES: usize = 500_000;
+/// Cells in one CSV file, or in the tabs of one workbook that are read.
+pub const SHEET_CELLS: usize = 2_000_000;
+/// Bytes of text in those tabs.
+#[cfg(feature = "workbooks")]
+pub const SHEET_TEXT: usize = 32 << 20;
 /// Brackets or elements open at once.
 pub const NESTING: usize = 64;
 /// Folders within folders.

@@ -11,7 +11,7 @@ use super::stop::{Outcome, Stop};
 use crate::analysis::{Origin, Query};
 use crate::base::number;
 use crate::diagnostic::Severity;
-use crate::eval::{Dice, Draws, Show, With};
+use crate::eval::{Dice, Draws, With};
 use crate::files;
 use crate::front::Format;
 use crate::ir::{Engine, Keyword, LevelList};
@@ -27,7 +27,7 @@ const EXTENSIONS_OF_FORMATS: [&str; 24] = [
 
 #[derive(Args, Clone)]
 pub struct Input {
-    /// Files, folders, Starbound .pak files in load order, or `-` for standard input
+    /// Files, spreadsheets, folders, Starbound .pak files in load order, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The format of the files that are named, where their extension and content do not tell
@@ -93,7 +93,7 @@ impl Select {
             bases: self.base.clone(),
             with: self.with.clone(),
             dice: self.luck.dice(),
-            show: Show::Value,
+            ..Query::default()
         }
     }
 }

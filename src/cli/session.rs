@@ -69,9 +69,18 @@ impl<'a> Session<'a> {
         let extension = self.output.extension();
         if ["xlsx", "xls", "ods", "pdf", "png", "jpg"].contains(&&*extension) {
             return Err(Stop::usage(
-                format_args!("levelmod writes no `.{extension}` files"),
-                "a spreadsheet opens `.csv`, and `plot` writes `.svg` and `.html`",
+                format_args!("this cannot be written as a `.{extension}` file"),
+                "`eval` writes `.xlsx` and `.csv`, and `plot` writes `.svg` and `.html`",
             ));
+        }
+        self.console.sink(self.output.file())
+    }
+
+    /// The same for a workbook, which is nothing to show on a terminal.
+    pub fn workbook_sink(&self, problems: &mut Problems) -> Outcome<Sink<'a>> {
+        self.say_remarks(problems);
+        if self.output.extension() != "xlsx" {
+            return Err(Stop::usage("a workbook needs a file", "name one, as in `-o stats.xlsx`"));
         }
         self.console.sink(self.output.file())
     }

@@ -1,5 +1,6 @@
 //! What levelmod has to say about its input, and where.
 
+pub mod cells;
 pub mod codes;
 mod fold;
 #[cfg(feature = "cli")]

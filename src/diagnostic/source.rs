@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use encoding_rs::Encoding;
 
+use super::cells::{Address, Cells, Sheet};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(u32);
 
@@ -92,13 +94,24 @@ pub struct Source {
     pub asset_source: Option<Arc<str>>,
     /// The file of an earlier mod that this one hides.
     pub replaces: Option<String>,
+    /// A sheet has these.
+    pub cells: Option<Cells>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
     pub fn new(name: String, text: String, encoding: &'static Encoding) -> Self {
         let line_starts = OnceLock::new();
-        Self { name, text, encoding, path: None, asset_source: None, replaces: None, line_starts }
+        Self {
+            name,
+            text,
+            encoding,
+            path: None,
+            asset_source: None,
+            replaces: None,
+            cells: None,
+            line_starts,
+        }
     }
 
     /// The file's name without its folder and extension.
@@ -141,9 +154,31 @@ impl Sources {
         self.get(span.file).and_then(|source| source.text.get(span.range())).unwrap_or_default()
     }
 
-    /// The file's name, and the line and the character as people count them: from 1.
-    pub fn position(&self, span: Span) -> Option<(&str, usize, usize)> {
+    pub fn sheet(&self, file: FileId) -> Option<Sheet<'_>> {
+        let source = self.get(file)?;
+        Some(Sheet { file, text: &source.text, cells: source.cells.as_ref()? })
+    }
+
+    /// The cell that `span` stands in, if it is in a sheet.
+    pub fn cell(&self, span: Span) -> Option<(Sheet<'_>, Address)> {
+        let sheet = self.sheet(span.file)?;
+        Some((sheet, sheet.address_of(span)?))
+    }
+
+    /// The file's name, and the line and the character as people count them: from 1. In a workbook
+    /// they are the row and the column.
+    pub fn position(&self, mut span: Span) -> Option<(&str, usize, usize)> {
         let source = self.get(span.file)?;
+        match self.cell(span) {
+            Some((sheet, at)) if sheet.cells.tab.is_some() => {
+                return Some((&source.name, at.row as usize + 1, at.column as usize + 1));
+            }
+            // An empty cell is given the place of its row.
+            Some((sheet, at)) if span.range().start > source.text.len() => {
+                span = sheet.row(at.row).filled().next().map_or(span, |first| first.span);
+            }
+            _ => {}
+        }
         let offset = source.text.floor_char_boundary(span.range().start);
         let (line, bytes) = source.line_at(offset);
         let before = source.text[bytes.start..offset].trim_start_matches('\u{feff}');

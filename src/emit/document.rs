@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::base::number::Shortest;
 use crate::diagnostic::{Name, codes};
 use crate::eval::Model;
@@ -30,7 +32,7 @@ pub fn of(model: &Model) -> Node {
         rules.functions.iter().filter_map(|(name, it)| Some(function(name, it.item.as_ref()?)));
     Record::default()
         .with("version", Some(VERSION))
-        .all("allow", rules.allowed.iter().map(name))
+        .all("allow", rules.allowed.iter().unique_by(|code| &code.text).map(name))
         .all("inputs", inputs(&rules.inputs))
         .all("functions", functions)
         .all("curves", tables(&rules.curves, curve))
@@ -174,6 +176,8 @@ fn stat_options(record: Record, options: &StatOptions) -> Record {
         .with("decimals", options.decimals)
         .with("min", options.min.as_deref().map(formula))
         .with("max", options.max.as_deref().map(formula))
+        .word("format", options.format.notation)
+        .with("places", options.format.places.map(f64::from))
         .text("levels", options.levels.as_ref().map(level_set))
         .flag("hidden", options.is_hidden)
         .flag("fixed", options.is_fixed)

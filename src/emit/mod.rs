@@ -9,8 +9,9 @@ pub mod xsd;
 pub use xml::Unwritable;
 
 use crate::eval::Model;
+use crate::front::native::VERSION;
 use crate::front::native::shape::{Field, Scalar, Shape, Xml};
-use crate::syntax::{Member, Value};
+use crate::syntax::{Member, Node, Value};
 
 #[derive(Clone, Copy)]
 pub enum Spelling {
@@ -25,6 +26,16 @@ pub fn rule_file(model: &Model, spelling: Spelling) -> Result<String, Unwritable
         Spelling::Ron => Ok(ron::write(&document)),
         Spelling::Xml => xml::write(&document),
     }
+}
+
+/// A rule file that reads these entries of `sheets`, and says how to go on from there.
+pub fn starter(entries: Vec<Node>, spelling: Spelling) -> Result<String, Unwritable> {
+    let document =
+        Node::from_iter([("version", VERSION.into()), ("sheets", Node::from_iter(entries))]);
+    Ok(match spelling {
+        Spelling::Ron => ron::write(&document) + include_str!("next_steps.ron"),
+        Spelling::Xml => xml::write(&document)? + include_str!("next_steps.xml"),
+    })
 }
 
 /// Of the fields for the member's key, the one that suits its value.

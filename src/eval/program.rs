@@ -73,6 +73,11 @@ pub struct StatPlan {
     pub span: Span,
     pub profile: &'static Profile,
     pub is_hidden: bool,
+    /// It is an input that is shown like a stat.
+    #[cfg(feature = "cli")]
+    pub is_input: bool,
+    #[cfg(feature = "cli")]
+    pub format: crate::ir::NumberFormat,
     pub has_base: bool,
     /// It has no base, and so a multiplier of it has nothing to act on.
     pub swallows_multiplier: bool,

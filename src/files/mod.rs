@@ -11,4 +11,4 @@ pub use pak::{Pak, PakEntry};
 pub use path::{Entry, extension, file_name};
 pub use store::{Backing, Store};
 #[cfg(feature = "cli")]
-pub use {bytes::read_limited, git::Revision, store::Inputs};
+pub use {bytes::read_limited, git::Revision, path::relative, store::Inputs};

@@ -54,6 +54,20 @@ pub fn absolute(path: &Path) -> PathBuf {
     tidy(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
 }
 
+/// The way from `folder` to `path`. Where there is none, as between two drives, the whole path.
+#[cfg(feature = "cli")]
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    let (path, folder) = (absolute(path), absolute(&Path::new(".").join(folder)));
+    let mut way = PathBuf::new();
+    for ancestor in folder.ancestors() {
+        if let Ok(rest) = path.strip_prefix(ancestor) {
+            return way.join(rest);
+        }
+        way.push("..");
+    }
+    path
+}
+
 /// The file's extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

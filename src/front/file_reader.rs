@@ -156,7 +156,8 @@ impl<'a> FileReader<'a> {
         if is_binary {
             let span = self.placeholder(name);
             let message = "this is not text in UTF-8, UTF-16 or Windows-1252";
-            let help = "save it as UTF-8; export a workbook as CSV, and unpack an archive";
+            let help =
+                "save it as UTF-8; give a workbook its usual extension, and unpack an archive";
             return self.report.fail(codes::ENCODING.error(span, message).help(help));
         }
         Some(self.sources.add(Source::new(name, text, encoding)))
@@ -192,7 +193,10 @@ fn reason_and_help(error: &io::Error, is_named_by_file: bool) -> (String, &'stat
         io::ErrorKind::InvalidData => {
             (error.to_string(), "download or pack it again, or name its unpacked folder")
         }
-        _ => (error.to_string(), "check that it is an ordinary file, and that you may read it"),
+        _ => (
+            error.to_string(),
+            "check that it is an ordinary file that you may read, and that no program has locked it",
+        ),
     }
 }
 

@@ -12,12 +12,14 @@ pub mod lints;
 pub mod native;
 pub mod reldens;
 pub mod starbound;
+mod workbook;
 
 use std::fmt::Display;
 
 pub use curve_files::add_curve_files;
 pub use file_reader::{FileReader, path_beside};
 pub use front_end::{Document, Evidence, Format, FrontEnd, Lowered, Settings, Taken};
+use workbook::Tabs;
 
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};

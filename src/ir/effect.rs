@@ -23,6 +23,13 @@ pub struct Effect {
     pub is_partial: bool,
 }
 
+impl Effect {
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let groups = self.cases.iter().flat_map(|case| &case.groups);
+        self.inputs.values().map(|input| &input.item).chain(groups.flat_map(Group::formulas))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Case {
     pub faction: Option<String>,

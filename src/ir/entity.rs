@@ -42,6 +42,35 @@ keywords!(Rounding {
     Trunc = "trunc",
 });
 
+keywords!(
+    /// How a stat is written for people.
+    Notation {
+        Plain = "plain",
+        Thousands = "thousands",
+        Percent = "percent",
+        Short = "short",
+    }
+);
+
+/// It changes no value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NumberFormat {
+    pub notation: Option<Notation>,
+    /// How many decimals are shown.
+    pub places: Option<u8>,
+}
+
+impl NumberFormat {
+    pub const PLAIN: Self = Self { notation: None, places: None };
+
+    pub fn or(self, fallback: Self) -> Self {
+        Self {
+            notation: self.notation.or(fallback.notation),
+            places: self.places.or(fallback.places),
+        }
+    }
+}
+
 /// What is `None` or empty is inherited.
 #[derive(Debug, Default)]
 pub struct EntityDef {
@@ -82,6 +111,17 @@ pub struct EntityDef {
     pub is_partial: bool,
 }
 
+impl EntityDef {
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        let stats = || self.stats.values().map(|stat| &stat.item);
+        let options = stats().map(|stat| &stat.options).chain([&self.stat_defaults]);
+        (self.inputs.values().map(|input| &input.item))
+            .chain(stats().flat_map(|stat| &stat.base).flat_map(Base::formulas))
+            .chain(options.flat_map(|it| [&it.min, &it.max]).filter_map(Option::as_deref))
+            .chain(self.groups.iter().flat_map(Group::formulas))
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct StatDef {
     /// A stat with no base counts from 0.
@@ -99,6 +139,7 @@ impl From<Expr> for StatDef {
 pub struct StatOptions {
     pub round: Option<Rounding>,
     pub decimals: Option<f64>,
+    pub format: NumberFormat,
     pub min: Option<Box<Expr>>,
     pub max: Option<Box<Expr>>,
     /// A helper: shown only when asked for by name, and passed over by patterns.
@@ -117,7 +158,7 @@ impl StatOptions {
     pub fn is_empty(&self) -> bool {
         matches!(
             self,
-            Self { round: None, decimals: None, min: None, max: None, is_hidden: None, is_fixed: None, levels: None, engine: None, allowed }
+            Self { round: None, decimals: None, format: NumberFormat::PLAIN, min: None, max: None, is_hidden: None, is_fixed: None, levels: None, engine: None, allowed }
                 if allowed.is_empty()
         )
     }

@@ -12,19 +12,22 @@ mod level_set;
 mod levels;
 mod modifier;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use conventions::Conventions;
 pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
 pub use effect::{Case, Effect};
-pub use entity::{Base, Engine, EntityDef, Piece, Rounding, Series, StatDef, StatOptions};
+pub use entity::{
+    Base, Engine, EntityDef, Notation, NumberFormat, Piece, Rounding, Series, StatDef, StatOptions,
+};
 pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
 use indexmap::IndexMap;
 pub use level_set::LevelSet;
 pub use levels::{LevelList, LevelRange};
 pub use modifier::{Group, Modifier, Stage, When};
 
-use crate::diagnostic::{Name, Report, Span, codes};
+use crate::diagnostic::{Fix, Name, Report, Span, codes};
 
 /// An enum whose variants have fixed spellings.
 macro_rules! keywords {
@@ -109,37 +112,24 @@ pub struct RuleSet {
     pub allowed: Vec<Name>,
     pub overrides: Vec<Override>,
     pub conventions: Conventions,
+    /// For the name or the call at each of these places, should it prove unknown.
+    pub advice: HashMap<Span, Advice>,
+}
+
+#[derive(Debug)]
+pub struct Advice {
+    pub help: String,
+    pub fix: Option<Fix>,
 }
 
 impl RuleSet {
     /// Every formula, wherever it stands.
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
-        let entities = || self.entities.values().map(|entity| &entity.item);
-        let effects = || self.effects.values().map(|effect| &effect.item);
-        let inputs = entities()
-            .map(|it| &it.inputs)
-            .chain(effects().map(|it| &it.inputs))
-            .chain([&self.inputs]);
-        let stats = || entities().flat_map(|entity| entity.stats.values()).map(|stat| &stat.item);
-        let options =
-            stats().map(|stat| &stat.options).chain(entities().map(|entity| &entity.stat_defaults));
-        let cases = effects().flat_map(|effect| &effect.cases);
-        let groups =
-            entities().flat_map(|entity| &entity.groups).chain(cases.flat_map(|case| &case.groups));
-        (inputs.flat_map(Named::values).map(|input| &input.item))
-            .chain(stats().flat_map(|stat| &stat.base).flat_map(Base::formulas))
-            .chain(
-                options
-                    .flat_map(|options| [&options.min, &options.max])
-                    .filter_map(Option::as_deref),
-            )
-            .chain(groups.flat_map(|group| &group.modifiers).map(|modifier| &modifier.amount))
-            .chain(
-                self.functions
-                    .values()
-                    .flat_map(|function| &function.item)
-                    .map(|function| &function.formula),
-            )
+        let functions = self.functions.values().flat_map(|function| &function.item);
+        (self.inputs.values().map(|input| &input.item))
+            .chain(self.entities.values().flat_map(|entity| entity.item.formulas()))
+            .chain(self.effects.values().flat_map(|effect| effect.item.formulas()))
+            .chain(functions.map(|function| &function.formula))
             .chain(self.expectations.iter().map(|expectation| &expectation.that))
     }
 }

@@ -75,6 +75,10 @@ impl Group {
         Self { span, note: Some(note.into()), modifiers, ..Self::default() }
     }
 
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        self.modifiers.iter().map(|modifier| &modifier.amount)
+    }
+
     pub fn is_rank(&self) -> bool {
         matches!(self.when, When::At(_)) && (self.name.is_some() || self.kills.is_some())
     }

@@ -53,11 +53,7 @@ impl<'a, 's> Collector<'a, 's> {
         let extension = files::extension(path);
         let format = self.front_ends.tell_named(&extension, &self.reader.sources[file].text);
         if format.is_none() {
-            let help = if extension == "csv" {
-                "read it from a rule file: `curves: {\"xp\": (csv: …, x: …, y: …)}`"
-            } else {
-                "give it its usual extension, or name its format with `--from`"
-            };
+            let help = "give it its usual extension, or name its format with `--from`";
             self.reader.report_unknown_format(file, help);
         }
         format

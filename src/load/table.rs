@@ -47,7 +47,7 @@ const TABLE: &[Row] = &[
         start: |_| Box::new(reldens::Reldens::default()),
     },
     Row {
-        formats: &[native::RON, native::XML, glest::FORMAT],
+        formats: &[native::RON, native::XML, native::CSV, glest::FORMAT],
         engines: &[Engine::Exact],
         finds: "its own rule files",
         lints: &[],

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
-
+use super::records::Records;
 use crate::base::words::printable;
-use crate::eval::StatTable;
+use crate::ir::NumberFormat;
 use crate::syntax::json::push_number;
 
 #[derive(Clone, Copy)]
@@ -59,6 +58,27 @@ impl<W: Write> Rows<W> {
     }
 }
 
+impl<W: Write> Records for Rows<W> {
+    type Text = Text;
+
+    fn prepare(text: &str) -> Text {
+        Text::new(text)
+    }
+
+    fn put_text(&mut self, text: &Text) -> io::Result<()> {
+        self.text(text)
+    }
+
+    #[inline]
+    fn put_number(&mut self, value: f64, _: NumberFormat) -> io::Result<()> {
+        self.number(Some(value))
+    }
+
+    fn end_record(&mut self) -> io::Result<()> {
+        self.end_row()
+    }
+}
+
 /// A cell that no spreadsheet takes for a formula.
 pub struct Text(String);
 
@@ -68,79 +88,4 @@ impl Text {
             text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
         Self(format!("{}{}", if is_formula { "'" } else { "" }, printable(text)))
     }
-}
-
-/// How `eval` lays its tables out.
-#[derive(Clone, Copy)]
-pub enum Layout<'a> {
-    /// A row for each level, with a column for each of these stats.
-    Wide(&'a IndexSet<&'a str>),
-    /// A row for each cell.
-    Long,
-}
-
-pub fn write_header(out: &mut dyn Write, delimiter: Delimiter, layout: Layout) -> io::Result<()> {
-    let mut rows = Rows::new(out, delimiter);
-    match layout {
-        Layout::Wide(stats) => {
-            rows.header(["entity", "level", "name"].iter().chain(stats).copied())?
-        }
-        Layout::Long => rows.header(["entity", "level", "stat", "value"])?,
-    }
-    rows.finish()
-}
-
-pub fn write_table(
-    out: &mut dyn Write,
-    delimiter: Delimiter,
-    layout: Layout,
-    table: &StatTable,
-) -> io::Result<()> {
-    let mut rows = Rows::new(out, delimiter);
-    match layout {
-        Layout::Wide(stats) => write_wide(&mut rows, table, stats)?,
-        Layout::Long => write_long(&mut rows, table)?,
-    }
-    rows.finish()
-}
-
-fn write_wide(
-    rows: &mut Rows<impl Write>,
-    table: &StatTable,
-    stats: &IndexSet<&str>,
-) -> io::Result<()> {
-    let mut columns = vec![None; stats.len()];
-    for (stat, values) in table.columns() {
-        if let Some(place) = stats.get_index_of(&*stat.name) {
-            columns[place] = Some(values);
-        }
-    }
-    let entity = Text::new(table.name());
-    for (row, &level) in table.levels.iter().enumerate() {
-        let rank = table.program.rank_at(level).and_then(|rank| rank.name.as_deref());
-        rows.text(&entity)?;
-        rows.number(Some(level))?;
-        rows.text(&Text::new(rank.unwrap_or_default()))?;
-        for column in &columns {
-            rows.number(column.map(|values| values[row]))?;
-        }
-        rows.end_row()?;
-    }
-    Ok(())
-}
-
-fn write_long(rows: &mut Rows<impl Write>, table: &StatTable) -> io::Result<()> {
-    let entity = Text::new(table.name());
-    let columns: Vec<_> =
-        table.columns().map(|(stat, values)| (Text::new(&stat.name), values)).collect();
-    for (row, &level) in table.levels.iter().enumerate() {
-        for (stat, values) in columns.iter().filter(|(_, values)| values[row].is_finite()) {
-            rows.text(&entity)?;
-            rows.number(Some(level))?;
-            rows.text(stat)?;
-            rows.number(Some(values[row]))?;
-            rows.end_row()?;
-        }
-    }
-    Ok(())
 }

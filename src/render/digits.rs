@@ -1,6 +1,10 @@
 //! Numbers for people to read. CSV and JSON have every digit.
 
 use crate::base::number::{self, Shortest};
+use crate::ir::{Notation, NumberFormat};
+
+/// The units of the short form, the largest first.
+pub const UNITS: [(f64, &str); 4] = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
 
 /// One number with a sensible count of digits.
 pub fn short(value: f64) -> String {
@@ -12,13 +16,63 @@ pub fn short(value: f64) -> String {
 
 /// A column's numbers with one count of decimals, so that they line up. What is not finite is empty.
 pub fn aligned(values: &[f64]) -> Vec<String> {
-    let decimals = decimals(values);
-    let show = |&value: &f64| match value {
+    formatted(values, NumberFormat::PLAIN)
+}
+
+/// The same, in a stat's own format.
+pub fn formatted(values: &[f64], NumberFormat { notation, places }: NumberFormat) -> Vec<String> {
+    let scale = |&value: &f64| {
+        if notation == Some(Notation::Percent) { number::snap(100.0 * value) } else { value }
+    };
+    let values: Vec<_> = values.iter().map(scale).collect();
+    let decimals = places.unwrap_or_else(|| decimals(&values));
+    let plain = |value: f64| match value {
+        _ if is_positional(value) || places.is_some() && value.abs() < 1.0 => {
+            fixed(value, decimals)
+        }
+        _ => short(value),
+    };
+    let show = |&value: &f64| match notation {
         _ if !value.is_finite() => String::new(),
-        _ if !is_positional(value) => short(value),
-        _ => format!("{:.*}", decimals.into(), number::to_fixed(value, decimals) + 0.0),
+        Some(Notation::Thousands) => with_separators(&plain(value)),
+        Some(Notation::Percent) => plain(value) + "%",
+        Some(Notation::Short) => with_unit(value, places),
+        Some(Notation::Plain) | None => plain(value),
     };
     values.iter().map(show).collect()
+}
+
+/// One number in a stat's own format, if it has one.
+pub fn in_format(value: f64, format: NumberFormat) -> Option<String> {
+    (format != NumberFormat::PLAIN).then(|| formatted(&[value], format).remove(0))
+}
+
+fn fixed(value: f64, decimals: u8) -> String {
+    format!("{:.*}", decimals.into(), number::to_fixed(value, decimals) + 0.0)
+}
+
+/// `1234567.5` is `1,234,567.5`.
+fn with_separators(digits: &str) -> String {
+    let mut text = digits.to_owned();
+    let mut end = digits.find(['.', 'e']).unwrap_or(digits.len());
+    while end > 3 + usize::from(digits.starts_with('-')) {
+        end -= 3;
+        text.insert(end, ',');
+    }
+    text
+}
+
+/// `20.7T`: three digits, unless `places` says otherwise.
+fn with_unit(value: f64, places: Option<u8>) -> String {
+    let round =
+        |value| places.map_or(number::significant(value, 3), |it| number::to_fixed(value, it));
+    let spell = |value| places.map_or(Shortest(round(value)).to_string(), |it| fixed(value, it));
+    // The unit is chosen after rounding, so that 999,999 is 1M and not 1000k.
+    let mut units = [(1.0, "")].into_iter().chain(UNITS.into_iter().rev());
+    match units.find(|(size, _)| round(value / size).abs() < 1e3) {
+        Some((size, unit)) => spell(value / size) + unit,
+        None => format!("{:e}", number::significant(value, 3)),
+    }
 }
 
 fn is_positional(value: f64) -> bool {

@@ -30,7 +30,11 @@ pub fn terminal(working: &Working, style: Style) -> String {
             style.flow(&lead, &" ".repeat(value_width + 8), printable(&step.what).split(' '));
         text += &if step.is_detail { style.paint(Ink::DIM, &line) } else { line.clone() };
         if let Some(place) = &step.place {
-            let place = format!("{}:{}", printable(files[&*place.file]), place.line);
+            let file = files[&*place.file];
+            let place = match &place.cell {
+                Some(cell) => printable(&format!("{file} {cell}")).into_owned(),
+                None => format!("{}:{}", printable(file), place.line),
+            };
             text += &gap_before(&place, &line, style);
             text += &style.paint(Ink::CYAN, place);
         }

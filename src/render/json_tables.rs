@@ -5,6 +5,9 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
+use crate::analysis::{Key, Table};
 use crate::eval::StatTable;
 use crate::syntax::json::{push_number, quote_printably};
 
@@ -15,12 +18,18 @@ pub fn opening(seed: u64) -> String {
 pub const SEPARATOR: &str = ",";
 pub const CLOSING: &str = "\n]}\n";
 
-pub fn write_entity(out: &mut dyn Write, table: &StatTable) -> io::Result<()> {
-    write!(out, "\n  {{\"name\": {}, \"levels\": [", quote_printably(table.name()))?;
-    let columns: Vec<_> = table
-        .columns()
-        .map(|(stat, values)| (quote_printably(&stat.name) + ": ", values))
-        .collect();
+pub fn write_entity(out: &mut dyn Write, Table { stats: table, keys }: &Table) -> io::Result<()> {
+    write!(
+        out,
+        "\n  {{\"name\": {}{}, \"levels\": [",
+        quote_printably(table.name()),
+        members(keys)
+    )?;
+    let columns = |are_inputs| {
+        let columns = table.columns().filter(|(stat, _)| stat.is_input == are_inputs);
+        Vec::from_iter(columns.map(|(stat, values)| (quote_printably(&stat.name) + ": ", values)))
+    };
+    let (stats, inputs) = (columns(false), columns(true));
     let mut line = Vec::new();
     for (row, &level) in table.levels.iter().enumerate() {
         line.clear();
@@ -28,19 +37,43 @@ pub fn write_entity(out: &mut dyn Write, table: &StatTable) -> io::Result<()> {
             line.push(b',');
         }
         push_level(&mut line, table, level);
-        line.extend_from_slice(b", \"stats\": {");
-        let stats_start = line.len();
-        for (key, values) in columns.iter().filter(|(_, values)| values[row].is_finite()) {
-            if line.len() > stats_start {
-                line.extend_from_slice(b", ");
-            }
-            line.extend_from_slice(key.as_bytes());
-            push_number(&mut line, values[row]);
+        push_values(&mut line, b", \"stats\": {", &stats, row);
+        if !inputs.is_empty() {
+            push_values(&mut line, b", \"inputs\": {", &inputs, row);
         }
-        line.extend_from_slice(b"}}");
+        line.push(b'}');
         out.write_all(&line)?;
     }
     write!(out, "\n  ]}}")
+}
+
+/// The keys as further members of an object.
+fn members(keys: &[Key]) -> String {
+    let mut text = String::new();
+    for key in keys {
+        match key {
+            Key::Tags(tags) => {
+                text += &format!(
+                    ", \"tags\": [{}]",
+                    tags.iter().map(|it| quote_printably(it)).join(", ")
+                )
+            }
+        }
+    }
+    text
+}
+
+fn push_values(line: &mut Vec<u8>, opening: &[u8], columns: &[(String, &[f64])], row: usize) {
+    line.extend_from_slice(opening);
+    let start = line.len();
+    for (key, values) in columns.iter().filter(|(_, values)| values[row].is_finite()) {
+        if line.len() > start {
+            line.extend_from_slice(b", ");
+        }
+        line.extend_from_slice(key.as_bytes());
+        push_number(line, values[row]);
+    }
+    line.push(b'}');
 }
 
 /// Opens a level's object, and adds its rank.

@@ -1,62 +1,61 @@
-//! Delimited text to rows of cells. The `csv` crate keeps no positions for single cells.
+//! Delimited text to cells. The `csv` crate keeps no positions for single cells.
 
-use super::decode;
+use super::{decode, range_in};
 use crate::base::limits;
-use crate::diagnostic::{Diagnostic, FileId, Name, codes, past_limit};
+use crate::diagnostic::cells::{Address, CellKind, Cells, closing_quote};
+use crate::diagnostic::{Diagnostic, FileId, codes, past_limit};
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 
-pub type Row = Vec<Name>;
-
-/// The rows that hold anything, with their cells trimmed.
-pub fn parse(text: &str, file: FileId, delimiter: char) -> Result<Vec<Row>, Box<Diagnostic>> {
-    let (mut rows, mut row, mut cells) = (Vec::new(), Vec::new(), 0);
-    let mut at = decode::mark_length(text);
+pub fn parse(text: &str, file: FileId, delimiter: char) -> Result<Cells, Box<Diagnostic>> {
+    let mut cells = Cells::default();
+    cells.delimiter = Some(delimiter);
+    let (mut at, mut address) = (decode::mark_length(text), Address { row: 0, column: 0 });
+    let mut is_row_empty = true;
     loop {
-        let rest = &text[at..];
-        let opening = rest.len() - rest.trim_start_matches(' ').len();
-        let (mut content, quoted_end) = match rest[opening..].strip_prefix('"') {
-            Some(inside) => {
-                let never_closed = || {
-                    let quote = file.span(at + opening..at + opening + 1);
-                    codes::CSV
-                        .error(quote, "this quote is never closed")
-                        .help("add the closing `\"`")
-                };
-                let length = closing_quote(inside).ok_or_else(never_closed)?;
-                (inside[..length].replace("\"\"", "\""), opening + length + 2)
-            }
-            None => (String::new(), 0),
-        };
-        let unquoted = &rest[quoted_end..];
-        let length = unquoted.find([delimiter, '\n', '\r']).unwrap_or(unquoted.len());
-        content += &unquoted[..length];
-        let end = at + quoted_end + length;
-        cells += 1;
-        if cells > limits::NODES {
-            return Err(past_limit(file.span(at..end), limits::NODES, "cells in a file").into());
+        let (end, kind) = end_of_cell(text, at, file, delimiter)?;
+        if cells.len() == limits::SHEET_CELLS {
+            return Err(
+                past_limit(file.span(at..end), limits::SHEET_CELLS, "cells in a file").into()
+            );
         }
-        row.push(Name::new(content.trim(), file.span(at..end)));
+        let typed = text[at..end].trim();
+        cells.push(address, range_in(text, typed), kind);
+        is_row_empty &= typed.is_empty() || kind == CellKind::Quoted && is_empty_quote(typed);
+        address.column += 1;
+
         if !text[end..].starts_with(delimiter) {
-            let finished = std::mem::take(&mut row);
-            if finished.iter().any(|cell| !cell.text.is_empty()) {
-                rows.push(finished);
+            if is_row_empty {
+                cells.truncate(cells.len() - address.column as usize);
             }
+            (address, is_row_empty) = (Address { row: address.row + 1, column: 0 }, true);
         }
         if end == text.len() {
-            return Ok(rows);
+            return Ok(cells);
         }
-        at = end + 1;
+        at = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
     }
 }
 
-fn closing_quote(inside: &str) -> Option<usize> {
-    let mut from = 0;
-    loop {
-        let quote = from + inside[from..].find('"')?;
-        if !inside[quote + 1..].starts_with('"') {
-            return Some(quote);
-        }
-        from = quote + 2;
+fn end_of_cell(
+    text: &str,
+    start: usize,
+    file: FileId,
+    delimiter: char,
+) -> Result<(usize, CellKind), Box<Diagnostic>> {
+    let mut at = text.len() - text[start..].trim_start_matches(' ').len();
+    let mut kind = CellKind::Text;
+    if let Some(inside) = text[at..].strip_prefix('"') {
+        let Some(length) = closing_quote(inside) else {
+            let error = codes::CSV.error(file.span(at..at + 1), "this quote is never closed");
+            return Err(error.help("add the closing `\"`").into());
+        };
+        (at, kind) = (at + length + 2, CellKind::Quoted);
     }
+    let length = text[at..].find([delimiter, '\n', '\r']).unwrap_or(text.len() - at);
+    Ok((at + length, kind))
+}
+
+fn is_empty_quote(typed: &str) -> bool {
+    typed[1..].trim_start() == "\""
 }

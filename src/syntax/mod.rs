@@ -6,6 +6,8 @@ pub mod json;
 mod node;
 pub mod quoted;
 pub mod ron;
+#[cfg(feature = "workbooks")]
+pub mod workbook;
 pub mod xml;
 
 pub use node::{Member, Node, Value};

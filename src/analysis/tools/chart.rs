@@ -6,10 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::select::Selection;
+use super::table::Table;
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
 use crate::eval::{Machine, Show, StatTable};
+use crate::ir::NumberFormat;
 
 pub struct Chart {
     pub stat: String,
@@ -29,6 +31,7 @@ pub struct Point {
     pub value: f64,
     /// The least and the most that any draw can give, where the value is random.
     pub band: Option<(f64, f64)>,
+    pub format: NumberFormat,
     /// The rank held at this level.
     pub rank: Option<Arc<str>>,
 }
@@ -37,7 +40,7 @@ impl Selection<'_> {
     pub fn charts(&self, workers: Workers, problems: &mut Problems) -> Result<Vec<Chart>, Refusal> {
         let extent = self.extent(limits::HELD_CELLS, problems)?;
         let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
-        let convert = |table, machine: &mut Machine| self.series(&table, machine);
+        let convert = |table: Table, machine: &mut Machine| self.series(&table.stats, machine);
         let Ok(()) = self.each_table(&extent, workers, problems, convert, |all_series| {
             for (stat, series) in all_series {
                 charts.entry(stat).or_default().push(series);
@@ -61,7 +64,7 @@ impl Selection<'_> {
                 let band = band.map(|band| (stat.present(band.low), stat.present(band.high)));
                 let rank = table.program.rank_at(level).and_then(|rank| rank.name.clone());
                 if value.is_finite() {
-                    points.push(Point { level, value, band, rank });
+                    points.push(Point { level, value, band, format: stat.format, rank });
                 }
             }
             if !points.is_empty() {

@@ -31,7 +31,7 @@ impl Project {
     }
 }
 
-fn unwritable(Unwritable { text, character }: Unwritable) -> Refusal {
+pub(super) fn unwritable(Unwritable { text, character }: Unwritable) -> Refusal {
     let (text, code) = (words::printable(&text), u32::from(character));
     Refusal::wrong_call(
         format_args!("XML cannot hold the character U+{code:04X} in `{text}`"),

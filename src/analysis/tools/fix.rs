@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::analysis::project::Project;
-use crate::diagnostic::{FileId, Span};
-use crate::lint;
+use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::syntax::decode;
 
 pub struct Mended {
@@ -17,13 +16,11 @@ pub struct Mended {
 }
 
 impl Project {
-    /// Mends nothing whose code is `allowed`, and no file that is not on the disk.
-    pub fn mend(&self, allowed: &[String]) -> Vec<Mended> {
-        let mut report = self.loaded.report.clone();
-        report.make_strict();
+    /// Applies the safe fixes of `findings`, to the files that are on the disk.
+    pub fn mend(&self, findings: &[Diagnostic]) -> Vec<Mended> {
         let mut by_file: BTreeMap<FileId, Vec<(Span, String)>> = BTreeMap::new();
-        for diagnostic in lint::without_allowed(report.finish(), self.model(), allowed) {
-            let Some(fix) = diagnostic.fix.filter(|fix| fix.safe) else { continue };
+        for diagnostic in findings {
+            let Some(fix) = diagnostic.fix.clone().filter(|fix| fix.safe) else { continue };
             for (span, text) in fix.edits {
                 by_file.entry(span.file).or_default().push((span, text));
             }

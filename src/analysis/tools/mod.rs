@@ -10,6 +10,8 @@ mod remarks;
 mod roll;
 mod select;
 mod spread;
+mod starter;
+mod table;
 mod tabulate;
 mod verdict;
 
@@ -21,5 +23,7 @@ pub use fix::Mended;
 pub use roll::{Roll, Rolls};
 pub use select::{Query, Selection};
 pub use spread::{Spread, Summary};
+pub use starter::Starter;
+pub use table::{Key, Table};
 pub use tabulate::Extent;
 pub use verdict::{Focus, Verdict};

@@ -19,6 +19,8 @@ pub struct Query {
     pub with: Vec<With>,
     pub dice: Dice,
     pub show: Show,
+    pub shows_inputs: bool,
+    pub shows_tags: bool,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ pub struct Selection<'p> {
     pub dice: Dice,
     pub levels: Option<LevelList>,
     pub show: Show,
+    pub(super) shows_tags: bool,
     stats: Vec<String>,
 }
 
@@ -48,7 +51,7 @@ impl Project {
     pub(super) fn select_known(&self, query: &Query) -> (Selection<'_>, Vec<Diagnostic>) {
         let (model, mut unknown) = (self.model(), Vec::new());
         let subjects = subjects(model, &query.entities, &mut unknown);
-        let mut setup = Setup::default();
+        let mut setup = Setup { shows_inputs: query.shows_inputs, ..Setup::default() };
         for with in &query.with {
             match model.check_with(&with.name, Span::NOWHERE) {
                 Ok(()) => setup.with.push(with.clone()),
@@ -68,6 +71,7 @@ impl Project {
             dice: query.dice,
             levels: query.levels.clone(),
             show: query.show,
+            shows_tags: query.shows_tags,
             stats,
         };
         for pattern in &selection.stats {

@@ -1,8 +1,10 @@
 //! The tables of a selection.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::select::Selection;
+use super::table::{Key, Table};
 use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
@@ -18,8 +20,10 @@ const CELLS_IN_WORK: usize = 8_000_000;
 pub struct Extent<'m> {
     /// The names of all the stats.
     pub stats: IndexSet<&'m str>,
+    /// The headings of all the tables' keys.
+    pub keys: IndexSet<&'m str>,
     pub cells: usize,
-    rows: usize,
+    pub rows: usize,
     /// The most cells that one table has.
     largest: usize,
     /// The most bytes of names that go with one cell, and with one row; and whose they are.
@@ -63,6 +67,7 @@ impl Selection<'_> {
     ) -> Result<Extent<'_>, Refusal> {
         let (mut extent, mut missing) = (Extent::default(), None);
         let (mut known_levels, mut rows) = (None, 0);
+        extent.keys.extend(self.shows_tags.then_some(Key::TAGS));
         for entity in self.entities() {
             let Some(stats) = self.stats_of(&entity) else { continue };
             // Thousands of variants have the same levels.
@@ -109,14 +114,18 @@ impl Selection<'_> {
         extent: &Extent,
         workers: Workers,
         problems: &mut Problems,
-        convert: impl Fn(StatTable, &mut Machine) -> T + Sync,
+        convert: impl Fn(Table, &mut Machine) -> T + Sync,
         mut consume: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let work = |&subject: &Subject| -> Compiled<_> {
             let Some((table, mut machine)) = self.compute(subject, self.levels.as_ref())? else {
                 return Ok(None);
             };
-            Ok(Some((Shortfall::of(&table), convert(table, &mut machine))))
+            let shortfall = Shortfall::of(&table);
+            Ok(Some((
+                shortfall,
+                convert(Table { stats: table, keys: self.keys(subject) }, &mut machine),
+            )))
         };
         let mut stat_without_base = None;
         workers.progress.begin("computing", self.subjects.len());
@@ -151,6 +160,11 @@ impl Selection<'_> {
         let table =
             StatTable::showing(self.show, &mut machine, levels, stats).map_err(|error| [*error])?;
         Ok(Some((table, machine)))
+    }
+
+    fn keys(&self, subject: Subject) -> Vec<Key> {
+        let tags = || Key::Tags(self.resolve(subject).tags().unique().map(String::from).collect());
+        Vec::from_iter(self.shows_tags.then(tags))
     }
 
     fn missing_level(&self, entity: &Resolved) -> Option<f64> {

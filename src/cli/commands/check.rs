@@ -6,7 +6,6 @@ use crate::base::words;
 use crate::cli::args::{Input, Luck, Output};
 use crate::cli::console::Console;
 use crate::cli::console::Sink;
-use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::{Diagnostic, Severity, codes, fold};
@@ -56,10 +55,17 @@ fn code(name: &str) -> Result<String, String> {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let mended = if args.fix { fix(session, &args.allow) } else { None };
-        let project = mended.as_ref().unwrap_or(&session.project);
-        let found = fold(project.check(args.luck.dice(), &args.allow, &console.progress));
-
+        let check =
+            |project: &Project| project.check(args.luck.dice(), &args.allow, &console.progress);
+        let (mut found, mut mended) = (check(&session.project), None);
+        for _ in 0..if args.fix { MOST_ROUNDS_OF_FIXES } else { 0 } {
+            let files = mended.as_ref().unwrap_or(&session.project).mend(&found);
+            if files.iter().filter(|file| save(file, console)).count() == 0 {
+                break;
+            }
+            found = check(mended.insert(session.origin.load()));
+        }
+        let (project, found) = (mended.as_ref().unwrap_or(&session.project), fold(found));
         let mut sink = session.sink(problems)?;
         let findings = || found.iter().map(|it| Finding::new(it, project.sources()));
         match format {
@@ -97,20 +103,6 @@ fn print_for_people(
         sink.put(format!("; `--fix` mends {fixable}"))?;
     }
     Ok(sink.put("\n")?)
-}
-
-/// Mends the files, and gives the project as it then is, unless nothing was changed.
-fn fix(session: &Session, allowed: &[String]) -> Option<Project> {
-    let mut mended = None;
-    for _ in 0..MOST_ROUNDS_OF_FIXES {
-        let files = mended.as_ref().unwrap_or(&session.project).mend(allowed);
-        let saved = files.iter().filter(|file| save(file, session.console)).count();
-        if saved == 0 {
-            break;
-        }
-        mended = Some(session.origin.load());
-    }
-    mended
 }
 
 fn save(Mended { path, old, new, edits }: &Mended, console: &Console) -> bool {

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use crate::analysis::{Extent, Focus, Query, Selection};
+use crate::analysis::{Extent, Focus, Query, Selection, Table};
 use crate::base::limits;
 use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::console::Console;
@@ -12,12 +12,14 @@ use crate::cli::session::Session;
 use crate::cli::stop::Outcome;
 use crate::cli::watch;
 use crate::diagnostic::Problems;
-use crate::eval::{Machine, Show, StatTable};
+use crate::eval::{Machine, Show};
 use crate::front::reldens::generator::ByVariation;
 use crate::ir::LevelList;
-use crate::render::delimited::{self, Delimiter, Layout};
+use crate::render::delimited::{Delimiter, Rows};
 use crate::render::json_tables;
-use crate::render::tables::{self, Block};
+use crate::render::records::Layout;
+use crate::render::tables::{self, Arrangement, Block};
+use crate::render::workbook::Workbook;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +31,12 @@ pub struct Args {
     /// A row for each cell: entity, level, stat, value
     #[arg(long)]
     long: bool,
+    /// Print the inputs too, after the stats
+    #[arg(long)]
+    inputs: bool,
+    /// Print each entity's tags too
+    #[arg(long)]
+    tags: bool,
     /// [default: by the extension of -o, or else table]
     #[arg(long)]
     format: Option<Format>,
@@ -49,19 +57,22 @@ enum Format {
     Json,
     #[value(alias = "md")]
     Markdown,
+    Xlsx,
     Reldens,
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let selection =
-            session.select(&Query { show: args.show, ..args.select.query() }, problems)?;
+        let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.tags);
+        let query = Query { show, shows_inputs, shows_tags, ..args.select.query() };
+        let selection = session.select(&query, problems)?;
         selection.remark_on_other_engines(&session.origin, problems);
         match format {
             Format::Table | Format::Markdown => {
                 for_people(format, args.long, selection, session, problems)
             }
+            Format::Xlsx => as_workbook(args.long, &selection, session, problems),
             _ => for_programs(format, args.long, &selection, session, problems),
         }
     })
@@ -79,18 +90,39 @@ fn for_people(
     let extent = selection.extent(limits::HELD_CELLS, problems)?;
     extent.check_text(is_long)?;
     let mut blocks = Vec::new();
-    let block = |table, machine: &mut Machine| Block::new(&table, is_traced.then_some(machine));
+    let block = |table, machine: &mut Machine| Block::new(table, is_traced.then_some(machine));
     let Ok(()) =
         selection.each_table(&extent, session.console.workers(), problems, block, |block| {
             blocks.push(block);
             Ok::<_, Infallible>(())
         });
-    session.answer(Focus::Selected(&selection), problems, |style| match (format, is_long) {
-        (Format::Markdown, true) => tables::long_markdown(&blocks),
-        (Format::Markdown, false) => tables::markdown(&blocks),
-        (_, true) => tables::long_terminal(&blocks, style),
-        (_, false) => tables::terminal(&blocks, style),
+    let arrangement = if is_long { Arrangement::Long } else { Arrangement::ByEntity };
+    session.answer(Focus::Selected(&selection), problems, |style| match format {
+        Format::Markdown => tables::markdown(&blocks, arrangement),
+        _ => tables::terminal(&blocks, arrangement, style),
     })
+}
+
+fn as_workbook(
+    is_long: bool,
+    selection: &Selection,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome {
+    let extent = selection.extent(limits::HELD_CELLS, problems)?;
+    extent.check_text(is_long)?;
+    let (layout, mut sink) = (layout(&extent, is_long), session.workbook_sink(problems)?);
+    let mut workbook = Workbook::new(&layout.headings())?;
+    let (workers, keep) = (session.console.workers(), |table, _: &mut Machine| table);
+    selection.each_table(&extent, workers, problems, keep, |table| {
+        layout.write(&mut workbook, &table)
+    })?;
+    sink.put(workbook.finish()?)?;
+    session.finish(sink, Focus::Selected(selection), problems)
+}
+
+fn layout<'a>(extent: &'a Extent, is_long: bool) -> Layout<'a> {
+    Layout { keys: &extent.keys, stats: (!is_long).then_some(&extent.stats) }
 }
 
 /// Streams, so that the output may be far larger than the memory that it takes.
@@ -123,9 +155,15 @@ struct Stream<'a, 's> {
 
 impl Stream<'_, '_> {
     fn delimited(&mut self, delimiter: Delimiter, is_long: bool) -> io::Result<()> {
-        let layout = if is_long { Layout::Long } else { Layout::Wide(&self.extent.stats) };
-        delimited::write_header(self.sink, delimiter, layout)?;
-        self.tables("", |out, table| delimited::write_table(out, delimiter, layout, table))
+        let layout = layout(self.extent, is_long);
+        let mut rows = Rows::new(&mut *self.sink, delimiter);
+        rows.header(layout.headings())?;
+        rows.finish()?;
+        self.tables("", |out, table| {
+            let mut rows = Rows::new(out, delimiter);
+            layout.write(&mut rows, table)?;
+            rows.finish()
+        })
     }
 
     fn json(&mut self) -> io::Result<()> {
@@ -155,15 +193,15 @@ impl Stream<'_, '_> {
     fn tables(
         &mut self,
         separator: &str,
-        write: impl Fn(&mut dyn Write, &StatTable) -> io::Result<()> + Sync,
+        write: impl Fn(&mut dyn Write, &Table) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
         let Self { selection, extent, session, sink, problems } = self;
         // The workers spell each table out ahead, unless the text could be too much to hold.
-        let spell = |table: StatTable, _: &mut Machine| {
+        let spell = |table: Table, _: &mut Machine| {
             if extent.is_bulky() {
                 return Piece::Table(table);
             }
-            let mut bytes = Vec::with_capacity(16 * table.values.len());
+            let mut bytes = Vec::with_capacity(16 * table.stats.values.len());
             Piece::Text(write(&mut bytes, &table).map(|()| bytes))
         };
         let mut before = "";
@@ -179,5 +217,5 @@ impl Stream<'_, '_> {
 
 enum Piece {
     Text(io::Result<Vec<u8>>),
-    Table(StatTable),
+    Table(Table),
 }

@@ -19,8 +19,8 @@ use super::stop::Outcome;
 
 /// Author, check and evaluate the level progressions of games.
 ///
-/// Reads its own RON and XML rule files, Glest units and factions, Starbound mods and the inputs of
-/// Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
+/// Reads spreadsheets, its own RON and XML rule files, Glest units and factions, Starbound mods and
+/// the inputs of Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
 #[derive(Parser)]
 #[command(name = "levelmod", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  levelmod init && levelmod eval rules.ron")]
@@ -89,7 +89,7 @@ pub enum Command {
     )]
     Reldens(reldens::Job),
     /// Write a commented rule file to start from
-    #[command(after_help = "Example:\n  levelmod init game.xml")]
+    #[command(after_help = "Example:\n  levelmod init game.ron --sheet balance.xlsx")]
     Init(setup::Init),
     /// Print a completion script for a shell
     #[command(

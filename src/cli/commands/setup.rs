@@ -3,9 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::analysis::{Focus, Starter};
 use crate::cli::args::{Output, RonOrXml};
 use crate::cli::console::Console;
-use crate::cli::stop::Outcome;
+use crate::cli::stop::{Outcome, Stop};
+use crate::diagnostic::Problems;
+use crate::emit::Spelling;
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -14,23 +17,44 @@ pub struct Init {
     /// [default: by the file's extension, or else ron]
     #[arg(long, alias = "format")]
     to: Option<RonOrXml>,
+    /// Read the tables of this workbook or CSV file, in place of the example
+    #[arg(long, value_name = "FILE")]
+    sheet: Vec<PathBuf>,
 }
 
-pub(super) fn init(Init { file, to }: &Init, console: &Console) -> Outcome {
-    let (default_name, text) =
+pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcome {
+    let (spelling, default_name, example) =
         match (Output { path: file.clone() }).format(*to, RonOrXml::Ron, console) {
-            RonOrXml::Ron => ("rules.ron", include_str!("starter.ron")),
-            RonOrXml::Xml => ("rules.xml", include_str!("starter.xml")),
+            RonOrXml::Ron => (Spelling::Ron, "rules.ron", include_str!("starter.ron")),
+            RonOrXml::Xml => (Spelling::Xml, "rules.xml", include_str!("starter.xml")),
         };
     let path = match file {
-        Some(dash) if dash.as_os_str() == "-" => return print(text.as_bytes(), console),
         Some(folder) if folder.is_dir() => folder.join(default_name),
         Some(file) => file.clone(),
         None => default_name.into(),
     };
+    let text = match &sheet[..] {
+        [] => example.into(),
+        sheets => starter(sheets, &path.with_file_name(""), spelling, console)?,
+    };
+    if path.as_os_str() == "-" {
+        return print(text.as_bytes(), console);
+    }
     console.guard.create(&path, text.as_bytes())?;
     console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
     Ok(())
+}
+
+fn starter(
+    sheets: &[PathBuf],
+    folder: &Path,
+    spelling: Spelling,
+    console: &Console,
+) -> Outcome<String> {
+    let starter = Starter::new(&console.guard.store(), sheets, folder);
+    let verdict = starter.project.verdict(Focus::Everything, Problems::default());
+    console.report(verdict.diagnostics, starter.project.sources());
+    if verdict.has_failed { Err(Stop::Faulty) } else { Ok(starter.text(spelling)?) }
 }
 
 #[derive(clap::Args)]

@@ -5,7 +5,8 @@ use super::chapter;
 use super::hero;
 
 chapter! { FILES:
-    /// A file or folder is missing, cannot be opened, or is a damaged `.pak`.
+    /// A file or folder is missing or cannot be opened, or is a `.pak` or a workbook that is damaged or
+    /// has a password.
     UNREADABLE = "unreadable" {
         beside: &[("xp.functions", r#"{"xp": ["linear", "clamp", [1, 0], [9, 800]]}"#)],
         bad: r#"Rules(version: 1, include: ["xp.function"])"#,
@@ -83,7 +84,8 @@ chapter! { FILES:
         bad: hero!(r#"stats: {"hp": 10 * level}"#),
         good: hero!(r#"stats: {"hp": "10 * level"}"#),
     }
-    /// A curve's CSV file is empty, lacks a column, has a cell that is no number, or has numbers such
+    /// A CSV file has a quote that is never closed. Or the file of a curve with the key `csv` is
+    /// empty, lacks a column, has a cell that is no number, or has numbers such
     /// as `1,000` that could be read in two ways.
     CSV = "csv" {
         beside: &[("xp.csv", "Level;XP\n1;500\n2;1,250")],

@@ -7,11 +7,13 @@ mod files;
 mod games;
 mod progressions;
 mod rules;
+mod sheets;
 
 pub use files::*;
 pub use games::*;
 pub use progressions::*;
 pub use rules::*;
+pub use sheets::*;
 
 #[derive(Debug)]
 pub struct Code {
@@ -52,10 +54,11 @@ impl Example {
 }
 
 /// The codes by the heading that the manual puts them under.
-pub const CHAPTERS: [(&str, &[&Code]); 4] = [
+pub const CHAPTERS: [(&str, &[&Code]); 5] = [
     ("Files and values", FILES),
     ("The games' own rules", GAMES),
     ("Rule files", RULES),
+    ("Sheets", SHEETS),
     ("Progressions", PROGRESSIONS),
 ];
 

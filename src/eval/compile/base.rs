@@ -44,6 +44,10 @@ impl<'m> Compiler<'m, '_> {
             || Scope { base_of: Some(index), ..Scope::per_level(site.clone().text("base")) };
         match rule.base {
             None => record("no base", LevelRange::ALL, None, Code::ZERO),
+            Some(BaseRule::Input) => {
+                let value = self.name(self.resolved.stats.keys()[index], rule.span, &scope());
+                record("input", LevelRange::ALL, None, value)
+            }
             Some(BaseRule::Given(place)) => {
                 let value = self.parameter(None, Source::Given(place), setup.given[place].value);
                 record("base, as given", LevelRange::ALL, None, value)

@@ -143,15 +143,8 @@ impl<'m> Compiler<'m, '_> {
         let own = rules.functions.keys().chain(rules.curves.keys()).chain(rules.grids.keys());
         let names =
             own.map(String::as_str).chain(Function::all().iter().map(|function| function.name));
-        let help = match name.to_lowercase().as_str() {
-            "pow" | "power" => "write a power as `x ^ y`".into(),
-            "mod" => "write a remainder as `x % y`".into(),
-            "log" => "write `ln`, `log2` or `log10`".into(),
-            "int" | "rounddown" => "write `floor` or `trunc`".into(),
-            "ceiling" | "roundup" => "write `ceil`".into(),
-            _ => words::suggest(name, names),
-        };
         let message = format!("there is no function or curve `{name}`");
-        codes::UNKNOWN_NAME.error(span, message).help(help).once()
+        let error = codes::UNKNOWN_NAME.error(span, message).once();
+        self.advised(&error).unwrap_or_else(|| error.help(words::suggest(name, names)))
     }
 }

@@ -16,6 +16,7 @@ use crate::eval::program::{self, Memos, Note, Program, Rank};
 use crate::eval::requirement::Requirement;
 use crate::eval::resolve::{Model, Resolved, Setup, Subject};
 use crate::eval::site::Site;
+use crate::ir::Advice;
 
 /// What a compiler shares with those that it starts for other entities' stats.
 #[derive(Default)]
@@ -160,6 +161,14 @@ impl<'m, 'a> Compiler<'m, 'a> {
             self.shared.errors.push(error);
         }
         Code::FAULT
+    }
+
+    /// The error with what the front end has to say of the name at its place, if anything.
+    pub fn advised(&self, error: &Diagnostic) -> Option<Diagnostic> {
+        let Advice { help, fix } = self.model.rules.advice.get(&error.span)?;
+        let mut error = error.clone().help(help);
+        error.fix.clone_from(fix);
+        Some(error)
     }
 
     /// Stands for something whose error has been reported already.

@@ -4,7 +4,7 @@ use super::{Compiler, Scope};
 use crate::base::limits;
 use crate::diagnostic::past_limit;
 use crate::eval::code::Code;
-use crate::eval::op::{Binary, Reg, Unary};
+use crate::eval::op::{Binary, Op, Reg, Unary};
 use crate::eval::site::Site;
 use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Keyword, Precedence};
 
@@ -35,6 +35,8 @@ impl<'m> Compiler<'m, '_> {
         let outer = std::mem::replace(&mut self.code.span, span);
         let value = match &expr.kind {
             ExprKind::Broken => self.broken(),
+            // Each 1 is one register, which cannot say where this one is written.
+            ExprKind::Number(1.0) if self.setup.is_worded => self.code.emit(Op::Constant(1.0)),
             ExprKind::Number(number) => self.code.number(*number),
             ExprKind::Level => self.code.narrow(scope.level),
             ExprKind::Name(name) => self.name(name, span, scope),

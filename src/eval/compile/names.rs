@@ -122,7 +122,8 @@ impl<'m> Compiler<'m, '_> {
                 definition,
             ));
         }
-        let stat = self.resolved.stats.get_index_of(name).filter(|_| !scope.is_file_wide);
+        let stat = self.resolved.stats.get_index_of(name);
+        let stat = stat.filter(|&it| !scope.is_file_wide && !self.resolved.stats[it].is_input());
         stat.map(Meaning::Stat)
             .or_else(|| of_file().map(|(name, input)| Meaning::Input(Home::File, name, input)))
     }
@@ -139,9 +140,8 @@ impl<'m> Compiler<'m, '_> {
     /// Compiles the inputs that nothing reads too, so that their faults are found.
     pub(super) fn all_inputs(&mut self) {
         for (&name, &InputRule { owner, definition }) in &self.resolved.inputs {
-            if let Some(stat) =
-                self.resolved.stats.get(name).filter(|_| !self.resolved.profile.lets_names_clash)
-            {
+            let namesake = self.resolved.stats.get(name).filter(|stat| !stat.is_input());
+            if let Some(stat) = namesake.filter(|_| !self.resolved.profile.lets_names_clash) {
                 let message = format!("`{name}` is both an input and a stat");
                 let error = codes::DUPLICATE_NAME
                     .error(definition.span, message)
@@ -220,7 +220,9 @@ impl<'m> Compiler<'m, '_> {
         let names: Vec<_> =
             self.visible_names(scope).map(spelling).chain(["level".into()]).collect();
         let names = names.iter().map(String::as_str);
-        if rules.curves.contains_key(name) {
+        if let Some(advised) = self.advised(&error) {
+            advised
+        } else if rules.curves.contains_key(name) {
             error.help(format_args!("it is a curve; read it as `{name}(level)`"))
         } else if rules.functions.contains_key(name) || Function::named(name).is_some() {
             error.help(format_args!("it is a function; call it as `{name}(…)`"))

@@ -98,7 +98,8 @@ impl<'m> Compiler<'m, '_> {
             is_worded: self.setup.is_worded,
         };
         let rounds_itself = options.round.is_some() || options.decimals.is_some();
-        let value = profile::modify(&mut writer, base, rounds_itself);
+        let value =
+            if rule.is_input() { base } else { profile::modify(&mut writer, base, rounds_itself) };
         writer.code.span = rule.span;
         let value = round(&mut writer, value, options, rule.span);
         let mut value = limit(&mut writer, value, limits);
@@ -116,6 +117,10 @@ impl<'m> Compiler<'m, '_> {
             span: rule.span,
             profile: self.code.profile,
             is_hidden: options.is_hidden(),
+            #[cfg(feature = "cli")]
+            is_input: rule.is_input(),
+            #[cfg(feature = "cli")]
+            format: options.format,
             has_base: rule.base.is_some(),
             swallows_multiplier: rule.base.is_none()
                 && (terms.iter().any(multiplies_base)

@@ -8,7 +8,9 @@ use super::{BaseRule, Model, Options, Setup, StatRule, Subject, With};
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
 use crate::eval::profile::Profile;
-use crate::ir::{Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet};
+use crate::ir::{
+    Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet, Named,
+};
 
 /// How many levels of an open range are shown by default.
 const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
@@ -79,6 +81,9 @@ impl Model {
             } else if is_input {
                 resolved.given_inputs.insert(name, place);
             }
+        }
+        if setup.shows_inputs {
+            resolved.show_inputs(&self.rules.inputs);
         }
         resolved
     }
@@ -258,6 +263,16 @@ impl<'m> Resolved<'m> {
         own.chain(effects.flat_map(|used| &used.inputs).map(|(&name, &input)| (name, input)))
     }
 
+    fn show_inputs(&mut self, of_files: &'m Named<Expr>) {
+        let own = self.inputs.iter().map(|(&name, input)| (name, input.definition));
+        for (name, input) in own.chain(of_files.iter().map(|(name, input)| (name.as_str(), input)))
+        {
+            let shown =
+                StatRule { span: input.span, base: Some(BaseRule::Input), ..StatRule::default() };
+            self.stats.entry(name).or_insert(shown);
+        }
+    }
+
     fn has_input(&self, name: &str) -> bool {
         self.inputs.contains_key(name)
             || self.uses.iter().any(|used| !used.is_item && used.inputs.contains_key(name))
@@ -277,7 +292,8 @@ impl<'m> Resolved<'m> {
     pub fn targets(&self, key: &str) -> impl Iterator<Item = usize> {
         let exact = self.stats.get_index_of(key);
         exact.map_or(0..self.stats.len(), |index| index..index + 1).filter(move |&index| {
-            let Some((name, StatRule { options, .. })) = self.stats.get_index(index) else {
+            let stat = self.stats.get_index(index).filter(|(_, stat)| !stat.is_input());
+            let Some((name, StatRule { options, .. })) = stat else {
                 return false;
             };
             let is_open = !options.is_hidden() && options.is_fixed != Some(true);

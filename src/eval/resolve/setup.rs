@@ -12,6 +12,8 @@ pub struct Setup {
     pub is_traced: bool,
     /// Whether to put those steps into words too, which only `explain` needs.
     pub is_worded: bool,
+    /// Whether each input is a stat too, so that it can be shown or read from outside.
+    pub shows_inputs: bool,
     /// A modifier to leave out, to see what difference it makes.
     pub without: Option<Span>,
 }

@@ -23,13 +23,14 @@ pub struct Shape {
     with: Vec<(String, Option<u64>)>,
     given: Vec<(String, bool)>,
     is_traced: bool,
+    shows_inputs: bool,
     without: Option<Span>,
 }
 
 impl Model {
     /// `None` if the subject has rules of its own, and so its own program.
     pub(in crate::eval) fn shape(&self, subject: Subject, setup: &Setup) -> Option<Shape> {
-        let Setup { with, given, is_traced, is_worded, without } = setup;
+        let Setup { with, given, is_traced, is_worded, shows_inputs, without } = setup;
         let makeup = self.makeup(subject);
         let entity_at = |index: usize| &self.rules.entities[index].item;
         let ancestors = || self.entity_family.ancestors(makeup.entity);
@@ -50,6 +51,7 @@ impl Model {
             with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
             given: given.iter().map(|it| (it.name.clone(), it.may_be_base)).collect(),
             is_traced: *is_traced,
+            shows_inputs: *shows_inputs,
             without: *without,
         })
     }

@@ -1,7 +1,7 @@
 //! One stat's rule, merged from an entity and its ancestors.
 
 use crate::diagnostic::Span;
-use crate::ir::{Base, Engine, Expr, LevelSet, Rounding, StatOptions};
+use crate::ir::{Base, Engine, Expr, LevelSet, NumberFormat, Rounding, StatOptions};
 
 #[derive(Debug, Default)]
 pub struct StatRule<'m> {
@@ -10,10 +10,18 @@ pub struct StatRule<'m> {
     pub options: Options<'m>,
 }
 
+impl StatRule<'_> {
+    pub fn is_input(&self) -> bool {
+        matches!(self.base, Some(BaseRule::Input))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum BaseRule<'m> {
     /// By its place among the setup's given numbers.
     Given(usize),
+    /// The input of the stat's own name, which is only being shown.
+    Input,
     /// With the levels of the entity that it is written in, which is where a list starts.
     Written(&'m Base, Option<&'m LevelSet>),
 }
@@ -23,6 +31,7 @@ pub enum BaseRule<'m> {
 pub struct Options<'m> {
     pub round: Option<Rounding>,
     pub decimals: Option<f64>,
+    pub format: NumberFormat,
     pub min: Option<&'m Expr>,
     pub max: Option<&'m Expr>,
     pub is_hidden: Option<bool>,
@@ -34,11 +43,11 @@ pub struct Options<'m> {
 
 impl<'m> From<&'m StatOptions> for Options<'m> {
     fn from(options: &'m StatOptions) -> Self {
-        let &StatOptions { round, decimals, is_hidden, is_fixed, engine, .. } = options;
+        let &StatOptions { round, decimals, format, is_hidden, is_fixed, engine, .. } = options;
         let levels = options.levels.as_ref();
         let (min, max) = (options.min.as_deref(), options.max.as_deref());
         let allowed = options.allowed.iter().map(String::as_str).collect();
-        Self { round, decimals, min, max, is_hidden, is_fixed, levels, engine, allowed }
+        Self { round, decimals, format, min, max, is_hidden, is_fixed, levels, engine, allowed }
     }
 }
 
@@ -48,6 +57,7 @@ impl Options<'_> {
         Self {
             round: self.round.or(fallback.round),
             decimals: self.decimals.or(fallback.decimals),
+            format: self.format.or(fallback.format),
             min: self.min.or(fallback.min),
             max: self.max.or(fallback.max),
             is_hidden: self.is_hidden.or(fallback.is_hidden),

@@ -202,11 +202,24 @@ impl Teller<'_> {
         })
     }
 
+    /// Where the number is written that a choice by level comes to, as among the rows of a sheet.
+    fn chosen_span(&self, mut reg: Reg) -> Span {
+        let (program, mut span) = (self.frame.program(), Span::NOWHERE);
+        while let Op::Select([condition, then, otherwise]) = *program.op(reg) {
+            reg = if self.frame.get(condition) == 0.0 { otherwise } else { then };
+            span = program.instructions[reg.index()].span;
+        }
+        if matches!(program.op(reg), Op::Constant(_)) { span } else { Span::NOWHERE }
+    }
+
     fn detail(&self, reg: Reg) -> Option<Detail> {
         let program = self.frame.program();
         let (value, span) = (self.show(reg), program.instructions[reg.index()].span);
         let what = match (program.notes.get(&reg), program.op(reg)) {
-            (Some(Note::Input(name)), _) => format!("input {name} = {value}"),
+            (Some(Note::Input(name)), input) => {
+                let chosen = self.chosen_span(input.operands()[0]).or(span);
+                return Some((format!("input {name} = {value}"), vec![chosen]));
+            }
             (Some(Note::Elsewhere(formula) | Note::Function(formula)), _) => {
                 format!("{formula} = {value}")
             }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::reader::{Reader, Record};
 use super::shape::{self, Shape};
-use super::spreadsheet;
 use crate::base::number;
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
@@ -59,7 +58,15 @@ impl Reader<'_> {
         }
     }
 
-    fn modes(&mut self, record: &Record) -> (Interpolation, Bound) {
+    /// Reports the first of these keys that a curve has, which go with another source of points.
+    pub(super) fn refuse_strangers(&mut self, record: &Record, keys: &[&str]) -> Option<()> {
+        let Some(stranger) = keys.iter().find_map(|key| record.get(key)) else { return Some(()) };
+        let error = codes::BAD_CURVE
+            .error(stranger.span, "a curve has either `points`, or a `file` with `x` and `y`");
+        self.report.fail(error.help("remove this"))
+    }
+
+    pub(super) fn modes(&mut self, record: &Record) -> (Interpolation, Bound) {
         let interpolation = self.word(record, "interpolation").unwrap_or(Interpolation::Linear);
         (interpolation, self.word(record, "bound").unwrap_or(Bound::Clamp))
     }
@@ -90,45 +97,14 @@ impl Reader<'_> {
 }
 
 fn curve(reader: &mut Reader, name: &Name, record: &Record) -> Option<Curve> {
-    let modes = reader.modes(record);
-    let is_from_csv = record.get("csv").is_some();
-    let strangers: &[_] = if is_from_csv { &["points"] } else { &["x", "y", "decimal"] };
-    if let Some(stranger) = strangers.iter().find_map(|key| record.get(key)) {
-        let error = codes::BAD_CURVE
-            .error(stranger.span, "a curve has either `points`, or `csv` with `x` and `y`");
-        return reader.report.fail(error.help("remove this"));
+    // One from a sheet is filled in with the sheets.
+    if record.get("csv").or(record.get("file")).is_some() {
+        return None;
     }
-    let points = if is_from_csv {
-        csv_points(reader, record)
-    } else {
-        reader.pairs(record, "points", |it, y| it.number_of(y, "points"))
-    };
-    reader.report.take(Curve::new(name.clone(), modes, points?))
-}
-
-fn csv_points(reader: &mut Reader, record: &Record) -> Option<Vec<(f64, f64, Span)>> {
-    let [path, x, y] = ["csv", "x", "y"]
-        .map(|key| reader.required(record, key).and_then(|node| reader.text_of(node, key)));
-    let decimal = match reader.text(record, "decimal") {
-        None => None,
-        Some(mark) if mark.text == "." || mark.text == "," => mark.text.chars().next(),
-        Some(other) => {
-            return reader.report.fail(
-                codes::CSV
-                    .error(other.span, "`decimal` must be \".\" or \",\"")
-                    .help("give the file's decimal mark"),
-            );
-        }
-    };
-    // The loader has reported a file that it could not read.
-    let &file = reader.context.spreadsheets.get(&path?.text)?;
-    spreadsheet::points(
-        &reader.context.sources[file].text,
-        file,
-        [&x?, &y?],
-        decimal,
-        reader.report,
-    )
+    let modes = reader.modes(record);
+    reader.refuse_strangers(record, &["x", "y", "decimal", "tab", "range", "skip", "blank"])?;
+    let points = reader.pairs(record, "points", |it, y| it.number_of(y, "points"))?;
+    reader.report.take(Curve::new(name.clone(), modes, points))
 }
 
 fn grid(reader: &mut Reader, name: &Name, record: &Record) -> Option<Grid> {

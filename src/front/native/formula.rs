@@ -276,17 +276,16 @@ impl<'a> Parser<'a> {
                 "`%` is the remainder; a percentage such as \"+8%\" can only be a whole multiplier"
             }
             "" => "finish the formula",
-            "=" if before.is_empty() => "a formula here needs no `=` in front",
-            "=" => "to compare, write `==`",
+
+            "=" => "compare with `==`, `<=` or `>=`",
             "\"" => "an entity's name goes in single quotes",
             "&" => "write `and`",
             "|" => "write `or`",
             "!" => "write `not`",
-            "*" if before.ends_with('*') => "write a power as `x ^ y`",
-            ">" if before.ends_with('<') => "write `!=`",
+
             "?" | ":" => "write `if(condition, then, otherwise)`",
             "," => "write decimals with a point, and no thousands separators",
-            ";" => "separate arguments with `,`",
+
             ")" => "look for a missing `(` or a missing value",
             "×" | "÷" | "−" | "–" => "write `*`, `/` and `-` as on the keyboard",
             _ if expected.contains("operator") => {

@@ -1,20 +1,20 @@
 //! Tells rule files from others, and reads the files that they name.
 
-use std::collections::HashMap;
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Document, Games};
-use crate::diagnostic::FileId;
+use super::{Context, Document, Games, Sheets, habits, is_workbook};
+use crate::diagnostic::{FileId, Span};
 use crate::front::{
     Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken,
-    encoding, glance, path_beside,
+    encoding, glance,
 };
 use crate::ir::Engine;
 use crate::syntax::{ron, xml};
 
 pub const RON: Format = Format("ron");
 pub const XML: Format = Format("xml");
+pub const CSV: Format = Format("csv");
 
 pub struct Native {
     engine: Option<Engine>,
@@ -22,17 +22,19 @@ pub struct Native {
     /// The files whose includes are being loaded, the outermost first.
     waiting: Vec<(PathBuf, Document)>,
     /// Each comes after those that it includes.
-    files: Vec<RuleFile>,
-}
-
-struct RuleFile {
-    document: Document,
-    spreadsheets: HashMap<String, FileId>,
+    files: Vec<(PathBuf, Document)>,
+    sheets: Sheets,
 }
 
 impl Native {
     pub fn new(settings: Settings, games: Games) -> Self {
-        Self { engine: settings.engine, games, waiting: Vec::new(), files: Vec::new() }
+        Self {
+            engine: settings.engine,
+            games,
+            waiting: Vec::new(),
+            files: Vec::new(),
+            sheets: Sheets::default(),
+        }
     }
 
     fn take_ron(&mut self, path: &Path, file: FileId, reader: &mut FileReader) -> Taken {
@@ -71,9 +73,17 @@ impl Native {
 }
 
 impl FrontEnd for Native {
+    fn take_path(&mut self, path: &Path, _: Span, _: &mut FileReader) -> bool {
+        self.sheets.bare.extend(is_workbook(path).then(|| (path.into(), None)));
+        is_workbook(path)
+    }
+
     fn tell_named(&self, extension: &str, text: &str) -> Option<(Format, Evidence)> {
         if extension == "ron" {
             return Some((RON, Evidence::Extension));
+        }
+        if matches!(extension, "csv" | "tsv") {
+            return Some((CSV, Evidence::Extension));
         }
         if let Some(evidence) = glance::xml_evidence(extension, text) {
             return Some((XML, evidence));
@@ -100,31 +110,34 @@ impl FrontEnd for Native {
         format: Format,
         reader: &mut FileReader,
     ) -> Taken {
-        if format == RON {
-            self.take_ron(path, file, reader)
-        } else {
-            self.take_xml(path, file, reader)
+        match format {
+            RON => self.take_ron(path, file, reader),
+            CSV => {
+                self.sheets.bare.push((path.into(), Some(file)));
+                Taken::Yes
+            }
+            _ => self.take_xml(path, file, reader),
         }
     }
 
-    fn after_includes(&mut self, reader: &mut FileReader) {
-        let Some((path, document)) = self.waiting.pop() else { return };
-        let spreadsheets = read_spreadsheets(&document, &path, reader);
-        self.files.push(RuleFile { document, spreadsheets });
+    fn after_includes(&mut self, _: &mut FileReader) {
+        self.files.extend(self.waiting.pop());
     }
 
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         let rules = &mut lowered.rules;
         rules.conventions.level_offset = Some(LEVEL_OFFSET);
         rules.conventions.price = Some(PRICE);
-        for RuleFile { document, spreadsheets } in mem::take(&mut self.files) {
-            let context = Context {
-                sources: &reader.sources,
-                spreadsheets: &spreadsheets,
-                engine: self.engine,
-                games: self.games,
-            };
-            super::lower(&document, &context, rules, &mut reader.report);
+        let mut sheets = mem::take(&mut self.sheets);
+        let has_formulas = !self.files.is_empty() || !sheets.bare.is_empty();
+        for (path, document) in &mem::take(&mut self.files) {
+            let context =
+                Context { sources: &reader.sources, path, engine: self.engine, games: self.games };
+            super::lower(document, &context, rules, &mut sheets, &mut reader.report);
+        }
+        sheets.lower(rules, reader);
+        if has_formulas {
+            rules.advice = habits::advise_on_names(rules, &reader.sources);
         }
     }
 }
@@ -141,23 +154,4 @@ fn is_ron_rule_file(text: &str) -> bool {
 
 fn is_xml_rule_file(text: &str) -> bool {
     glance::xml_root(text) == Some("rules") || text.contains("</rules>")
-}
-
-/// Each CSV file that the document names and that can be read, by its path as written.
-fn read_spreadsheets(
-    document: &Document,
-    document_path: &Path,
-    reader: &mut FileReader,
-) -> HashMap<String, FileId> {
-    let mut spreadsheets = HashMap::new();
-    for name in document.spreadsheets() {
-        let path = path_beside(document_path, &name);
-        if !spreadsheets.contains_key(&name.text)
-            && reader.required_entry(&path, name.span).is_some()
-            && let Some(file) = reader.read(&path, name.span)
-        {
-            spreadsheets.insert(name.text, file);
-        }
-    }
-    spreadsheets
 }

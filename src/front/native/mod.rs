@@ -7,19 +7,24 @@ mod entity;
 pub mod formula;
 mod from_xml;
 mod front_end;
+mod habits;
 mod modifier;
 mod reader;
 pub mod shape;
-mod spreadsheet;
+mod sheets;
 mod stat;
 
-use std::collections::HashMap;
+use std::path::Path;
 
-pub use front_end::{Native, RON, XML};
+pub use front_end::{CSV, Native, RON, XML};
 use reader::{Reader, Record};
+use sheets::Sheets;
+pub use sheets::is_workbook;
+#[cfg(feature = "cli")]
+pub use sheets::starter_entries;
 
 use crate::base::number::Shortest;
-use crate::diagnostic::{FileId, Name, Report, Sources, Span, codes};
+use crate::diagnostic::{Name, Report, Sources, Span, codes};
 use crate::ir::{
     self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, Named, Precedence, RuleSet,
 };
@@ -102,16 +107,6 @@ impl Document {
             .filter_map(as_name)
             .collect()
     }
-
-    /// The paths of the CSV files that its curves are read from.
-    pub fn spreadsheets(&self) -> Vec<Name> {
-        self.root
-            .get("curves")
-            .into_iter()
-            .flat_map(Node::children)
-            .filter_map(|curve| as_name(curve.get("csv")?))
-            .collect()
-    }
 }
 
 fn as_name(node: &Node) -> Option<Name> {
@@ -154,14 +149,21 @@ pub struct Games {
 /// What lowering needs besides the document.
 pub struct Context<'a> {
     pub sources: &'a Sources,
-    /// Each CSV file that could be read, by its path as written.
-    pub spreadsheets: &'a HashMap<String, FileId>,
+    /// The rule file's own.
+    pub path: &'a Path,
     /// The engine that the caller named.
     pub engine: Option<Engine>,
     pub games: Games,
 }
 
-pub fn lower(document: &Document, context: &Context, rules: &mut RuleSet, report: &mut Report) {
+/// What is to come from sheets is added to `sheets`.
+fn lower(
+    document: &Document,
+    context: &Context,
+    rules: &mut RuleSet,
+    sheets: &mut Sheets,
+    report: &mut Report,
+) {
     let mut reader = Reader { document, context, report };
     let Some(file) = reader.record(&document.root, &shape::RULES) else { return };
     let may_lack_names = damage::may_lack_names(&document.root, &document.damage);
@@ -176,6 +178,7 @@ pub fn lower(document: &Document, context: &Context, rules: &mut RuleSet, report
         }
     }
     reader.curves(&file, rules);
+    reader.sheets(&file, sheets);
     for member in reader.entries(&file, "entities") {
         let (entity, is_sound) = reader.about(member, |reader| reader.entity(member));
         let is_partial = may_lack_names || document.is_damaged(member);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use super::shape::Shape;
-use super::{Context, Document, formula};
+use super::{Context, Document, habits};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
@@ -134,6 +134,11 @@ impl Reader<'_> {
         self.text_of(record.get(key)?, key)
     }
 
+    pub fn required_text(&mut self, record: &Record, key: &str) -> Option<Name> {
+        let node = self.required(record, key)?;
+        self.text_of(node, key)
+    }
+
     pub fn string(&mut self, record: &Record, key: &str) -> Option<String> {
         self.text(record, key).map(|name| name.text)
     }
@@ -240,7 +245,8 @@ impl Reader<'_> {
                     node.span,
                     self.document.escapes,
                 );
-                self.report.take(formula::parse(text, &|range| offsets.span(range)))
+                let parsed = habits::parse(text, &|range| offsets.span(range));
+                parsed.map_err(|errors| self.report.extend(errors)).ok()
             }
             _ => self.report.fail(
                 node.mismatch("this", "a number or a formula")

@@ -3,7 +3,8 @@
 //! The RON spelling is the tree itself. Reading XML, writing either spelling, the check for unknown
 //! keys and the XSD all follow these tables, so they cannot drift apart.
 
-use crate::ir::{Bound, Engine, Interpolation, Keyword, Rounding};
+use super::sheets::RowKind;
+use crate::ir::{Bound, Engine, Interpolation, Keyword, Notation, Rounding};
 
 pub struct Shape {
     /// What messages and the XSD call it.
@@ -120,6 +121,7 @@ pub const RULES: Shape = shape(
         plain("version", Scalar::Number),
         list("include", "include", Item::OneOf(&[attribute("path", Scalar::Text)])),
         ALLOW,
+        list("sheets", "sheet", Item::Record(&SHEET)),
         INPUTS,
         map("functions", "function", "name", Item::OneOf(&[attribute("formula", Scalar::Text)])),
         map("curves", "curve", "name", Item::Record(&CURVE)),
@@ -131,15 +133,39 @@ pub const RULES: Shape = shape(
     ]],
 );
 
+/// Where a table is in a spreadsheet, and how its cells are written.
+const TABLE: &[Field] = &[
+    text("file"),
+    text("tab"),
+    text("range"),
+    plain("skip", Scalar::Number),
+    names("blank", "blank"),
+    text("decimal"),
+];
+
+pub const SHEET: Shape = shape(
+    "sheet",
+    &[
+        TABLE,
+        &[
+            word::<RowKind>("rows"),
+            text("name"),
+            text("entity"),
+            text("value"),
+            text("level"),
+            text("extends"),
+            TAGS,
+            map("columns", "column", "heading", Item::OneOf(&[attribute("name", Scalar::Text)])),
+        ],
+    ],
+);
+
 const POINT: Item = Item::Tuple(&[attribute("x", Scalar::Number), attribute("y", Scalar::Number)]);
 pub const CURVE: Shape = Shape {
     shorthand: Some("points"),
     ..shape(
         "curve",
-        &[
-            MODES,
-            &[text("csv"), text("x"), text("y"), text("decimal"), list("points", "point", POINT)],
-        ],
+        &[MODES, TABLE, &[text("csv"), text("x"), text("y"), list("points", "point", POINT)]],
     )
 };
 
@@ -177,9 +203,16 @@ pub const ENTITY: Shape = shape(
 
 pub const LEVEL_TAGS: Shape = shape("level-tags", &[&[plain("from", Scalar::Number), TAGS]]);
 
-const ROUNDING_AND_LIMITS: &[Field] =
-    &[word::<Rounding>("round"), plain("decimals", Scalar::Number), text("min"), text("max")];
-pub const STAT_DEFAULTS: Shape = shape("stat-defaults", &[ROUNDING_AND_LIMITS]);
+/// The options of a stat that `stat_defaults` can give too.
+const DEFAULTABLE: &[Field] = &[
+    word::<Rounding>("round"),
+    plain("decimals", Scalar::Number),
+    text("min"),
+    text("max"),
+    word::<Notation>("format"),
+    plain("places", Scalar::Number),
+];
+pub const STAT_DEFAULTS: Shape = shape("stat-defaults", &[DEFAULTABLE]);
 
 const BASE: &[Field] = &[
     text("base"),
@@ -192,7 +225,7 @@ pub const STAT: Shape = Shape {
         "stat",
         &[
             BASE,
-            ROUNDING_AND_LIMITS,
+            DEFAULTABLE,
             &[text("levels"), flag("hidden"), flag("fixed"), word::<Engine>("engine"), ALLOW],
         ],
     )

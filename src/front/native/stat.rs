@@ -4,7 +4,7 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::base::number;
 use crate::diagnostic::codes;
-use crate::ir::{Base, LevelRange, LevelSet, Piece, Series, StatDef, StatOptions};
+use crate::ir::{Base, LevelRange, LevelSet, NumberFormat, Piece, Series, StatDef, StatOptions};
 use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
@@ -24,6 +24,10 @@ impl Reader<'_> {
         let options = StatOptions {
             round: self.word(record, "round"),
             decimals: self.decimals(record),
+            format: NumberFormat {
+                notation: self.word(record, "format"),
+                places: self.places(record),
+            },
             min: record.get("min").map(|min| self.formula(min).into()),
             max: record.get("max").map(|max| self.formula(max).into()),
             is_hidden: self.flag(record, "hidden"),
@@ -52,6 +56,19 @@ impl Reader<'_> {
                     .error(node.span, "`decimals` must be a whole number from -15 to 15");
                 self.report.fail(error.help("2 rounds to hundredths, and -1 to tens"))
             })
+    }
+
+    fn places(&mut self, record: &Record) -> Option<u8> {
+        let node = record.get("places")?;
+        let places = self.number_of(node, "places")?;
+        if number::is_whole(places) && (0.0..=15.0).contains(&places) {
+            return Some(places as u8);
+        }
+        let error =
+            codes::OUT_OF_RANGE.error(node.span, "`places` must be a whole number from 0 to 15");
+        self.report.fail(
+            error.help("it is how many decimals are shown; `decimals` rounds the value itself"),
+        )
     }
 
     fn series(&mut self, node: &Node) -> Series {

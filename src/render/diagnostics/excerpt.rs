@@ -11,22 +11,24 @@ use miette::{
     SourceCode, SourceSpan, SpanContents,
 };
 
+use super::Mark;
 use crate::base::words::{is_unprintable, printable, shorten};
-use crate::diagnostic::{Diagnostic, Source, Sources, Span};
+use crate::diagnostic::{Source, Sources, Span};
 use crate::render::style::Style;
 
 /// What the line numbers and their border take.
 const MARGIN: usize = 10;
-const MOST_LABELS: usize = 12;
 const MOST_SHARED_BYTES: usize = 20_000;
 
-pub fn draw(diagnostic: &Diagnostic, sources: &Sources, style: Style) -> String {
+pub fn draw(marks: &[Mark], sources: &Sources, style: Style) -> String {
     let room = style.columns.map_or(120, |_| style.width() - MARGIN);
-    let others =
-        diagnostic.labels.iter().take(MOST_LABELS).map(|label| (label.span, Some(&*label.message)));
+
     let mut excerpts: Vec<Excerpt> = Vec::new();
-    for (span, message) in [(diagnostic.span, None)].into_iter().chain(others) {
+    for &(span, message) in marks {
         let Some(source) = sources.get(span.file) else { continue };
+        if let Some(tab) = source.cells.as_ref().and_then(|cells| cells.tab.as_ref()) {
+            return format!("  --> {}, tab {}\n", printable(&source.name), printable(tab));
+        }
         if source.text.trim().is_empty() {
             return format!("  --> {}\n", printable(&source.name));
         }

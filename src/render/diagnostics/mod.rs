@@ -1,16 +1,31 @@
 //! Diagnostics for people, and for GitHub.
 
 mod excerpt;
+mod row;
 
 use super::style::{Ink, Style};
 use crate::analysis::Finding;
 use crate::base::words::{self, printable, shorten};
-use crate::diagnostic::{Diagnostic, Severity, Sources};
+use crate::diagnostic::{Diagnostic, Severity, Sources, Span};
+
+const MOST_LABELS: usize = 12;
+
+/// A place to draw. All but the diagnostic's own have a label.
+type Mark<'a> = (Span, Option<&'a str>);
 
 pub fn human(diagnostic: &Diagnostic, sources: &Sources, style: Style) -> String {
     let Diagnostic { severity, code, message, help, .. } = diagnostic;
     let mut text = heading(*severity, &format!("[{}]", code.name), message, style);
-    text += &excerpt::draw(diagnostic, sources, style);
+    let labels = diagnostic.labels.iter().take(MOST_LABELS).map(|it| (it.span, Some(&*it.message)));
+    let marks = [(diagnostic.span, None)].into_iter().chain(labels);
+    let (in_cells, in_lines): (Vec<_>, Vec<_>) =
+        marks.partition(|&(span, _)| sources.cell(span).is_some());
+    let mut drawings =
+        [excerpt::draw(&in_lines, sources, style), row::draw(&in_cells, sources, style)];
+    if sources.cell(diagnostic.span).is_some() {
+        drawings.reverse();
+    }
+    text.extend(drawings);
     text + &help.as_deref().map(|help| advice(help, style)).unwrap_or_default()
 }
 
@@ -70,7 +85,8 @@ pub fn github(finding: &Finding) -> String {
             data(place.file.trim_start_matches("./")).replace(':', "%3A").replace(',', "%2C");
         command += &format!("file={file},line={},col={},", place.line, place.column);
     }
-    command += &format!("title={code}::{}", data(message));
+    let cell = place.cell.as_ref().map(|cell| format!("{cell}: ")).unwrap_or_default();
+    command += &format!("title={code}::{}{}", data(&cell), data(message));
     if let Some(help) = help {
         command += &format!("%0Ahelp: {}", data(help));
     }

@@ -101,8 +101,9 @@ impl<'a> Figure<'a> {
             notes.push("draws of 0 or less are cut off by the log scale".into());
         }
         let shown = numbers().filter(|&number| is_shown(number, is_log));
-        let values =
+        let mut values =
             if is_steady { Scale::of_bars(shown, is_log) } else { Scale::of_values(shown, is_log) };
+        values.notation = shape.points().next().and_then(|point| point.format.notation);
         Self { stat: &chart.stat, values, shape, notes }
     }
 

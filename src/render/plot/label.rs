@@ -1,8 +1,11 @@
 //! Numbers and names as a chart shows them.
 
 use super::Point;
+use super::scale::Scale;
 use crate::base::number::{Shortest, significant};
 use crate::base::words::{printable, shorten};
+use crate::ir::{Notation, NumberFormat};
+use crate::render::digits::{self, UNITS};
 use crate::render::style::{Style, fit, width};
 
 /// A user's `text`, safe to print and at most so many columns wide.
@@ -28,17 +31,39 @@ pub fn value(number: f64) -> String {
     plain(rounded)
 }
 
+/// The same, unless the stat has a format of its own.
+pub fn in_format(number: f64, format: NumberFormat) -> String {
+    digits::in_format(number, format).unwrap_or_else(|| value(number))
+}
+
+pub fn of(point: &Point) -> String {
+    in_format(point.value, point.format)
+}
+
 /// "12", or "12 (10 to 20)" where it is drawn at random.
 pub fn reading(point: &Point) -> String {
-    match point.spread() {
-        Some((low, high)) => format!("{} ({} to {})", value(point.value), value(low), value(high)),
-        None => value(point.value),
+    match band(point) {
+        Some(band) => format!("{} ({band})", of(point)),
+        None => of(point),
+    }
+}
+
+/// "10 to 20".
+pub fn band(point: &Point) -> Option<String> {
+    let [low, high] = <[f64; 2]>::from(point.spread()?).map(|end| in_format(end, point.format));
+    Some(format!("{low} to {high}"))
+}
+
+/// The labels of an axis of values. They have no more decimals than they need.
+pub fn value_ticks(values: &Scale) -> Vec<String> {
+    match values.notation {
+        None | Some(Notation::Plain | Notation::Short) => ticks(&values.ticks),
+        notation => digits::formatted(&values.ticks, NumberFormat { notation, places: None }),
     }
 }
 
 /// The labels of one axis: "500", or "2.5M" on an axis that reaches 10,000.
 pub fn ticks(ticks: &[f64]) -> Vec<String> {
-    const UNITS: [(f64, char); 4] = [(1e12, 'T'), (1e9, 'B'), (1e6, 'M'), (1e3, 'k')];
     let is_large = ticks.iter().any(|tick| tick.abs() >= 1e4);
     let label = |&tick: &f64| {
         let unit = UNITS.into_iter().find(|&(size, _)| (size..size * 1e3).contains(&tick.abs()));

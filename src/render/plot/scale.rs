@@ -3,6 +3,7 @@
 use libm::log10;
 
 use crate::base::number::is_whole;
+use crate::ir::Notation;
 
 pub struct Scale {
     low: f64,
@@ -10,6 +11,8 @@ pub struct Scale {
     is_log: bool,
     /// Rising, and within the scale.
     pub ticks: Vec<f64>,
+    /// How they are written.
+    pub notation: Option<Notation>,
 }
 
 impl Scale {
@@ -25,14 +28,14 @@ impl Scale {
         let mut ticks = if is_wide_log { log_ticks(low, high) } else { even_ticks(low, high, 5) };
         ticks.retain(|&tick| tick > 0.0 || !is_log);
         let (low, high) = extent(ticks.iter().copied().chain([low, high]));
-        Self { low, high, is_log, ticks }
+        Self { low, high, is_log, ticks, notation: None }
     }
 
     /// A scale from the first level to the last, in about so many steps.
     pub fn of_levels(levels: impl Iterator<Item = f64> + Clone, steps: u32) -> Self {
         let (low, high) = extent(levels.clone());
         let are_whole = levels.into_iter().all(is_whole);
-        let mut scale = Self { low, high, is_log: false, ticks: Vec::new() };
+        let mut scale = Self { low, high, is_log: false, ticks: Vec::new(), notation: None };
         // The first and last levels are always marked, so their neighbours must keep clear.
         let clearance = 0.4 / f64::from(steps);
         let is_clear = |tick| (clearance..1.0 - clearance).contains(&scale.fraction(tick));
@@ -48,7 +51,7 @@ impl Scale {
     pub fn of_bars(numbers: impl Iterator<Item = f64>, is_log: bool) -> Self {
         let (low, high) = extent(numbers);
         let low = if is_log { (low / 2.0).max(0f64.next_up()) } else { low.min(0.0) };
-        Self { low, high: high.max(0.0), is_log, ticks: Vec::new() }
+        Self { low, high: high.max(0.0), is_log, ticks: Vec::new(), notation: None }
     }
 
     /// How far along `number` is, from 0 to 1. What lies outside is held at the ends.

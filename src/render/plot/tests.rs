@@ -7,7 +7,13 @@ use crate::render::style::{Style, width};
 const HOSTILE: &str = "</script><img src=x onerror=alert(1)>]]>\x1b[2J\0\u{202e}剣";
 
 fn series(entity: &str, values: impl IntoIterator<Item = f64>) -> Series {
-    let point = |(level, value)| Point { level: f64::from(level), value, band: None, rank: None };
+    let point = |(level, value)| Point {
+        level: f64::from(level),
+        value,
+        band: None,
+        format: Default::default(),
+        rank: None,
+    };
     Series { entity: entity.into(), points: (1..).zip(values).map(point).collect() }
 }
 

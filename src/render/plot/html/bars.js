@@ -1,6 +1,6 @@
 // A bar for each entity, by falling value, for a stat that has one value for each.
 
-import { CROWD, brief, isShown, numbersOf, report } from "./data.js";
+import { CROWD, isShown, numbersOf, report, valueText } from "./data.js";
 import { html, paged } from "./dom.js";
 import { barFraction } from "./scale.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
@@ -35,7 +35,7 @@ export function barChart({ stat, series }, options) {
     if (point.band && options.hasBands) track.push(stretch("range", point.band));
     const element = html("li", {}, [
       html("span", { class: "name" }, [name]),
-      html("span", { class: "value" }, [brief(point.value)]),
+      html("span", { class: "value" }, [valueText(point)]),
       html("span", { class: "track" }, track),
     ]);
     const heading = `${stat} at ${points.length > 1 ? "every level" : `level ${point.level}`}`;

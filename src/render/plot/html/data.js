@@ -1,9 +1,18 @@
 // The numbers that the page holds, and how they read.
 
 /**
- * @typedef {{level: number, value: number, band?: [number, number], rank?: string}} Point
+ * @typedef {object} Point
+ * @property {number} level
+ * @property {number} value
+ * @property {[number, number]} [band]
+ * @property {string} [rank]
+ * @property {[string, string]} [texts] The value and the band in the stat's own format.
+ */
+
+/**
  * @typedef {{name: string, classes: string, marker: string}} Entity
- * @typedef {{entity: number, points: Point[]}} Series `entity` is an index into the entities.
+ * @typedef {{entity: number, notation?: string, points: Point[]}} Series
+ *   `entity` is an index into the entities.
  * @typedef {{stat: string, series: Series[]}} Chart
  * @typedef {{severity: string, code: string, message: string, help: ?string, place: string}} Finding
  * @typedef {{isLog: boolean, hasBands: boolean}} Options
@@ -46,15 +55,20 @@ export function isSteady(points) {
  * `number` to six digits, or to the unit if it has more than that before the point.
  * @param {number} number
  */
-export function brief(number) {
+function brief(number) {
   const size = Math.abs(number);
   if (size >= 1e15) return Number(number.toPrecision(6)).toExponential();
   return String(size >= 1e5 ? Math.round(number) : Number(number.toPrecision(6)));
 }
 
 /** @param {Point} point */
-export function bandText({ band }) {
-  return band ? `${brief(band[0])} to ${brief(band[1])}` : "";
+export function valueText({ value, texts }) {
+  return texts?.[0] ?? brief(value);
+}
+
+/** @param {Point} point */
+export function bandText({ band, texts }) {
+  return texts?.[1] ?? (band ? `${brief(band[0])} to ${brief(band[1])}` : "");
 }
 
 /**

@@ -82,26 +82,25 @@ function frameFor(series, options, width) {
     points.map(({ level }) => level),
     Math.max(Math.round(width / 80), 2),
   );
-  const left = 12 + 7.5 * Math.max(3, ...tickLabels(values.ticks).map((label) => label.length));
+  const labels = tickLabels(values.ticks, series[0].notation);
+  const left = 12 + 7.5 * Math.max(3, ...labels.map((label) => label.length));
   const right = width - 16;
   /** @param {number} level */
   const x = (level) => left + levels.fraction(level) * (right - left);
   /** @param {number} value */
   const y = (value) => BOTTOM - values.fraction(value) * (BOTTOM - TOP);
-  return { options, values, levels, left, right, x, y };
+  return { options, values, labels, levels, left, right, x, y };
 }
 
 /** @param {Frame} frame */
-function axes({ values, levels, left, right, x, y }) {
+function axes({ values, labels, levels, left, right, x, y }) {
   const across = values.ticks.map((tick) => `M${left},${y(tick)}H${right}`);
   const down = levels.ticks.map((tick) => `M${x(tick)},${TOP}V${BOTTOM + 4}`);
   /** @type {(classes: string, x: number, y: number, text: string) => SVGElement} */
   const label = (classes, x, y, text) => svg("text", { class: `quiet ${classes}`, x, y }, [text]);
   return svg("g", {}, [
     svg("path", { class: "grid", d: [...across, ...down].join("") }),
-    ...tickLabels(values.ticks).map((text, n) =>
-      label("end", left - 8, y(values.ticks[n]) + 4, text),
-    ),
+    ...labels.map((text, n) => label("end", left - 8, y(values.ticks[n]) + 4, text)),
     ...tickLabels(levels.ticks).map((text, n) =>
       label("middle", x(levels.ticks[n]), BOTTOM + 18, text),
     ),

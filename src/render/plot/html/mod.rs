@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::look::{self, Look, STYLE_SHEET};
 use super::{Plot, label};
+use crate::analysis::Place;
 use crate::base::words::{printable, shorten};
+use crate::ir::{Keyword, NumberFormat};
 
 /// Nothing may be fetched, and no string may become markup or a handler.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src-attr 'none'; \
@@ -85,6 +87,8 @@ struct Chart {
 #[derive(Serialize)]
 struct Series {
     entity: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notation: Option<&'static str>,
     points: Vec<Point>,
 }
 
@@ -96,6 +100,9 @@ struct Point {
     band: Option<(f64, f64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rank: Option<String>,
+    /// The value and the band in the stat's own format, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    texts: Option<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -122,10 +129,13 @@ fn json(plot: &Plot) -> String {
         value: point.value,
         band: point.spread(),
         rank: point.rank.as_deref().map(name),
+        texts: (point.format != NumberFormat::PLAIN)
+            .then(|| (label::of(point), label::band(point).unwrap_or_default())),
     };
     let series = |series: &super::Series| {
         let entity = names.get_index_of(series.entity.as_str())?;
-        Some(Series { entity, points: series.points.iter().map(point).collect() })
+        let notation = series.points[0].format.notation.map(Keyword::word);
+        Some(Series { entity, notation, points: series.points.iter().map(point).collect() })
     };
     let chart = |chart: &super::Chart| Chart {
         stat: name(&chart.stat),
@@ -137,6 +147,7 @@ fn json(plot: &Plot) -> String {
         message: prose(&finding.message),
         help: finding.help.as_deref().map(prose),
         place: match &finding.place {
+            Place { file, cell: Some(cell), .. } => prose(&format!("{file} {cell}")),
             place if place.is_known() => {
                 prose(&format!("{}:{}:{}", place.file, place.line, place.column))
             }

@@ -1,7 +1,7 @@
 // Ties the controls to the three views: charts, table and findings.
 
 import { barChart } from "./bars.js";
-import { CROWD, bandText, brief, count, isShown, isSteady, report } from "./data.js";
+import { CROWD, bandText, count, isShown, isSteady, report, valueText } from "./data.js";
 import { byId, html, input, note, paged } from "./dom.js";
 import { lineChart } from "./lines.js";
 import { tableView } from "./table.js";
@@ -77,7 +77,7 @@ function foldedStat({ stat, series }) {
   const names = series.slice(0, 3).map(({ entity }) => report.entities[entity].name);
   const whom = series.length > 3 ? `all ${series.length} entities that have it` : names.join(", ");
   const band = point.band ? ` (${bandText(point)})` : "";
-  return html("li", {}, [html("b", {}, [stat]), ` is ${brief(point.value)}${band} for ${whom}`]);
+  return html("li", {}, [html("b", {}, [stat]), ` is ${valueText(point)}${band} for ${whom}`]);
 }
 
 /**

@@ -107,8 +107,13 @@ export function barFraction(numbers, isLog) {
 /**
  * "500", or "2.5M" on an axis that reaches 10,000.
  * @param {number[]} ticks
+ * @param {string} [notation]
  */
-export function tickLabels(ticks) {
+export function tickLabels(ticks, notation) {
+  if (notation === "percent" || notation === "thousands") {
+    const style = notation === "percent" ? "percent" : "decimal";
+    return ticks.map((tick) => tick.toLocaleString("en-US", { style, maximumFractionDigits: 10 }));
+  }
   const isLarge = ticks.some((tick) => Math.abs(tick) >= 1e4);
   return ticks.map((tick) => {
     const thousands = Math.floor(Math.log10(Math.abs(tick)) / 3);

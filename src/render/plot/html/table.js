@@ -1,6 +1,6 @@
 // The numbers: a row for each entity and level, and a column for each stat.
 
-import { bandText, brief, report } from "./data.js";
+import { bandText, report, valueText } from "./data.js";
 import { html, paged } from "./dom.js";
 
 /** @import { Chart, Options, Point } from "./data.js" */
@@ -45,7 +45,7 @@ function statColumn(chart, { hasBands }) {
     content(row) {
       const point = row.points.get(chart);
       if (!point) return [];
-      const value = html("span", { title: point.value }, [brief(point.value)]);
+      const value = html("span", { title: point.value }, [valueText(point)]);
       if (!point.band || !hasBands) return [value];
       return [value, html("small", { class: "quiet" }, [` (${bandText(point)})`])];
     },

@@ -19,7 +19,7 @@ export function showTooltip(event, { heading, readings, nearest, others = 0, has
     return html("tr", reading === nearest ? { class: "nearest" } : {}, [
       html("td", { class: "name" }, hasKey ? [swatch(entity), entity.name] : [entity.name]),
       html("td", { class: "name quiet" }, [point.rank ?? ""]),
-      html("td", { class: "value" }, [String(point.value)]),
+      html("td", { class: "value" }, [point.texts?.[0] ?? String(point.value)]),
       html("td", { class: "quiet" }, [bandText(point)]),
     ]);
   });

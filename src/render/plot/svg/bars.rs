@@ -12,7 +12,7 @@ const GAP: f64 = 8.0;
 
 pub fn draw(drawing: &mut Drawing, bars: &[Bar], values: &Scale) {
     let names: Vec<_> = bars.iter().map(|bar| bar.name(28)).collect();
-    let numbers: Vec<_> = bars.iter().map(|bar| label::value(bar.point.value)).collect();
+    let numbers: Vec<_> = bars.iter().map(|bar| label::of(bar.point)).collect();
     let left = width_of(&names) + GAP;
     let length = WIDTH - left - width_of(&numbers) - 2.0 * GAP;
     let x = |number| left + values.fraction(number) * length;

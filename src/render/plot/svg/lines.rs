@@ -28,7 +28,7 @@ pub fn draw(drawing: &mut Drawing, lines: &[Line], values: &Scale) {
     let frame = Frame {
         levels: figure::levels(lines, 5),
         values,
-        left: width_of(&label::ticks(&values.ticks)).max(28.0) + 8.0,
+        left: width_of(&label::value_ticks(values)).max(28.0) + 8.0,
         right: WIDTH - KEY - width_of(&names),
         top,
         bottom: top + LEAST_HEIGHT.max(LEADING * (lines.len() as f64 - 1.0)),
@@ -56,7 +56,7 @@ impl Frame<'_> {
 
     fn axes(&self, drawing: &mut Drawing) {
         let mut grid = String::new();
-        for (&tick, text) in self.values.ticks.iter().zip(label::ticks(&self.values.ticks)) {
+        for (&tick, text) in self.values.ticks.iter().zip(label::value_ticks(self.values)) {
             grid += &through([(self.left, self.y(tick)), (self.right, self.y(tick))]);
             drawing.text("quiet end", (self.left - 8.0, self.y(tick)), &text);
         }

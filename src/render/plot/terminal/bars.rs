@@ -10,7 +10,7 @@ use crate::render::style::Style;
 
 pub fn draw(bars: &[Bar], values: &Scale, style: Style) -> Vec<String> {
     let names: Vec<_> = bars.iter().map(|bar| bar.name(style.width() * 2 / 5)).collect();
-    let numbers: Vec<_> = bars.iter().map(|bar| label::value(bar.point.value)).collect();
+    let numbers: Vec<_> = bars.iter().map(|bar| label::of(bar.point)).collect();
     let (name_width, number_width) = (widest(&names), widest(&numbers));
     let columns = style.width().saturating_sub(name_width + number_width + 3);
 

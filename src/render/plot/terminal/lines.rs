@@ -21,7 +21,7 @@ pub fn draw(lines: &[Line], values: &Scale, style: Style) -> Vec<String> {
     let letter = |line| if end(line).0 < 1.0 { alphabet.next() } else { None };
     let letters: Vec<_> = lines.iter().map(letter).collect();
 
-    let ticks = label::ticks(&values.ticks);
+    let ticks = label::value_ticks(values);
     let margin = widest(&ticks).min(style.width() / 3);
     let room = style.width() - margin - 3;
     let names = names(lines, &letters, (room * 2 / 5).min(room - FEWEST_COLUMNS));
@@ -78,7 +78,7 @@ fn trace(canvas: &mut Canvas, line: &Line, spot: impl Fn(f64, f64) -> Spot) {
 /// Each line's letter, name and, if they fit in `most` columns, last value.
 fn names(lines: &[Line], letters: &[Option<char>], most: usize) -> Vec<String> {
     const SHORTEST_NAME: usize = 10;
-    let numbers: Vec<_> = lines.iter().map(|line| label::value(line.end.value)).collect();
+    let numbers: Vec<_> = lines.iter().map(|line| label::of(line.end)).collect();
     let number_width = widest(&numbers) + 1;
     let has_numbers = most >= SHORTEST_NAME + number_width;
     let most = if has_numbers { most - number_width } else { most };

@@ -8,6 +8,9 @@ pub fn other_mark(mark: char) -> char {
 
 /// The decimal mark that the cell must have to be a number. `1,000` and `7` show none.
 pub fn mark_shown(cell: &str) -> Option<char> {
+    if !cell.contains(['.', ',']) {
+        return None;
+    }
     match (read_number(cell, '.'), read_number(cell, ',')) {
         (Some(_), None) => Some('.'),
         (None, Some(_)) => Some(','),
@@ -17,11 +20,18 @@ pub fn mark_shown(cell: &str) -> Option<char> {
 
 /// What the cell is with a decimal point and with a decimal comma, if those are two numbers.
 pub fn two_readings(cell: &str) -> Option<(f64, f64)> {
+    if !cell.contains(['.', ',']) {
+        return None;
+    }
     let (with_point, with_comma) = (read_number(cell, '.')?, read_number(cell, ',')?);
     (with_point != with_comma).then_some((with_point, with_comma))
 }
 
 pub fn read_number(cell: &str, decimal: char) -> Option<f64> {
+    // Most cells need none of what follows.
+    if cell.bytes().all(|it| it.is_ascii_digit() || it == b'.' && decimal == '.') {
+        return number::parse(cell);
+    }
     let bare = |text: &'_ str| {
         text.trim_matches(|it: char| it.is_whitespace() || "$€£¥".contains(it)).to_owned()
     };

@@ -1,0 +1,232 @@
+//! Which bytes of a sheet's text are which cell, so that a span can be cited as `Monsters!E43`.
+//!
+//! A tab of a workbook has no text of its own. Its text is that of its cells, one after another.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::{Range, RangeInclusive};
+
+use super::{FileId, Span};
+
+#[derive(Debug, Default)]
+pub struct Cells {
+    /// `None` for a CSV file.
+    pub tab: Option<String>,
+    /// `None` for a workbook.
+    pub delimiter: Option<char>,
+    /// The headers of the tables that have been read from it.
+    pub headers: Vec<Header>,
+    /// Row by row. A workbook's empty cells are left out, and so are a CSV file's empty rows.
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    pub row: u32,
+    pub columns: RangeInclusive<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    at: Address,
+    start: u32,
+    end: u32,
+    kind: CellKind,
+}
+
+/// Both count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Address {
+    pub row: u32,
+    pub column: u32,
+}
+
+/// All that a CSV file holds is text. The other kinds are a workbook's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellKind {
+    Text,
+    /// Text that starts with a CSV file's quote.
+    Quoted,
+    #[cfg(feature = "workbooks")]
+    Number,
+    #[cfg(feature = "workbooks")]
+    Date,
+    /// A formula that was saved without its result.
+    #[cfg(feature = "workbooks")]
+    Uncomputed,
+}
+
+impl CellKind {
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Quoted)
+    }
+
+    /// Why a cell of this kind can give no value, and what to do about it.
+    pub fn fault(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            #[cfg(feature = "workbooks")]
+            Self::Date => Some((
+                "this cell holds a date or a time",
+                "a spreadsheet turns `3-4` or `1.5` into a date by itself; format the cell as a number, and type it anew",
+            )),
+            #[cfg(feature = "workbooks")]
+            Self::Uncomputed => Some((
+                "this formula was saved without its result",
+                "open the workbook in a spreadsheet program, and save it again",
+            )),
+            _ => None,
+        }
+    }
+}
+
+impl Cells {
+    /// Cells are added row by row.
+    pub fn push(&mut self, at: Address, bytes: Range<usize>, kind: CellKind) {
+        self.slots.push(Slot { at, start: bytes.start as u32, end: bytes.end as u32, kind });
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.slots.truncate(length);
+    }
+}
+
+/// A text with its cells.
+#[derive(Clone, Copy)]
+pub struct Sheet<'a> {
+    pub file: FileId,
+    pub text: &'a str,
+    pub cells: &'a Cells,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub number: u32,
+    sheet: Sheet<'a>,
+    slots: &'a [Slot],
+}
+
+#[derive(Clone)]
+pub struct Cell<'a> {
+    /// Trimmed, and without a CSV file's quotes.
+    pub text: Cow<'a, str>,
+    pub span: Span,
+    pub at: Address,
+    pub kind: CellKind,
+}
+
+impl<'a> Sheet<'a> {
+    /// Those that hold anything.
+    pub fn rows(self) -> impl Iterator<Item = Row<'a>> + Clone {
+        let rows = self.cells.slots.chunk_by(|a, b| a.at.row == b.at.row);
+        rows.map(move |slots| Row { number: slots[0].at.row, sheet: self, slots })
+    }
+
+    pub fn row(self, number: u32) -> Row<'a> {
+        let slots = &self.cells.slots;
+        let slots = &slots[slots.partition_point(|slot| slot.at.row < number)..];
+        let length = slots.partition_point(|slot| slot.at.row == number);
+        Row { number, sheet: self, slots: &slots[..length] }
+    }
+
+    /// An empty cell has no text to point at, so its span spells its address past the text's end.
+    fn span_of_empty(self, Address { row, column }: Address) -> Span {
+        let start = self.text.len() + 1 + row as usize;
+        self.file.span(start..start + column as usize)
+    }
+
+    /// The cell in which `span` starts, unless the span stands for the whole file.
+    pub fn address_of(self, span: Span) -> Option<Address> {
+        let bytes = span.range();
+        if let Some(row) = bytes.start.checked_sub(self.text.len() + 1) {
+            return Some(Address { row: row as u32, column: bytes.len() as u32 });
+        }
+        let slots = &self.cells.slots;
+        let begun = slots.partition_point(|slot| slot.start as usize <= bytes.start);
+        slots[..begun].last().filter(|_| bytes.end > 0).map(|slot| slot.at)
+    }
+
+    /// `Monsters!E43`, or `E43` in a CSV file.
+    pub fn reference(self, at: Address) -> String {
+        match &self.cells.tab {
+            Some(tab) => format!("{tab}!{at}"),
+            None => at.to_string(),
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The cell in that column, which may be empty.
+    pub fn cell(self, column: u32) -> Cell<'a> {
+        let found = self.slots.binary_search_by_key(&column, |slot| slot.at.column).ok();
+        found.and_then(|place| self.read(&self.slots[place])).unwrap_or_else(|| {
+            let at = Address { row: self.number, column };
+            Cell { text: "".into(), span: self.sheet.span_of_empty(at), at, kind: CellKind::Text }
+        })
+    }
+
+    pub fn filled(self) -> impl Iterator<Item = Cell<'a>> + Clone {
+        self.slots.iter().filter_map(move |slot| self.read(slot))
+    }
+
+    /// The row without its cells in other columns.
+    pub fn within(self, columns: &RangeInclusive<u32>) -> Self {
+        let start = self.slots.partition_point(|slot| slot.at.column < *columns.start());
+        let end = self.slots.partition_point(|slot| slot.at.column <= *columns.end());
+        Self { slots: &self.slots[start..end], ..self }
+    }
+
+    /// How many columns it reaches over. In a CSV file, empty cells at its end count.
+    pub fn width(self) -> u32 {
+        self.slots.last().map_or(0, |slot| slot.at.column + 1)
+    }
+
+    fn read(self, slot: &Slot) -> Option<Cell<'a>> {
+        let bytes = slot.start as usize..slot.end as usize;
+        let typed = &self.sheet.text[bytes.clone()];
+        let text = if slot.kind == CellKind::Quoted { unquoted(typed) } else { typed.into() };
+        let span = self.sheet.file.span(bytes);
+        (!text.is_empty()).then_some(Cell { text, span, at: slot.at, kind: slot.kind })
+    }
+}
+
+/// Within the quotes, a quote is written twice. Text may follow the closing one.
+fn unquoted(typed: &str) -> Cow<'_, str> {
+    let inside = &typed[1..];
+    if let Some(plain) = inside.strip_suffix('"').filter(|plain| !plain.contains('"')) {
+        return plain.trim().into();
+    }
+    let (quoted, after) = inside.split_at(closing_quote(inside).unwrap_or(inside.len()));
+    let text = quoted.replace("\"\"", "\"") + after.get(1..).unwrap_or_default();
+    text.trim().to_owned().into()
+}
+
+/// Where the quoted cell ends that `inside` is the rest of.
+pub fn closing_quote(inside: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let quote = from + inside[from..].find('"')?;
+        if !inside[quote + 1..].starts_with('"') {
+            return Some(quote);
+        }
+        from = quote + 2;
+    }
+}
+
+/// `A` for column 0, and `AA` for column 26.
+pub fn column_letters(column: u32) -> String {
+    let letter = char::from(b'A' + (column % 26) as u8);
+    match column / 26 {
+        0 => letter.into(),
+        rest => format!("{}{letter}", column_letters(rest - 1)),
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}{}", column_letters(self.column), self.row + 1)
+    }
+}

@@ -1,0 +1,51 @@
+//! Faults in the rows of a spreadsheet.
+
+use super::chapter;
+
+/// A rule file that reads `monsters.csv`, with these further keys.
+#[cfg(test)]
+macro_rules! reading {
+    ($keys:literal) => {
+        concat!(
+            "Rules(version: 1,\n    sheets: [(file: \"monsters.csv\", ",
+            $keys,
+            ")],\n",
+            "    entities: {\"monster\": (template: true, stats: {\"attack\": 1})},\n)"
+        )
+    };
+}
+
+chapter! { SHEETS:
+    /// A sheet lacks a tab or a column, or has one heading twice. Or a sheet that is named with no
+    /// rule file needs one, and the message has the entry to start from.
+    SHEET = "sheet" {
+        beside: &[("monsters.csv", "Name,Attack\nRat,2")],
+        bad: reading!(r#"name: "Nmae""#),
+        good: reading!(r#"name: "Name""#),
+    }
+
+    /// A cell of a column that is used holds neither a number nor a formula: a stray word, a date,
+    /// a range, the spreadsheet's own error, or a formula that was saved without its result. Or it
+    /// is empty, and the parent has no value to keep. The other rows are still computed.
+    BAD_CELL = "bad-cell" {
+        file: "monsters.csv",
+        bad: "Name,Attack\nRat,2\nBat,3\nOgre,76 - 90",
+        good: "Name,Attack\nRat,2\nBat,3\nOgre,83",
+    }
+
+    /// A column is ignored, though its name is nearly one that the parent has. Without a parent, a
+    /// note lists the columns that are no stats.
+    UNUSED_COLUMN = "unused-column" {
+        beside: &[("monsters.csv", "Name,Atack\nRat,2")],
+        bad: reading!(r#"name: "Name", extends: "monster""#),
+        good: reading!(r#"name: "Name", extends: "monster", columns: {"Atack": "attack"}"#),
+    }
+
+    /// A row is left out. It is a warning for one that has numbers and no name, and a note for one
+    /// that is taken for the title of a section, or for descriptions.
+    SKIPPED_ROW = "skipped-row" {
+        file: "monsters.csv",
+        bad: "Name,Attack\nRat,2\nBat,3\n,9",
+        good: "Name,Attack\nRat,2\nBat,3\nOgre,9",
+    }
+}

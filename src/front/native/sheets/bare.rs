@@ -1,0 +1,238 @@
+//! A sheet with no rule file: the entries that one would have for it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::area::Area;
+use super::entry::{Location, Naming, RowKind, SheetEntry};
+use super::guess::{self, Guess};
+use super::open::Opened;
+use super::table::Placement;
+use crate::diagnostic::cells::{Cell, Header, Sheet};
+use crate::diagnostic::{Diagnostic, FileId, Name, Severity, Sources, Span, codes};
+use crate::front::FileReader;
+use crate::syntax::{Node, Value};
+
+/// A table that was found by its looks.
+struct Found<'a> {
+    sheet: Sheet<'a>,
+    guess: Guess<'a>,
+    /// It shares its tab with another.
+    needs_range: bool,
+}
+
+/// An entry for each table of the file that needs no more to be said of it.
+pub fn entries(
+    path: &Path,
+    opened: &mut Opened,
+    reader: &mut FileReader,
+) -> Vec<(SheetEntry, Placement)> {
+    let failures = reader.report.failures();
+    let files = opened.all_sheets(&location(path), reader);
+    let (found, mut left_out) = survey(&files, &reader.sources);
+    let mut entries = Vec::new();
+    for (_, tables) in &found.iter().chunk_by(|found| found.sheet.file) {
+        let tables: Vec<_> = tables.collect();
+        match why_not_enough(&tables) {
+            None => entries.push(tables[0].entry(path, &reader.sources)),
+            Some((span, why)) => {
+                let start =
+                    tables.iter().map(|it| spell(&it.keys(path, &reader.sources))).join(", ");
+                let help = format!(
+                    "in a rule file, start from `sheets: [{start}]`, or run `levelmod init --sheet {}`",
+                    path.display()
+                );
+                left_out.push(codes::SHEET.warning(span, why).help(help));
+            }
+        }
+    }
+    if entries.is_empty() && reader.report.failures() == failures {
+        left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+        left_out.extend(files.is_empty().then(|| empty_workbook(path, reader)));
+    }
+    reader.report.extend(left_out);
+    for (entry, Placement { file, header }) in &entries {
+        reader.sources[*file].cells.iter_mut().for_each(|cells| cells.headers.push(header.clone()));
+        reader.report.extend(skipped_descriptions(entry, *file, header, &reader.sources));
+    }
+    entries
+}
+
+/// The `sheets` of a starter rule file, which names the file at `path` as `written`.
+#[cfg(feature = "cli")]
+pub fn starter_entries(path: &Path, written: &Path, reader: &mut FileReader) -> Vec<Node> {
+    let files = Opened::default().all_sheets(&location(path), reader);
+    let (found, mut left_out) = survey(&files, &reader.sources);
+    let entry = |found: &Found| {
+        let mut keys = found.keys(written, &reader.sources);
+        if let Some(value) = found.heading_of_constants() {
+            keys.extend([("rows", "inputs".into()), ("value", value.into())]);
+        }
+        keys.into_iter().collect()
+    };
+    let entries: Vec<_> = found.iter().map(entry).collect();
+    if entries.is_empty() && reader.report.failures() == 0 {
+        left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+        left_out.extend(files.is_empty().then(|| empty_workbook(path, reader)));
+    }
+    reader.report.extend(left_out);
+    entries
+}
+
+fn location(path: &Path) -> Location {
+    let file = Name::new(path.to_string_lossy(), Span::NOWHERE);
+    Location {
+        file,
+        path: path.into(),
+        tab: None,
+        area: Area::ALL,
+        skip: 0,
+        blank: Vec::new(),
+        decimal: None,
+    }
+}
+
+/// The tables of these sheets, and what there is to say of the sheets that are left out.
+fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Vec<Diagnostic>) {
+    let (mut found, mut left_out, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
+    for sheet in files.iter().filter_map(|&file| sources.sheet(file)) {
+        let guesses = guess::tables(sheet);
+        if guesses.is_empty() {
+            let what = sheet
+                .cells
+                .tab
+                .as_ref()
+                .map_or("this file".into(), |tab| format!("the tab `{tab}`"));
+            let note = codes::SHEET
+                .note(sheet.file.start(), format_args!("{what} has no table of numbers"));
+            left_out.push(note.help(
+                "a table has a row of headings, and under it a row for each entity or level",
+            ));
+        }
+        let needs_range = guesses.len() > 1;
+        for guess in guesses {
+            let table = Found { sheet, guess, needs_range };
+            // A pivot table repeats the names of the table that it sums up.
+            if let Some(name) = table.guess.names.iter().find(|name| taken.contains(&name.text)) {
+                let message = format!(
+                    "this table is left out, as an earlier one has a row `{}` too",
+                    name.text
+                );
+                let entry = spell(&table.keys(sources[sheet.file].name.as_ref(), sources));
+                let help = format!(
+                    "to read it in place of that one, start a rule file from `sheets: [{entry}]`"
+                );
+                left_out.push(codes::SHEET.warning(name.span, message).help(help));
+                continue;
+            }
+            taken.extend(table.guess.names.iter().map(|name| name.text.clone()));
+            found.push(table);
+        }
+    }
+    (found, left_out)
+}
+
+fn why_not_enough(tables: &[&Found]) -> Option<(Span, String)> {
+    let first_heading = |table: &Found| table.guess.values[0].span;
+    match tables {
+        [_, second, ..] => Some((
+            first_heading(second),
+            format!("{} tables stand side by side here", tables.len()),
+        )),
+        [only]
+            if only.guess.name.is_none() && only.guess.level.is_none() && only.guess.rows > 1 =>
+        {
+            let why =
+                "nothing tells these rows apart: no column has names, and none is headed `level`";
+            Some((first_heading(only), why.into()))
+        }
+        _ => None,
+    }
+}
+
+impl Found<'_> {
+    /// What its rows are called if no column names them: the tab, or else the file.
+    fn fixed_name(&self, sources: &Sources) -> String {
+        let name = self.sheet.cells.tab.as_deref().unwrap_or(sources[self.sheet.file].stem());
+        if self.needs_range { format!("{name} {}", self.guess.values[0].text) } else { name.into() }
+    }
+
+    /// The heading of its values, if it is a list of constants.
+    #[cfg(feature = "cli")]
+    fn heading_of_constants(&self) -> Option<&str> {
+        let Guess { name: Some(_), level: None, values, .. } = &self.guess else { return None };
+        let [only] = &values[..] else { return None };
+        only.text.to_lowercase().starts_with("val").then_some(&only.text)
+    }
+
+    /// Its entry, as a rule file would write it.
+    fn keys(&self, path: &Path, sources: &Sources) -> Vec<(&'static str, Node)> {
+        let Guess { area, skip, name, level, values, rows, .. } = &self.guess;
+        let mut keys = vec![("file", Node::from(&*path.to_string_lossy().replace('\\', "/")))];
+        keys.extend(self.sheet.cells.tab.as_deref().map(|tab| ("tab", tab.into())));
+        keys.extend(self.needs_range.then(|| ("range", area.to_string().as_str().into())));
+        keys.extend((*skip > 0).then(|| ("skip", f64::from(*skip).into())));
+        keys.push(match name {
+            Some(heading) => ("name", (*heading.text).into()),
+            None => ("entity", self.fixed_name(sources).as_str().into()),
+        });
+        // With nothing else to tell the rows apart, the first column is the likeliest.
+        let level = level.as_ref().or(values.first().filter(|_| name.is_none() && *rows > 1));
+        keys.extend(level.map(|heading| ("level", (*heading.text).into())));
+        keys
+    }
+
+    fn entry(&self, path: &Path, sources: &Sources) -> (SheetEntry, Placement) {
+        let Guess { area, skip, name, level, values, .. } = &self.guess;
+        let heading = |cell: &Cell| Name::new(&*cell.text, cell.span);
+        let columns = if self.needs_range { area.columns.clone() } else { Area::ALL.columns };
+        let area = Area { rows: area.rows.clone(), columns: columns.clone() };
+        let header = Header { row: *area.rows.start(), columns };
+        let entry = SheetEntry {
+            location: Location { area, skip: *skip, ..location(path) },
+            rows: RowKind::Entities,
+            naming: match name {
+                Some(name) => Naming::Column(heading(name)),
+                None => Naming::Fixed(Name::new(self.fixed_name(sources), values[0].span)),
+            },
+            value: None,
+            level: level.as_ref().map(heading),
+            extends: None,
+            tags: Vec::new(),
+            columns: Vec::new(),
+            guessed: Some(spell(&self.keys(path, sources))),
+        };
+        (entry, Placement { file: self.sheet.file, header })
+    }
+}
+
+/// An entry in RON, on one line.
+fn spell(keys: &[(&str, Node)]) -> String {
+    let key = |(key, node): &(&str, Node)| match &node.value {
+        Value::Number(number) => format!("{key}: {number}"),
+        _ => format!("{key}: {:?}", node.as_text().unwrap_or_default()),
+    };
+    format!("({})", keys.iter().map(key).join(", "))
+}
+
+fn skipped_descriptions(
+    entry: &SheetEntry,
+    file: FileId,
+    header: &Header,
+    sources: &Sources,
+) -> Option<Diagnostic> {
+    let last = header.row + entry.location.skip;
+    let first =
+        sources.sheet(file)?.rows().find(|row| header.row < row.number && row.number <= last)?;
+    let message =
+        "rows without a number that stand right under the header are taken for descriptions";
+    Some(codes::SKIPPED_ROW.note(first.filled().next()?.span, message))
+}
+
+fn empty_workbook(path: &Path, reader: &mut FileReader) -> Diagnostic {
+    let error =
+        codes::SHEET.error(reader.placeholder(reader.name(path)), "this workbook has no cells");
+    error.help("a table has a row of headings, and under it a row for each entity or level")
+}

@@ -1,0 +1,82 @@
+//! A table's columns of values, and the names that their headings give.
+
+use std::cell::OnceCell;
+
+use indexmap::IndexSet;
+
+use super::decimal::{self, Decimal};
+use super::entry::SheetEntry;
+use super::table::{Table, is_same_text};
+use super::value;
+use crate::diagnostic::cells::{Cell, Row};
+use crate::diagnostic::{Diagnostic, Report, codes};
+use crate::ir::{Expr, ExprKind};
+
+pub struct Column<'a> {
+    pub heading: Cell<'a>,
+    pub name: String,
+    table: &'a Table<'a>,
+    decimal: OnceCell<Decimal>,
+}
+
+/// `Base HP` is `base_hp`.
+pub fn name_for(heading: &str) -> String {
+    let words = heading.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("_").to_lowercase()
+}
+
+/// Each column that has a heading, and is not one of `keys`.
+pub fn of<'a>(table: &'a Table, entry: &SheetEntry, keys: &[Option<u32>]) -> Vec<Column<'a>> {
+    let mut columns = Vec::new();
+    for heading in table.header.filled().filter(|cell| !keys.contains(&Some(cell.at.column))) {
+        let renamed =
+            entry.columns.iter().find(|(given, _)| is_same_text(&given.text, &heading.text));
+        let name = renamed.map_or_else(|| name_for(&heading.text), |(_, name)| name.clone());
+        columns.push(Column { heading, name, table, decimal: OnceCell::new() });
+    }
+    columns
+}
+
+/// Whether most of the cells are plain numbers.
+pub fn are_mostly_numbers<'a>(cells: impl Iterator<Item = Cell<'a>>) -> bool {
+    // What a workbook has not computed was surely meant as a number, and must not go unnoticed.
+    let is_number = |cell: &Cell| {
+        decimal::is_number(cell)
+            || cell.text == "=…"
+            || cell.text.starts_with('#') && cell.text.ends_with(['!', '?'])
+    };
+    cells.map(|cell| if is_number(&cell) { 1 } else { -1 }).sum::<i64>() > 0
+}
+
+impl<'a> Column<'a> {
+    pub fn number(&self) -> u32 {
+        self.heading.at.column
+    }
+
+    pub fn cell(&self, row: Row<'a>) -> Cell<'a> {
+        self.table.cell(row, self.number())
+    }
+
+    /// `None` for an empty cell. One with an error is reported, and gives a broken formula.
+    pub fn value(
+        &self,
+        row: Row<'a>,
+        names: &IndexSet<String>,
+        report: &mut Report,
+    ) -> Option<Expr> {
+        let cell = Some(self.cell(row)).filter(|cell| !cell.text.is_empty())?;
+        let cells = || self.table.filled(self.number());
+        let decimal = *self.decimal.get_or_init(|| Decimal::of(cells(), self.table, report));
+        let formula = report.take(value::formula(&cell, decimal, names));
+        Some(formula.unwrap_or(Expr { kind: ExprKind::Broken, span: cell.span }))
+    }
+
+    /// The error for a column that sets what `earlier` does.
+    pub fn clash(&self, earlier: &Self, name: &str) -> Diagnostic {
+        codes::DUPLICATE_NAME
+            .error(self.heading.span, format_args!("two columns give `{name}`"))
+            .label(earlier.heading.span, "the other")
+            .help("rename one; where tables stand side by side, pick one with `range`")
+            .once()
+    }
+}

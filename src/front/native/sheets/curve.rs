@@ -1,0 +1,107 @@
+//! Two columns as the points of a curve.
+
+use super::decimal::Decimal;
+use super::entry::CurveEntry;
+use super::open::Opened;
+use super::table::Table;
+use super::{split, value};
+use crate::diagnostic::cells::Cell;
+use crate::diagnostic::{Name, Report, Span, codes};
+use crate::front::FileReader;
+use crate::ir::{Curve, RuleSet};
+
+/// Fills in the curve, which the rule file has defined with no points.
+pub fn lower(
+    entry: &CurveEntry,
+    opened: &mut Opened,
+    rules: &mut RuleSet,
+    reader: &mut FileReader,
+) {
+    let others = std::mem::take(&mut reader.report);
+    let curve = read(entry, opened, reader);
+    for mut finding in std::mem::replace(&mut reader.report, others).finish() {
+        let is_of_sheet =
+            [&codes::SHEET, &codes::BAD_CELL, &codes::SKIPPED_ROW].contains(&finding.code);
+        if entry.is_csv && is_of_sheet {
+            finding.code = &codes::CSV;
+        }
+        // A file that cannot be read concerns every table in it.
+        reader.report.add(if *finding.code == codes::UNREADABLE {
+            finding
+        } else {
+            finding.about(&entry.name.text)
+        });
+    }
+    if let Some(defined) =
+        rules.curves.get_mut(&entry.name.text).filter(|it| it.span == entry.name.span)
+    {
+        defined.item = curve.map(Into::into);
+    }
+}
+
+fn read(entry: &CurveEntry, opened: &mut Opened, reader: &mut FileReader) -> Option<Curve> {
+    let placement = opened.place(&entry.location, &entry.headings, reader)?;
+    let table = Table::new(&placement, &entry.location, &reader.sources);
+    let points = points(&table, &entry.headings, &mut reader.report)?;
+    reader.report.take(Curve::new(entry.name.clone(), entry.modes, points))
+}
+
+fn points(
+    table: &Table,
+    headings: &[Name; 2],
+    report: &mut Report,
+) -> Option<Vec<(f64, f64, Span)>> {
+    let [x, y] = headings.each_ref().map(|heading| table.column(heading, report));
+    let (x, y) = (x?, y?);
+    let pairs = pairs(table, [x, y], headings, report);
+    if report.failures() == 0 {
+        report.extend(split::warnings(
+            table,
+            &split::Read { last: x.max(y), rising: Some(x), steady: Some(y) },
+        ));
+    }
+    let decimal = Decimal::of(pairs.as_flattened().iter().cloned(), table, report);
+    let mut points = Vec::new();
+    for [x, y] in &pairs {
+        let Some(at) = report.take(value::number(x, decimal)) else { continue };
+        let Some(value) = report.take(value::number(y, decimal)) else { continue };
+        points.push((at, value, y.span));
+    }
+    (report.failures() == 0).then_some(points)
+}
+
+/// The two cells of each row that has both.
+fn pairs<'t>(
+    table: &Table<'t>,
+    columns: [u32; 2],
+    [x_heading, y_heading]: &[Name; 2],
+    report: &mut Report,
+) -> Vec<[Cell<'t>; 2]> {
+    let mut pairs = Vec::new();
+    for &row in &table.rows {
+        if let Some(error) = table.overflow(row) {
+            report.add(error);
+            continue;
+        }
+        let [x, y] = columns.map(|column| table.cell(row, column));
+        match (x.text.is_empty(), y.text.is_empty()) {
+            (false, false) => pairs.push([x, y]),
+            (false, true) => {
+                let message =
+                    format!("this row has no `{y_heading}`, so it is no point of the curve");
+                report.add(
+                    codes::SKIPPED_ROW
+                        .warning(x.span, message)
+                        .help("fill it in, or delete the row"),
+                );
+            }
+            (true, false) => {
+                let error =
+                    codes::BAD_CELL.error(y.span, format_args!("this row has no `{x_heading}`"));
+                report.add(error.help("fill it in; if the row is a total, delete it"));
+            }
+            (true, true) => {}
+        }
+    }
+    pairs
+}

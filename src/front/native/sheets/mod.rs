@@ -1,0 +1,94 @@
+//! Rows of a spreadsheet as entities, effects, inputs or the points of a curve.
+//!
+//! Sheets are lowered after all rule files, since what a column means depends on the row's parent.
+
+mod area;
+mod bare;
+mod columns;
+mod curve;
+mod decimal;
+mod digits;
+mod entity;
+mod entry;
+mod guess;
+mod lowering;
+mod open;
+mod parent;
+mod rows;
+mod split;
+mod table;
+mod value;
+
+use std::path::PathBuf;
+
+#[cfg(feature = "cli")]
+pub use bare::starter_entries;
+pub use entry::{CurveEntry, RowKind, SheetEntry};
+use open::Opened;
+pub use open::is_workbook;
+use table::Table;
+
+use crate::diagnostic::{FileId, Name};
+use crate::front::FileReader;
+use crate::ir::RuleSet;
+
+/// What is to be read from sheets.
+#[derive(Default)]
+pub struct Sheets {
+    pub entries: Vec<SheetEntry>,
+    pub curves: Vec<CurveEntry>,
+    /// Those that were named with no rule file, each with its text if that has been read.
+    pub bare: Vec<(PathBuf, Option<FileId>)>,
+    /// An entry had an error, so some names are missing.
+    pub is_incomplete: bool,
+}
+
+impl Sheets {
+    pub fn lower(mut self, rules: &mut RuleSet, reader: &mut FileReader) {
+        let mut opened = Opened::default();
+        for (path, file) in &self.bare {
+            opened.adopt(path, *file, reader);
+        }
+        for entry in &self.curves {
+            curve::lower(entry, &mut opened, rules, reader);
+        }
+
+        let mut placed = Vec::new();
+        for entry in self.entries {
+            match opened.place(&entry.location, &entry.headings(), reader) {
+                Some(placement) => {
+                    pass_on_allowed(entry.location.file.span.file, placement.file, rules);
+                    placed.push((entry, placement));
+                }
+                None => self.is_incomplete = true,
+            }
+        }
+        for (path, _) in &self.bare {
+            if !opened.is_used(path, reader) {
+                placed.extend(bare::entries(path, &mut opened, reader));
+            }
+        }
+
+        let FileReader { sources, report, .. } = reader;
+        let tables =
+            placed.iter().map(|(entry, it)| (entry, Table::new(it, &entry.location, sources)));
+        let is_whole = lowering::lower(&Vec::from_iter(tables), rules, report);
+        if self.is_incomplete || !is_whole {
+            excuse_missing_names(rules);
+        }
+    }
+}
+
+/// What a rule file allows holds for its sheets too.
+fn pass_on_allowed(rule_file: FileId, sheet: FileId, rules: &mut RuleSet) {
+    let own = rules.allowed.iter().filter(|code| code.span.file == rule_file);
+    let passed_on: Vec<_> = own.map(|code| Name::new(&code.text, sheet.start())).collect();
+    rules.allowed.extend(passed_on);
+}
+
+/// Whatever names a row of a sheet that could not be read is not at fault itself.
+fn excuse_missing_names(rules: &mut RuleSet) {
+    rules.entities.values_mut().for_each(|entity| entity.item.is_partial = true);
+    rules.effects.values_mut().for_each(|effect| effect.item.is_partial = true);
+    rules.expectations.clear();
+}

@@ -1,0 +1,163 @@
+//! Opens each file and each tab once, however many tables are read from it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::entry::Location;
+use super::table::{self, Placement};
+use crate::base::words;
+use crate::diagnostic::cells::{Cells, Sheet};
+use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes};
+use crate::files;
+use crate::front::{FileReader, Tabs};
+use crate::syntax::csv;
+
+pub fn is_workbook(path: &Path) -> bool {
+    matches!(&*files::extension(path), "xlsx" | "xlsm" | "xls" | "ods")
+}
+
+#[derive(Default)]
+pub struct Opened {
+    /// By identity. One that could not be read, which has been reported, is `None`.
+    files: HashMap<PathBuf, Option<File>>,
+    /// The texts that loading has read already.
+    adopted: HashMap<PathBuf, FileId>,
+}
+
+enum File {
+    Text(FileId),
+    Workbook(Box<Tabs>),
+}
+
+impl Opened {
+    pub fn adopt(&mut self, path: &Path, file: Option<FileId>, reader: &FileReader) {
+        self.adopted.extend(file.map(|file| (reader.identity(path), file)));
+    }
+
+    pub fn is_used(&self, path: &Path, reader: &FileReader) -> bool {
+        self.files.contains_key(&reader.identity(path))
+    }
+
+    /// Finds the table that has these headings.
+    pub fn place(
+        &mut self,
+        location: &Location,
+        headings: &[Name],
+        reader: &mut FileReader,
+    ) -> Option<Placement> {
+        let file = match self.open(&location.path, location.file.span, reader)? {
+            File::Text(_) if let Some(tab) = &location.tab => {
+                let error = codes::SHEET.error(tab.span, "a CSV file has no tabs");
+                return reader.report.fail(error.help("remove `tab`"));
+            }
+            &mut File::Text(file) => split_into_cells(file, location, headings, reader)?,
+            File::Workbook(tabs) => choose_tab(tabs, location, reader)?,
+        };
+        let found = table::find(reader.sources.sheet(file)?, location, headings);
+        let placement = reader.report.take(found)?;
+        reader.sources[file].cells.as_mut()?.headers.push(placement.header.clone());
+        Some(placement)
+    }
+
+    /// The file's one sheet, or each tab of it that has cells.
+    pub fn all_sheets(&mut self, location: &Location, reader: &mut FileReader) -> Vec<FileId> {
+        match self.open(&location.path, location.file.span, reader) {
+            Some(&mut File::Text(file)) => {
+                Vec::from_iter(split_into_cells(file, location, &[], reader))
+            }
+            Some(File::Workbook(tabs)) => filled_tabs(tabs, reader),
+            None => Vec::new(),
+        }
+    }
+
+    fn open(&mut self, path: &Path, asked_at: Span, reader: &mut FileReader) -> Option<&mut File> {
+        let identity = reader.identity(path);
+        let adopted = self.adopted.get(&identity).copied();
+        let read = || {
+            reader.required_entry(path, asked_at)?;
+            if is_workbook(path) {
+                return Some(File::Workbook(Tabs::open(path, asked_at, reader)?.into()));
+            }
+            reader.read(path, asked_at).map(File::Text)
+        };
+        self.files.entry(identity).or_insert_with(|| adopted.map(File::Text).or_else(read)).as_mut()
+    }
+}
+
+fn choose_tab(tabs: &mut Tabs, location: &Location, reader: &mut FileReader) -> Option<FileId> {
+    let Some(Name { text, span }) = &location.tab else {
+        let filled = filled_tabs(tabs, reader);
+        if let [only] = filled[..] {
+            return Some(only);
+        }
+        let message =
+            format!("`{}` has {} with cells", location.file, words::count(filled.len(), "tab"));
+        let help = format!("name one with `tab`: {}", words::list(tabs.names()));
+        return reader.report.fail(codes::SHEET.error(location.file.span, message).help(help));
+    };
+    let is_like = |name: &str| name.trim().to_lowercase() == text.trim().to_lowercase();
+    let place =
+        tabs.names().position(|name| name == text).or_else(|| tabs.names().position(is_like));
+    match place {
+        Some(place) => tabs.read(place, reader),
+        None => {
+            let error =
+                codes::SHEET.error(*span, format_args!("`{}` has no tab `{text}`", location.file));
+            reader.report.fail(error.help(words::suggest(text, tabs.names())))
+        }
+    }
+}
+
+fn filled_tabs(tabs: &mut Tabs, reader: &mut FileReader) -> Vec<FileId> {
+    let mut filled = Vec::new();
+    for place in 0..tabs.names().count() {
+        filled
+            .extend(tabs.read(place, reader).filter(|&file| !reader.sources[file].text.is_empty()));
+    }
+    filled
+}
+
+/// Gives a CSV file its cells, unless an earlier table has.
+fn split_into_cells(
+    file: FileId,
+    location: &Location,
+    headings: &[Name],
+    reader: &mut FileReader,
+) -> Option<FileId> {
+    if reader.sources[file].cells.is_none() {
+        let cells = by_best_delimiter(&reader.sources[file].text, file, location, headings);
+        reader.sources[file].cells = Some(reader.report.take(cells)?);
+    }
+    Some(file)
+}
+
+/// The first delimiter that gives a header with all of `headings`, or else the one that splits the
+/// most rows. Of two that split as many, the comma loses, since it also stands in numbers.
+fn by_best_delimiter(
+    text: &str,
+    file: FileId,
+    location: &Location,
+    headings: &[Name],
+) -> Result<Cells, Box<Diagnostic>> {
+    let mut best: Option<(usize, Cells)> = None;
+    let mut fault = None;
+    for delimiter in csv::DELIMITERS.into_iter().filter(|&it| it == ',' || text.contains(it)) {
+        let cells = match csv::parse(text, file, delimiter) {
+            Ok(cells) => cells,
+            Err(error) => {
+                fault.get_or_insert(error);
+                continue;
+            }
+        };
+        let sheet = Sheet { file, text, cells: &cells };
+        let is_empty = sheet.rows().next().is_none();
+        if is_empty || !headings.is_empty() && table::find(sheet, location, headings).is_ok() {
+            return Ok(cells);
+        }
+        let split_rows = sheet.rows().filter(|row| row.filled().nth(1).is_some()).count();
+        if best.as_ref().is_none_or(|&(most, _)| split_rows >= most.max(1)) {
+            best = Some((split_rows, cells));
+        }
+    }
+    fault.map_or_else(|| Ok(best.map(|(_, cells)| cells).unwrap_or_default()), Err)
+}

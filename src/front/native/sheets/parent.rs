@@ -1,0 +1,133 @@
+//! What a row can set in its parent: the base of a stat, or an input that formulas read.
+
+use std::collections::HashSet;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::columns::name_for;
+use crate::base::limits;
+use crate::diagnostic::Name;
+use crate::ir::{Builtin, Callee, EntityDef, Expr, ExprKind, Named, RuleSet};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Target {
+    Stat(String),
+    Input {
+        name: String,
+        /// Whether an empty cell leaves it with no value.
+        is_required: bool,
+    },
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        let (Self::Stat(name) | Self::Input { name, .. }) = self;
+        name
+    }
+}
+
+/// Each target by its own name, and by the one that a heading would give it.
+#[derive(Default)]
+pub struct Targets(IndexMap<String, Target>);
+
+impl Targets {
+    /// `None` if the parent or an ancestor of it is unknown.
+    pub fn of_entity(parent: &str, rules: &RuleSet) -> Option<Self> {
+        let ancestors = entity_ancestors(parent, rules)?;
+        let stats =
+            ancestors.iter().flat_map(|it| it.stats.keys()).map(|it| Target::Stat(it.clone()));
+        let declared: IndexSet<_> =
+            ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
+        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules);
+        let input = |name: &str| {
+            let is_required = !declared.contains(name) && !rules.inputs.contains_key(name);
+            Target::Input { name: name.into(), is_required }
+        };
+        Some(Self::new(stats.chain(declared.iter().copied().chain(read).map(input))))
+    }
+
+    /// `elsewhere` are the names that entities have, which an effect's formulas can read too.
+    pub fn of_effect(parent: &str, rules: &RuleSet, elsewhere: &HashSet<String>) -> Option<Self> {
+        let ancestors = ancestors(parent, &rules.effects, |it| it.extends.as_ref())?;
+        let declared: IndexSet<_> =
+            ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
+        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules);
+        let input = |name: &str| {
+            let has_value = declared.contains(name)
+                || rules.inputs.contains_key(name)
+                || elsewhere.contains(name);
+            Target::Input { name: name.into(), is_required: !has_value }
+        };
+        Some(Self::new(declared.iter().copied().chain(read).map(input)))
+    }
+
+    /// Of two targets with one name, the first counts.
+    fn new(targets: impl Iterator<Item = Target>) -> Self {
+        let (mut by_name, mut by_heading) = (IndexMap::new(), IndexMap::new());
+        for target in targets {
+            // A formula writes the stat `max-hp` as `max_hp`, which is no input.
+            let is_respelt = matches!(target, Target::Input { is_required: true, .. })
+                && matches!(by_heading.get(&name_for(target.name())), Some(Target::Stat(_)));
+            if !is_respelt {
+                by_heading.entry(name_for(target.name())).or_insert_with(|| target.clone());
+                by_name.entry(target.name().to_owned()).or_insert(target);
+            }
+        }
+        by_heading.extend(by_name);
+        Self(by_heading)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Target> {
+        self.0.get(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Target)> {
+        self.0.iter().map(|(name, target)| (name.as_str(), target))
+    }
+}
+
+/// The entity, then its parent, and so on.
+pub fn entity_ancestors<'r>(name: &str, rules: &'r RuleSet) -> Option<Vec<&'r EntityDef>> {
+    ancestors(name, &rules.entities, |it| it.extends.as_ref())
+}
+
+/// `None` if the chain breaks or has no end, which is reported with those of rule files.
+pub fn ancestors<'r, T>(
+    name: &str,
+    named: &'r Named<T>,
+    extends: fn(&T) -> Option<&Name>,
+) -> Option<Vec<&'r T>> {
+    let mut ancestors = vec![&named.get(name)?.item];
+    while let Some(parent) = extends(ancestors[ancestors.len() - 1]) {
+        ancestors.push(&named.get(&parent.text).filter(|_| ancestors.len() <= limits::CHAIN)?.item);
+    }
+    Some(ancestors)
+}
+
+/// The names in `formulas`, and in the functions and the files' inputs that those lead to.
+fn names_read<'r>(
+    formulas: impl Iterator<Item = &'r Expr>,
+    rules: &'r RuleSet,
+) -> IndexSet<&'r str> {
+    let no_parameters: &[String] = &[];
+    let mut waiting: Vec<_> = formulas.map(|formula| (formula, no_parameters)).collect();
+    let (mut names, mut functions) = (IndexSet::new(), HashSet::new());
+    while let Some((formula, parameters)) = waiting.pop() {
+        let mut operands = formula.operands();
+        match &formula.kind {
+            ExprKind::Name(name) if parameters.iter().any(|it| **it == **name) => {}
+            ExprKind::Name(name) if names.insert(&**name) => {
+                waiting.extend(rules.inputs.get(&**name).map(|input| (&input.item, no_parameters)));
+            }
+            ExprKind::Call(Callee::Named(name), _) if functions.insert(name) => {
+                let function = rules.functions.get(&**name).and_then(|it| it.item.as_ref());
+                waiting.extend(function.map(|it| (&it.formula, &it.parameters[..])));
+            }
+            // Its first two arguments are another entity's names.
+            ExprKind::Call(Callee::Builtin(Builtin::Of), _) => operands = &operands[2..],
+            _ => {}
+        }
+        waiting.extend(operands.iter().map(|operand| (operand, parameters)));
+    }
+    names
+}

@@ -1,0 +1,313 @@
+//! Gathers a table's rows by name, and passes over those that are no data.
+
+use indexmap::IndexMap;
+
+use super::columns::{self, Column};
+use super::decimal::{self, Decimal};
+use super::entry::{Naming, RowKind, SheetEntry, split_pattern};
+use super::table::Table;
+use super::value;
+use crate::base::number::{self, Shortest};
+use crate::base::{limits, words};
+use crate::diagnostic::cells::{Cell, Row};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
+
+/// A table, and what its entry makes of each column.
+pub struct Layout<'a> {
+    pub entry: &'a SheetEntry,
+    pub table: &'a Table<'a>,
+    pub name: Option<u32>,
+    pub level: Option<u32>,
+    pub value: Option<u32>,
+    /// All the others.
+    pub columns: Vec<Column<'a>>,
+    extends: Option<Pattern<'a>>,
+    tags: Vec<Pattern<'a>>,
+}
+
+/// Text in which cells stand: each run of plain text, and the column after it.
+struct Pattern<'a> {
+    parts: Vec<(&'a str, Option<u32>)>,
+    span: Span,
+}
+
+/// The rows of one entity, effect or input.
+pub struct Group<'a> {
+    pub name: Name,
+    pub parent: Option<Name>,
+    pub tags: Vec<String>,
+    /// By rising level. Without a column of levels there is one row, at level 1.
+    pub rows: Vec<(f64, Row<'a>)>,
+    pub is_broken: bool,
+}
+
+impl<'a> Layout<'a> {
+    /// `None` if a heading stands twice, which has been reported.
+    pub fn new(entry: &'a SheetEntry, table: &'a Table, report: &mut Report) -> Option<Self> {
+        let failures = report.failures();
+        let mut column = |heading: &Name| table.column(heading, report);
+        let name = if let Naming::Column(heading) = &entry.naming { column(heading) } else { None };
+        let (level, value) = (
+            entry.level.as_ref().and_then(&mut column),
+            entry.value.as_ref().and_then(&mut column),
+        );
+        let mut pattern = |Name { text, span }: &'a Name| {
+            let part = |(text, heading): (_, Option<&str>)| {
+                (text, heading.and_then(|it| column(&Name::new(it, *span))))
+            };
+            Pattern { parts: split_pattern(text).map(part).collect(), span: *span }
+        };
+        let (extends, tags) =
+            (entry.extends.as_ref().map(&mut pattern), entry.tags.iter().map(pattern).collect());
+        let columns = columns::of(table, entry, &[name, level]);
+        (report.failures() == failures).then_some(Self {
+            entry,
+            table,
+            name,
+            level,
+            value,
+            columns,
+            extends,
+            tags,
+        })
+    }
+
+    /// Whether `extends` or `tags` reads the column.
+    pub fn is_in_pattern(&self, column: u32) -> bool {
+        let mut parts = self.extends.iter().chain(&self.tags).flat_map(|pattern| &pattern.parts);
+        parts.any(|&(_, read)| read == Some(column))
+    }
+
+    /// `needs_no_cell` says whether a row under that parent may be a name and nothing else.
+    pub fn groups(
+        &self,
+        needs_no_cell: &dyn Fn(&str) -> bool,
+        report: &mut Report,
+    ) -> Vec<Group<'a>> {
+        let levels = self.level.into_iter().flat_map(|column| self.table.filled(column));
+        let decimal = Decimal::of(levels, self.table, report);
+        let titles = self.titles(needs_no_cell, report);
+        let mut groups: IndexMap<String, Group> = IndexMap::new();
+        for &row in self.table.rows.iter().filter(|row| titles.binary_search(&row.number).is_err())
+        {
+            let Some(name) = self.name_of(row, report) else { continue };
+            if self.level.is_none()
+                && let Some(first) = groups.get(&name.text)
+            {
+                report.add(self.repeated(&name, first, row));
+                continue;
+            }
+            let group = groups.entry(name.text.clone()).or_insert_with(|| Group {
+                name,
+                parent: None,
+                tags: Vec::new(),
+                rows: Vec::new(),
+                is_broken: false,
+            });
+            for error in self.add_row(group, row, decimal) {
+                group.is_broken = true;
+                report.add(error.about(&group.name.text));
+            }
+        }
+        for group in groups.values_mut() {
+            for error in self.finish(group) {
+                group.is_broken = true;
+                report.add(error.about(&group.name.text));
+            }
+        }
+        groups.into_values().collect()
+    }
+
+    /// The cells of the row that stand in the table's columns and hold anything.
+    fn data(&self, row: Row<'a>) -> impl Iterator<Item = Cell<'a>> {
+        let columns = self.columns.iter().map(Column::number).chain(self.level);
+        columns.map(move |column| self.table.cell(row, column)).filter(|cell| !cell.text.is_empty())
+    }
+
+    /// The numbers of the rows that hold only the title of a section.
+    fn titles(&self, needs_no_cell: &dyn Fn(&str) -> bool, report: &mut Report) -> Vec<u32> {
+        let Some(column) = self.name.filter(|_| !self.columns.is_empty()) else {
+            return Vec::new();
+        };
+        let (mut lone, mut above) =
+            (Vec::new(), self.table.header.number.saturating_add(self.table.location.skip));
+        for &row in &self.table.rows {
+            let name = self.table.cell(row, column);
+            if row.filled().nth(1).is_none() && !name.text.is_empty() {
+                let is_set_off = row.number > above + 1
+                    || !name.text.starts_with(char::is_alphanumeric)
+                    || name.text.ends_with(':');
+                lone.push((row, name, is_set_off));
+            }
+            above = row.number;
+        }
+        // The first title follows the header closely, however the others are set off.
+        let first_is_title = lone.iter().any(|(.., is_set_off)| *is_set_off);
+        let mut titles = Vec::new();
+        for (row, name, is_set_off) in lone {
+            let parent = self.extends.as_ref().and_then(|it| it.fill(self.table, row).ok());
+            let may_be_data =
+                self.level.is_none() && parent.is_some_and(|it| needs_no_cell(&it.text));
+            if may_be_data
+                && !is_set_off
+                && !(first_is_title && row.number == self.table.rows[0].number)
+            {
+                continue;
+            }
+            titles.push(row.number);
+            let message = format!(
+                "`{}` is taken for the title of a section, as its row has nothing else",
+                words::shorten(&name.text, 40)
+            );
+            let note = codes::SKIPPED_ROW
+                .note(name.span, message)
+                .help("if it is no title, fill in its row");
+            report.add(note.caused_by(format_args!("titles in {:?}", name.span.file)));
+        }
+        titles
+    }
+
+    /// `None` for a row that is no data.
+    fn name_of(&self, row: Row<'a>, report: &mut Report) -> Option<Name> {
+        let has_numbers = || self.data(row).any(|cell| decimal::is_number(&cell));
+        let column = match (&self.entry.naming, self.name) {
+            (Naming::Fixed(name), _) => {
+                let is_data = has_numbers() || self.data(row).nth(1).is_some();
+                return is_data.then(|| name.clone());
+            }
+            (_, column) => column?,
+        };
+        let cell = self.table.cell(row, column);
+        if cell.text.is_empty() {
+            if has_numbers() {
+                let warning = codes::SKIPPED_ROW
+                    .warning(cell.span, "this row has no name, so it is left out");
+                report
+                    .add(warning.help("name it; if it is a total or a draft, allow `skipped-row`"));
+            }
+            return None;
+        }
+        if let Some((message, help)) = cell.kind.fault() {
+            return report.fail(codes::BAD_CELL.error(cell.span, message).help(help));
+        }
+        // A long table may repeat its header.
+        if cell.text == self.table.header.cell(column).text && !has_numbers() {
+            return None;
+        }
+        let is_input = self.entry.rows == RowKind::Inputs;
+        Some(Name::new(
+            if is_input { columns::name_for(&cell.text) } else { cell.text.into() },
+            cell.span,
+        ))
+    }
+
+    fn add_row(&self, group: &mut Group<'a>, row: Row<'a>, decimal: Decimal) -> Vec<Diagnostic> {
+        let mut errors = Vec::from_iter(self.table.overflow(row));
+        match self.level.map_or(Ok(1.0), |column| level_in(&self.table.cell(row, column), decimal))
+        {
+            Ok(level) => group.rows.push((level, row)),
+            Err(error) => errors.push(*error),
+        }
+        match (self.extends.as_ref().and_then(|it| it.fill(self.table, row).ok()), &group.parent) {
+            (Some(parent), Some(first)) if parent.text != first.text => {
+                let message = format!(
+                    "`{}` extends `{first}` in one row, and `{parent}` in another",
+                    group.name
+                );
+                let error =
+                    codes::BAD_CELL.error(parent.span, message).label(first.span, "the other");
+                errors.push(error.help("give all its rows one parent"));
+            }
+            (parent, None) => group.parent = parent,
+            _ => {}
+        }
+        for tag in self.tags.iter().filter_map(|tag| tag.fill(self.table, row).ok()) {
+            if !group.tags.contains(&tag.text) {
+                group.tags.push(tag.text);
+            }
+        }
+        errors
+    }
+
+    /// Puts the group's rows in order, with one for each level.
+    fn finish(&self, group: &mut Group<'a>) -> Vec<Diagnostic> {
+        let mut errors = Vec::new();
+        group.rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for [(level, first), (_, second)] in group.rows.array_windows().filter(|[a, b]| a.0 == b.0)
+        {
+            let [first, second] = [first, second].map(|row| row.cell(self.level.unwrap_or(0)).span);
+            let message = format!("`{}` has two rows for level {}", group.name, Shortest(*level));
+            let error = codes::DUPLICATE_NAME.error(second, message).label(first, "first here");
+            errors.push(error.help(self.advice("delete one, or correct its name or its level")));
+        }
+        group.rows.dedup_by_key(|&mut (level, _)| level);
+        if let (None, Some(extends), Some(&(_, row))) =
+            (&group.parent, &self.extends, group.rows.first())
+            && let Err(empty) = extends.fill(self.table, row)
+        {
+            let message = format!("this cell is empty, so `{}` has nothing to extend", group.name);
+            errors.push(codes::BAD_CELL.error(empty, message).help("fill it in"));
+        }
+        errors
+    }
+
+    fn repeated(&self, name: &Name, first: &Group, row: Row) -> Diagnostic {
+        let place = |row: Row| row.filled().next().map_or(name.span, |cell| cell.span);
+        let (span, first_span) = match self.name {
+            Some(_) => (name.span, first.name.span),
+            None => (place(row), first.rows.first().map_or(name.span, |&(_, row)| place(row))),
+        };
+        let help = match self.entry.rows {
+            RowKind::Entities => {
+                "rename one; if the rows are levels of one entity, name their column with `level`"
+            }
+            _ => "rename or delete one",
+        };
+        codes::DUPLICATE_NAME
+            .error(span, format_args!("`{name}` has two rows"))
+            .label(first_span, "first here")
+            .help(self.advice(help))
+            .about(&name.text)
+    }
+
+    fn advice(&self, help: &str) -> String {
+        match &self.entry.guessed {
+            Some(entry) => format!("{help}; in a rule file, start from `sheets: [{entry}]`"),
+            None => help.into(),
+        }
+    }
+}
+
+impl Pattern<'_> {
+    /// The text for a row, at the place of its first cell. The error is a cell that is empty.
+    fn fill<'a>(&self, table: &Table<'a>, row: Row<'a>) -> Result<Name, Span> {
+        let mut filled = Name::default();
+        for &(text, column) in &self.parts {
+            filled.text += text;
+            if let Some(cell) = column.map(|column| table.cell(row, column)) {
+                if cell.text.is_empty() {
+                    return Err(cell.span);
+                }
+                filled.text += &cell.text;
+                filled.span = filled.span.or(cell.span);
+            }
+        }
+        filled.span = filled.span.or(self.span);
+        Ok(filled)
+    }
+}
+
+fn level_in(cell: &Cell, decimal: Decimal) -> Result<f64, Box<Diagnostic>> {
+    if cell.text.is_empty() {
+        return Err(codes::BAD_CELL
+            .error(cell.span, "this row has no level")
+            .help("fill it in")
+            .into());
+    }
+    let level = value::number(cell, decimal)?;
+    if number::is_whole(level) && level.abs() <= limits::LEVEL_MAGNITUDE {
+        return Ok(level + 0.0);
+    }
+    let error = codes::BAD_CELL.error(cell.span, format_args!("{} is no level", Shortest(level)));
+    Err(error.help("a level is a whole number of at most nine digits").into())
+}

@@ -1,0 +1,87 @@
+//! What a cell holds: a number, a percentage or a formula.
+
+use indexmap::IndexSet;
+
+use super::decimal::{Decimal, no_number};
+use crate::base::words;
+use crate::diagnostic::cells::Cell;
+use crate::diagnostic::{Diagnostic, codes};
+use crate::front::native::habits;
+use crate::ir::{Expr, ExprKind};
+
+type Read<T> = Result<T, Box<Diagnostic>>;
+
+/// For a cell that may hold no formula.
+pub fn number(cell: &Cell, decimal: Decimal) -> Read<f64> {
+    let help = "correct the cell; if the row is a note or a total, delete it";
+    number_if_any(cell, decimal)?.ok_or_else(|| no_number(cell).help(help).into())
+}
+
+/// `names` are all that anything has, which tells a formula from a stray word.
+pub fn formula(cell: &Cell, decimal: Decimal, names: &IndexSet<String>) -> Read<Expr> {
+    if let Some(number) = number_if_any(cell, decimal)? {
+        return Ok(Expr::number(number, cell.span));
+    }
+    let text = &*cell.text;
+    let shown = words::shorten(text, 40);
+    if are_joined_numbers(text) {
+        let help = "write one number; a range to draw from is `random(76, 90)`, and arithmetic goes in parentheses";
+        let message =
+            format!("`{shown}` may be a range or a date, so it is not taken for a formula");
+        return Err(codes::BAD_CELL.error(cell.span, message).help(help).into());
+    }
+    // Its parts have no places of their own: a person finds a cell by its address.
+    match habits::parse(text, &|_| cell.span) {
+        Ok(formula) if !is_stray_word(&formula, names) => return Ok(formula),
+        Err(mut errors)
+            if text.contains(['=', '(', '*', '^', '+']) && text.contains(char::is_alphanumeric) =>
+        {
+            // A fix would replace the whole cell.
+            errors[0].fix = None;
+            return Err(errors.swap_remove(0).into());
+        }
+        _ => {}
+    }
+    let help = match words::nearest(text, names.iter().map(String::as_str)).filter(|_| text.len() > 3) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "correct it; `blank` lists texts that count as empty, and `skip` passes over rows of descriptions".into(),
+    };
+    let message = format!("`{shown}` is neither a number nor a formula");
+    Err(codes::BAD_CELL.error(cell.span, message).help(help).into())
+}
+
+fn number_if_any(cell: &Cell, decimal: Decimal) -> Read<Option<f64>> {
+    if let Some((message, help)) = cell.kind.fault() {
+        return Err(codes::BAD_CELL.error(cell.span, message).help(help).into());
+    }
+    let is_error = cell.text.starts_with("Err:") || cell.text.starts_with('#');
+    if is_error {
+        let message =
+            format!("this cell shows the spreadsheet's error `{}`", words::shorten(&cell.text, 40));
+        return Err(codes::BAD_CELL
+            .error(cell.span, message)
+            .help("mend its formula there")
+            .into());
+    }
+    decimal.read(cell)
+}
+
+/// As `76 - 90`, `5%-10%` or `3/4/2024`.
+fn are_joined_numbers(text: &str) -> bool {
+    const JOINTS: [char; 4] = ['-', '/', '–', '~'];
+    text.split(JOINTS).filter(|part| part.contains(|it: char| it.is_ascii_digit())).count() > 1
+        && text.chars().all(|it| {
+            it.is_ascii_digit() || it.is_whitespace() || JOINTS.contains(&it) || ".,%".contains(it)
+        })
+}
+
+/// Whether it reads only names that nothing has, as `tbd` and `n/a` do.
+fn is_stray_word(formula: &Expr, names: &IndexSet<String>) -> bool {
+    let is_meaningful = |part: &Expr| match &part.kind {
+        ExprKind::Name(name) => names.contains(&**name),
+        ExprKind::Level | ExprKind::Call(..) => true,
+        _ => false,
+    };
+    formula.find(&|part| part.as_name().is_some()).is_some()
+        && formula.find(&is_meaningful).is_none()
+}

@@ -1,0 +1,102 @@
+//! A workbook whose tabs become sources as they are asked for.
+
+use std::path::Path;
+
+use super::FileReader;
+use crate::diagnostic::{FileId, Span, codes};
+#[cfg(feature = "workbooks")]
+use crate::{
+    diagnostic::{Diagnostic, Source, past_limit},
+    syntax::workbook::{Fault, Workbook},
+};
+
+#[cfg(feature = "workbooks")]
+pub struct Tabs {
+    workbook: Workbook,
+    name: String,
+    tabs: Vec<Tab>,
+}
+
+#[cfg(feature = "workbooks")]
+struct Tab {
+    name: String,
+    /// What came of reading it, once that has been tried.
+    read: Option<Option<FileId>>,
+}
+
+#[cfg(feature = "workbooks")]
+impl Tabs {
+    pub fn open(path: &Path, asked_at: Span, reader: &mut FileReader) -> Option<Self> {
+        let (bytes, name) = (reader.read_bytes(path, asked_at)?, reader.name(path));
+        match Workbook::open(bytes) {
+            Ok(workbook) => {
+                let tabs = workbook.tabs().into_iter().map(|name| Tab { name, read: None });
+                Some(Self { tabs: tabs.collect(), workbook, name })
+            }
+            Err(fault) => {
+                let span = asked_at.or(reader.placeholder(name.clone()));
+                reader.report.fail(error(fault, &name, span))
+            }
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.tabs.iter().map(|tab| tab.name.as_str())
+    }
+
+    pub fn read(&mut self, place: usize, reader: &mut FileReader) -> Option<FileId> {
+        let (tab, name) = (&mut self.tabs[place], self.name.clone());
+        *tab.read.get_or_insert_with(|| match self.workbook.read(&tab.name) {
+            // It is given no path, so that nothing is ever written back.
+            Ok((text, cells)) => {
+                let mut source = Source::new(name, text, encoding_rs::UTF_8);
+                source.cells = Some(cells);
+                Some(reader.sources.add(source))
+            }
+            Err(fault) => {
+                let span = reader.placeholder(name.clone());
+                reader.report.fail(error(fault, &name, span))
+            }
+        })
+    }
+}
+
+#[cfg(feature = "workbooks")]
+fn error(fault: Fault, name: &str, span: Span) -> Diagnostic {
+    let (reason, help) = match fault {
+        Fault::NoWorkbook => (
+            "it is no workbook".into(),
+            "open it in a spreadsheet program and save it as `.xlsx`; if it is text, name it `.csv`",
+        ),
+        Fault::Encrypted => ("it has a password".into(), "save a copy without one"),
+        Fault::Damaged(why) => {
+            (format!("it is damaged ({why})"), "open it in a spreadsheet program, and save it anew")
+        }
+        Fault::Limit(limit, of_what) => {
+            let help = "delete stray cells far from the tables, or move what is not needed to another file";
+            return past_limit(span, limit, of_what).help(help);
+        }
+    };
+    codes::UNREADABLE.error(span, format_args!("`{name}` cannot be read: {reason}")).help(help)
+}
+
+/// Without the feature, no workbook opens.
+#[cfg(not(feature = "workbooks"))]
+pub enum Tabs {}
+
+#[cfg(not(feature = "workbooks"))]
+impl Tabs {
+    pub fn open(path: &Path, asked_at: Span, reader: &mut FileReader) -> Option<Self> {
+        let span = asked_at.or(reader.placeholder(reader.name(path)));
+        let error = codes::UNREADABLE.error(span, "this build of levelmod reads no workbooks");
+        reader.report.fail(error.help("turn on its feature `workbooks`, or save the tab as CSV"))
+    }
+
+    pub fn names(&self) -> std::iter::Empty<&str> {
+        match *self {}
+    }
+
+    pub fn read(&mut self, _: usize, _: &mut FileReader) -> Option<FileId> {
+        match *self {}
+    }
+}

@@ -1,0 +1,93 @@
+//! One entity's table, as text.
+
+use crate::analysis::{Key, Table};
+use crate::base::number::Shortest;
+use crate::base::words::printable;
+use crate::eval::{Machine, StatTable};
+use crate::ir::NumberFormat;
+use crate::render::digits;
+use crate::render::grid::Column;
+
+pub struct Block {
+    pub(super) name: String,
+    pub(super) keys: Vec<Key>,
+    pub(super) level: Column,
+    /// Its ranks' names and kills, where it has any.
+    pub(super) ranks: Vec<Column>,
+    pub(super) stats: Vec<Stat>,
+}
+
+pub(super) struct Stat {
+    pub column: Column,
+    /// Not finite where the cell shows something other than the number.
+    pub values: Vec<f64>,
+    pub format: NumberFormat,
+}
+
+impl Block {
+    /// With a traced `machine`, a multiplier that has no base to act on is shown as itself.
+    pub fn new(Table { stats: table, keys }: Table, mut machine: Option<&mut Machine>) -> Self {
+        let ranks = || table.levels.iter().map(|&level| table.program.rank_at(level));
+        let names = ranks().map(|rank| rank.and_then(|it| it.name.as_deref()).unwrap_or_default());
+        let kills: Vec<_> =
+            ranks().map(|rank| rank.and_then(|it| it.kills).unwrap_or(f64::NAN)).collect();
+        let ranks =
+            [Column::text("rank", names), Column::numbers("kills", digits::aligned(&kills))];
+        let levels = table.levels.iter().map(|&level| Shortest(level).to_string());
+        Self {
+            name: printable(table.name()).into(),
+            keys,
+            level: Column::numbers("level", levels.collect()),
+            ranks: ranks.into_iter().filter(|column| !column.is_blank()).collect(),
+            stats: (0..table.stats.len())
+                .map(|place| Stat::new(&table, place, machine.as_deref_mut()))
+                .collect(),
+        }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.level.cells.len()
+    }
+}
+
+impl Stat {
+    fn new(table: &StatTable, place: usize, machine: Option<&mut Machine>) -> Self {
+        let (index, mut values) = (table.stats[place], table.column_at(place).to_vec());
+        let stat = &table.program.stats[index];
+        let mut column = Column::numbers(&stat.name, digits::formatted(&values, stat.format));
+        if let Some(&(_, first, _)) = table.faults.iter().find(|(faulty, ..)| *faulty == index) {
+            for (cell, &level) in column.cells.iter_mut().zip(&table.levels) {
+                if cell.is_empty() && level >= first && stat.levels.covers(level) {
+                    *cell = "error".into();
+                }
+            }
+        }
+        if let Some(machine) = machine.filter(|_| stat.swallows_multiplier) {
+            machine.each_level(&table.levels, |row, frame| {
+                if let Some(multiplier) =
+                    frame.swallowed_multiplier(stat).filter(|_| values[row].is_finite())
+                {
+                    column.cells[row] =
+                        modifier(multiplier, std::mem::replace(&mut values[row], f64::NAN));
+                }
+            });
+        }
+        Self { column, values, format: stat.format }
+    }
+
+    /// Whether it is the same at every level.
+    pub fn is_flat(&self) -> bool {
+        let is_same = |value: &f64| *value == self.values[0] || value.is_nan();
+        self.column.constant().is_some_and(|it| !matches!(it, "" | "error"))
+            && self.values.iter().all(is_same)
+    }
+}
+
+/// `×1.5 +500`.
+fn modifier(multiplier: f64, added: f64) -> String {
+    let statics = match added {
+        0.0 => String::new(),
+        _ => format!(" {}{}", if added < 0.0 { "" } else { "+" }, digits::short(added)),
+    };
+    format!("×{}{statics}", digits::short(multiplier))
+}

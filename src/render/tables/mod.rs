@@ -1,0 +1,142 @@
+//! `eval`'s tables, for people.
+
+mod block;
+mod flat;
+
+use indexmap::IndexMap;
+
+pub use block::Block;
+use block::Stat;
+
+use super::grid::{self, Column, markdown_text};
+use super::style::{self, Ink, Style};
+use crate::base::words::{self, printable};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrangement {
+    /// A table for each entity, but one for all that have a single row and the same stats.
+    ByEntity,
+    /// A line for each cell.
+    Long,
+}
+
+pub fn terminal(blocks: &[Block], arrangement: Arrangement, style: Style) -> String {
+    if arrangement == Arrangement::Long {
+        return grid::terminal(&flat::long(&Vec::from_iter(blocks)), &[], style);
+    }
+    let section = |section: Vec<&Block>| match section[..] {
+        [block] if block.rows() > 1 => by_level(block, style) + &key_lines(block, style),
+        [block] => only_row(block, blocks.len() == 1, style) + &key_lines(block, style),
+        _ => {
+            let (keys, stats) = flat::wide(&section);
+            grid::terminal(&keys, &stats, style)
+        }
+    };
+    let rest = without_stats(blocks).map(|line| quiet("", line.split(' '), style));
+    sections(blocks).into_iter().map(section).chain(rest).collect::<Vec<_>>().join("\n")
+}
+
+pub fn markdown(blocks: &[Block], arrangement: Arrangement) -> String {
+    if arrangement == Arrangement::Long {
+        return grid::markdown(&flat::long(&Vec::from_iter(blocks)));
+    }
+    let section = |section: Vec<&Block>| match section[..] {
+        [block] => {
+            let mut text = format!("### {}\n\n", markdown_text(&block.name));
+            for (heading, value) in named_keys(block) {
+                text += &format!("{}: {}\n\n", markdown_text(heading), markdown_text(&value));
+            }
+            let stats = block.stats.iter().map(|stat| stat.column.clone());
+            text + &grid::markdown(&Vec::from_iter(level_and_ranks(block).into_iter().chain(stats)))
+        }
+        _ => grid::markdown(&<[_; 2]>::from(flat::wide(&section)).concat()),
+    };
+    let rest = without_stats(blocks).map(|line| markdown_text(&line) + "\n");
+    sections(blocks).into_iter().map(section).chain(rest).collect::<Vec<_>>().join("\n")
+}
+
+/// Each entity with several rows by itself, and those with one row gathered by their stats.
+fn sections(blocks: &[Block]) -> Vec<Vec<&Block>> {
+    let mut sections: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (index, block) in blocks.iter().enumerate() {
+        if block.stats.is_empty() || block.rows() == 0 {
+            continue;
+        }
+        let mut stats: Vec<_> = block.stats.iter().map(|stat| &stat.column.heading).collect();
+        stats.sort();
+        let is_alone = block.rows() > 1 || !block.ranks.is_empty();
+        sections.entry((is_alone.then_some(index), stats)).or_default().push(block);
+    }
+    sections.into_values().collect()
+}
+
+fn without_stats(blocks: &[Block]) -> Option<String> {
+    let names: Vec<_> =
+        blocks.iter().filter(|block| block.stats.is_empty()).map(|it| &*it.name).collect();
+    let entities = words::count(names.len(), "entity");
+    (!names.is_empty()).then(|| format!("{entities} with no stats: {}", names.join(", ")))
+}
+
+fn level_and_ranks(block: &Block) -> Vec<Column> {
+    [&block.level].into_iter().chain(&block.ranks).cloned().collect()
+}
+
+fn heading(block: &Block, style: Style) -> String {
+    style.paint(Ink::BOLD, style::fit(&block.name, style.columns.unwrap_or(usize::MAX)))
+}
+
+fn by_level(block: &Block, style: Style) -> String {
+    let (mut flat, mut varying): (Vec<_>, Vec<_>) = block.stats.iter().partition(|it| it.is_flat());
+    if varying.is_empty() && flat.len() < 3 {
+        std::mem::swap(&mut flat, &mut varying);
+    }
+    let varying: Vec<_> = varying.into_iter().map(|stat| stat.column.clone()).collect();
+    let text = format!(
+        "{}\n{}",
+        heading(block, style),
+        grid::terminal(&level_and_ranks(block), &varying, style)
+    );
+    if flat.is_empty() { text } else { text + &quiet("at every level: ", pairs(&flat), style) }
+}
+
+/// Where it `is_alone`, there is room for a line for each stat.
+fn only_row(block: &Block, is_alone: bool, style: Style) -> String {
+    let rank = block.ranks.iter().find(|column| column.is_text);
+    let rank = rank.map(|rank| format!(", {}", rank.cells[0])).unwrap_or_default();
+    let title = format!("{} at level {}{rank}\n", heading(block, style), block.level.cells[0]);
+    if !is_alone {
+        return title + &style.flow("  ", "  ", pairs(&Vec::from_iter(&block.stats))) + "\n";
+    }
+    let names = Column::text("", block.stats.iter().map(|stat| &stat.column.heading));
+    let values = block.stats.iter().map(|stat| stat.column.cells[0].clone());
+    title + &grid::terminal(&[names], &[Column::numbers("", values.collect())], style)
+}
+
+/// The keys that its name does not tell.
+fn named_keys(block: &Block) -> impl Iterator<Item = (&str, String)> {
+    block.keys.iter().map(|key| (key.heading(), key.text())).filter(|(_, text)| !text.is_empty())
+}
+
+fn key_lines(block: &Block, style: Style) -> String {
+    let line = |(heading, text): (&str, String)| {
+        quiet(&format!("{heading}: "), printable(&text).split(' '), style)
+    };
+    named_keys(block).map(line).collect()
+}
+
+fn quiet(lead: &str, pieces: impl IntoIterator<Item = impl AsRef<str>>, style: Style) -> String {
+    style.paint(Ink::DIM, style.flow(lead, "  ", pieces)) + "\n"
+}
+
+/// "hp 5," "mp 3", of the first row.
+fn pairs(stats: &[&Stat]) -> Vec<String> {
+    let pair = |(place, Stat { column, .. }): (usize, &&Stat)| {
+        format!(
+            "{} {}{}",
+            column.heading,
+            column.cells[0],
+            if place + 1 < stats.len() { "," } else { "" }
+        )
+    };
+    stats.iter().enumerate().map(pair).collect()
+}
