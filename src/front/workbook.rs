@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use super::FileReader;
+#[cfg(feature = "workbooks")]
+use crate::diagnostic::{Diagnostic, Source, past_limit};
 use crate::diagnostic::{FileId, Span, codes};
 #[cfg(feature = "workbooks")]
-use crate::{
-    diagnostic::{Diagnostic, Source, past_limit},
-    syntax::workbook::{Fault, Workbook},
-};
+use crate::syntax::workbook::{Fault, Workbook};
 
 #[cfg(feature = "workbooks")]
 pub struct Tabs {

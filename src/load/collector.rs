@@ -76,7 +76,9 @@ impl<'a, 's> Collector<'a, 's> {
             let span = self.reader.placeholder(self.reader.name(folder));
             let error =
                 codes::UNKNOWN_FORMAT.error(span, "this folder holds nothing that levelmod reads");
-            self.reader.report.add(error.help(format_args!("it reads {}", table::finds())));
+            let help =
+                format!("it reads {}; a sheet is read only when it is named", table::finds());
+            self.reader.report.add(error.help(help));
         }
     }
 

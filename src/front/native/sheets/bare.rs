@@ -15,6 +15,9 @@ use crate::diagnostic::{Diagnostic, FileId, Name, Severity, Sources, Span, codes
 use crate::front::FileReader;
 use crate::syntax::{Node, Value};
 
+const WHAT_A_TABLE_IS: &str =
+    "a table has a row of headings, and under it a row for each entity or level";
+
 /// A table that was found by its looks.
 struct Found<'a> {
     sheet: Sheet<'a>,
@@ -49,8 +52,7 @@ pub fn entries(
         }
     }
     if entries.is_empty() && reader.report.failures() == failures {
-        left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
-        left_out.extend(files.is_empty().then(|| empty_workbook(path, reader)));
+        make_errors(&mut left_out, path, reader);
     }
     reader.report.extend(left_out);
     for (entry, Placement { file, header }) in &entries {
@@ -74,8 +76,7 @@ pub fn starter_entries(path: &Path, written: &Path, reader: &mut FileReader) -> 
     };
     let entries: Vec<_> = found.iter().map(entry).collect();
     if entries.is_empty() && reader.report.failures() == 0 {
-        left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
-        left_out.extend(files.is_empty().then(|| empty_workbook(path, reader)));
+        make_errors(&mut left_out, path, reader);
     }
     reader.report.extend(left_out);
     entries
@@ -107,9 +108,7 @@ fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Vec<Di
                 .map_or("this file".into(), |tab| format!("the tab `{tab}`"));
             let note = codes::SHEET
                 .note(sheet.file.start(), format_args!("{what} has no table of numbers"));
-            left_out.push(note.help(
-                "a table has a row of headings, and under it a row for each entity or level",
-            ));
+            left_out.push(note.help(WHAT_A_TABLE_IS));
         }
         let needs_range = guesses.len() > 1;
         for guess in guesses {
@@ -231,8 +230,11 @@ fn skipped_descriptions(
     Some(codes::SKIPPED_ROW.note(first.filled().next()?.span, message))
 }
 
-fn empty_workbook(path: &Path, reader: &mut FileReader) -> Diagnostic {
-    let error =
-        codes::SHEET.error(reader.placeholder(reader.name(path)), "this workbook has no cells");
-    error.help("a table has a row of headings, and under it a row for each entity or level")
+/// Where a file gives nothing at all, the reasons are errors.
+fn make_errors(left_out: &mut Vec<Diagnostic>, path: &Path, reader: &mut FileReader) {
+    left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    if left_out.is_empty() {
+        let span = reader.placeholder(reader.name(path));
+        left_out.push(codes::SHEET.error(span, "this workbook has no cells").help(WHAT_A_TABLE_IS));
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Sheets;
 use super::area::Area;
+use super::{Sheets, pattern};
 use crate::base::number;
 use crate::diagnostic::{Name, Span, codes};
 use crate::front::native::reader::{Reader, Record};
@@ -69,23 +69,13 @@ impl SheetEntry {
         }
         headings.extend(self.value.iter().chain(&self.level).cloned());
         for pattern in self.extends.iter().chain(&self.tags) {
-            let parts = split_pattern(&pattern.text).filter_map(|(_, heading)| heading);
+            let parts = pattern::split(&pattern.text).filter_map(|(_, heading)| heading);
             headings.extend(parts.map(|heading| Name::new(heading, pattern.span)));
         }
         headings.extend(self.columns.iter().map(|(heading, _)| heading.clone()));
         headings.retain(|heading| !heading.text.is_empty());
         headings
     }
-}
-
-/// Each run of plain text, and the `{Heading}` after it.
-pub fn split_pattern(pattern: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
-    pattern.split_inclusive('}').map(|part| {
-        match part.strip_suffix('}').and_then(|open| open.split_once('{')) {
-            Some((text, heading)) => (text, Some(heading)),
-            None => (part, None),
-        }
-    })
 }
 
 impl Reader<'_> {

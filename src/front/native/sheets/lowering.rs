@@ -1,17 +1,16 @@
 //! Defines an entity, an effect or an input for each row, and fills it from the row's cells.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
-use super::columns::{Column, are_mostly_numbers};
+use super::columns::Column;
 use super::entity::{self, Values};
 use super::entry::{RowKind, SheetEntry};
 use super::parent::{self, Target, Targets};
 use super::rows::{Group, Layout};
-use super::split;
 use super::table::Table;
-use crate::base::words;
+use super::uses::Uses;
 use crate::diagnostic::{Report, Span, codes};
 use crate::ir::{self, Case, Effect, EntityDef, Expr, ExprKind, Named, RuleSet, StatDef};
 
@@ -32,27 +31,22 @@ pub fn lower(tables: &[(&SheetEntry, Table)], rules: &mut RuleSet, report: &mut 
     }
     // A parent may be a row itself, and must be filled before its children are.
     groups.sort_by_cached_key(|(table, group)| lowering.depth(&layouts[*table], group));
+    let mut uses = Vec::from_iter(layouts.iter().map(|_| Uses::default()));
     for (table, group) in &groups {
-        lowering.fill(*table, group, report);
+        lowering.fill(&layouts[*table], group, &mut uses[*table], report);
     }
-    for table in 0..layouts.len() {
-        lowering.report_columns(table, report);
+    for (layout, uses) in layouts.iter().zip(&uses) {
+        uses.report(layout, report);
     }
     layouts.len() == tables.len()
 }
 
 struct Lowering<'a> {
-    layouts: &'a [Layout<'a>],
     rules: &'a mut RuleSet,
     /// Every name that a formula in a cell could mean.
     names: IndexSet<String>,
     /// The names of entities' stats and inputs in rule files.
     of_entities: HashSet<String>,
-    /// For each table and parent, the place of each column that is used, and what it sets.
-    uses: HashMap<(usize, Option<String>), Option<Vec<(usize, Target)>>>,
-    /// For each table, the places of the columns that are used, and the names that none sets.
-    used: Vec<HashSet<usize>>,
-    unset: Vec<IndexSet<String>>,
 }
 
 /// What a row's cells give.
@@ -63,7 +57,7 @@ struct Filling {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(layouts: &'a [Layout<'a>], rules: &'a mut RuleSet) -> Self {
+    fn new(layouts: &[Layout], rules: &'a mut RuleSet) -> Self {
         let spelt = |name: &String| name.replace(['-', ' '], "_");
         let entities = rules.entities.values().map(|entity| &entity.item);
         let of_entities: Vec<_> =
@@ -79,9 +73,7 @@ impl<'a> Lowering<'a> {
                 _ => names.extend(layout.columns.iter().map(|column| column.name.clone())),
             }
         }
-        let (used, unset) = layouts.iter().map(|_| Default::default()).unzip();
-        let of_entities = of_entities.into_iter().collect();
-        Self { layouts, rules, names, of_entities, uses: HashMap::new(), used, unset }
+        Self { rules, names, of_entities: of_entities.into_iter().collect() }
     }
 
     fn targets(&self, layout: &Layout, parent: &str) -> Option<Targets> {
@@ -112,6 +104,7 @@ impl<'a> Lowering<'a> {
             RowKind::Effects => {
                 let effect = Effect {
                     extends,
+                    #[cfg(feature = "cli")]
                     labels: tags,
                     cases: vec![Case::default()],
                     ..Effect::default()
@@ -147,12 +140,19 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn fill(&mut self, table: usize, group: &Group<'a>, report: &mut Report) {
-        let (layout, name) = (&self.layouts[table], &group.name.text);
+    fn fill(
+        &mut self,
+        layout: &Layout<'a>,
+        group: &Group<'a>,
+        uses: &mut Uses,
+        report: &mut Report,
+    ) {
+        let name = &group.name.text;
         if layout.entry.rows == RowKind::Inputs {
-            return self.fill_input(table, group, report);
+            return self.fill_input(layout, group, uses, report);
         }
-        let (filling, is_sound) = report.about(name, |report| self.filling(table, group, report));
+        let (filling, is_sound) =
+            report.about(name, |report| self.filling(layout, group, uses, report));
         let is_broken = group.is_broken || !is_sound || filling.is_none();
         // Without its cells, it would be blamed for every name that they should have given.
         let is_partial = filling.is_none() || group.rows.is_empty();
@@ -167,14 +167,19 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn fill_input(&mut self, table: usize, group: &Group<'a>, report: &mut Report) {
-        let layout = &self.layouts[table];
+    fn fill_input(
+        &mut self,
+        layout: &Layout<'a>,
+        group: &Group<'a>,
+        uses: &mut Uses,
+        report: &mut Report,
+    ) {
         let Some(place) = layout.columns.iter().position(|it| Some(it.number()) == layout.value)
         else {
             return;
         };
         let (column, (_, row)) = (&layout.columns[place], group.rows[0]);
-        self.used[table].insert(place);
+        uses.add(place);
         match column.value(row, &self.names, report) {
             Some(_) if group.is_broken => {}
             Some(value) => self.rules.inputs[&group.name.text].item = value,
@@ -190,18 +195,20 @@ impl<'a> Lowering<'a> {
     }
 
     /// `None` if what the columns mean is not known, which has been reported or will be.
-    fn filling(&mut self, table: usize, group: &Group<'a>, report: &mut Report) -> Option<Filling> {
-        let layout = &self.layouts[table];
+    fn filling(
+        &self,
+        layout: &Layout<'a>,
+        group: &Group<'a>,
+        uses: &mut Uses,
+        report: &mut Report,
+    ) -> Option<Filling> {
         if group.parent.is_none() && layout.entry.extends.is_some() {
             return None;
         }
-        let key = (table, group.parent.as_ref().map(|parent| parent.text.clone()));
-        if !self.uses.contains_key(&key) {
-            let uses = self.find_uses(table, key.1.as_deref(), report);
-            self.uses.insert(key.clone(), uses);
-        }
+        let parent = group.parent.as_ref().map(|parent| parent.text.as_str());
+        let plan = uses.plan(layout, parent, |parent| self.targets(layout, parent), report)?;
         let mut filling = Filling::default();
-        for (place, target) in self.uses[&key].as_ref()? {
+        for (place, target) in plan {
             let column = &layout.columns[*place];
             let cells = group.rows.iter().map(|&(_, row)| column.value(row, &self.names, report));
             let cells: Vec<_> = cells.collect();
@@ -273,99 +280,4 @@ impl<'a> Lowering<'a> {
         }
         entity::input(values)
     }
-
-    fn find_uses(
-        &mut self,
-        table: usize,
-        parent: Option<&str>,
-        report: &mut Report,
-    ) -> Option<Vec<(usize, Target)>> {
-        let layout = &self.layouts[table];
-        let targets = match parent {
-            Some(parent) => Some(self.targets(layout, parent)?),
-            None => None,
-        };
-        let (mut uses, mut is_sound) = (IndexMap::new(), true);
-        for (place, column) in layout.columns.iter().enumerate() {
-            let target = match &targets {
-                Some(targets) => targets.get(&column.name).cloned(),
-                None => is_stat(layout, column).then(|| Target::Stat(column.name.clone())),
-            };
-            let Some(target) = target else { continue };
-            self.used[table].insert(place);
-            if let Some(earlier) = uses.insert(target.clone(), place) {
-                report.add(column.clash(&layout.columns[earlier], target.name()));
-                is_sound = false;
-            }
-        }
-        let unset = targets
-            .iter()
-            .flat_map(Targets::iter)
-            .filter(|(_, target)| !uses.contains_key(*target));
-        self.unset[table].extend(unset.map(|(name, _)| name.to_owned()));
-        is_sound.then(|| uses.into_iter().map(|(target, place)| (place, target)).collect())
-    }
-
-    /// Says which columns are not used, where that may be a mistake.
-    fn report_columns(&self, table: usize, report: &mut Report) {
-        let (layout, used) = (&self.layouts[table], &self.used[table]);
-        let last =
-            used.iter().map(|&place| layout.columns[place].number()).chain(layout.level).max();
-        if let Some(last) = last {
-            report.extend(split::warnings(
-                layout.table,
-                &split::Read { last, rising: layout.level, steady: None },
-            ));
-        }
-        let is_unused = |&(place, column): &(usize, &Column)| {
-            !used.contains(&place) && !layout.is_in_pattern(column.number())
-        };
-        let unused: Vec<_> =
-            layout.columns.iter().enumerate().filter(is_unused).map(|(_, column)| column).collect();
-        if layout.entry.extends.is_some() {
-            return warn_of_near_names(&unused, &self.unset[table], report);
-        }
-        if layout.entry.rows == RowKind::Entities {
-            note_columns_of_text(&unused, layout, report);
-        }
-    }
-}
-
-fn is_stat(layout: &Layout, column: &Column) -> bool {
-    !matches!(&*column.name, "" | "level")
-        && are_mostly_numbers(layout.table.filled(column.number()))
-}
-
-fn warn_of_near_names(unused: &[&Column], unset: &IndexSet<String>, report: &mut Report) {
-    // Among short names, one letter is all the difference that there is: `xp` is no slip for `hp`.
-    for Column { heading, name, .. } in
-        unused.iter().filter(|column| column.name.chars().count() > 3)
-    {
-        if let Some(near) = words::nearest(name, unset.iter().map(String::as_str)) {
-            let message =
-                format!("the column `{}` is ignored, as nothing reads `{name}`", heading.text);
-            let help = format!(
-                "did you mean `{near}`? Correct the heading, or give its name under `columns`"
-            );
-            report.add(codes::UNUSED_COLUMN.warning(heading.span, message).help(help));
-        }
-    }
-}
-
-fn note_columns_of_text(unused: &[&Column], layout: &Layout, report: &mut Report) {
-    let filled =
-        unused.iter().filter(|column| layout.table.filled(column.number()).next().is_some());
-    let filled: Vec<_> = filled.collect();
-    let Some(first) = filled.first() else { return };
-    let headings = words::list(filled.iter().map(|column| &column.heading.text));
-    let help = if filled.iter().any(|column| column.name == "level") {
-        "a column of levels is named with `level`; any other is a stat if most of its cells are plain numbers"
-    } else {
-        "a column is a stat if most of its cells are plain numbers"
-    };
-    let message = format!(
-        "{} no stat: {headings}",
-        if filled.len() == 1 { "this column is" } else { "these columns are" }
-    );
-    report.add(codes::UNUSED_COLUMN.note(first.heading.span, message).help(help));
 }

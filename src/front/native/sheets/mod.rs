@@ -14,9 +14,11 @@ mod guess;
 mod lowering;
 mod open;
 mod parent;
+mod pattern;
 mod rows;
 mod split;
 mod table;
+mod uses;
 mod value;
 
 use std::path::PathBuf;

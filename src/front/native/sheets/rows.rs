@@ -4,13 +4,14 @@ use indexmap::IndexMap;
 
 use super::columns::{self, Column};
 use super::decimal::{self, Decimal};
-use super::entry::{Naming, RowKind, SheetEntry, split_pattern};
+use super::entry::{Naming, RowKind, SheetEntry};
+use super::pattern::Pattern;
 use super::table::Table;
 use super::value;
 use crate::base::number::{self, Shortest};
 use crate::base::{limits, words};
 use crate::diagnostic::cells::{Cell, Row};
-use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
+use crate::diagnostic::{Diagnostic, Name, Report, codes};
 
 /// A table, and what its entry makes of each column.
 pub struct Layout<'a> {
@@ -23,12 +24,6 @@ pub struct Layout<'a> {
     pub columns: Vec<Column<'a>>,
     extends: Option<Pattern<'a>>,
     tags: Vec<Pattern<'a>>,
-}
-
-/// Text in which cells stand: each run of plain text, and the column after it.
-struct Pattern<'a> {
-    parts: Vec<(&'a str, Option<u32>)>,
-    span: Span,
 }
 
 /// The rows of one entity, effect or input.
@@ -51,12 +46,7 @@ impl<'a> Layout<'a> {
             entry.level.as_ref().and_then(&mut column),
             entry.value.as_ref().and_then(&mut column),
         );
-        let mut pattern = |Name { text, span }: &'a Name| {
-            let part = |(text, heading): (_, Option<&str>)| {
-                (text, heading.and_then(|it| column(&Name::new(it, *span))))
-            };
-            Pattern { parts: split_pattern(text).map(part).collect(), span: *span }
-        };
+        let mut pattern = |text| Pattern::new(text, table, report);
         let (extends, tags) =
             (entry.extends.as_ref().map(&mut pattern), entry.tags.iter().map(pattern).collect());
         let columns = columns::of(table, entry, &[name, level]);
@@ -74,8 +64,7 @@ impl<'a> Layout<'a> {
 
     /// Whether `extends` or `tags` reads the column.
     pub fn is_in_pattern(&self, column: u32) -> bool {
-        let mut parts = self.extends.iter().chain(&self.tags).flat_map(|pattern| &pattern.parts);
-        parts.any(|&(_, read)| read == Some(column))
+        self.extends.iter().chain(&self.tags).any(|pattern| pattern.reads(column))
     }
 
     /// `needs_no_cell` says whether a row under that parent may be a name and nothing else.
@@ -275,25 +264,6 @@ impl<'a> Layout<'a> {
             Some(entry) => format!("{help}; in a rule file, start from `sheets: [{entry}]`"),
             None => help.into(),
         }
-    }
-}
-
-impl Pattern<'_> {
-    /// The text for a row, at the place of its first cell. The error is a cell that is empty.
-    fn fill<'a>(&self, table: &Table<'a>, row: Row<'a>) -> Result<Name, Span> {
-        let mut filled = Name::default();
-        for &(text, column) in &self.parts {
-            filled.text += text;
-            if let Some(cell) = column.map(|column| table.cell(row, column)) {
-                if cell.text.is_empty() {
-                    return Err(cell.span);
-                }
-                filled.text += &cell.text;
-                filled.span = filled.span.or(cell.span);
-            }
-        }
-        filled.span = filled.span.or(self.span);
-        Ok(filled)
     }
 }
 

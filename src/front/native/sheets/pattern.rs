@@ -1,0 +1,52 @@
+//! Text in which `{Heading}` stands for a row's cell.
+
+use super::table::Table;
+use crate::diagnostic::cells::Row;
+use crate::diagnostic::{Name, Report, Span};
+
+pub struct Pattern<'a> {
+    /// Each run of plain text, and the column after it.
+    parts: Vec<(&'a str, Option<u32>)>,
+    span: Span,
+}
+
+impl<'p> Pattern<'p> {
+    pub fn new(Name { text, span }: &'p Name, table: &Table, report: &mut Report) -> Self {
+        let mut parts = Vec::new();
+        for (text, heading) in split(text) {
+            parts.push((text, heading.and_then(|it| table.column(&Name::new(it, *span), report))));
+        }
+        Self { parts, span: *span }
+    }
+
+    pub fn reads(&self, column: u32) -> bool {
+        self.parts.iter().any(|&(_, read)| read == Some(column))
+    }
+
+    /// The text for a row, at the place of its first cell. The error is a cell that is empty.
+    pub fn fill<'a>(&self, table: &Table<'a>, row: Row<'a>) -> Result<Name, Span> {
+        let mut filled = Name::default();
+        for &(text, column) in &self.parts {
+            filled.text += text;
+            if let Some(cell) = column.map(|column| table.cell(row, column)) {
+                if cell.text.is_empty() {
+                    return Err(cell.span);
+                }
+                filled.text += &cell.text;
+                filled.span = filled.span.or(cell.span);
+            }
+        }
+        filled.span = filled.span.or(self.span);
+        Ok(filled)
+    }
+}
+
+/// Each run of plain text, and the `{Heading}` after it.
+pub fn split(pattern: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    pattern.split_inclusive('}').map(|part| {
+        match part.strip_suffix('}').and_then(|open| open.split_once('{')) {
+            Some((text, heading)) => (text, Some(heading)),
+            None => (part, None),
+        }
+    })
+}
