@@ -1,4 +1,5 @@
 use clap::ValueEnum;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::analysis::{Finding, Mended, Project};
@@ -58,12 +59,20 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let check =
             |project: &Project| project.check(args.luck.dice(), &args.allow, &console.progress);
         let (mut found, mut mended) = (check(&session.project), None);
+        let mut edits = IndexMap::new();
         for _ in 0..if args.fix { MOST_ROUNDS_OF_FIXES } else { 0 } {
-            let files = mended.as_ref().unwrap_or(&session.project).mend(&found);
-            if files.iter().filter(|file| save(file, console)).count() == 0 {
+            let mut files = mended.as_ref().unwrap_or(&session.project).mend(&found);
+            files.retain(|file| save(file, console));
+            if files.is_empty() {
                 break;
             }
+            for file in files {
+                *edits.entry(file.path.display().to_string()).or_default() += file.edits;
+            }
             found = check(mended.insert(session.origin.load()));
+        }
+        for (path, count) in edits {
+            console.note(format_args!("made {} in {path}", words::count(count, "edit")));
         }
         let (project, found) = (mended.as_ref().unwrap_or(&session.project), fold(found));
         let mut sink = session.sink(problems)?;
@@ -105,17 +114,10 @@ fn print_for_people(
     Ok(sink.put("\n")?)
 }
 
-fn save(Mended { path, old, new, edits }: &Mended, console: &Console) -> bool {
+fn save(Mended { path, old, new, .. }: &Mended, console: &Console) -> bool {
     let saved = console.guard.amend(path, old, new);
-    match &saved {
-        Ok(()) => console.note(format_args!(
-            "made {} in {}",
-            words::count(*edits, "edit"),
-            path.display()
-        )),
-        Err(error) => {
-            console.say(Severity::Warning, format_args!("a file is left unmended: {error}"))
-        }
+    if let Err(error) = &saved {
+        console.say(Severity::Warning, format_args!("a file is left unmended: {error}"));
     }
     saved.is_ok()
 }
