@@ -14,6 +14,8 @@ impl Balance {
     fn load() -> Result<Self, Error> {
         let rules = Loader::new()
             .text("emberfall.ron", include_str!("../rules/game/emberfall.ron"))
+            .text("monsters.csv", include_str!("../rules/game/monsters.csv"))
+            .text("weapons.csv", include_str!("../rules/game/weapons.csv"))
             .text("xp.csv", include_str!("../rules/game/xp.csv"))
             .load()?;
         let knight = rules.entity("knight").build()?;

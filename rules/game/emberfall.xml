@@ -2,6 +2,8 @@
 <!-- Emberfall: the game of emberfall.ron, in the XML spelling. -->
 <rules version="1" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
        xsi:noNamespaceSchemaLocation="../../schemas/rules.xsd">
+  <sheet file="monsters.csv" name="Name" extends="monster" tag="{Zone}"/>
+  <sheet file="weapons.csv" rows="effects" name="Name" extends="weapon"/>
   <!-- Armor stops a share of each blow, and never all of it. -->
   <function name="blow(attack, armor)" formula="attack * 100 / (100 + armor)"/>
   <curve name="plating">
@@ -9,7 +11,7 @@
     <point x="10" y="30"/>
     <point x="30" y="60"/>
   </curve>
-  <curve name="xp_to_next" csv="xp.csv" x="Level" y="XP to next"/>
+  <curve name="xp_to_next" file="xp.csv" x="Level" y="XP to next"/>
 
   <entity name="hero" template="true" levels="1..30">
     <stat-defaults round="floor"/>
@@ -52,12 +54,6 @@
       <multiplier stat="hp" value="1.06"/>
     </modifier>
   </entity>
-  <entity name="goblin" extends="monster">
-    <input name="bulk" value="1"/>
-  </entity>
-  <entity name="ogre" extends="monster">
-    <input name="bulk" value="2.5"/>
-  </entity>
 
   <effect name="elite" of="monster">
     <final-multiplier stat="hp" value="1.5"/>
@@ -68,12 +64,8 @@
     <final-multiplier stat="hp" value="size"/>
     <final-multiplier stat="bounty" value="3 * size"/>
   </effect>
-  <effect name="iron_sword" to="hero">
-    <input name="tier" value="1"/>
+  <effect name="weapon" template="true" to="hero">
     <static stat="attack" value="4 * tier"/>
-  </effect>
-  <effect name="ember_sword" extends="iron_sword">
-    <input name="tier" value="4"/>
   </effect>
 
   <expect entity="knight" levels="20" that="hp == 483"/>

@@ -97,7 +97,7 @@ fn rpgmaker() {
 fn the_example_game_is_the_same_in_both_spellings() {
     let [ron, xml] =
         ["ron", "xml"].map(|it| Rules::from_path(format!("rules/game/emberfall.{it}")).unwrap());
-    assert!(ron.entities().eq(xml.entities()) && ron.entities().count() == 7);
+    assert!(ron.entities().eq(xml.entities()) && ron.entities().count() == 9);
     for name in ron.entities() {
         let [ron, xml] =
             [&ron, &xml].map(|rules| rules.entity(name).with("ember_sword").build().unwrap());

@@ -151,10 +151,12 @@ fn every_key_of_the_language_survives_both_spellings() {
     folder.run("check a.xml --deny-warnings").succeeds();
 }
 
-const SOUND_FILES: [&str; 10] = [
+const SOUND_FILES: [&str; 12] = [
     "rules/game/emberfall.ron",
     "rules/game/emberfall.xml",
     "rules/game/xp.csv",
+    "rules/game/monsters.csv",
+    "rules/game/weapons.csv",
     "rules/known/warcraft3.ron",
     "rules/glest/ranger.xml",
     "rules/reldens/enemies.json",
@@ -204,9 +206,9 @@ fn damaged() -> impl Strategy<Value = (&'static str, String)> {
 fn in_company(name: &str, text: &str) -> Vec<(&'static str, String)> {
     let company: &[usize] = match SOUND_FILES.iter().position(|path| path.ends_with(name)).unwrap()
     {
-        0 | 2 => &[0, 2],
-        1 => &[1, 2],
-        7.. => &[8, 7, 9],
+        0 | 2..=4 => &[0, 2, 3, 4],
+        1 => &[1, 2, 3, 4],
+        9.. => &[10, 9, 11],
         alone => &[alone],
     };
     let file = |path: &'static str| {
@@ -232,7 +234,7 @@ proptest! {
     fn damage_is_drawn_with_no_panic_and_no_control_character((name, text) in damaged()) {
         let (folder, files) = (Folder::empty(), in_company(name, &text));
         files.iter().for_each(|(name, text)| folder.write(name, text));
-        let paths = files.iter().map(|(name, _)| *name).filter(|name| *name != "xp.csv");
+        let paths = files.iter().map(|(name, _)| *name).filter(|name| !name.ends_with(".csv"));
         let run = folder.run_with(&Vec::from_iter(["check"].into_iter().chain(paths)));
         prop_assert!(run.status <= 1 && run.stderr.is_empty(), "{}", run.stderr);
         prop_assert!(!run.stdout.contains(|it: char| it.is_control() && it != '\n'));

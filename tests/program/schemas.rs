@@ -134,10 +134,10 @@ fn the_input_schemas_and_check_agree() {
 
 /// Whether `xmllint` and `check` each take the text.
 fn xml_verdicts(schema: &str, text: &str, options: &str) -> (bool, bool) {
-    let folder = Folder::with(&[
-        ("a.xml", text),
-        ("xp.csv", &fs::read_to_string(project("rules/game/xp.csv")).unwrap()),
-    ]);
+    let folder = Folder::with(&[("a.xml", text)]);
+    for sheet in ["monsters.csv", "weapons.csv", "xp.csv"] {
+        folder.write(sheet, fs::read(project(&format!("rules/game/{sheet}"))).unwrap());
+    }
     let schema = project(&format!("schemas/{schema}.xsd"));
     let xmllint = Command::new("xmllint")
         .args(["--noout", "--schema", &schema])
