@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "a.npctype",
             "a.monstertype",
         ],
-        _ => &["a.ron", "a.activeitem", "xp.csv"],
+        _ => &["a.ron", "a.activeitem", "xp.csv", "sheet.csv"],
     };
     let engine = [Engine::Exact, Engine::Gae, Engine::MegaGlest, Engine::Starbound][text.len() % 4];
     for name in names {

@@ -1,8 +1,11 @@
 //! Runs the program in a folder of files.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -13,6 +16,11 @@ pub struct Run {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+pub struct Running {
+    child: Child,
+    lines: mpsc::Receiver<String>,
 }
 
 impl Folder {
@@ -61,9 +69,46 @@ impl Folder {
         Run { status: output.status.code().expect("no signal ends it"), stdout, stderr }
     }
 
+    /// Runs git in the folder, and gives what it prints.
+    pub fn git(&self, arguments: &str) -> Vec<u8> {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        let output = git.current_dir(self.0.path()).args(arguments.split(' ')).output().unwrap();
+        assert!(output.status.success(), "git {arguments}");
+        output.stdout
+    }
+
+    /// Starts a command that does not end by itself.
+    pub fn start(&self, arguments: &str) -> Running {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let mut command = self.command(&Vec::from_iter(arguments.split(' ')));
+        let child = command.stderr(writer.try_clone().unwrap()).stdout(writer).spawn().unwrap();
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            let mut lines = BufReader::new(reader).lines().map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(line))
+        });
+        Running { child, lines }
+    }
+
     /// The JSON of a command that succeeds.
     pub fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --format json")).succeeds().json()
+    }
+}
+
+impl Running {
+    /// Waits for a line with these words. The time limit only keeps a failure from hanging.
+    #[track_caller]
+    pub fn prints(&self, words: &str) {
+        let mut lines = std::iter::from_fn(|| self.lines.recv_timeout(Duration::from_mins(1)).ok());
+        assert!(lines.any(|line| line.contains(words)), "no `{words}`");
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
     }
 }
 
@@ -106,6 +151,17 @@ pub fn cell(report: &Value, entity: &str, level: f64, stat: &str) -> Option<f64>
     let entity = items(&report["entities"]).iter().find(|it| it["name"] == entity)?;
     items(&entity["levels"]).iter().find(|row| row["level"].as_f64() == Some(level))?["stats"][stat]
         .as_f64()
+}
+
+/// The code and the cell of each finding in the JSON of `check`, as `bad-cell C4`, in sorted order.
+pub fn findings(report: &Value) -> Vec<String> {
+    let words = |finding: &Value| {
+        let [code, cell] = ["code", "cell"].map(|key| finding[key].as_str().unwrap_or_default());
+        format!("{code} {cell}").trim_end().to_owned()
+    };
+    let mut findings = Vec::from_iter(items(&report["diagnostics"]).iter().map(words));
+    findings.sort();
+    findings
 }
 
 /// A path in the project, for a command that runs elsewhere.

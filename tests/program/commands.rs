@@ -1,7 +1,7 @@
 //! The command line's contract, as a user and a script meet it.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Stdio};
+use std::io::{Read, Write};
+use std::process::Stdio;
 
 use crate::common::{Folder, cell, items, project};
 use serde_json::json;
@@ -316,20 +316,11 @@ fn diff_reads_a_revision_without_touching_the_working_tree() {
         ("a.ron", r#"(version: 1, include: ["sub/b.ron"])"#),
         ("sub/b.ron", &game("1")),
     ]);
-    let git = |arguments: &str| {
-        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-        let output = Command::new("git")
-            .current_dir(folder.path(""))
-            .args(identity)
-            .args(arguments.split(' '))
-            .output()
-            .unwrap();
-        assert!(output.status.success());
-        output.stdout
-    };
-    ["init", "add .", "commit -m old"].map(git).into_iter().for_each(drop);
+    for step in ["init", "add .", "commit -m old"] {
+        folder.git(step);
+    }
     folder.write("sub/b.ron", game("2"));
-    let status = git("status --porcelain");
+    let status = folder.git("status --porcelain");
     for path in ["a.ron", "sub", "."] {
         let report = folder.json(&format!("diff {path} --against-git HEAD --levels 1"));
         assert_eq!(
@@ -338,42 +329,22 @@ fn diff_reads_a_revision_without_touching_the_working_tree() {
         );
     }
     folder.run("diff a.ron --against-git=--output=stolen").exits(2).says("no such revision");
-    assert_eq!(git("status --porcelain"), status);
+    assert_eq!(folder.git("status --porcelain"), status);
 }
 
 #[test]
 fn watch_follows_an_include_through_breaking_deleting_and_replacing_it() {
     let folder =
         Folder::with(&[("a.ron", r#"(version: 1, include: ["b.ron"])"#), ("b.ron", &game("111"))]);
-    let (reader, writer) = std::io::pipe().unwrap();
-    let mut child = folder
-        .command(&["eval", "a.ron", "--watch"])
-        .stderr(writer.try_clone().unwrap())
-        .stdout(writer)
-        .spawn()
-        .unwrap();
-    let (sender, lines) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        BufReader::new(reader)
-            .lines()
-            .map_while(Result::ok)
-            .try_for_each(|line| sender.send(line).ok())
-    });
-    // The wait only keeps a failure from hanging; it measures nothing.
-    let sees = |text: &str| {
-        std::iter::from_fn(|| lines.recv_timeout(std::time::Duration::from_secs(60)).ok())
-            .any(|line| line.contains(text))
-    };
-    let mut steps = vec![sees("111")];
+    let watch = folder.start("eval a.ron --watch");
+    watch.prints("111");
     folder.write("b.ron", "(version: 1,,");
-    steps.push(sees("ron-syntax"));
+    watch.prints("ron-syntax");
     std::fs::remove_file(folder.path("b.ron")).unwrap();
-    steps.push(sees("unreadable"));
+    watch.prints("unreadable");
     folder.write(".new", game("222"));
     std::fs::rename(folder.path(".new"), folder.path("b.ron")).unwrap();
-    steps.push(sees("222"));
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!(steps, [true; 4]);
+    watch.prints("222");
 }
 
 #[test]

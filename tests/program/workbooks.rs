@@ -1,0 +1,285 @@
+//! Workbooks in and out.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::process::Command;
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
+use serde_json::json;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::common::{Folder, cell, findings};
+
+const GAME: &str = r#"(version: 1,
+    sheets: [
+        (file: "b.xlsx", tab: "Constants", rows: Inputs, name: "Name", value: "Value"),
+        (file: "b.xlsx", tab: "Monsters", name: "Name", extends: "monster"),
+    ],
+    curves: {"to_next": (file: "b.xlsx", tab: "XP", x: "Level", y: "XP")},
+    entities: {"monster": (template: true, levels: "1..3", stats: {
+        "hp": "base_hp * growth ^ (level - 1)", "xp": "to_next(level)",
+    })},
+)"#;
+
+/// Each tab is its name, and its cells between commas.
+fn workbook(tabs: &[(&str, &str)]) -> Workbook {
+    let mut workbook = Workbook::new();
+    for (name, cells) in tabs {
+        let tab = workbook.add_worksheet().set_name(*name).unwrap();
+        for (row, line) in (0..).zip(cells.lines()) {
+            for (column, text) in (0..).zip(line.split(',')) {
+                match text.parse::<f64>() {
+                    Ok(number) => tab.write(row, column, number),
+                    Err(_) => tab.write(row, column, text),
+                }
+                .unwrap();
+            }
+        }
+    }
+    workbook
+}
+
+fn balance(rat_hp: u32) -> Workbook {
+    workbook(&[
+        ("Constants", "Name,Value\nGrowth,2"),
+        ("Empty", ""),
+        ("Monsters", &format!("Bestiary\n\nName,Base HP\nRat,{rat_hp}\n巨魔,50")),
+        ("XP", "Level,XP\n1,100\n3,500"),
+    ])
+}
+
+fn game(mut workbook: Workbook) -> Folder {
+    let folder = Folder::with(&[("a.ron", GAME)]);
+    workbook.save(folder.path("b.xlsx")).unwrap();
+    folder
+}
+
+fn zipped(parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in parts {
+        archive.start_file(*name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The workbook's file, with a replacement in each of its parts.
+fn edited(mut workbook: Workbook, old: &str, new: &str) -> Vec<u8> {
+    let mut archive = ZipArchive::new(Cursor::new(workbook.save_to_buffer().unwrap())).unwrap();
+    let mut parts = Vec::new();
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).unwrap();
+        parts.push((
+            part.name().unwrap().into_owned(),
+            std::io::read_to_string(part).unwrap().replace(old, new),
+        ));
+    }
+    zipped(&Vec::from_iter(parts.iter().map(|(name, text)| (name.as_str(), text.as_bytes()))))
+}
+
+/// Has LibreOffice open `file`, and save it in `saved/` in another format.
+fn libre_office(folder: &Folder, file: &str, format: &str) {
+    let profile = format!("-env:UserInstallation=file://{}", folder.path("profile").display());
+    let mut office = Command::new("soffice");
+    office.args([&profile, "--headless", "--convert-to", format, "--outdir", "saved", file]);
+    assert!(office.current_dir(folder.path("")).output().unwrap().status.success());
+}
+
+#[test]
+fn tabs_give_entities_inputs_and_curves() {
+    let folder = game(balance(12));
+    let before = fs::read(folder.path("b.xlsx")).unwrap();
+    let report = folder.json("eval a.ron");
+    assert_eq!(cell(&report, "巨魔", 3.0, "hp"), Some(200.0));
+    assert_eq!(cell(&report, "Rat", 2.0, "xp"), Some(300.0));
+    folder
+        .run("explain a.ron --entity Rat --stat hp --level 2")
+        .says("Monsters!B4")
+        .says("Constants!B2");
+    folder.run("check a.ron --fix --deny-warnings").succeeds();
+    folder.run("eval a.ron -o b.xlsx").exits(2).says("is one of the inputs");
+    assert_eq!(fs::read(folder.path("b.xlsx")).unwrap(), before);
+}
+
+#[test]
+fn a_missing_tab_gets_the_nearest_name() {
+    let folder = game(balance(12));
+    folder.write("a.ron", GAME.replace(r#"tab: "Monsters""#, r#"tab: "Monster""#));
+    folder.run("check a.ron").exits(1).says("did you mean `Monsters`");
+    folder.write("a.ron", GAME.replace(r#"tab: "Monsters","#, ""));
+    folder.run("check a.ron").exits(1).says("3 tabs with cells");
+}
+
+#[test]
+fn dates_errors_and_formulas_without_a_result_are_bad_cells() {
+    let mut workbook = balance(12);
+    let tab = workbook.worksheet_from_name("Monsters").unwrap();
+    tab.write_column(5, 0, ["Wisp", "Imp", "Golem", "Bat"]).unwrap();
+    let date = ExcelDateTime::from_ymd(2024, 3, 4).unwrap();
+    tab.write_with_format(5, 1, date, &Format::new().set_num_format("d-m")).unwrap();
+    tab.write(6, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();
+    tab.set_formula_result_default("").write(7, 1, Formula::new("=B4*9")).unwrap();
+    tab.write(8, 1, Formula::new("=B4/4").set_result("3")).unwrap();
+    let folder = Folder::with(&[("a.ron", GAME)]);
+    // So marked, the empty result would be the text "".
+    folder.write("b.xlsx", edited(workbook, r#" t="str""#, ""));
+    let report = folder.run("eval a.ron --format json").exits(1).json();
+    assert_eq!(cell(&report, "Bat", 1.0, "hp"), Some(3.0));
+    let report = folder.run("check a.ron --format json").json();
+    assert_eq!(findings(&report), [6, 7, 8].map(|row| format!("bad-cell Monsters!B{row}")));
+}
+
+#[test]
+fn the_first_look_passes_over_empty_tabs_and_pivot_tables() {
+    let folder = game(workbook(&[
+        ("Empty", ""),
+        ("Monsters", "Name,HP\nRat,3\nBat,4"),
+        ("Pivot", "Row Labels,Sum of HP\nBat,4\nRat,3\nGrand Total,7"),
+    ]));
+    let table = folder.run("eval b.xlsx --format csv").succeeds().says("is left out").stdout;
+    assert_eq!(table, "entity,level,name,hp\nRat,1,,3\nBat,1,,4\n");
+}
+
+#[test]
+fn init_starts_a_rule_file_from_a_workbooks_tabs() {
+    let folder = game(balance(12));
+    for name in ["rules/start.ron", "start.xml"] {
+        fs::create_dir_all(folder.path("rules")).unwrap();
+        folder.run(&format!("init {name} --sheet b.xlsx")).succeeds();
+        let report = folder.json(&format!("eval {name} --inputs"));
+        assert_eq!(cell(&report, "Rat", 1.0, "base_hp"), Some(12.0));
+        assert_eq!(cell(&report, "XP", 3.0, "xp"), Some(500.0));
+        assert_eq!(report["entities"][0]["levels"][0]["inputs"], json!({"growth": 2}));
+    }
+}
+
+#[test]
+fn a_workbook_that_cannot_be_read_says_why() {
+    let whole = balance(12).save_to_buffer().unwrap();
+    let manifest = br#"<manifest:manifest><manifest:file-entry><manifest:encryption-data/>
+        </manifest:file-entry></manifest:manifest>"#;
+    let encrypted = zipped(&[
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", manifest),
+        ("content.xml", b"\x8f\x03\xe1"),
+    ]);
+    let files: [(&[u8], _); 5] = [
+        (&whole[..whole.len() / 2], "damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 and no more", "damaged"),
+        (b"Name,HP\nRat,3", "no workbook"),
+        (b"", "no workbook"),
+        (&encrypted, "has a password"),
+    ];
+    for (bytes, why) in files {
+        let folder = Folder::with(&[("a.ron", GAME)]);
+        folder.write("b.xlsx", bytes);
+        for path in ["a.ron", "b.xlsx"] {
+            let report = folder.run(&format!("check {path} --format json")).exits(1).says(why);
+            assert_eq!(findings(&report.json()), ["unreadable"], "{why}");
+        }
+    }
+}
+
+#[test]
+fn a_small_file_that_stands_for_a_huge_one_is_read_or_refused() {
+    let mut far = balance(12);
+    far.worksheet_from_name("Monsters").unwrap().write(1_048_575, 16_383, "stray").unwrap();
+    let folder = game(far);
+    assert_eq!(cell(&folder.json("eval a.ron"), "Rat", 2.0, "hp"), Some(24.0));
+
+    folder.write("spaces.xlsx", zipped(&[("xl/workbook.xml", &vec![b' '; 24 << 20])]));
+    let repeated = r#"<table:table><table:table-row table:number-rows-repeated="1048576">
+        <table:table-cell table:number-columns-repeated="16384" office:value="1"/>"#;
+    folder.write("repeats.ods", zipped(&[("content.xml", repeated.as_bytes())]));
+    for bomb in ["spaces.xlsx", "repeats.ods"] {
+        let report = folder.run(&format!("check {bomb} --format json")).exits(1).json();
+        assert_eq!(findings(&report), ["limit"]);
+    }
+}
+
+#[test]
+fn watch_follows_a_spreadsheet_program_through_a_save() {
+    let folder = game(balance(111));
+    let watch = folder.start("eval a.ron --watch");
+    watch.prints("111");
+    // Excel writes a new file, moves the old one away, and gives the new one its name.
+    folder.write("~$b.xlsx", "owner");
+    balance(777).save(folder.path("A1B2.tmp")).unwrap();
+    fs::rename(folder.path("b.xlsx"), folder.path("C3D4.tmp")).unwrap();
+    fs::rename(folder.path("A1B2.tmp"), folder.path("b.xlsx")).unwrap();
+    watch.prints("777");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn diff_reads_a_workbook_of_an_earlier_revision() {
+    let folder = game(balance(12));
+    for step in ["init", "add .", "commit -m old"] {
+        folder.git(step);
+    }
+    balance(15).save(folder.path("b.xlsx")).unwrap();
+    for (path, stat) in [("a.ron", "hp"), ("b.xlsx", "base_hp")] {
+        let report = folder.json(&format!("diff {path} --against-git HEAD --levels 1"));
+        let change = json!({"entity": "Rat", "level": 1, "stat": stat, "old": 12, "new": 15});
+        assert_eq!(report["changes"], json!([change]));
+    }
+}
+
+const ODD_NAMES: &str = r#"(version: 1, entities: {
+    "=1+1": (levels: "1..1", stats: {"hp": 0.25}),
+    "007": (levels: "2..2", stats: {"hp": (base: 1234567, format: Thousands)}),
+})"#;
+
+#[test]
+fn a_written_workbook_has_a_frozen_header_and_no_formula() {
+    let folder = Folder::with(&[("a.ron", ODD_NAMES)]);
+    folder.run("eval a.ron -o out.xlsx").succeeds();
+    let mut archive = ZipArchive::new(fs::File::open(folder.path("out.xlsx")).unwrap()).unwrap();
+    let tab =
+        std::io::read_to_string(archive.by_name("xl/worksheets/sheet1.xml").unwrap()).unwrap();
+    for part in [r#"state="frozen""#, "customWidth", "<v>0.25</v>", "<v>1234567</v>"] {
+        assert!(tab.contains(part), "no {part} in {tab}");
+    }
+    assert!(!tab.contains("<f>"));
+    assert_eq!(cell(&folder.json("eval out.xlsx"), "=1+1", 1.0, "hp"), Some(0.25));
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn libre_office_opens_what_eval_writes() {
+    let folder = Folder::with(&[("a.ron", ODD_NAMES)]);
+    folder.run("eval a.ron -o out.xlsx").succeeds();
+    // Split by semicolons, with all text in quotes, and each number as it is shown.
+    libre_office(
+        &folder,
+        "out.xlsx",
+        "csv:Text - txt - csv (StarCalc):59,34,76,1,,1033,true,true,true",
+    );
+    let saved = folder.read("saved/out.csv");
+    assert_eq!(
+        Vec::from_iter(saved.lines().skip(1)),
+        [r#""=1+1";1;;0.25"#, r#""007";2;;1,234,567"#]
+    );
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn each_format_that_libre_office_writes_gives_the_same_numbers() {
+    let mut workbook = balance(12);
+    let tab = workbook.worksheet_from_name("Monsters").unwrap();
+    tab.write_column(6, 0, ["Bat", "Imp", "Wisp"]).unwrap();
+    tab.set_formula_result_default("").write(6, 1, Formula::new("=B4*0.1")).unwrap();
+    tab.write_with_format(7, 1, 0.15, &Format::new().set_num_format("0%")).unwrap();
+    tab.write(8, 1, Formula::new("=1/0")).unwrap();
+    let folder = game(workbook);
+    let rows =
+        "entity,level,name,hp,xp\nRat,2,,24,300\n巨魔,2,,100,300\nBat,2,,2.4,300\nImp,2,,0.3,300\n";
+    for extension in ["xlsx", "xls", "ods"] {
+        libre_office(&folder, "b.xlsx", extension);
+        folder.write("a.ron", GAME.replace("b.xlsx", &format!("saved/b.{extension}")));
+        assert_eq!(folder.run("eval a.ron --levels 2 --format csv").stdout, rows, "{extension}");
+        let report = folder.run("check a.ron --format json").exits(1).json();
+        assert_eq!(findings(&report), ["bad-cell Monsters!B9"], "{extension}");
+    }
+}
