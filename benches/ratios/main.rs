@@ -7,6 +7,7 @@ mod growth;
 mod inputs;
 mod library;
 mod program;
+mod sheets;
 
 use std::time::Instant;
 
@@ -14,8 +15,12 @@ use bench::Bench;
 
 type Part = fn(&Bench);
 
-const PARTS: &[(&str, Part)] =
-    &[("library", |_| library::run()), ("program", program::run), ("growth", growth::run)];
+const PARTS: &[(&str, Part)] = &[
+    ("library", |_| library::run()),
+    ("program", program::run),
+    ("growth", growth::run),
+    ("sheets", sheets::run),
+];
 
 fn main() {
     let filter =
