@@ -90,6 +90,16 @@ fn a_bad_cell_breaks_only_its_own_entity() {
 }
 
 #[test]
+fn a_row_of_totals_is_no_entity() {
+    for name in ["Total", "TOTALS:", "Grand total"] {
+        let folder =
+            game("", format!("Name,Base HP,Armor\nRat,12.5,\nOgre,1200,45\n{name},1212.5,45"));
+        assert_eq!(checked(&folder, "a.ron"), ["skipped-row A4"], "{name}");
+        assert_eq!(second_level(&folder), RAT_AND_OGRE, "{name}");
+    }
+}
+
+#[test]
 fn a_row_with_no_name_or_a_repeated_one_is_reported_at_its_cell() {
     let nameless = game("", "Name,Base HP,Armor\nRat,12.5,\n,7,7\nOgre,1200,45");
     assert_eq!(checked(&nameless, "a.ron"), ["skipped-row A3"]);

@@ -41,8 +41,8 @@ chapter! { SHEETS:
         good: reading!(r#"name: "Name", extends: "monster", columns: {"Atack": "attack"}"#),
     }
 
-    /// A row is left out. It is a warning for one that has numbers and no name, and a note for one
-    /// that is taken for the title of a section, or for descriptions.
+    /// A row is left out. It is a warning for a total or a row with numbers and no name, and a note
+    /// for one that is taken for the title of a section, or for descriptions.
     SKIPPED_ROW = "skipped-row" {
         file: "monsters.csv",
         bad: "Name,Attack\nRat,2\nBat,3\n,9",

@@ -13,6 +13,9 @@ use crate::base::{limits, words};
 use crate::diagnostic::cells::{Cell, Row};
 use crate::diagnostic::{Diagnostic, Name, Report, codes};
 
+/// What a row that adds up the others is called.
+const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand_total", "sum"];
+
 /// A table, and what its entry makes of each column.
 pub struct Layout<'a> {
     pub entry: &'a SheetEntry,
@@ -184,6 +187,12 @@ impl<'a> Layout<'a> {
             return None;
         }
         let is_input = self.entry.rows == RowKind::Inputs;
+        if !is_input && TOTALS.contains(&columns::name_for(&cell.text).as_str()) {
+            let warning = codes::SKIPPED_ROW
+                .warning(cell.span, "this row is taken for a total, and left out");
+            report.add(warning.help("if it is one, allow `skipped-row`; if not, rename it"));
+            return None;
+        }
         Some(Name::new(
             if is_input { columns::name_for(&cell.text) } else { cell.text.into() },
             cell.span,
