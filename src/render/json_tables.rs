@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use crate::analysis::{Key, Table};
+use crate::analysis::{Key, KeyedTable};
 use crate::eval::StatTable;
 use crate::syntax::json::{push_number, quote_printably};
 
@@ -18,7 +18,10 @@ pub fn opening(seed: u64) -> String {
 pub const SEPARATOR: &str = ",";
 pub const CLOSING: &str = "\n]}\n";
 
-pub fn write_entity(out: &mut dyn Write, Table { stats: table, keys }: &Table) -> io::Result<()> {
+pub fn write_entity(
+    out: &mut dyn Write,
+    KeyedTable { stats: table, keys }: &KeyedTable,
+) -> io::Result<()> {
     write!(
         out,
         "\n  {{\"name\": {}{}, \"levels\": [",

@@ -4,7 +4,7 @@ use std::io;
 
 use indexmap::IndexSet;
 
-use crate::analysis::{Key, Table};
+use crate::analysis::{Key, KeyedTable};
 use crate::ir::NumberFormat;
 
 /// Where rows of cells go.
@@ -39,7 +39,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    pub fn write<R: Records>(self, out: &mut R, table: &Table) -> io::Result<()> {
+    pub fn write<R: Records>(self, out: &mut R, table: &KeyedTable) -> io::Result<()> {
         let key = |heading: &&str| table.keys.iter().find(|key| key.heading() == *heading);
         let keys: Vec<_> = self.keys.iter().map(|heading| KeyCell::of::<R>(key(heading))).collect();
         match self.stats {
@@ -72,7 +72,7 @@ impl<T> KeyCell<T> {
 
 fn write_wide<R: Records>(
     out: &mut R,
-    Table { stats: table, .. }: &Table,
+    KeyedTable { stats: table, .. }: &KeyedTable,
     keys: &[KeyCell<R::Text>],
     stats: &IndexSet<&str>,
 ) -> io::Result<()> {
@@ -101,7 +101,7 @@ fn write_wide<R: Records>(
 
 fn write_long<R: Records>(
     out: &mut R,
-    Table { stats: table, .. }: &Table,
+    KeyedTable { stats: table, .. }: &KeyedTable,
     keys: &[KeyCell<R::Text>],
 ) -> io::Result<()> {
     let entity = R::prepare(table.name());

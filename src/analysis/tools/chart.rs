@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::select::Selection;
-use super::table::Table;
+use super::table::KeyedTable;
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
@@ -40,7 +40,7 @@ impl Selection<'_> {
     pub fn charts(&self, workers: Workers, problems: &mut Problems) -> Result<Vec<Chart>, Refusal> {
         let extent = self.extent(limits::HELD_CELLS, problems)?;
         let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
-        let convert = |table: Table, machine: &mut Machine| self.series(&table.stats, machine);
+        let convert = |table: KeyedTable, machine: &mut Machine| self.series(&table.stats, machine);
         let Ok(()) = self.each_table(&extent, workers, problems, convert, |all_series| {
             for (stat, series) in all_series {
                 charts.entry(stat).or_default().push(series);

@@ -24,6 +24,6 @@ pub use roll::{Roll, Rolls};
 pub use select::{Query, Selection};
 pub use spread::{Spread, Summary};
 pub use starter::Starter;
-pub use table::{Key, Table};
+pub use table::{Key, KeyedTable};
 pub use tabulate::Extent;
 pub use verdict::{Focus, Verdict};

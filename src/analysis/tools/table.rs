@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::eval::StatTable;
 
-pub struct Table {
+pub struct KeyedTable {
     pub stats: StatTable,
     pub keys: Vec<Key>,
 }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::select::Selection;
-use super::table::{Key, Table};
+use super::table::{Key, KeyedTable};
 use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
@@ -114,7 +114,7 @@ impl Selection<'_> {
         extent: &Extent,
         workers: Workers,
         problems: &mut Problems,
-        convert: impl Fn(Table, &mut Machine) -> T + Sync,
+        convert: impl Fn(KeyedTable, &mut Machine) -> T + Sync,
         mut consume: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let work = |&subject: &Subject| -> Compiled<_> {
@@ -124,7 +124,7 @@ impl Selection<'_> {
             let shortfall = Shortfall::of(&table);
             Ok(Some((
                 shortfall,
-                convert(Table { stats: table, keys: self.keys(subject) }, &mut machine),
+                convert(KeyedTable { stats: table, keys: self.keys(subject) }, &mut machine),
             )))
         };
         let mut stat_without_base = None;

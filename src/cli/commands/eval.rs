@@ -3,7 +3,7 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use crate::analysis::{Extent, Focus, Query, Selection, Table};
+use crate::analysis::{Extent, Focus, KeyedTable, Query, Selection};
 use crate::base::limits;
 use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::console::Console;
@@ -193,11 +193,11 @@ impl Stream<'_, '_> {
     fn tables(
         &mut self,
         separator: &str,
-        write: impl Fn(&mut dyn Write, &Table) -> io::Result<()> + Sync,
+        write: impl Fn(&mut dyn Write, &KeyedTable) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
         let Self { selection, extent, session, sink, problems } = self;
         // The workers spell each table out ahead, unless the text could be too much to hold.
-        let spell = |table: Table, _: &mut Machine| {
+        let spell = |table: KeyedTable, _: &mut Machine| {
             if extent.is_bulky() {
                 return Piece::Table(table);
             }
@@ -217,5 +217,5 @@ impl Stream<'_, '_> {
 
 enum Piece {
     Text(io::Result<Vec<u8>>),
-    Table(Table),
+    Table(KeyedTable),
 }

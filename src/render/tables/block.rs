@@ -1,6 +1,6 @@
 //! One entity's table, as text.
 
-use crate::analysis::{Key, Table};
+use crate::analysis::{Key, KeyedTable};
 use crate::base::number::Shortest;
 use crate::base::words::printable;
 use crate::eval::{Machine, StatTable};
@@ -26,7 +26,10 @@ pub(super) struct Stat {
 
 impl Block {
     /// With a traced `machine`, a multiplier that has no base to act on is shown as itself.
-    pub fn new(Table { stats: table, keys }: Table, mut machine: Option<&mut Machine>) -> Self {
+    pub fn new(
+        KeyedTable { stats: table, keys }: KeyedTable,
+        mut machine: Option<&mut Machine>,
+    ) -> Self {
         let ranks = || table.levels.iter().map(|&level| table.program.rank_at(level));
         let names = ranks().map(|rank| rank.and_then(|it| it.name.as_deref()).unwrap_or_default());
         let kills: Vec<_> =

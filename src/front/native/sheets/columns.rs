@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::decimal::{self, Decimal};
 use super::entry::SheetEntry;
-use super::table::{Table, is_same_text};
+use super::table::{SheetTable, is_same_text};
 use super::value;
 use crate::diagnostic::cells::{Cell, Row};
 use crate::diagnostic::{Diagnostic, Report, codes};
@@ -15,7 +15,7 @@ use crate::ir::{Expr, ExprKind};
 pub struct Column<'a> {
     pub heading: Cell<'a>,
     pub name: String,
-    table: &'a Table<'a>,
+    table: &'a SheetTable<'a>,
     decimal: OnceCell<Decimal>,
 }
 
@@ -26,7 +26,7 @@ pub fn name_for(heading: &str) -> String {
 }
 
 /// Each column that has a heading, and is not one of `keys`.
-pub fn of<'a>(table: &'a Table, entry: &SheetEntry, keys: &[Option<u32>]) -> Vec<Column<'a>> {
+pub fn of<'a>(table: &'a SheetTable, entry: &SheetEntry, keys: &[Option<u32>]) -> Vec<Column<'a>> {
     let mut columns = Vec::new();
     for heading in table.header.filled().filter(|cell| !keys.contains(&Some(cell.at.column))) {
         let renamed =

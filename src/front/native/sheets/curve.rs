@@ -3,7 +3,7 @@
 use super::decimal::Decimal;
 use super::entry::CurveEntry;
 use super::open::Opened;
-use super::table::Table;
+use super::table::SheetTable;
 use super::{split, value};
 use crate::diagnostic::cells::Cell;
 use crate::diagnostic::{Name, Report, Span, codes};
@@ -41,13 +41,13 @@ pub fn lower(
 
 fn read(entry: &CurveEntry, opened: &mut Opened, reader: &mut FileReader) -> Option<Curve> {
     let placement = opened.place(&entry.location, &entry.headings, reader)?;
-    let table = Table::new(&placement, &entry.location, &reader.sources);
+    let table = SheetTable::new(&placement, &entry.location, &reader.sources);
     let points = points(&table, &entry.headings, &mut reader.report)?;
     reader.report.take(Curve::new(entry.name.clone(), entry.modes, points))
 }
 
 fn points(
-    table: &Table,
+    table: &SheetTable,
     headings: &[Name; 2],
     report: &mut Report,
 ) -> Option<Vec<(f64, f64, Span)>> {
@@ -72,7 +72,7 @@ fn points(
 
 /// The two cells of each row that has both.
 fn pairs<'t>(
-    table: &Table<'t>,
+    table: &SheetTable<'t>,
     columns: [u32; 2],
     [x_heading, y_heading]: &[Name; 2],
     report: &mut Report,

@@ -1,7 +1,7 @@
 //! Whether `1,250` is a thousand or one and a quarter.
 
 use super::digits::{mark_shown, other_mark, read_number, two_readings};
-use super::table::Table;
+use super::table::SheetTable;
 use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::cells::Cell;
@@ -15,7 +15,7 @@ impl Decimal {
     /// The mark that is given, or that these cells show, or the other columns, or the delimiter.
     pub fn of<'a>(
         cells: impl Iterator<Item = Cell<'a>> + Clone,
-        table: &Table,
+        table: &SheetTable,
         report: &mut Report,
     ) -> Self {
         let texts = cells.filter(|cell| cell.kind.is_text());
@@ -75,7 +75,7 @@ pub fn is_number(cell: &Cell) -> bool {
         && ['.', ','].iter().any(|&it| read_number(&cell.text, it).is_some())
 }
 
-fn common_mark(table: &Table) -> Option<char> {
+fn common_mark(table: &SheetTable) -> Option<char> {
     let texts = table.rows.iter().flat_map(|row| row.filled()).filter(|cell| cell.kind.is_text());
     let mut marks = texts.filter_map(|cell| mark_shown(&cell.text));
     let first = marks.next()?;

@@ -9,13 +9,17 @@ use super::entity::{self, Values};
 use super::entry::{RowKind, SheetEntry};
 use super::parent::{self, Target, Targets};
 use super::rows::{Group, Layout};
-use super::table::Table;
+use super::table::SheetTable;
 use super::uses::Uses;
 use crate::diagnostic::{Report, Span, codes};
 use crate::ir::{self, Case, Effect, EntityDef, Expr, ExprKind, Named, RuleSet, StatDef};
 
 /// Says whether every table could be read.
-pub fn lower(tables: &[(&SheetEntry, Table)], rules: &mut RuleSet, report: &mut Report) -> bool {
+pub fn lower(
+    tables: &[(&SheetEntry, SheetTable)],
+    rules: &mut RuleSet,
+    report: &mut Report,
+) -> bool {
     if tables.is_empty() {
         return true;
     }

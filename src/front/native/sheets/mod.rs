@@ -28,7 +28,7 @@ pub use bare::starter_entries;
 pub use entry::{CurveEntry, RowKind, SheetEntry};
 use open::Opened;
 pub use open::is_workbook;
-use table::Table;
+use table::SheetTable;
 
 use crate::diagnostic::{FileId, Name};
 use crate::front::FileReader;
@@ -73,7 +73,7 @@ impl Sheets {
 
         let FileReader { sources, report, .. } = reader;
         let tables =
-            placed.iter().map(|(entry, it)| (entry, Table::new(it, &entry.location, sources)));
+            placed.iter().map(|(entry, it)| (entry, SheetTable::new(it, &entry.location, sources)));
         let is_whole = lowering::lower(&Vec::from_iter(tables), rules, report);
         if self.is_incomplete || !is_whole {
             excuse_missing_names(rules);

@@ -1,6 +1,6 @@
 //! Text in which `{Heading}` stands for a row's cell.
 
-use super::table::Table;
+use super::table::SheetTable;
 use crate::diagnostic::cells::Row;
 use crate::diagnostic::{Name, Report, Span};
 
@@ -11,7 +11,7 @@ pub struct Pattern<'a> {
 }
 
 impl<'p> Pattern<'p> {
-    pub fn new(Name { text, span }: &'p Name, table: &Table, report: &mut Report) -> Self {
+    pub fn new(Name { text, span }: &'p Name, table: &SheetTable, report: &mut Report) -> Self {
         let mut parts = Vec::new();
         for (text, heading) in split(text) {
             parts.push((text, heading.and_then(|it| table.column(&Name::new(it, *span), report))));
@@ -24,7 +24,7 @@ impl<'p> Pattern<'p> {
     }
 
     /// The text for a row, at the place of its first cell. The error is a cell that is empty.
-    pub fn fill<'a>(&self, table: &Table<'a>, row: Row<'a>) -> Result<Name, Span> {
+    pub fn fill<'a>(&self, table: &SheetTable<'a>, row: Row<'a>) -> Result<Name, Span> {
         let mut filled = Name::default();
         for &(text, column) in &self.parts {
             filled.text += text;

@@ -6,7 +6,7 @@ use super::columns::{self, Column};
 use super::decimal::{self, Decimal};
 use super::entry::{Naming, RowKind, SheetEntry};
 use super::pattern::Pattern;
-use super::table::Table;
+use super::table::SheetTable;
 use super::value;
 use crate::base::number::{self, Shortest};
 use crate::base::{limits, words};
@@ -19,7 +19,7 @@ const TOTALS: [&str; 5] = ["total", "totals", "subtotal", "grand_total", "sum"];
 /// A table, and what its entry makes of each column.
 pub struct Layout<'a> {
     pub entry: &'a SheetEntry,
-    pub table: &'a Table<'a>,
+    pub table: &'a SheetTable<'a>,
     pub name: Option<u32>,
     pub level: Option<u32>,
     pub value: Option<u32>,
@@ -41,7 +41,7 @@ pub struct Group<'a> {
 
 impl<'a> Layout<'a> {
     /// `None` if a heading stands twice, which has been reported.
-    pub fn new(entry: &'a SheetEntry, table: &'a Table, report: &mut Report) -> Option<Self> {
+    pub fn new(entry: &'a SheetEntry, table: &'a SheetTable, report: &mut Report) -> Option<Self> {
         let failures = report.failures();
         let mut column = |heading: &Name| table.column(heading, report);
         let name = if let Naming::Column(heading) = &entry.naming { column(heading) } else { None };

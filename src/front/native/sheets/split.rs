@@ -3,7 +3,7 @@
 //! `2,1,250` may as well be three numbers, so a row is suspected only if something else is amiss.
 
 use super::digits::read_number;
-use super::table::Table;
+use super::table::SheetTable;
 use crate::diagnostic::cells::{Cell, Row};
 use crate::diagnostic::{Diagnostic, Span, codes};
 
@@ -21,7 +21,7 @@ pub struct Read {
 }
 
 /// A warning for each row in which a split number would have changed a column that is read.
-pub fn warnings(table: &Table, read: &Read) -> Vec<Diagnostic> {
+pub fn warnings(table: &SheetTable, read: &Read) -> Vec<Diagnostic> {
     let (mut suspects, mut sound_rows) = (Vec::new(), Vec::new());
     for (index, &row) in table.rows.iter().enumerate().filter(|_| table.is_split_by_commas()) {
         let above = table.rows[..index].last().copied();
@@ -53,7 +53,7 @@ pub fn warnings(table: &Table, read: &Read) -> Vec<Diagnostic> {
 }
 
 /// The last column, up to those that are read, whose cell makes one number with the next.
-fn split_column(table: &Table, row: Row, above: Option<Row>, read: &Read) -> Option<u32> {
+fn split_column(table: &SheetTable, row: Row, above: Option<Row>, read: &Read) -> Option<u32> {
     // Or else every level would be suspected that stands before three digits.
     let rises = |column| number(row, column) > above.and_then(|above| number(above, column));
     (0..row.width().min(read.last + 1)).rev().find(|&column| {
@@ -95,7 +95,7 @@ fn is_words(text: &str) -> bool {
     text.contains(char::is_alphabetic) && !NO_NUMBER.contains(&&*text.to_lowercase())
 }
 
-fn warning(table: &Table, row: Row, column: u32) -> Diagnostic {
+fn warning(table: &SheetTable, row: Row, column: u32) -> Diagnostic {
     let (first, second) = (row.cell(column), row.cell(column + 1));
     let span = first.span.to(second.span);
     let (typed, first, second) = (&table.sheet.text[span.range()], first.text, second.text);

@@ -17,7 +17,7 @@ pub struct Placement {
     pub header: Header,
 }
 
-pub struct Table<'a> {
+pub struct SheetTable<'a> {
     pub sheet: Sheet<'a>,
     pub location: &'a Location,
     pub header: Row<'a>,
@@ -59,7 +59,7 @@ fn rows_in<'a>(sheet: Sheet<'a>, location: &Location) -> impl Iterator<Item = Ro
     rows.map(|row| row.within(&location.area.columns)).filter(|row| row.filled().next().is_some())
 }
 
-impl<'a> Table<'a> {
+impl<'a> SheetTable<'a> {
     pub fn new(placement: &Placement, location: &'a Location, sources: &'a Sources) -> Self {
         let sheet = sources.sheet(placement.file).expect("a table is placed only in a sheet");
         let header = sheet.row(placement.header.row).within(&location.area.columns);

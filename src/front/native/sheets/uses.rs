@@ -105,7 +105,7 @@ fn is_stat(layout: &Layout, column: &Column) -> bool {
 }
 
 fn warn_of_near_names(unused: &[&Column], unset: &IndexSet<String>, report: &mut Report) {
-    // Among short names, one letter is all the difference that there is: `xp` is no slip for `hp`.
+    // Among short names, one letter is all the difference that there is: `xp` is no typo for `hp`.
     for Column { heading, name, .. } in
         unused.iter().filter(|column| column.name.chars().count() > 3)
     {

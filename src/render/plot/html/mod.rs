@@ -66,13 +66,13 @@ fn script() -> String {
 #[serde(rename_all = "camelCase")]
 struct Report {
     is_log: bool,
-    entities: Vec<Entity>,
+    entities: Vec<LegendEntry>,
     charts: Vec<Chart>,
     findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
-struct Entity {
+struct LegendEntry {
     name: String,
     classes: String,
     marker: &'static str,
@@ -119,7 +119,7 @@ fn json(plot: &Plot) -> String {
     let name = |text: &str| printable(&shorten(text, 200)).into_owned();
     let prose = |text: &str| printable(&shorten(text, 2000)).into_owned();
 
-    let entity = |(index, text): (usize, &&str)| Entity {
+    let entity = |(index, text): (usize, &&str)| LegendEntry {
         name: name(text),
         classes: Look(index).classes(),
         marker: Look(index).marker(),
