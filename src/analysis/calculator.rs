@@ -2,14 +2,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use itertools::Itertools;
-
 use super::explain::Working;
 use super::inputs::Inputs;
 use super::project::Project;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
-use crate::eval::{Dice, Given, Machine, Program, Setup, StatTable, Subject};
+use crate::eval::{Dice, Given, Machine, Member, Program, Setup, StatTable, Subject};
 
 /// The most cells that are computed ahead, so that looking them up needs no lock.
 const CELLS_AHEAD: usize = 1 << 16;
@@ -34,17 +32,24 @@ impl Calculator {
         let model = project.model();
         let subject =
             model.find(name).ok_or_else(|| [model.no_such_entity(name, Span::NOWHERE)])?;
+        if model.is_whole_matchup(subject) {
+            let message = format!("`{name}` is a matchup, and stands for many entities");
+            let help = model.how_to_name_a_combination(subject);
+            return Err(vec![codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help)]);
+        }
         for with in &setup.with {
             model.check_with(&with.name, Span::NOWHERE).map_err(|error| [*error])?;
+            model.check_role_of(subject, with, Span::NOWHERE).map_err(|error| [*error])?;
         }
         let resolved = model.resolve(subject, &setup);
         let mut machine = model.machine(subject, &setup, dice)?;
-        let levels = resolved.rows(None).map_err(|error| [*error])?;
+        let mut levels = resolved.rows(None).map_err(|error| [*error])?;
+        machine.retain_rows(&mut levels);
         let stats: Vec<_> = (0..machine.program().stats.len()).collect();
         let first_levels = levels.iter().copied().take(CELLS_AHEAD / stats.len().max(1)).collect();
         let ahead = StatTable::new(&mut machine, first_levels, stats);
         let inputs = Inputs::of(&resolved, model, &setup);
-        let tags = resolved.tags().unique().map(String::from).collect();
+        let tags = model.tags(Member::Entity(subject)).into_iter().map(String::from).collect();
         Ok(Self { project, levels, inputs, tags, subject, setup, ahead, machine: machine.into() })
     }
 
@@ -78,7 +83,7 @@ impl Calculator {
     pub fn set_input(&mut self, name: &str, value: f64) -> Answer<()> {
         self.inputs.check(name, value).map_err(|error| [*error])?;
         let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if machine.instance().linked.formula_inputs.iter().any(|input| input == name) {
+        if machine.instance().has_compiled_in(name) {
             let mut setup = self.inputs.applied_to(&self.setup);
             setup.given.push(Given::input(name, value));
             *self = Self::new(self.project.clone(), self.ahead.name(), setup, machine.dice())?;
@@ -103,7 +108,9 @@ impl Calculator {
             return Err(vec![past_limit(Span::NOWHERE, limits::LEVELS, "levels")]);
         }
         levels.retain(|&level| self.program().has_level(level));
-        self.compute(&mut self.machine(), levels)
+        let mut machine = self.machine();
+        machine.retain_rows(&mut levels);
+        self.compute(&mut machine, levels)
     }
 
     /// Roll number `index` of its seed, as a table of one level.
@@ -129,7 +136,7 @@ impl Calculator {
 
     fn check_level(&self, level: f64) -> Answer<()> {
         if self.program().has_level(level) {
-            return Ok(());
+            return self.machine().missing_row(level).map_or(Ok(()), |error| Err(vec![error]));
         }
         let (name, levels) = (self.name(), &self.program().levels);
         let message = format!("`{name}` has no level {level}; its levels are {levels}");

@@ -9,7 +9,7 @@ use super::finding::Place;
 use super::project::Project;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span, codes};
-use crate::eval::{self, Dice, Line, Setup, Subject};
+use crate::eval::{self, Dice, Line, Member, Setup, Subject};
 use crate::ir::Override;
 
 /// One cell, worked as on paper.
@@ -34,6 +34,13 @@ pub struct WorkingStep {
     /// It only tells of something that the step above it read.
     #[serde(rename = "detail", skip_serializing_if = "std::ops::Not::not")]
     pub is_detail: bool,
+    /// In a matchup, how many details it stands under.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub depth: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 impl Project {
@@ -56,15 +63,20 @@ impl Project {
             let error = codes::BAD_LEVELS.error(stat.span, message).help("ask for one of those");
             return Err(vec![error]);
         }
+        if let Some(error) = machine.missing_row(level) {
+            return Err(vec![error]);
+        }
+        let entity = model.full_name(subject);
         let Some(value) = machine.value(stat, level) else {
-            return Err(vec![machine.fault(stat.value, level).in_stat(resolved.name, stat, level)]);
+            return Err(vec![machine.fault(stat.value, level).in_stat(&entity, stat, level)]);
         };
 
         let mut steps = Steps::new(self);
         let is_own_level = resolved.rows(None).is_ok_and(|own| own == [level]);
         let mut level_span = is_own_level.then_some(model.entity(subject).level_span);
-        for Line { what, value, spans, is_detail } in eval::explain(&mut machine, stat, level) {
-            steps.push(what, value, spans.first().copied().unwrap_or_default(), is_detail);
+        for Line { what, value, spans, depth, .. } in eval::explain(&mut machine, stat, level) {
+            steps.depth = depth.saturating_sub(1);
+            steps.push(what, value, spans.first().copied().unwrap_or_default(), depth > 0);
             for span in spans {
                 steps.add_origin(THIS, span, value);
             }
@@ -73,13 +85,26 @@ impl Project {
             }
         }
         Ok(Working {
-            entity: resolved.name.into(),
+            entity: entity.into(),
             stat: stat.name.clone(),
             level,
             value,
             steps: steps.steps,
-            not_modelled: resolved.caveats().map(|caveat| caveat.text.clone()).collect(),
+            not_modelled: self.caveats(subject).into_iter().unique().collect(),
         })
+    }
+
+    /// With those of a combination's members.
+    fn caveats(&self, subject: Subject) -> Vec<String> {
+        let plain = Setup::default();
+        let mut caveats: Vec<_> =
+            self.model().resolve(subject, &plain).caveats().map(|it| it.text.clone()).collect();
+        for (_, member) in self.model().members(subject) {
+            if let Member::Entity(member) = member {
+                caveats.extend(self.caveats(member));
+            }
+        }
+        caveats
     }
 }
 
@@ -88,6 +113,8 @@ const THIS: &str = "this";
 
 struct Steps<'a> {
     steps: Vec<WorkingStep>,
+    /// That of the steps that are added next.
+    depth: usize,
     sources: &'a Sources,
     /// By the file of the new value.
     overrides: HashMap<FileId, Vec<Override>>,
@@ -103,6 +130,7 @@ impl<'a> Steps<'a> {
         let overrides = project.model().rules.overrides.iter().copied();
         Self {
             steps: Vec::new(),
+            depth: 0,
             sources,
             overrides: overrides.into_group_map_by(|it| it.new.file),
             has_several_mods: !sources.iter().filter_map(|it| it.asset_source.as_ref()).all_equal(),
@@ -113,7 +141,7 @@ impl<'a> Steps<'a> {
 
     fn push(&mut self, what: String, value: f64, span: Span, is_detail: bool) {
         let place = Place::of(span, self.sources);
-        self.steps.push(WorkingStep { what, value, place, is_detail });
+        self.steps.push(WorkingStep { what, value, place, is_detail, depth: self.depth });
     }
 
     /// Says which mod or patch wrote what stands at `span`, and what that overrode.

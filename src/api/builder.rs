@@ -27,7 +27,8 @@ impl EntityBuilder {
         Self { rules, name: name.into(), setup: Setup::default(), dice: Dice::default() }
     }
 
-    /// Adds an effect, an upgrade or an item, at the entity's own level.
+    /// Adds an effect, an upgrade or an item, at the entity's own level. In a matchup,
+    /// `hero=sword` adds it to one role.
     ///
     /// ```
     /// # let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: { "hero": (stats: { "attack": 10 }) },

@@ -93,7 +93,8 @@ impl Entity {
 
     /// Gives one of its [`inputs`](Self::inputs) another value, in the entities that it reads too.
     ///
-    /// It neither compiles nor allocates, except the first time that it replaces a formula.
+    /// It neither compiles nor allocates, except the first time that it replaces a formula, and in
+    /// an entity that has roles or reads a group.
     ///
     /// # Errors
     ///
@@ -127,7 +128,7 @@ impl Entity {
     ///
     /// `None` if the entity lacks the level or the stat, or the value is at fault there;
     /// [`explain`](Self::explain) says which. The default levels are computed ahead, and cost one
-    /// read. Any other is computed under a lock.
+    /// read. Any other is computed under a lock, and allocates if it needs a role or a group.
     ///
     /// ```
     /// # let ranger = levelmod::Rules::from_path("rules/glest/ranger.xml")?.entity("ranger").build()?;

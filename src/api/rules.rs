@@ -66,7 +66,7 @@ impl Rules {
         Loader::new().text(name, text).load()
     }
 
-    /// The names of the entities and their variants, less the templates and the hidden ones.
+    /// The names of the entities and their variants, less templates, matchups and the hidden ones.
     ///
     /// ```
     /// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1,
@@ -78,6 +78,26 @@ impl Rules {
     /// ```
     pub fn entities(&self) -> impl Iterator<Item = &str> {
         self.project.model().shown().map(|subject| self.project.model().name(subject))
+    }
+
+    /// The names of the combinations of a matchup, which [`entity`](Self::entity) takes. A pattern
+    /// such as `fight/knight/*` gives some of them, and any other name none.
+    ///
+    /// ```
+    /// let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: {
+    ///     "rat": (stats: { "hp": 8 }), "bat": (stats: { "hp": 4 }),
+    ///     "hunt": (roles: { "prey": (of: ["rat", "bat"]) }, stats: { "hits": "prey.hp / 2" }),
+    /// })"#)?;
+    /// assert!(rules.combinations("hunt").eq(["hunt/rat", "hunt/bat"]));
+    /// let hunt = rules.entity("hunt/rat").build()?;
+    /// assert_eq!(hunt.value(hunt.stat("hits")?, 1), Some(4.0));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn combinations(&self, matchup: &str) -> impl Iterator<Item = String> {
+        let model = self.project.model();
+        let subject = model.matchup_named_in(matchup).into_iter();
+        let combinations = subject.flat_map(move |it| model.combinations_matching(it, matchup));
+        combinations.map(|combination| model.full_name(combination).into())
     }
 
     /// The names of the effects and upgrades, which [`EntityBuilder::with`] takes.

@@ -27,6 +27,20 @@ pub fn matches(pattern: &str, name: &str) -> bool {
     name.starts_with(literal_prefix(pattern)) && WildMatch::new(pattern).matches(name)
 }
 
+/// A pattern that is ready to be tried on many names.
+#[derive(Clone, Debug)]
+pub struct Pattern(WildMatch);
+
+impl Pattern {
+    pub fn new(pattern: &str) -> Self {
+        Self(WildMatch::new(pattern))
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.matches(name)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::matches;

@@ -29,6 +29,8 @@ pub const LEVELS: usize = 100_000;
 pub const LEVEL_MAGNITUDE: f64 = 1e9;
 /// Entities, variants included.
 pub const ENTITIES: usize = 200_000;
+/// Combinations of one matchup.
+pub const COMBINATIONS: usize = 10_000_000;
 /// Levels times stats of one entity.
 pub const ENTITY_CELLS: usize = 5_000_000;
 /// Cells, or rolled values, in one command.
@@ -44,6 +46,9 @@ pub const CHANGELOG_BYTES: usize = 512 << 20;
 /// Rolls of one entity.
 #[cfg(feature = "cli")]
 pub const ROLLS: u64 = 10_000_000;
+/// Combinations in one `roll`, each of which is held.
+#[cfg(feature = "cli")]
+pub const ROLLED_COMBINATIONS: usize = 20_000;
 /// Files that a pak may claim to hold.
 pub const PAK_ENTRIES: u64 = 500_000;
 /// Bytes in a pak's index.

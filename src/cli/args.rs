@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -14,7 +15,8 @@ use crate::diagnostic::Severity;
 use crate::eval::{Dice, Draws, With};
 use crate::files;
 use crate::front::Format;
-use crate::ir::{Engine, Keyword, LevelList};
+use crate::front::native::loose_formula;
+use crate::ir::{Engine, Expr, Keyword, LevelList};
 use crate::load::{self, Options};
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -68,6 +70,9 @@ pub struct Select {
     /// Only the entities of this name or pattern
     #[arg(long, value_name = "GLOB")]
     pub entity: Vec<String>,
+    /// Only the entities that have this tag, and the combinations with a member that has
+    #[arg(long, value_name = "TAG")]
+    pub tag: Vec<String>,
     /// Only the stats of this name or pattern
     #[arg(long, value_name = "GLOB")]
     pub stat: Vec<String>,
@@ -77,8 +82,8 @@ pub struct Select {
     /// Give a stat this base, or an input this value
     #[arg(long, value_name = "STAT=N", value_parser = base)]
     pub base: Vec<(String, f64)>,
-    /// Add an upgrade, an item or an effect, at the row's level or at its own
-    #[arg(long, value_name = "NAME[@LEVEL]", value_parser = |text: &str| Ok::<_, String>(With::parse(text)))]
+    /// Add an upgrade, an item or an effect, at the row's level or at its own; in a matchup, to one role
+    #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = |text: &str| Ok::<_, String>(With::parse(text)))]
     pub with: Vec<With>,
     #[command(flatten)]
     pub luck: Luck,
@@ -89,6 +94,7 @@ impl Select {
         Query {
             entities: self.entity.clone(),
             stats: self.stat.clone(),
+            tags: self.tag.clone(),
             levels: self.levels.clone(),
             bases: self.base.clone(),
             with: self.with.clone(),
@@ -178,6 +184,13 @@ fn input_format() -> impl TypedValueParser<Value = Format> {
 pub fn finite(text: &str) -> Result<f64, String> {
     number::parse(&text.trim().replace('_', ""))
         .ok_or_else(|| "write a decimal such as 12 or 0.5, with no thousands separator".into())
+}
+
+pub fn formula(text: &str) -> Result<Arc<Expr>, String> {
+    loose_formula(text).map(Arc::new).map_err(|errors| {
+        let parts = errors.into_iter().take(1).flat_map(|it| [Some(it.message), it.help]);
+        parts.flatten().collect::<Vec<_>>().join("; ")
+    })
 }
 
 fn base(text: &str) -> Result<(String, f64), String> {

@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
     /// Selects at least one entity.
     pub fn select(&self, query: &Query, problems: &mut Problems) -> Outcome<Selection<'_>> {
         let selection = self.project.select(query)?;
-        if selection.subjects.is_empty() {
+        if selection.subjects().len() == 0 {
             let help = "it needs an entity or a curve; a Reldens monsters' input is run by `levelmod reldens`, and an upgrade needs its faction";
             return Err(
                 Refusal::unknown("there is nothing to evaluate in these files", help).into()

@@ -11,8 +11,8 @@ use crate::eval::Model;
 use crate::front::native::VERSION;
 use crate::ir::{
     Base, Bound, Case, Curve, Effect, EntityDef, Expectation, Expr, Function, Grid, Group,
-    Interpolation, Keyword, LevelRange, LevelSet, Lookup, LookupValue, Modifier, Named, Series,
-    Stage, StatDef, StatOptions, When,
+    Interpolation, Keyword, LevelRange, LevelSet, Lookup, LookupValue, Modifier, Named, Role,
+    Series, Stage, StatDef, StatOptions, When,
 };
 use crate::syntax::{Node, Value};
 
@@ -153,6 +153,17 @@ fn expectation(expectation: &Expectation) -> Node {
         .into()
 }
 
+fn role(role: &Role) -> Node {
+    Record::default()
+        .all("of", role.of.iter().map(name))
+        .all("except", role.except.iter().map(name))
+        .all("tags", role.tags.iter().map(name))
+        .text("faction", role.faction.as_ref())
+        .all("with", role.with.iter().map(name))
+        .with("level", role.level.as_ref().map(formula))
+        .into()
+}
+
 fn series(series: &Series) -> Node {
     match series {
         Series::Formula(expr) => formula(expr),
@@ -264,6 +275,7 @@ impl Writer {
             .all("allow", texts(&entity.allowed).chain(zero_base))
             .all("not_modelled", entity.caveats.iter().map(name))
             .all("inputs", inputs(&entity.inputs))
+            .all("roles", entity.roles.iter().map(|(name, it)| (name, role(&it.item))))
             .all(
                 "stat_defaults",
                 stat_options(Record::default(), &entity.stat_defaults).0.into_iter(),

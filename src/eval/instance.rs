@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::program::Program;
+use super::columns::Columns;
+use super::op::Reg;
+use super::program::{Program, StatPlan};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// All that is compiled for an entity. Entities that differ only in their inputs share it.
@@ -11,6 +13,9 @@ pub struct Linked {
     pub program: Arc<Program>,
     /// Each stat of another entity that is read, directly or not. A read needs only earlier ones.
     pub reads: Vec<Read>,
+    pub groups: Vec<Arc<Group>>,
+    /// Where only some stats were asked for, the place of each among the program's.
+    pub wanted: Vec<usize>,
     /// Those of the program and of all its reads.
     pub parameters: Vec<Parameter>,
     /// The inputs that are formulas somewhere, and so no parameters there.
@@ -37,12 +42,14 @@ pub struct Parameter {
 }
 
 /// Where a parameter's value comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     /// One of the setup's [given numbers](super::Setup::given).
     Given(usize),
     /// The entity that the program is run for.
     Entity,
+    /// Whether that entity has this tag.
+    Tag(String),
     /// A file, an effect or another entity, and so the same for all who share the program.
     Written(f64),
 }
@@ -55,6 +62,69 @@ pub struct Instance {
     pub linked: Arc<Linked>,
     /// A value for each parameter.
     pub arguments: Vec<f64>,
+    /// For a combination, one for each role.
+    pub sides: Vec<Arc<Side>>,
+}
+
+/// A member as it takes a role, with its effects. All the combinations that it is in share it.
+#[derive(Debug)]
+pub struct Side {
+    /// It has what is read of the role.
+    pub instance: Instance,
+    /// Whether it has each of the tags that are asked of the role.
+    pub tags: Vec<bool>,
+    pub(super) values: Columns,
+}
+
+/// One stat, taken over several entities.
+#[derive(Debug)]
+pub struct Group {
+    pub aggregate: Aggregate,
+    /// Each has just that stat.
+    pub members: Vec<Instance>,
+    pub has_draws: bool,
+    pub(super) values: Columns,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aggregate {
+    Min,
+    Max,
+    Mean,
+    Median,
+    Sum,
+}
+
+impl Instance {
+    pub fn program(&self) -> &Arc<Program> {
+        &self.linked.program
+    }
+
+    /// Where only some stats were asked for, those.
+    pub(super) fn wanted(&self, place: usize) -> &StatPlan {
+        &self.program().stats[self.linked.wanted[place]]
+    }
+
+    /// Whether the seed has a say in it, or in anything that it reads.
+    pub fn has_draws(&self) -> bool {
+        self.program().has_draws || self.has_random_side()
+    }
+
+    /// Whether the seed may have a say in `reg`.
+    pub fn is_random(&self, reg: Reg) -> bool {
+        self.program().is_random(reg) || self.has_random_side() && self.program().reads_members(reg)
+    }
+
+    /// Whether giving the input another value takes a new compilation.
+    pub fn has_compiled_in(&self, input: &str) -> bool {
+        !self.sides.is_empty()
+            || !self.linked.groups.is_empty()
+            || self.linked.formula_inputs.iter().any(|name| name == input)
+    }
+
+    fn has_random_side(&self) -> bool {
+        self.sides.iter().any(|side| side.instance.has_draws())
+    }
 }
 
 impl Linked {
@@ -68,7 +138,7 @@ impl Linked {
         self.programs().flat_map(|program| program.unmet_requirements(arguments)).collect()
     }
 
-    /// Whether the given number of that place in the setup has a part in any of these stats.
+    /// Whether the given number of that place in the setup may have a part in any of these stats.
     #[cfg(feature = "cli")]
     pub fn depends_on_given(&self, stats: &[usize], given: usize) -> bool {
         use super::op::Op;
@@ -78,6 +148,7 @@ impl Linked {
             program.dependents(|op| match *op {
                 Op::Parameter(index) => self.parameters[index].source == Source::Given(given),
                 Op::Read(read, _) => reads_depend[read.index],
+                Op::Group(..) | Op::Member { .. } => true,
                 _ => false,
             })
         };

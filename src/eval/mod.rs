@@ -5,7 +5,9 @@
 //! search for a fault all read the very numbers that made the result.
 
 mod code;
+mod columns;
 mod compile;
+mod dice;
 mod instance;
 mod interval;
 mod op;
@@ -15,14 +17,15 @@ mod requirement;
 mod resolve;
 mod run;
 mod site;
+mod sweep;
 
-pub use compile::{Condition, Function};
+pub use compile::{Compiled, Function};
+pub use dice::{Dice, Draws};
 pub use instance::Instance;
-pub use program::{Action, Adjustment, Program, Rank, StatPlan, TracedStep};
-pub use resolve::{Given, Model, Resolved, Setup, Subject, With};
-pub use run::{
-    Dice, Draws, FaultKind, Frame, Line, Machine, Origins, StatReads, StatTable, explain,
-};
+pub use program::{Action, Adjustment, Condition, Program, Rank, StatPlan, TracedStep};
+pub use resolve::{Given, Member, Model, Resolved, Setup, Subject, Test, With};
+pub use run::{FaultKind, Frame, Line, Machine, Origins, StatReads, StatTable, explain};
 pub use site::hash;
+pub use sweep::Sweep;
 #[cfg(feature = "cli")]
-pub use {compile::Compiled, interval::Interval, run::RollPlan, run::Show};
+pub use {interval::Interval, run::RollPlan, run::Show};

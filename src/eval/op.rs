@@ -59,6 +59,19 @@ pub enum Op {
     Product(Reg),
     /// Another entity's stat, at a level.
     Read(Link, Reg),
+    /// One of the [groups](super::Linked::groups), at a level.
+    Group(Link, Reg),
+    /// One of the stats that are read of a role, at the role's level.
+    Member {
+        role: usize,
+        read: usize,
+        level: Reg,
+    },
+    /// 1 if the role's member has one of the tags that are asked of it, else 0.
+    Tagged {
+        role: usize,
+        tag: usize,
+    },
 }
 
 impl Op {
@@ -68,6 +81,7 @@ impl Op {
             | Self::Parameter(_)
             | Self::Level
             | Self::PinnedLevel(_)
+            | Self::Tagged { .. }
             | Self::Absent => &[],
             Self::Unary(_, operand)
             | Self::Math(_, operand)
@@ -79,6 +93,8 @@ impl Op {
             | Self::Previous(operand)
             | Self::Sum(operand)
             | Self::Product(operand)
+            | Self::Group(_, operand)
+            | Self::Member { level: operand, .. }
             | Self::Read(_, operand) => std::slice::from_ref(operand),
             Self::Binary(_, operands)
             | Self::Grid(_, operands)
@@ -95,10 +111,16 @@ impl Op {
 
     /// Whether the seed has a say in it, whatever its operands are.
     pub fn is_draw(&self) -> bool {
-        matches!(
-            self,
-            Self::Draw(..) | Self::ZeroSum { .. } | Self::Read(Link { has_draws: true, .. }, _)
-        )
+        match self {
+            Self::Draw(..) | Self::ZeroSum { .. } => true,
+            Self::Read(link, _) | Self::Group(link, _) => link.has_draws,
+            _ => false,
+        }
+    }
+
+    /// Whether it differs from one combination of a matchup to the next.
+    pub fn reads_member(&self) -> bool {
+        matches!(self, Self::Member { .. } | Self::Tagged { .. })
     }
 }
 
@@ -113,7 +135,7 @@ pub struct Math {
     pub result: &'static str,
 }
 
-/// One of the [reads](super::Linked::reads).
+/// One of the [reads](super::Linked::reads), or of the groups.
 #[derive(Clone, Copy, Debug)]
 pub struct Link {
     pub index: usize,

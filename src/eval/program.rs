@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::requirement::Requirement;
 use super::site::Site;
 use crate::base::{limits, number};
-use crate::diagnostic::{Diagnostic, Span, past_limit};
+use crate::diagnostic::{Diagnostic, Name, Span, past_limit};
 use crate::ir::{Curve, LevelRange, LevelSet, Stage, When};
 
 #[derive(Debug)]
@@ -24,10 +24,15 @@ pub struct Program {
     #[cfg(feature = "cli")]
     pub inputs: Vec<(String, Reg)>,
     pub ranks: Vec<Rank>,
+    pub roles: Vec<RolePlan>,
+    /// The setup's test.
+    pub condition: Option<Arc<Condition>>,
     /// Whether a level needs the ones before it, so that all must be stepped through in order.
     pub has_memory: bool,
     /// Whether the seed has a say in it, or in anything that it reads.
     pub has_draws: bool,
+    /// Whether its draws, or what is the same at every level, differ between combinations.
+    pub(super) is_prepared_by_combination: bool,
     pub(super) instructions: Vec<Instruction>,
     /// The runs of instructions that feed on their own earlier results, and so go level by level.
     pub(super) recurrences: Vec<Range<usize>>,
@@ -46,6 +51,7 @@ pub(super) struct Memos {
     random: OnceLock<Vec<bool>>,
     from_other_entities: OnceLock<Vec<bool>>,
     from_other_levels: OnceLock<Vec<bool>>,
+    from_members: OnceLock<Vec<bool>>,
 }
 
 /// What a register of a traced program stands for.
@@ -57,6 +63,31 @@ pub(super) enum Note {
     Function(String),
     /// A value from other levels or another entity, and the formula that asked for it.
     Elsewhere(String),
+}
+
+/// What a matchup asks of whoever takes a role.
+#[derive(Debug)]
+pub struct RolePlan {
+    pub name: String,
+    pub level: Reg,
+    /// Stats and inputs, each with the first place that reads it.
+    pub reads: Vec<Name>,
+    pub tags: Vec<String>,
+}
+
+/// A formula that holds or fails.
+#[derive(Debug)]
+pub struct Condition {
+    pub holds: Reg,
+    /// The comparisons that it joins with `and` and `or`.
+    pub comparisons: Vec<Comparison>,
+}
+
+#[derive(Debug)]
+pub struct Comparison {
+    pub holds: Reg,
+    /// Each with its formula, unless that is a plain number.
+    pub sides: [(Option<String>, Reg); 2],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -217,8 +248,12 @@ impl Program {
     }
 
     pub fn reads_other_entities(&self, reg: Reg) -> bool {
-        let dependents = || self.dependents(|op| matches!(op, Op::Read(..)));
+        let dependents = || self.dependents(|op| matches!(op, Op::Read(..) | Op::Group(..)));
         self.memos.from_other_entities.get_or_init(dependents)[reg.index()]
+    }
+
+    pub(super) fn reads_members(&self, reg: Reg) -> bool {
+        self.memos.from_members.get_or_init(|| self.dependents(Op::reads_member))[reg.index()]
     }
 
     pub fn reads_other_levels(&self, reg: Reg) -> bool {

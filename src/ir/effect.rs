@@ -9,7 +9,6 @@ pub struct Effect {
     /// It is only for other effects to extend.
     pub is_template: bool,
     /// What it is, as tags say of an entity. Its own tags say whom it reaches.
-    #[cfg(feature = "cli")]
     pub labels: Vec<String>,
     /// The entities that it makes variants of, named `effect/entity`.
     pub of: Vec<Name>,

@@ -1,6 +1,6 @@
 //! Things with stats.
 
-use super::{Expr, Group, LevelList, LevelRange, LevelSet, Named, keywords};
+use super::{Expr, Group, LevelList, LevelRange, LevelSet, Named, Role, keywords};
 use crate::diagnostic::{Name, Span};
 
 keywords!(
@@ -97,6 +97,8 @@ pub struct EntityDef {
     /// More tags, by the level from which they hold. The first row also holds below its level.
     pub level_tags: Vec<(f64, Vec<String>)>,
     pub inputs: Named<Expr>,
+    /// With any, it is a matchup, and stands for every combination of their members.
+    pub roles: Named<Role>,
     /// For stats that are not hidden and do not say otherwise.
     pub stat_defaults: StatOptions,
     pub stats: Named<StatDef>,
@@ -116,6 +118,7 @@ impl EntityDef {
         let stats = || self.stats.values().map(|stat| &stat.item);
         let options = stats().map(|stat| &stat.options).chain([&self.stat_defaults]);
         (self.inputs.values().map(|input| &input.item))
+            .chain(self.roles.values().flat_map(|role| &role.item.level))
             .chain(stats().flat_map(|stat| &stat.base).flat_map(Base::formulas))
             .chain(options.flat_map(|it| [&it.min, &it.max]).filter_map(Option::as_deref))
             .chain(self.groups.iter().flat_map(Group::formulas))

@@ -50,6 +50,11 @@ impl LevelRange {
         Self::new(self.first.max(other.first), self.last.min(other.last))
     }
 
+    /// The least range that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(self.first.min(other.first), self.last.max(other.last))
+    }
+
     pub fn open_ends_closed_by(self, ends: Self) -> Self {
         let end = |own: f64, other: f64| if own.is_finite() { own } else { other };
         Self::new(end(self.first, ends.first), end(self.last, ends.last))

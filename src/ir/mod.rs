@@ -11,6 +11,7 @@ mod expr;
 mod level_set;
 mod levels;
 mod modifier;
+mod role;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ use indexmap::IndexMap;
 pub use level_set::LevelSet;
 pub use levels::{LevelList, LevelRange};
 pub use modifier::{Group, Modifier, Stage, When};
+pub use role::Role;
 
 use crate::diagnostic::{Fix, Name, Report, Span, codes};
 
@@ -123,6 +125,14 @@ pub struct Advice {
 }
 
 impl RuleSet {
+    /// Whether a call of that name is a call of the rules' own function, curve, grid or look-up.
+    pub fn defines_function(&self, name: &str) -> bool {
+        self.functions.contains_key(name)
+            || self.curves.contains_key(name)
+            || self.grids.contains_key(name)
+            || self.lookups.contains_key(name)
+    }
+
     /// Every formula, wherever it stands.
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let functions = self.functions.values().flat_map(|function| &function.item);
@@ -130,7 +140,7 @@ impl RuleSet {
             .chain(self.entities.values().flat_map(|entity| entity.item.formulas()))
             .chain(self.effects.values().flat_map(|effect| effect.item.formulas()))
             .chain(functions.map(|function| &function.formula))
-            .chain(self.expectations.iter().map(|expectation| &expectation.that))
+            .chain(self.expectations.iter().map(|expectation| &*expectation.that))
     }
 }
 
@@ -146,7 +156,7 @@ pub struct Expectation {
     pub entity: Name,
     pub levels: Option<LevelList>,
     pub with: Vec<Name>,
-    pub that: Expr,
+    pub that: Arc<Expr>,
 }
 
 /// A value that a patch put in the place of another.

@@ -11,6 +11,7 @@ mod idle_ranks;
 mod idle_statics;
 mod integers;
 mod look_alikes;
+mod matchups;
 mod not_modelled;
 mod random_falls;
 mod seams;
@@ -98,6 +99,10 @@ impl Checker<'_> {
         }
         for effect in workload::effects(model) {
             self.check_effect(&effect);
+        }
+        for matchup in workload::matchups(model) {
+            let checked = matchups::check(model, matchup, self.dice, self.progress, self.report);
+            self.report.extend(checked.err().unwrap_or_default());
         }
         for lint in &mut self.lints {
             lint.finish(model, self.report);

@@ -59,6 +59,8 @@ fn owners(model: &Model) -> Vec<(&str, &Named<Expr>)> {
 
 fn collect_names<'a>(formula: &'a Expr, names: &mut BTreeSet<&'a str>) {
     names.extend(formula.as_name());
+    // `foe.power` reads the input `power` of whoever takes that role.
+    names.extend(formula.as_name().and_then(|name| Some(name.split_once('.')?.1)));
     for operand in formula.operands() {
         collect_names(operand, names);
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Span, past_limit};
-use crate::eval::{Model, Resolved, Setup, Subject, With};
+use crate::eval::{Model, Resolved, Setup, Subject, Test, With};
 use crate::ir::{Expectation, LevelList, LevelRange};
 
 /// How many of the entities that an effect reaches it is tried on.
@@ -25,11 +25,24 @@ pub fn entities(model: &Model) -> Vec<Subject> {
     for subject in model.subjects() {
         // A hidden entity that is varied exists only as its variants.
         let exists = model.is_shown(subject) || !varied.contains(model.name(subject));
-        if exists && !model.entity(subject).is_curve_file {
+        if exists && !model.entity(subject).is_curve_file && !model.is_matchup(subject) {
             entities.push(subject);
         }
     }
     entities
+}
+
+pub fn matchups(model: &Model) -> impl Iterator<Item = Subject> {
+    model.subjects().filter(|&subject| model.is_matchup(subject))
+}
+
+/// The entities that an expectation names. A template stands for those that extend it.
+pub fn subjects_of(model: &Model, expectation: &Expectation) -> Vec<Subject> {
+    let name = &expectation.entity.text;
+    match model.rules.entities.get(name) {
+        Some(entity) if entity.item.is_template => model.heirs_of(name).collect(),
+        _ => model.matching(name),
+    }
 }
 
 /// The effects that make no variants. The others are checked through their variants.
@@ -46,10 +59,10 @@ pub fn effects(model: &Model) -> impl Iterator<Item = Effect> {
     })
 }
 
-/// The effects and items that the expectation is tested with.
+/// The expectation's formula, and the effects and items that it is tested with.
 pub fn setup_of(expectation: &Expectation) -> Setup {
     let with = expectation.with.iter().map(|name| With::parse(&name.text)).collect();
-    Setup { with, ..Setup::default() }
+    Setup { with, test: Some(Test(expectation.that.clone())), ..Setup::default() }
 }
 
 /// Those of `asked` that exist. Without it, every level of a closed range, or else those up to the
@@ -86,25 +99,26 @@ pub fn cells(resolved: &Resolved, asked: Option<&LevelList>) -> usize {
 /// The cells of all entities, effects and expectations, or the error if they are too many.
 pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
     let mut total = 0;
-    let mut count = |subject, setup: &Setup, asked, span| {
-        total += cells(&model.resolve(subject, setup), asked);
+    let mut count = |subject, times: usize, setup: &Setup, asked, span| {
+        total += times * cells(&model.resolve(subject, setup), asked);
         if total > limits::CELLS {
             return Err(Box::new(past_limit(span, limits::CELLS, "cells in one command")));
         }
         Ok(())
     };
-    for subject in entities(model) {
-        count(subject, &Setup::default(), None, model.span(subject))?;
+    for subject in entities(model).into_iter().chain(matchups(model)) {
+        count(subject, model.count(subject), &Setup::default(), None, model.span(subject))?;
     }
     for effect in effects(model) {
         for &subject in &effect.subjects {
-            count(subject, &effect.setup, None, effect.span)?;
+            count(subject, 1, &effect.setup, None, effect.span)?;
         }
     }
     for expectation in &model.rules.expectations {
         let setup = setup_of(expectation);
-        for subject in model.matching(&expectation.entity.text) {
-            count(subject, &setup, expectation.levels.as_ref(), expectation.that.span)?;
+        for subject in subjects_of(model, expectation) {
+            let times = model.combinations_matching(subject, &expectation.entity.text).count();
+            count(subject, times, &setup, expectation.levels.as_ref(), expectation.that.span)?;
         }
     }
     Ok(total)

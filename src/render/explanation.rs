@@ -9,6 +9,9 @@ use crate::analysis::Working;
 use crate::base::number::Shortest;
 use crate::base::words::printable;
 
+/// Deeper lines are indented no further, so that they keep some room.
+const MOST_DEPTH: usize = 12;
+
 pub fn terminal(working: &Working, style: Style) -> String {
     let Working { entity, stat, level, value, steps, not_modelled } = working;
     let wrap = |text: &str| style.flow("", "  ", printable(text).split(' '));
@@ -21,13 +24,13 @@ pub fn terminal(working: &Working, style: Style) -> String {
     let files =
         short_names(steps.iter().filter_map(|step| Some(&*step.place.as_ref()?.file)).collect());
     for step in steps {
+        let indent = value_width + 6 + 2 * step.depth.min(MOST_DEPTH);
         let lead = if step.is_detail {
-            " ".repeat(value_width + 6)
+            " ".repeat(indent)
         } else {
             format!("  {:>value_width$}  ", Shortest(step.value))
         };
-        let line =
-            style.flow(&lead, &" ".repeat(value_width + 8), printable(&step.what).split(' '));
+        let line = style.flow(&lead, &" ".repeat(indent + 2), printable(&step.what).split(' '));
         text += &if step.is_detail { style.paint(Ink::DIM, &line) } else { line.clone() };
         if let Some(place) = &step.place {
             let file = files[&*place.file];

@@ -53,6 +53,19 @@ impl Column {
 
 /// Columns that do not fit the terminal go into further panels, each led by the first key again.
 pub fn terminal(keys: &[Column], values: &[Column], style: Style) -> String {
+    in_panels(keys, 1, values, style)
+}
+
+/// The same, for rows that only all their keys tell apart.
+pub fn terminal_with_keys_in_each_panel(
+    keys: &[Column],
+    values: &[Column],
+    style: Style,
+) -> String {
+    in_panels(keys, keys.len(), values, style)
+}
+
+fn in_panels(keys: &[Column], repeated: usize, values: &[Column], style: Style) -> String {
     let room = style.columns.unwrap_or(usize::MAX);
     let fit = |columns: &[Column]| {
         columns.iter().map(|column| column.fitted((room / 2).max(8) - GAP)).collect::<Vec<_>>()
@@ -64,7 +77,7 @@ pub fn terminal(keys: &[Column], values: &[Column], style: Style) -> String {
     for (index, column) in values.iter().enumerate() {
         let width = column.width();
         if index > 0 && used + width > room {
-            let key = Vec::from_iter(keys.first().map(|key| (key, key.width())));
+            let key = Vec::from_iter(keys.iter().take(repeated).map(|key| (key, key.width())));
             used = width_of(&key);
             panels.push(key);
         }

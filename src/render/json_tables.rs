@@ -20,7 +20,7 @@ pub const CLOSING: &str = "\n]}\n";
 
 pub fn write_entity(
     out: &mut dyn Write,
-    KeyedTable { stats: table, keys }: &KeyedTable,
+    KeyedTable { stats: table, keys, .. }: &KeyedTable,
 ) -> io::Result<()> {
     write!(
         out,
@@ -51,19 +51,20 @@ pub fn write_entity(
 }
 
 /// The keys as further members of an object.
-fn members(keys: &[Key]) -> String {
-    let mut text = String::new();
+pub(super) fn members(keys: &[Key]) -> String {
+    let (mut roles, mut text) = (Vec::new(), String::new());
     for key in keys {
         match key {
+            Key::Role { role, member } => {
+                roles.push(format!("{}: {}", quote_printably(role), quote_printably(member)));
+            }
             Key::Tags(tags) => {
-                text += &format!(
-                    ", \"tags\": [{}]",
-                    tags.iter().map(|it| quote_printably(it)).join(", ")
-                )
+                let tags = tags.iter().map(|it| quote_printably(it)).join(", ");
+                text += &format!(", \"tags\": [{tags}]");
             }
         }
     }
-    text
+    if roles.is_empty() { text } else { format!(", \"roles\": {{{}}}{text}", roles.join(", ")) }
 }
 
 fn push_values(line: &mut Vec<u8>, opening: &[u8], columns: &[(String, &[f64])], row: usize) {

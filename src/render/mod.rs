@@ -8,6 +8,7 @@ pub mod explanation;
 mod grid;
 pub mod json;
 pub mod json_tables;
+pub mod pivot;
 pub mod plot;
 pub mod readings;
 pub mod records;

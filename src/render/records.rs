@@ -41,7 +41,8 @@ impl<'a> Layout<'a> {
 
     pub fn write<R: Records>(self, out: &mut R, table: &KeyedTable) -> io::Result<()> {
         let key = |heading: &&str| table.keys.iter().find(|key| key.heading() == *heading);
-        let keys: Vec<_> = self.keys.iter().map(|heading| KeyCell::of::<R>(key(heading))).collect();
+        let text = |heading| key(heading).map(Key::text).unwrap_or_default();
+        let keys: Vec<_> = self.keys.iter().map(|heading| R::prepare(&text(heading))).collect();
         match self.stats {
             Some(stats) => write_wide(out, table, &keys, stats),
             None => write_long(out, table, &keys),
@@ -54,26 +55,10 @@ pub fn write_header<R: Records>(out: &mut R, headings: &[impl AsRef<str>]) -> io
     out.end_record()
 }
 
-enum KeyCell<T> {
-    Text(T),
-}
-
-impl<T> KeyCell<T> {
-    fn of<R: Records<Text = T>>(key: Option<&Key>) -> Self {
-        Self::Text(R::prepare(&key.map(Key::text).unwrap_or_default()))
-    }
-
-    fn write(&self, out: &mut impl Records<Text = T>) -> io::Result<()> {
-        match self {
-            Self::Text(text) => out.put_text(text),
-        }
-    }
-}
-
 fn write_wide<R: Records>(
     out: &mut R,
     KeyedTable { stats: table, .. }: &KeyedTable,
-    keys: &[KeyCell<R::Text>],
+    keys: &[R::Text],
     stats: &IndexSet<&str>,
 ) -> io::Result<()> {
     let mut columns = vec![None; stats.len()];
@@ -88,7 +73,7 @@ fn write_wide<R: Records>(
         out.put_text(&entity)?;
         out.put_number(level, NumberFormat::PLAIN)?;
         out.put_text(&R::prepare(rank.unwrap_or_default()))?;
-        keys.iter().try_for_each(|key| key.write(out))?;
+        keys.iter().try_for_each(|key| out.put_text(key))?;
         for column in &columns {
             let (value, format) = column
                 .map_or((f64::NAN, NumberFormat::PLAIN), |(values, format)| (values[row], format));
@@ -102,7 +87,7 @@ fn write_wide<R: Records>(
 fn write_long<R: Records>(
     out: &mut R,
     KeyedTable { stats: table, .. }: &KeyedTable,
-    keys: &[KeyCell<R::Text>],
+    keys: &[R::Text],
 ) -> io::Result<()> {
     let entity = R::prepare(table.name());
     let columns: Vec<_> = table
@@ -114,7 +99,7 @@ fn write_long<R: Records>(
         {
             out.put_text(&entity)?;
             out.put_number(level, NumberFormat::PLAIN)?;
-            keys.iter().try_for_each(|key| key.write(out))?;
+            keys.iter().try_for_each(|key| out.put_text(key))?;
             out.put_text(stat)?;
             out.put_number(values[row], *format)?;
             out.end_record()?;

@@ -1,5 +1,7 @@
 //! The questions about one stat of one entity.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use super::select::Selection;
@@ -54,16 +56,20 @@ impl Selection<'_> {
 
     /// The one entity that has a selected stat, and the place of that one stat.
     fn only_stat(&self) -> Result<(Subject, Resolved<'_>, usize), Refusal> {
-        let mut holders = self.subjects.iter().filter_map(|&subject| {
-            let entity = self.resolve(subject);
-            Some((subject, self.stats_of(&entity)?, entity))
-        });
-        let (Some((subject, stats, entity)), None) = (holders.next(), holders.next()) else {
-            let names =
-                words::list(self.subjects.iter().map(|&subject| self.model().name(subject)));
-            let help = format!("choose from {names}");
+        let model = self.model();
+        let stats_of = |subject| self.stats_of(&self.resolve(subject));
+        let holders = self.subjects().filter(|&subject| stats_of(subject).is_some());
+        let mut holders = holders.flat_map(|subject| self.entities.of(model, subject));
+        let (Some(subject), None) = (holders.next(), holders.next()) else {
+            let name = |subject| fmt::from_fn(move |out| out.write_str(&model.full_name(subject)));
+            let help = format!("choose from {}", words::list(self.entities.all(model).map(name)));
             return Err(Refusal::wrong_call("name one entity with `--entity`", help));
         };
+        // A matchup whose roles are at fault has no combinations.
+        if model.is_whole_matchup(subject) {
+            return Err(Refusal::Faults(Vec::new()));
+        }
+        let (entity, stats) = (self.resolve(subject), stats_of(subject).unwrap_or_default());
         let [stat] = stats[..] else {
             let help = format!("`{}` has {}", entity.name, words::list(entity.stats.keys()));
             return Err(Refusal::wrong_call("name one stat with `--stat`", help));

@@ -1,6 +1,5 @@
 //! A selection's numbers, stat by stat, as charts need them.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -10,7 +9,7 @@ use super::table::KeyedTable;
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{Machine, Show, StatTable};
+use crate::eval::Show;
 use crate::ir::NumberFormat;
 
 pub struct Chart {
@@ -40,21 +39,23 @@ impl Selection<'_> {
     pub fn charts(&self, workers: Workers, problems: &mut Problems) -> Result<Vec<Chart>, Refusal> {
         let extent = self.extent(limits::HELD_CELLS, problems)?;
         let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
-        let convert = |table: KeyedTable, machine: &mut Machine| self.series(&table.stats, machine);
-        let Ok(()) = self.each_table(&extent, workers, problems, convert, |all_series| {
+        let convert = |table| self.series(&table);
+        self.each_table(&extent, workers, problems, convert, |all_series| {
             for (stat, series) in all_series {
                 charts.entry(stat).or_default().push(series);
             }
-            Ok::<_, Infallible>(())
-        });
+            Ok::<_, Refusal>(())
+        })?;
         Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series }).collect())
     }
 
     /// Each with the name of its stat.
-    fn series(&self, table: &StatTable, machine: &Machine) -> Vec<(String, Series)> {
+    fn series(&self, keyed: &KeyedTable) -> Vec<(String, Series)> {
+        let table = &keyed.stats;
         let regs: Vec<_> = table.columns().map(|(stat, _)| stat.value).collect();
-        let has_bands = self.show == Show::Value && table.program.has_draws;
-        let bounds = if has_bands { machine.bounds(&table.levels, &regs) } else { Vec::new() };
+        let has_bands = self.show == Show::Value && keyed.instance.has_draws();
+        let bounds =
+            if has_bands { keyed.machine().bounds(&table.levels, &regs) } else { Vec::new() };
         let mut all_series = Vec::new();
         for (column, (stat, values)) in table.columns().enumerate() {
             let mut points = Vec::new();

@@ -1,18 +1,20 @@
 //! What differs between two versions of a project. Only a few entities are held at a time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::entities::Part;
+use super::pairing::{Pair, Pairing, Version};
 use super::select::{Query, Selection};
 use super::tabulate::{Shortfall, no_base};
 use crate::analysis::project::Project;
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{StatTable, Subject};
+use crate::eval::StatTable;
 
 pub struct Comparison<'p> {
     pub old: Selection<'p>,
@@ -39,9 +41,6 @@ pub struct Change<'a> {
     pub row: usize,
 }
 
-/// The same entity in the old version and in the new.
-type Pair = [Option<Subject>; 2];
-
 impl<'p> Comparison<'p> {
     /// A name that one side lacks is an addition or a removal. One that both lack is a mistake.
     pub fn new(old: &'p Project, new: &'p Project, query: &Query) -> Result<Self, Refusal> {
@@ -59,7 +58,7 @@ impl<'p> Comparison<'p> {
     pub fn each_difference<Error: From<Refusal>>(
         &self,
         workers: Workers,
-        mut problems: [&mut Problems; 2],
+        problems: [&mut Problems; 2],
         mut consume: impl FnMut(Difference) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let new_extent = self.new.extent(limits::CELLS, problems[1])?;
@@ -70,81 +69,39 @@ impl<'p> Comparison<'p> {
             }
             extent => extent?,
         };
-        let pairs = self.pairs();
-        let work = |&[old, new]: &Pair| {
-            [
-                old.map_or(Ok(None), |it| self.old.table(it)),
-                new.map_or(Ok(None), |it| self.new.table(it)),
-            ]
+        let pairing = Pairing::new(&self.old, &self.new);
+        let work = |part: &(Version, Part)| {
+            let tables = |[old, new]: Pair| {
+                [
+                    old.map_or(Ok(None), |it| self.old.table(it)),
+                    new.map_or(Ok(None), |it| self.new.table(it)),
+                ]
+            };
+            Vec::from_iter(pairing.pairs_in(part).map(tables))
         };
-        let mut stat_without_base = None;
-        let cells = (old_extent.cells + new_extent.cells) / pairs.len().max(1);
-        workers.progress.begin("comparing", pairs.len());
-        old_extent.limit_threads(new_extent.limit_threads(workers)).in_order(
-            &pairs,
-            cells,
-            work,
-            |[old, new]| {
-                workers.progress.advance(1);
+        let (parts, mut stat_without_base) = (pairing.parts(), None);
+        let cells = (old_extent.cells + new_extent.cells) / parts.len().max(1);
+        workers.progress.begin("comparing", parts.len());
+        let workers = old_extent.limit_threads(new_extent.limit_threads(workers));
+        workers.in_order(&parts, cells, work, |pairs| {
+            workers.progress.advance(1);
+            for [old, new] in pairs {
                 // What one side could not compute would only look added or removed.
                 let (Some(old), Some(new)) = (problems[0].take(old), problems[1].take(new)) else {
-                    return Ok(());
+                    continue;
                 };
-                for (table, problems) in [&old, &new].into_iter().zip(&mut problems) {
-                    if let Some(table) = table.as_ref().filter(|table| !table.faults.is_empty()) {
-                        problems.fail(table.errors());
-                    }
-                }
-                if let (None, Some(table)) = (&stat_without_base, &new) {
-                    stat_without_base = Shortfall::of(table).stat_without_base;
-                }
-                Difference::between(old, new).map_or(Ok(()), &mut consume)
-            },
-        )?;
+                old.iter().for_each(|it| Shortfall::of(it).tell(problems[0], &mut None));
+                new.iter()
+                    .for_each(|it| Shortfall::of(it).tell(problems[1], &mut stat_without_base));
+                Difference::between(old, new).map_or(Ok(()), &mut consume)?;
+            }
+            Ok::<_, Error>(())
+        })?;
         if let Some(stat) = stat_without_base {
             problems[1].note(no_base(&stat));
         }
         Ok(())
     }
-
-    /// By name: the new version's entities in their order, and then those that were removed.
-    fn pairs(&self) -> Vec<Pair> {
-        let (old, new) = (comparable(&self.old, &self.new), comparable(&self.new, &self.old));
-        // Two versions of a unit or of some curves, saved under two names, are still one entity.
-        if let (&[old], &[new]) = (&old[..], &new[..])
-            && is_named_after_file(self.old.project, old)
-            && is_named_after_file(self.new.project, new)
-        {
-            return vec![[Some(old), Some(new)]];
-        }
-        let mut unpaired: HashSet<_> = old.iter().copied().collect();
-        let mut pairs = Vec::new();
-        for subject in new {
-            let namesake = self.old.model().find(self.new.model().name(subject));
-            pairs.push([namesake.filter(|it| unpaired.remove(it)), Some(subject)]);
-        }
-        pairs.extend(old.into_iter().filter(|it| unpaired.contains(it)).map(|it| [Some(it), None]));
-        pairs
-    }
-}
-
-/// The side's subjects that have a selected stat. A file of curves is hidden where there are real
-/// entities, so it does not count as added or removed when the other side has some.
-fn comparable(side: &Selection, other: &Selection) -> Vec<Subject> {
-    let (ours, theirs) = (side.model(), other.model());
-    let has_entities = theirs.shown().any(|subject| !theirs.entity(subject).is_curve_file);
-    let is_hidden_there = |subject| {
-        let is_selected_there =
-            || theirs.find(ours.name(subject)).is_some_and(|it| other.subjects.contains(&it));
-        ours.entity(subject).is_curve_file && has_entities && !is_selected_there()
-    };
-    let has_stats = |subject| side.stats_of(&side.resolve(subject)).is_some();
-    side.subjects.iter().copied().filter(|&it| has_stats(it) && !is_hidden_there(it)).collect()
-}
-
-fn is_named_after_file(project: &Project, subject: Subject) -> bool {
-    let source = project.sources().get(project.model().span(subject).file);
-    source.is_some_and(|source| source.stem() == project.model().name(subject))
 }
 
 impl Difference {

@@ -5,24 +5,43 @@ use indexmap::IndexSet;
 use super::select::Selection;
 use crate::analysis::project::Origin;
 use crate::base::words;
-use crate::diagnostic::Problems;
-use crate::eval::{Given, Setup, Subject};
+use crate::diagnostic::{Problems, Report, Span};
+use crate::eval::{Given, Member, Setup, Show, Subject, With};
 use crate::ir::{Engine, Keyword};
 
 impl Selection<'_> {
     /// Remarks on each effect and each given number that is misspelt or changes nothing.
     pub fn remark_on_idle_options(&self, problems: &mut Problems) {
         for with in &self.setup.with {
-            if !self.entities().any(|entity| entity.uses.iter().any(|it| it.name == with.name)) {
-                problems.note(format_args!("`{}` acts on none of these entities", with.name));
+            self.remark_on_with(with, problems);
+        }
+        if let Some(filter) = &self.shaping.filter {
+            let mut report = Report::default();
+            self.model().check_tagged(std::iter::once(&**filter), &mut report);
+            for warning in report.finish() {
+                problems.warn(format_args!(
+                    "{}; {}",
+                    warning.message,
+                    warning.help.unwrap_or_default()
+                ));
+            }
+            if self.show != Show::Value {
+                problems.note("`--where` reads each stat's own value, whatever `--show` prints");
             }
         }
         for (place, Given { name, .. }) in self.setup.given.iter().enumerate() {
-            if let Some(near) = self.name_near(name) {
+            let others = self.names_unless_one_is(name);
+            let is_shown = |subject| {
+                (others.is_none() || !self.model().is_matchup(subject))
+                    && self.shows_given(subject, place)
+            };
+            if let Some(near) =
+                others.as_ref().and_then(|it| words::nearest(name, it.iter().map(String::as_str)))
+            {
                 problems.warn(format_args!(
                     "`--base` adds a new stat `{name}`; did you mean `{near}`?"
                 ));
-            } else if !self.subjects.iter().any(|&subject| self.shows_given(subject, place)) {
+            } else if !self.subjects().any(is_shown) {
                 problems.warn(format_args!("`--base {name}` changes nothing that is shown"));
             }
         }
@@ -46,20 +65,38 @@ impl Selection<'_> {
         }
     }
 
-    /// The stat or input that `name` is likely a typo for, unless something has that very name.
-    fn name_near(&self, name: &str) -> Option<String> {
+    fn remark_on_with(&self, with: &With, problems: &mut Problems) {
+        let model = self.model();
+        if let Err(error) =
+            self.subjects().try_for_each(|it| model.check_role_of(it, with, Span::NOWHERE))
+        {
+            let help = error.help.unwrap_or_default();
+            return problems.warn(format_args!("{}, so it acts on none; {help}", error.message));
+        }
+        let acts_on = |subject| {
+            self.resolve(subject).uses.iter().any(|it| it.name == with.name)
+                || !model.roles_reached(subject, with).is_empty()
+        };
+        if !self.subjects().any(acts_on) {
+            problems.note(format_args!("`{}` acts on none of these entities", with.name));
+        }
+    }
+
+    /// The stats and inputs of the entities and their members, unless one has that very name.
+    fn names_unless_one_is(&self, name: &str) -> Option<Vec<String>> {
         let (model, plain) =
             (self.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
         let mut names: IndexSet<_> = model.rules.inputs.keys().map(String::as_str).collect();
-        for &subject in &self.subjects {
-            let entity = model.resolve(subject, &plain);
+        let members = self.subjects().flat_map(|subject| model.all_members(subject));
+        for member in self.subjects().map(Member::Entity).chain(members) {
+            let entity = model.resolve_member(member, &plain);
             names.extend(entity.settable_inputs().map(|(name, _)| name));
             names.extend(entity.stats.keys());
             if names.contains(name) || entity.targets(name).next().is_some() {
                 return None;
             }
         }
-        words::nearest(name, names).map(String::from)
+        Some(names.into_iter().map(String::from).collect())
     }
 
     /// Whether the given number at `place` has a part in any of the subject's selected stats.
@@ -76,7 +113,7 @@ impl Selection<'_> {
         let mut other = self.clone();
         other.project = &project;
         let differs = |subject| {
-            let twin = project.model().find(self.model().name(subject))?;
+            let twin = project.model().find(&self.model().full_name(subject))?;
             if other.resolve(twin).engine() != engine {
                 return None;
             }
@@ -86,6 +123,6 @@ impl Selection<'_> {
                 theirs.column(&stat.name).is_some_and(|it| !it.iter().zip(values).all(is_same))
             }))
         };
-        self.subjects.iter().any(|&subject| differs(subject) == Some(true))
+        self.subjects().any(|subject| differs(subject) == Some(true))
     }
 }

@@ -7,7 +7,7 @@ use super::select::Selection;
 use crate::base::progress::Progress;
 use crate::base::{limits, words};
 use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{Compiled, Frame, RollPlan, Subject};
+use crate::eval::{Compiled, Frame, Machine, RollPlan, Subject};
 use crate::ir::Conventions;
 
 /// So many rolls of each of some entities, at each of their levels.
@@ -47,7 +47,21 @@ impl Selection<'_> {
     pub fn rolls(&self, count: u64, problems: &mut Problems) -> Result<Rolls<'_>, Refusal> {
         self.extent(limits::CELLS, problems)?;
         let mut plans = Vec::new();
-        for &subject in &self.subjects {
+        let model = self.model();
+        let matchups = self.subjects().filter(|&subject| model.is_matchup(subject));
+        if matchups.map(|it| self.entities.count(model, it)).sum::<usize>()
+            > limits::ROLLED_COMBINATIONS
+        {
+            let message = format!(
+                "that is past the limit of {} combinations that are rolled",
+                limits::ROLLED_COMBINATIONS
+            );
+            return Err(Refusal::wrong_call(
+                message,
+                "select fewer, as in `--entity 'fight/knight/*'`",
+            ));
+        }
+        for subject in self.entities.all(model) {
             plans.extend(problems.take(self.roll_plan(subject)).flatten());
         }
         if plans.is_empty() {
@@ -66,6 +80,9 @@ impl Selection<'_> {
         let Some(stats) = self.stats_of(&entity) else { return Ok(None) };
         let instance = self.model().instance(subject, &self.setup)?;
         let mut levels = entity.rows(self.levels.as_ref()).map_err(|error| [*error])?;
+        if !instance.sides.is_empty() {
+            Machine::new(instance.clone(), self.dice).retain_rows(&mut levels);
+        }
         if self.levels.is_none() {
             levels.truncate(1);
         }
@@ -82,9 +99,9 @@ impl Selection<'_> {
 impl Rolls<'_> {
     /// Leaves out the entities that would be the same in every roll, unless all would.
     pub fn keep_random(&mut self, problems: &mut Problems) {
-        let fixed = self.plans.iter().filter(|plan| !plan.program().has_draws).count();
+        let fixed = self.plans.iter().filter(|plan| !plan.instance.has_draws()).count();
         if 0 < fixed && fixed < self.plans.len() {
-            self.plans.retain(|plan| plan.program().has_draws);
+            self.plans.retain(|plan| plan.instance.has_draws());
             let fixed = words::count(fixed, "entity");
             problems.note(format_args!("not rolled: {fixed} with no random range"));
         }
@@ -105,7 +122,8 @@ impl Rolls<'_> {
         for plan in &self.plans {
             let headings: usize =
                 plan.stats.iter().map(|&stat| plan.program().stats[stat].name.len()).sum();
-            bytes += plan.levels.len() * (plan.entity.name.len() + headings * self.count as usize);
+            bytes +=
+                plan.levels.len() * (plan.instance.name.len() + headings * self.count as usize);
         }
         if bytes <= limits::HELD_TEXT {
             return Ok(());
@@ -176,7 +194,7 @@ impl Rolls<'_> {
         }
         let price = price_name.and_then(|name| program.stat(name));
         Roll {
-            entity: plan.entity.name,
+            entity: &plan.instance.name,
             number: index + 1,
             level: present(frame.own_level(self.conventions.level_offset)),
             stats,

@@ -2,10 +2,12 @@
 
 use indexmap::IndexSet;
 
+use super::entities::Entities;
+use super::shaping::Shaping;
 use crate::analysis::project::Project;
 use crate::base::{glob, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
-use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, With};
+use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, Test, With};
 use crate::ir::LevelList;
 
 /// A selection as a user words it. What is empty selects everything.
@@ -14,6 +16,7 @@ pub struct Query {
     /// Names or patterns, as are the stats.
     pub entities: Vec<String>,
     pub stats: Vec<String>,
+    pub tags: Vec<String>,
     pub levels: Option<LevelList>,
     pub bases: Vec<(String, f64)>,
     pub with: Vec<With>,
@@ -21,18 +24,20 @@ pub struct Query {
     pub show: Show,
     pub shows_inputs: bool,
     pub shows_tags: bool,
+    pub shaping: Shaping,
 }
 
 #[derive(Clone)]
 pub struct Selection<'p> {
     pub project: &'p Project,
-    pub subjects: Vec<Subject>,
+    pub entities: Entities,
     /// Whether the entities were named, and are not simply all.
     pub is_narrowed: bool,
     pub setup: Setup,
     pub dice: Dice,
     pub levels: Option<LevelList>,
     pub show: Show,
+    pub shaping: Shaping,
     pub(super) shows_tags: bool,
     stats: Vec<String>,
 }
@@ -43,15 +48,19 @@ impl Project {
         let (selection, unknown) = self.select_known(query);
         match unknown.into_iter().next() {
             Some(error) => Err(Refusal::unknown_name(error)),
-            None => Ok(selection),
+            None => selection.check_shaping().map(|()| selection),
         }
     }
 
     /// Passes over the names that the project lacks, and gives an error for each.
     pub(super) fn select_known(&self, query: &Query) -> (Selection<'_>, Vec<Diagnostic>) {
         let (model, mut unknown) = (self.model(), Vec::new());
-        let subjects = subjects(model, &query.entities, &mut unknown);
-        let mut setup = Setup { shows_inputs: query.shows_inputs, ..Setup::default() };
+        let entities = Entities::new(model, &query.entities, &query.tags, &mut unknown);
+        let mut setup = Setup {
+            shows_inputs: query.shows_inputs,
+            test: query.shaping.filter.clone().map(Test),
+            ..Setup::default()
+        };
         for with in &query.with {
             match model.check_with(&with.name, Span::NOWHERE) {
                 Ok(()) => setup.with.push(with.clone()),
@@ -59,18 +68,22 @@ impl Project {
             }
         }
         for (name, value) in &query.bases {
-            setup.given.push(Given::base(own_name(model, &subjects, name), *value));
+            setup.given.push(Given::base(own_name(model, &entities.subjects, name), *value));
         }
-        let stats =
-            query.stats.iter().map(|name| own_name(model, &subjects, name).into()).collect();
+        let stats = query
+            .stats
+            .iter()
+            .map(|name| own_name(model, &entities.subjects, name).into())
+            .collect();
         let selection = Selection {
             project: self,
-            subjects,
-            is_narrowed: !query.entities.is_empty(),
+            entities,
+            is_narrowed: !query.entities.is_empty() || !query.tags.is_empty(),
             setup,
             dice: query.dice,
             levels: query.levels.clone(),
             show: query.show,
+            shaping: query.shaping.clone(),
             shows_tags: query.shows_tags,
             stats,
         };
@@ -81,23 +94,8 @@ impl Project {
     }
 }
 
-fn subjects(model: &Model, patterns: &[String], unknown: &mut Vec<Diagnostic>) -> Vec<Subject> {
-    if patterns.is_empty() {
-        return model.shown().collect();
-    }
-    let mut subjects = IndexSet::new();
-    for pattern in patterns {
-        let matching = model.matching(pattern);
-        if matching.is_empty() {
-            unknown.push(model.no_such_entity(pattern, Span::NOWHERE));
-        }
-        subjects.extend(matching);
-    }
-    subjects.into_iter().collect()
-}
-
 /// The stat that `name` is a game's other spelling of, unless a subject has that very name.
-fn own_name<'a>(model: &'a Model, subjects: &[Subject], name: &'a str) -> &'a str {
+fn own_name<'a>(model: &'a Model, subjects: &IndexSet<Subject>, name: &'a str) -> &'a str {
     let Some(alias) = model.rules.conventions.alias_of(name) else { return name };
     let plain = Setup::default();
     let has_name = |&subject: &Subject| model.resolve(subject, &plain).stats.contains_key(name);
@@ -113,8 +111,13 @@ impl<'p> Selection<'p> {
         self.model().resolve(subject, &self.setup)
     }
 
-    pub(super) fn entities(&self) -> impl Iterator<Item = Resolved<'_>> {
-        self.subjects.iter().map(|&subject| self.resolve(subject))
+    /// A matchup comes once, as a whole.
+    pub fn subjects(&self) -> impl ExactSizeIterator<Item = Subject> + Clone {
+        self.entities.subjects.iter().copied()
+    }
+
+    pub(super) fn resolved(&self) -> impl Iterator<Item = Resolved<'_>> {
+        self.subjects().map(|subject| self.resolve(subject))
     }
 
     /// The places of the entity's selected stats, unless stats are named and it has none of them.
@@ -127,9 +130,9 @@ impl<'p> Selection<'p> {
         (!stats.is_empty()).then(|| stats.into_iter().collect())
     }
 
-    fn unknown_stat(&self, pattern: &str) -> Option<Diagnostic> {
+    pub(super) fn unknown_stat(&self, pattern: &str) -> Option<Diagnostic> {
         let mut names = IndexSet::new();
-        for entity in self.entities() {
+        for entity in self.resolved() {
             if !stats_matching(&entity, pattern).is_empty() {
                 return None;
             }
@@ -142,7 +145,7 @@ impl<'p> Selection<'p> {
 }
 
 /// A hidden stat is selected only by its whole name. A skill's also goes by the part after the dot.
-fn stats_matching(entity: &Resolved, pattern: &str) -> Vec<usize> {
+pub(super) fn stats_matching(entity: &Resolved, pattern: &str) -> Vec<usize> {
     if let Some(exact) = entity.stats.get_index_of(pattern).filter(|_| pattern != "*") {
         return vec![exact];
     }

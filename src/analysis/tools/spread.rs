@@ -66,7 +66,7 @@ impl Rolls<'_> {
     ) -> Result<Summary<'a>, Box<Diagnostic>> {
         let (count, stats) = (self.count, Vec::from_iter(plan.stats_at(level)));
         let mut summary =
-            Summary { entity: plan.entity.name, level, count, stats: IndexMap::new() };
+            Summary { entity: &plan.instance.name, level, count, stats: IndexMap::new() };
         for (pass, stats) in stats.chunks((VALUES_PER_PASS / count).max(1) as usize).enumerate() {
             let mut columns: Vec<_> =
                 stats.iter().map(|_| Vec::with_capacity(count as usize)).collect();

@@ -2,17 +2,40 @@
 
 use std::sync::Arc;
 
-use crate::eval::StatTable;
+use crate::eval::{Dice, Instance, Machine, StatTable};
 
 pub struct KeyedTable {
     pub stats: StatTable,
     pub keys: Vec<Key>,
+    pub(super) instance: Instance,
+    pub(super) dice: Dice,
 }
 
 /// A column that has one value for the whole table.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
+    Role { role: String, member: String },
     Tags(Arc<[String]>),
+}
+
+impl KeyedTable {
+    /// For what the table does not hold, such as the values on the way to a stat.
+    pub fn machine(&self) -> Machine {
+        Machine::new(self.instance.clone(), self.dice)
+    }
+
+    /// The entity's name, less the members that its keys tell.
+    pub fn short_name(&self) -> &str {
+        let name = self.stats.name();
+        let members: usize = self.keys.iter().filter_map(Key::member).map(|it| 1 + it.len()).sum();
+        &name[..name.len() - members]
+    }
+
+    /// Just the rows of these levels, in this order.
+    pub(super) fn rows_at(&self, levels: &[f64]) -> Self {
+        let (keys, instance) = (self.keys.clone(), self.instance.clone());
+        Self { stats: self.stats.rows_at(levels), keys, instance, dice: self.dice }
+    }
 }
 
 impl Key {
@@ -20,13 +43,19 @@ impl Key {
 
     pub fn heading(&self) -> &str {
         match self {
+            Self::Role { role, .. } => role,
             Self::Tags(_) => Self::TAGS,
         }
     }
 
     pub fn text(&self) -> String {
         match self {
+            Self::Role { member, .. } => member.clone(),
             Self::Tags(tags) => tags.join(", "),
         }
+    }
+
+    pub fn member(&self) -> Option<&str> {
+        if let Self::Role { member, .. } = self { Some(member) } else { None }
     }
 }

@@ -1,143 +1,59 @@
 //! The tables of a selection.
 
-use indexmap::IndexSet;
-use itertools::Itertools;
-
+use super::entities::Part;
+use super::extent::{Extent, too_many_cells};
 use super::select::Selection;
 use super::table::{Key, KeyedTable};
-use crate::base::limits;
-use crate::base::number::Shortest;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
-use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, past_limit};
-use crate::eval::{Compiled, Machine, Resolved, StatTable, Subject};
+use crate::diagnostic::{Diagnostic, Problems, Refusal, Span};
+use crate::eval::{Compiled, Machine, Member, StatTable, Subject, Sweep};
 use crate::ir::LevelList;
 
-/// How many cells all the threads together may have in their largest tables.
-const CELLS_IN_WORK: usize = 8_000_000;
-
-/// How large the selected tables are, known before any is computed.
-#[derive(Default)]
-pub struct Extent<'m> {
-    /// The names of all the stats.
-    pub stats: IndexSet<&'m str>,
-    /// The headings of all the tables' keys.
-    pub keys: IndexSet<&'m str>,
-    pub cells: usize,
-    pub rows: usize,
-    /// The most cells that one table has.
-    largest: usize,
-    /// The most bytes of names that go with one cell, and with one row; and whose they are.
-    widest_cell: usize,
-    widest_row: (usize, Span),
-}
-
-impl Extent<'_> {
-    /// Refuses a table for people whose names, repeated in each row, would not fit in memory.
-    pub fn check_text(&self, is_row_per_cell: bool) -> Result<(), Refusal> {
-        let (widest_row, span) = self.widest_row;
-        let bytes =
-            if is_row_per_cell { self.cells * self.widest_cell } else { self.rows * widest_row };
-        if bytes <= limits::HELD_TEXT {
-            return Ok(());
-        }
-        let error = past_limit(span, limits::HELD_TEXT, "bytes of names in a table");
-        Err(Refusal::Faults(vec![
-            error.help("select fewer levels, or write CSV, which is streamed"),
-        ]))
-    }
-
-    /// Whether some tables could make too much text to hold, as long names in each row do.
-    pub fn is_bulky(&self) -> bool {
-        const DIGITS: usize = 25;
-        self.largest.max(CELLS_PER_BATCH) * (self.widest_cell + DIGITS) > limits::HELD_TEXT / 8
-    }
-
-    /// As many of `workers` as the memory has room for.
-    pub(super) fn limit_threads<'w>(&self, workers: Workers<'w>) -> Workers<'w> {
-        Workers { threads: workers.threads.min(CELLS_IN_WORK / self.largest.max(1)), ..workers }
-    }
+/// What is the same for all the entities that one subject stands for.
+pub(super) struct Plan<'s> {
+    pub sweep: Sweep<'s>,
+    /// The places of the selected stats.
+    pub stats: Vec<usize>,
 }
 
 impl Selection<'_> {
-    /// Refuses more than `most_cells`, and remarks on levels that are asked for and do not exist.
-    pub fn extent(
-        &self,
-        most_cells: usize,
-        problems: &mut Problems,
-    ) -> Result<Extent<'_>, Refusal> {
-        let (mut extent, mut missing) = (Extent::default(), None);
-        let (mut known_levels, mut rows) = (None, 0);
-        extent.keys.extend(self.shows_tags.then_some(Key::TAGS));
-        for entity in self.entities() {
-            let Some(stats) = self.stats_of(&entity) else { continue };
-            // Thousands of variants have the same levels.
-            let levels = Some((entity.levels.clone(), entity.is_fractional, entity.show));
-            if levels != known_levels {
-                known_levels = levels;
-                rows = entity.levels_among(self.levels.as_ref()).map_or(0, |levels| levels.len());
-                missing = missing.or_else(|| Some((entity.name, self.missing_level(&entity)?)));
-            }
-            // An entity with too many cells of its own gets its own error, and no table.
-            if rows * entity.stats.len() <= limits::ENTITY_CELLS {
-                add_table(&mut extent, &entity, &stats, rows);
-            }
-            if extent.cells > most_cells {
-                return Err(Refusal::Faults(vec![too_many_cells(entity.span, most_cells)]));
-            }
-        }
-        if let Some((entity, level)) = missing {
-            problems.note(format_args!(
-                "levels that an entity lacks get no row: `{entity}` has no level {}",
-                Shortest(level)
-            ));
-        }
-        Ok(extent)
-    }
-
-    /// `None` if the subject has none of the stats.
-    pub(super) fn table(&self, subject: Subject) -> Compiled<Option<StatTable>> {
-        self.table_at(subject, self.levels.as_ref())
-    }
-
-    pub fn table_at(
-        &self,
-        subject: Subject,
-        levels: Option<&LevelList>,
-    ) -> Compiled<Option<StatTable>> {
-        Ok(self.compute(subject, levels)?.map(|(table, _)| table))
-    }
-
-    /// Hands `consume` what `convert` makes of each table, in order. `convert` runs on the workers,
-    /// and may ask more of the machine that computed the table.
-    pub fn each_table<T: Send, Error>(
+    /// Hands `consume` what `convert` makes of each table, in order. `convert` runs on the workers.
+    pub fn each_table<T: Send, Error: From<Refusal>>(
         &self,
         extent: &Extent,
         workers: Workers,
         problems: &mut Problems,
-        convert: impl Fn(KeyedTable, &mut Machine) -> T + Sync,
+        convert: impl Fn(KeyedTable) -> T + Sync,
         mut consume: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let work = |&subject: &Subject| -> Compiled<_> {
-            let Some((table, mut machine)) = self.compute(subject, self.levels.as_ref())? else {
-                return Ok(None);
-            };
-            let shortfall = Shortfall::of(&table);
-            Ok(Some((
-                shortfall,
-                convert(KeyedTable { stats: table, keys: self.keys(subject) }, &mut machine),
-            )))
+        let workers = extent.limit_threads(workers);
+        if self.shaping.picks_rows() {
+            let mut tables = self.picked_tables(extent, workers, problems)?;
+            return tables.try_for_each(|table| consume(convert(table)));
+        }
+        let work = |part: &Part| {
+            let mut results = Vec::new();
+            self.each_table_in(part, |table| {
+                results.push(
+                    table.map(|it| (Shortfall::of(&it.stats), it.stats.values.len(), convert(it))),
+                );
+            });
+            results
         };
-        let mut stat_without_base = None;
-        workers.progress.begin("computing", self.subjects.len());
-        let cells = extent.cells / self.subjects.len().max(1);
-        extent.limit_threads(workers).in_order(&self.subjects, cells, work, |result| {
+        let (parts, mut cells, mut stat_without_base) = (self.parts(CELLS_PER_BATCH), 0, None);
+        workers.progress.begin("computing", parts.len());
+        workers.in_order(&parts, extent.cells / parts.len().max(1), work, |results| {
             workers.progress.advance(1);
-            let Some(Some((shortfall, converted))) = problems.take(result) else { return Ok(()) };
-            if !shortfall.errors.is_empty() {
-                problems.fail(shortfall.errors);
+            for result in results {
+                let Some((shortfall, size, converted)) = problems.take(result) else { continue };
+                cells += size;
+                if cells > extent.most_cells {
+                    return Err(too_many_cells(Span::NOWHERE, extent.most_cells).into());
+                }
+                shortfall.tell(problems, &mut stat_without_base);
+                consume(converted)?;
             }
-            stat_without_base = stat_without_base.take().or(shortfall.stat_without_base);
-            consume(converted)
+            Ok::<_, Error>(())
         })?;
         if let Some(stat) = stat_without_base {
             problems.note(no_base(&stat));
@@ -145,39 +61,106 @@ impl Selection<'_> {
         Ok(())
     }
 
-    fn compute(
+    /// `None` if the subject has none of the stats, or is a whole matchup.
+    pub fn table_at(
         &self,
         subject: Subject,
         levels: Option<&LevelList>,
-    ) -> Compiled<Option<(StatTable, Machine)>> {
+    ) -> Compiled<Option<StatTable>> {
+        let plan = self.plan(subject, levels)?.filter(|_| !self.model().is_whole_matchup(subject));
+        let Some(mut plan) = plan else { return Ok(None) };
+        Ok(self.next_table(&mut plan, subject)?.map(|table| table.stats))
+    }
+
+    pub(super) fn table(&self, subject: Subject) -> Compiled<Option<StatTable>> {
+        self.table_at(subject, self.levels.as_ref())
+    }
+
+    /// The selection in order, with each matchup cut into parts of about so many `cells`.
+    pub(super) fn parts(&self, cells: usize) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for subject in self.subjects() {
+            let count = self.model().count(subject);
+            // A matchup that does not compile stays whole, so that its errors come once.
+            let plan =
+                (count > 1).then(|| self.plan(subject, self.levels.as_ref()).ok()?).flatten();
+            let size = |plan: Plan| plan.sweep.levels().len() * plan.stats.len();
+            let step = plan.map_or(count, |plan| cells.div_ceil(size(plan).max(FEWEST_CELLS)));
+            for start in (0..count).step_by(step) {
+                parts.push(Part { subject, places: start..count.min(start + step) });
+            }
+        }
+        parts
+    }
+
+    /// `None` if the subject has none of the stats, or lacks something that the filter reads.
+    pub(super) fn plan(
+        &self,
+        subject: Subject,
+        levels: Option<&LevelList>,
+    ) -> Compiled<Option<Plan<'_>>> {
         let entity = self.resolve(subject);
         let Some(stats) = self.stats_of(&entity) else { return Ok(None) };
-        let mut machine = self.model().machine(subject, &self.setup, self.dice)?;
         let levels = entity.rows(levels).map_err(|error| [*error])?;
-        if let Some(error) = machine.program().too_many_steps(levels.len(), entity.span) {
-            return Err(vec![error.about(entity.name)]);
+        let sweep = Sweep::new(self.model(), subject, &self.setup, self.dice, levels);
+        Ok(self.shaping.unless_unsuited(sweep)?.map(|sweep| Plan { sweep, stats }))
+    }
+
+    pub(super) fn keyed_table(
+        &self,
+        subject: Subject,
+        machine: &mut Machine,
+        (levels, stats): (Vec<f64>, Vec<usize>),
+    ) -> Compiled<KeyedTable> {
+        let model = self.model();
+        let stats =
+            StatTable::showing(self.show, machine, levels, stats).map_err(|error| [*error])?;
+        let role = |(role, member): (&str, _)| Key::Role {
+            role: role.into(),
+            member: model.member_name(member).into(),
+        };
+        let tags = || {
+            Key::Tags(model.tags(Member::Entity(subject)).into_iter().map(String::from).collect())
+        };
+        let keys = model.members(subject).map(role).chain(self.shows_tags.then(tags)).collect();
+        Ok(KeyedTable { stats, keys, instance: machine.instance().clone(), dice: self.dice })
+    }
+
+    fn each_table_in(&self, part: &Part, mut visit: impl FnMut(Compiled<KeyedTable>)) {
+        match self.plan(part.subject, self.levels.as_ref()) {
+            Ok(Some(mut plan)) => {
+                let subjects = self.entities.in_part(self.model(), part.clone());
+                subjects
+                    .filter_map(|it| self.next_table(&mut plan, it).transpose())
+                    .for_each(visit);
+            }
+            Ok(None) => {}
+            Err(errors) => visit(Err(errors)),
         }
-        let table =
-            StatTable::showing(self.show, &mut machine, levels, stats).map_err(|error| [*error])?;
-        Ok(Some((table, machine)))
     }
 
-    fn keys(&self, subject: Subject) -> Vec<Key> {
-        let tags = || Key::Tags(self.resolve(subject).tags().unique().map(String::from).collect());
-        Vec::from_iter(self.shows_tags.then(tags))
-    }
-
-    fn missing_level(&self, entity: &Resolved) -> Option<f64> {
-        let asked = self.levels.as_ref()?.expand(entity.default_ends())?;
-        asked.into_iter().find(|&level| !entity.has_level(level))
+    /// A combination with no rows has no table, and nor has an entity whose rows are all filtered out.
+    fn next_table(&self, plan: &mut Plan, subject: Subject) -> Compiled<Option<KeyedTable>> {
+        let Some((machine, levels)) = self.shaping.unless_unsuited(plan.sweep.go_to(subject))?
+        else {
+            return Ok(None);
+        };
+        let levels = self.shaping.rows_that_pass(machine, levels)?.into_owned();
+        if levels.is_empty() && (self.shaping.drops_rows() || self.model().is_matchup(subject)) {
+            return Ok(None);
+        }
+        self.keyed_table(subject, machine, (levels, plan.stats.clone())).map(Some)
     }
 }
 
+/// What a table counts as, however small it is, since each has a name and keys too.
+const FEWEST_CELLS: usize = 20;
+
 /// What a table could not give.
 pub(super) struct Shortfall {
-    pub errors: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
     /// A stat that has a multiplier, and no base for it to act on.
-    pub stat_without_base: Option<String>,
+    stat_without_base: Option<String>,
 }
 
 impl Shortfall {
@@ -185,31 +168,16 @@ impl Shortfall {
         let stat = table.columns().map(|(stat, _)| stat).find(|stat| stat.swallows_multiplier);
         Self { errors: table.errors().collect(), stat_without_base: stat.map(|it| it.name.clone()) }
     }
+
+    /// Adds its errors, and keeps the first stat without a base for one note at the end.
+    pub fn tell(self, problems: &mut Problems, stat_without_base: &mut Option<String>) {
+        if !self.errors.is_empty() {
+            problems.fail(self.errors);
+        }
+        *stat_without_base = stat_without_base.take().or(self.stat_without_base);
+    }
 }
 
 pub(super) fn no_base(stat: &str) -> String {
     format!("a multiplier has no base to act on; give one, with `--base {stat}=N`")
-}
-
-fn add_table<'m>(extent: &mut Extent<'m>, entity: &Resolved<'m>, stats: &[usize], rows: usize) {
-    let ranks = entity.groups.iter().filter_map(|(_, group)| group.name.as_ref());
-    let keys = entity.name.len() + ranks.map(String::len).max().unwrap_or(0);
-    let mut row = keys;
-    for &stat in stats {
-        let name = entity.stats.keys()[stat];
-        extent.stats.insert(name);
-        extent.widest_cell = extent.widest_cell.max(keys + name.len());
-        row += name.len();
-    }
-    let cells = rows * stats.len().max(1);
-    extent.widest_row = extent.widest_row.max((row, entity.span));
-    extent.largest = extent.largest.max(cells);
-    extent.cells += cells;
-    extent.rows += rows;
-}
-
-fn too_many_cells(span: Span, most_cells: usize) -> Diagnostic {
-    past_limit(span, most_cells, "cells in this command").help(
-        "select fewer with `--entity`, `--stat` or `--levels`; `eval --format csv` takes the most",
-    )
 }

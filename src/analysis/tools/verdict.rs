@@ -34,9 +34,12 @@ impl Project {
         let mut diagnostics = lint::without_allowed(all, model, &[]);
         let mut elsewhere = Vec::new();
         if let Some(names) = self.names_in(focus) {
-            let is_elsewhere = |it: &mut Diagnostic| {
-                !it.subjects.is_empty() && !it.subjects.iter().any(|name| names.contains(&**name))
+            let is_here = |name: &String| {
+                let matchup = || model.matchup_named_in(name).map(|matchup| model.name(matchup));
+                names.contains(&**name) || matchup().is_some_and(|name| names.contains(name))
             };
+            let is_elsewhere =
+                |it: &mut Diagnostic| !it.subjects.is_empty() && !it.subjects.iter().any(is_here);
             elsewhere.extend(diagnostics.extract_if(.., is_elsewhere).filter(Diagnostic::is_error));
             let others = model.subjects().filter(|&subject| !names.contains(model.name(subject)));
             elsewhere.extend(model.formula_errors(others, MOST_OTHER_STATS));
@@ -61,14 +64,12 @@ impl Project {
         let mut names: HashSet<_> =
             selection.setup.with.iter().map(|it| it.name.as_str()).collect();
         let worn: Vec<_> = names.iter().filter_map(|name| model.find(name)).collect();
-        for &subject in selection.subjects.iter().chain(&worn) {
-            for name in model.definitions_in(subject) {
-                let entity = model.rules.entities.get(name);
-                let file = entity.and_then(|entity| self.sources().get(entity.span.file));
-                names.insert(name);
-                names.extend(file.map(|file| file.name.as_str()));
-            }
+        for subject in selection.subjects().chain(worn) {
+            model.add_definitions(subject, &mut names);
         }
+        let entities = names.iter().filter_map(|&name| model.rules.entities.get(name));
+        let files: Vec<_> = entities.filter_map(|it| self.sources().get(it.span.file)).collect();
+        names.extend(files.iter().map(|file| file.name.as_str()));
         Some(names)
     }
 }

@@ -105,7 +105,13 @@ fn print_for_people(
     for diagnostic in found {
         sink.put(diagnostics::human(diagnostic, project.sources(), sink.style) + "\n")?;
     }
-    let entities = words::count(project.model().shown().count(), "entity");
+    let model = project.model();
+    let mut entities = words::count(model.shown().count(), "entity");
+    let combinations =
+        model.subjects().filter_map(|it| model.matchup(it)).map(|it| it.combinations);
+    if let count @ 1.. = combinations.sum() {
+        entities += &format!(" and {}", words::count(count, "combination"));
+    }
     sink.put(format!("checked {entities}: {}", diagnostics::tally(found)))?;
     let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();
     if fixable > 0 && !has_fixed {

@@ -1,25 +1,25 @@
-use std::convert::Infallible;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
-use crate::analysis::{Extent, Focus, KeyedTable, Query, Selection};
+use crate::analysis::{Extent, Focus, KeyedTable, Query, Selection, Shaping, Sort};
 use crate::base::limits;
-use crate::cli::args::{Input, Output, Select, keyword};
+use crate::cli::args::{Input, Output, Select, formula, keyword};
 use crate::cli::console::Console;
 use crate::cli::console::Sink;
 use crate::cli::session::Session;
-use crate::cli::stop::Outcome;
+use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::Problems;
-use crate::eval::{Machine, Show};
+use crate::eval::Show;
 use crate::front::reldens::generator::ByVariation;
-use crate::ir::LevelList;
+use crate::ir::{Expr, LevelList};
 use crate::render::delimited::{Delimiter, Rows};
-use crate::render::json_tables;
 use crate::render::records::Layout;
 use crate::render::tables::{self, Arrangement, Block};
 use crate::render::workbook::Workbook;
+use crate::render::{json_tables, pivot};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,6 +47,34 @@ pub struct Args {
     watch: bool,
     #[command(flatten)]
     select: Select,
+    #[command(flatten)]
+    shape: Shape,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Shaping, in this order")]
+struct Shape {
+    /// Only the rows for which this holds, such as 'hits > 8'
+    #[arg(long = "where", value_name = "FORMULA", allow_hyphen_values = true, value_parser = formula)]
+    filter: Option<Arc<Expr>>,
+    /// Sort the rows of all entities by a stat or by `level`; with `:desc`, highest first
+    #[arg(long, value_name = "STAT[:desc]", value_parser = |text: &str| Ok::<_, String>(sort(text)))]
+    sort: Option<Sort>,
+    /// Only the first so many rows
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Give one stat a column for each `level`, or for each member of a role
+    #[arg(long, value_name = "AXIS", conflicts_with = "long")]
+    pivot: Option<String>,
+}
+
+fn sort(text: &str) -> Sort {
+    let (by, order) = text.rsplit_once(':').unwrap_or((text, ""));
+    match &*order.to_lowercase() {
+        "desc" => Sort { by: by.into(), is_descending: true },
+        "asc" => Sort { by: by.into(), is_descending: false },
+        _ => Sort { by: text.into(), is_descending: false },
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -61,21 +89,74 @@ enum Format {
     Reldens,
 }
 
+impl Format {
+    fn delimiter(self) -> Delimiter {
+        if self == Self::Tsv { Delimiter::Tab } else { Delimiter::Comma }
+    }
+}
+
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.tags);
-        let query = Query { show, shows_inputs, shows_tags, ..args.select.query() };
+        let Shape { filter, sort, limit, pivot } = &args.shape;
+        let shaping = Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit };
+        let query = Query { show, shows_inputs, shows_tags, shaping, ..args.select.query() };
         let selection = session.select(&query, problems)?;
         selection.remark_on_other_engines(&session.origin, problems);
-        match format {
-            Format::Table | Format::Markdown => {
+        match (format, pivot) {
+            (Format::Reldens, _) if pivot.is_some() || !has_reldens_layout(&selection) => {
+                Err(Stop::usage(
+                    "Reldens' format has a layout of its own, with no matchups and no shaping",
+                    "write another format, or narrow it with `--entity` and `--tag` alone",
+                ))
+            }
+            (_, Some(axis)) => pivoted(format, axis, &selection, session, problems),
+            (Format::Table | Format::Markdown, _) => {
                 for_people(format, args.long, selection, session, problems)
             }
-            Format::Xlsx => as_workbook(args.long, &selection, session, problems),
+            (Format::Xlsx, _) => as_workbook(args.long, &selection, session, problems),
             _ => for_programs(format, args.long, &selection, session, problems),
         }
     })
+}
+
+fn has_reldens_layout(selection: &Selection) -> bool {
+    selection.shaping.is_plain() && !selection.subjects().any(|it| selection.model().is_matchup(it))
+}
+
+fn pivoted(
+    format: Format,
+    axis: &str,
+    selection: &Selection,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome {
+    let table = selection.pivot(axis, session.console.workers(), problems)?;
+    let (focus, headings) = (Focus::Selected(selection), pivot::headings(&table));
+    let sink = match format {
+        Format::Xlsx => {
+            let (mut sink, mut workbook) =
+                (session.workbook_sink(problems)?, Workbook::new(&headings)?);
+            pivot::write_rows(&table, &mut workbook)?;
+            sink.put(workbook.finish()?)?;
+            sink
+        }
+        Format::Csv | Format::Tsv => {
+            let mut sink = session.sink(problems)?;
+            let mut rows = Rows::new(&mut sink, format.delimiter());
+            rows.header(headings.iter().map(String::as_str))?;
+            pivot::write_rows(&table, &mut rows)?;
+            rows.finish()?;
+            sink
+        }
+        Format::Json => {
+            return session.answer(focus, problems, |_| pivot::json(&table, selection.dice.seed));
+        }
+        Format::Markdown => return session.answer(focus, problems, |_| pivot::markdown(&table)),
+        _ => return session.answer(focus, problems, |style| pivot::terminal(&table, style)),
+    };
+    session.finish(sink, focus, problems)
 }
 
 fn for_people(
@@ -90,13 +171,19 @@ fn for_people(
     let extent = selection.extent(limits::HELD_CELLS, problems)?;
     extent.check_text(is_long)?;
     let mut blocks = Vec::new();
-    let block = |table, machine: &mut Machine| Block::new(table, is_traced.then_some(machine));
-    let Ok(()) =
-        selection.each_table(&extent, session.console.workers(), problems, block, |block| {
-            blocks.push(block);
-            Ok::<_, Infallible>(())
-        });
-    let arrangement = if is_long { Arrangement::Long } else { Arrangement::ByEntity };
+    let block = |table| Block::new(table, is_traced);
+    selection.each_table(&extent, session.console.workers(), problems, block, |block| {
+        blocks.push(block);
+        Ok::<_, Stop>(())
+    })?;
+    if blocks.is_empty() && !problems.has_failed {
+        problems.note("no row is left");
+    }
+    let arrangement = match is_long {
+        true => Arrangement::Long,
+        false if selection.shaping.is_plain() => Arrangement::ByEntity,
+        false => Arrangement::Flat,
+    };
     session.answer(Focus::Selected(&selection), problems, |style| match format {
         Format::Markdown => tables::markdown(&blocks, arrangement),
         _ => tables::terminal(&blocks, arrangement, style),
@@ -113,9 +200,9 @@ fn as_workbook(
     extent.check_text(is_long)?;
     let (layout, mut sink) = (layout(&extent, is_long), session.workbook_sink(problems)?);
     let mut workbook = Workbook::new(&layout.headings())?;
-    let (workers, keep) = (session.console.workers(), |table, _: &mut Machine| table);
+    let (workers, keep) = (session.console.workers(), |table| table);
     selection.each_table(&extent, workers, problems, keep, |table| {
-        layout.write(&mut workbook, &table)
+        layout.write(&mut workbook, &table).map_err(Stop::from)
     })?;
     sink.put(workbook.finish()?)?;
     session.finish(sink, Focus::Selected(selection), problems)
@@ -139,8 +226,7 @@ fn for_programs(
     match format {
         Format::Reldens => stream.by_variation()?,
         Format::Json => stream.json()?,
-        Format::Tsv => stream.delimited(Delimiter::Tab, is_long)?,
-        _ => stream.delimited(Delimiter::Comma, is_long)?,
+        _ => stream.delimited(format.delimiter(), is_long)?,
     }
     session.finish(sink, Focus::Selected(selection), problems)
 }
@@ -154,7 +240,7 @@ struct Stream<'a, 's> {
 }
 
 impl Stream<'_, '_> {
-    fn delimited(&mut self, delimiter: Delimiter, is_long: bool) -> io::Result<()> {
+    fn delimited(&mut self, delimiter: Delimiter, is_long: bool) -> Outcome {
         let layout = layout(self.extent, is_long);
         let mut rows = Rows::new(&mut *self.sink, delimiter);
         rows.header(layout.headings())?;
@@ -166,10 +252,10 @@ impl Stream<'_, '_> {
         })
     }
 
-    fn json(&mut self) -> io::Result<()> {
+    fn json(&mut self) -> Outcome {
         self.sink.put(json_tables::opening(self.selection.dice.seed))?;
         self.tables(json_tables::SEPARATOR, json_tables::write_entity)?;
-        self.sink.put(json_tables::CLOSING)
+        Ok(self.sink.put(json_tables::CLOSING)?)
     }
 
     fn by_variation(&mut self) -> io::Result<()> {
@@ -183,7 +269,7 @@ impl Stream<'_, '_> {
             workers,
         };
         writer.write_entities(
-            &selection.subjects,
+            &Vec::from_iter(selection.subjects()),
             selection.levels.as_ref(),
             self.sink,
             self.problems,
@@ -194,12 +280,12 @@ impl Stream<'_, '_> {
         &mut self,
         separator: &str,
         write: impl Fn(&mut dyn Write, &KeyedTable) -> io::Result<()> + Sync,
-    ) -> io::Result<()> {
+    ) -> Outcome {
         let Self { selection, extent, session, sink, problems } = self;
         // The workers spell each table out ahead, unless the text could be too much to hold.
-        let spell = |table: KeyedTable, _: &mut Machine| {
+        let spell = |table: KeyedTable| {
             if extent.is_bulky() {
-                return Piece::Table(table);
+                return Piece::Table(table.into());
             }
             let mut bytes = Vec::with_capacity(16 * table.stats.values.len());
             Piece::Text(write(&mut bytes, &table).map(|()| bytes))
@@ -208,14 +294,15 @@ impl Stream<'_, '_> {
         selection.each_table(extent, session.console.workers(), problems, spell, |piece| {
             sink.put(std::mem::replace(&mut before, separator))?;
             match piece {
-                Piece::Text(bytes) => sink.put(bytes?),
-                Piece::Table(table) => write(sink, &table),
+                Piece::Text(bytes) => sink.put(bytes?)?,
+                Piece::Table(table) => write(sink, &table)?,
             }
+            Ok(())
         })
     }
 }
 
 enum Piece {
     Text(io::Result<Vec<u8>>),
-    Table(KeyedTable),
+    Table(Box<KeyedTable>),
 }

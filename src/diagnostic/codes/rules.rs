@@ -18,6 +18,19 @@ macro_rules! expecting {
     };
 }
 
+#[cfg(test)]
+macro_rules! fight {
+    ($foe:literal) => {
+        concat!(
+            "Rules(version: 1, entities: {\n",
+            "    \"rat\": (tags: [\"cave\"], stats: {\"hp\": 20}),\n",
+            "    \"fight\": (roles: {\"foe\": ",
+            $foe,
+            "}, stats: {\"hits\": \"foe.hp / 5\"}),\n})"
+        )
+    };
+}
+
 chapter! { RULES:
     /// A rule file does not give its `version`, or gives one that is newer than this levelmod.
     VERSION = "version" {
@@ -34,6 +47,12 @@ chapter! { RULES:
     CYCLE = "cycle" {
         bad: hero!(r#"stats: {"hp": "hp * 1.1"}"#),
         good: hero!(r#"stats: {"hp": "previous(hp, 50) * 1.1"}"#),
+    }
+    /// A role of a matchup, or a group, has no members. Or a role has a name that is taken, or it is
+    /// not clear which role an effect is for.
+    BAD_ROLE = "bad-role" {
+        bad: fight!(r#"(of: ["rat"], tags: ["boss"])"#),
+        good: fight!(r#"(of: ["rat"], tags: ["cave"])"#),
     }
     /// A value has no finite result: a division by zero, an overflow, `previous` at the first level,
     /// or a level that another entity lacks. Where Reldens writes `null` and goes on, it is a warning.

@@ -2,19 +2,20 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::scope::Home;
-use super::{draws, levels, names, stat};
+use super::{Demand, draws, groups, levels, names, roles, stat};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
 use crate::eval::code::Code;
-use crate::eval::instance::{Parameter, Read, Source};
+use crate::eval::instance::{Group, Parameter, Read, Source};
 use crate::eval::op::{Op, Reg, Unary};
 use crate::eval::program::{self, Memos, Note, Program, Rank};
 use crate::eval::requirement::Requirement;
-use crate::eval::resolve::{Model, Resolved, Setup, Subject};
+use crate::eval::resolve::{Model, Resolved, Setup, Subject, With};
 use crate::eval::site::Site;
 use crate::ir::Advice;
 
@@ -32,10 +33,20 @@ pub struct Shared<'m> {
     pub known_reads: HashMap<(Subject, &'m str), usize>,
     /// The other entities' stats that are being compiled.
     pub reading: Vec<(Subject, &'m str)>,
+    /// The effects that act on those entities.
+    pub passed_on: &'m [With],
+    pub groups: Vec<Arc<Group>>,
+    pub open_groups: &'m [groups::OpenGroup],
     pub depth: usize,
     pub work: usize,
     /// What is being compiled, outermost first, each with the place that asked for it.
     trail: Vec<(Unfinished<'m>, Span)>,
+}
+
+impl<'m> Shared<'m> {
+    pub fn new(passed_on: &'m [With], Demand { open_groups, depth, .. }: Demand<'m>) -> Self {
+        Self { passed_on, open_groups, depth, ..Self::default() }
+    }
 }
 
 /// Something that is being compiled, and must not need itself.
@@ -44,6 +55,7 @@ pub enum Unfinished<'m> {
     Stat { entity: &'m str, name: &'m str },
     Input { entity: &'m str, owner: Option<usize>, name: &'m str },
     Function { entity: &'m str, name: &'m str, site: Site },
+    RoleLevel { entity: &'m str, name: &'m str },
 }
 
 pub struct Compiler<'m, 'a> {
@@ -60,6 +72,7 @@ pub struct Compiler<'m, 'a> {
     pub inputs: IndexMap<(Home, &'m str), Reg>,
     pub odd_names: OnceCell<names::OddNames<'m>>,
     pub postponed: Vec<levels::Postponed<'m>>,
+    pub roles: Vec<roles::Asked>,
     pub sites: Vec<Site>,
     pub zero_sums: IndexMap<(Home, &'m str), draws::ZeroSumGroupPlan<'m>>,
     requirements: Vec<(Requirement, Span)>,
@@ -92,6 +105,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
             inputs: IndexMap::new(),
             odd_names: OnceCell::new(),
             postponed: Vec::new(),
+            roles: resolved.roles.iter().map(|_| roles::Asked::default()).collect(),
             sites: Vec::new(),
             zero_sums: IndexMap::new(),
             requirements: Vec::new(),
@@ -101,18 +115,38 @@ impl<'m, 'a> Compiler<'m, 'a> {
         compiler
     }
 
-    pub fn everything(&mut self) {
-        self.all_inputs();
-        for index in 0..self.resolved.stats.len() {
-            self.stat(index, Span::NOWHERE);
-            self.compile_postponed();
+    /// Compiles these stats, and gives their own names. Without any, it compiles every input and
+    /// every stat.
+    pub fn stats_named(&mut self, names: Option<&[Name]>) -> Vec<&'m str> {
+        let Some(names) = names else {
+            self.all_inputs();
+            for index in 0..self.resolved.stats.len() {
+                self.stat(index, Span::NOWHERE);
+                self.compile_postponed();
+            }
+            return Vec::new();
+        };
+        let mut own_names = Vec::new();
+        for Name { text, span } in names {
+            match names::find_member_stat(self.resolved, text, *span) {
+                Ok(index) => {
+                    self.stat(index, *span);
+                    self.compile_postponed();
+                    own_names.push(self.resolved.stats.keys()[index]);
+                }
+                Err(_) if self.resolved.is_broken => {}
+                Err(error) => _ = self.fail(|_| *error),
+            }
         }
+        own_names
     }
 
-    /// The program, with these of its stats.
+    /// The program, with those of these stats that have been compiled.
     pub fn finish(mut self, stats: std::ops::Range<usize>) -> Program {
+        let roles = self.role_plans();
         self.compile_postponed();
-        let instructions = self.code.instructions;
+        let mut instructions = self.code.instructions;
+        instructions.shrink_to_fit();
 
         Program {
             levels: self.resolved.levels.clone(),
@@ -125,8 +159,12 @@ impl<'m, 'a> Compiler<'m, 'a> {
                 .map(|(&(_, name), &reg)| (name.into(), reg))
                 .collect(),
             ranks: ranks(self.resolved),
+            roles,
+            condition: None,
             has_memory: instructions.iter().any(|instruction| instruction.op.has_memory()),
             has_draws: instructions.iter().any(|instruction| instruction.op.is_draw()),
+            is_prepared_by_combination: !self.sites.is_empty()
+                || instructions.iter().any(|it| it.is_uniform && it.op.reads_member()),
             recurrences: program::recurrences(&instructions),
             instructions,
             zero_sums: self.zero_sums.into_values().map(|plan| plan.group).collect(),
@@ -161,6 +199,15 @@ impl<'m, 'a> Compiler<'m, 'a> {
             self.shared.errors.push(error);
         }
         Code::FAULT
+    }
+
+    /// Takes on the errors of something that was compiled apart.
+    pub fn fail_with(&mut self, errors: Vec<Diagnostic>) -> Reg {
+        for mut error in errors {
+            error.subjects.clear();
+            self.fail(|_| error);
+        }
+        self.broken()
     }
 
     /// The error with what the front end has to say of the name at its place, if anything.
@@ -217,6 +264,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
                 }
                 Unfinished::Stat { name, .. } | Unfinished::Input { name, .. } => name.into(),
                 Unfinished::Function { name, .. } => format!("{name}()"),
+                Unfinished::RoleLevel { name, .. } => format!("{name}.level"),
             };
             links.push(Name::new(name, span));
         }

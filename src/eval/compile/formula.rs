@@ -5,21 +5,9 @@ use crate::base::limits;
 use crate::diagnostic::past_limit;
 use crate::eval::code::Code;
 use crate::eval::op::{Binary, Op, Reg, Unary};
+use crate::eval::program::{Comparison, Condition};
 use crate::eval::site::Site;
 use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Keyword, Precedence};
-
-/// A formula that holds or fails.
-pub struct Condition {
-    pub holds: Reg,
-    /// The comparisons that it joins with `and` and `or`.
-    pub comparisons: Vec<Comparison>,
-}
-
-pub struct Comparison {
-    pub holds: Reg,
-    /// Each with its formula, unless that is a plain number.
-    pub sides: [(Option<String>, Reg); 2],
-}
 
 impl<'m> Compiler<'m, '_> {
     pub(super) fn formula(&mut self, expr: &'m Expr, scope: &mut Scope<'m>) -> Reg {

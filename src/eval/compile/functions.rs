@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::levels::LookBack;
 use super::{Compiler, Scope};
+use crate::eval::instance::Aggregate;
 use crate::eval::interval::Interval;
 use crate::eval::op::{Binary, DrawKind, Math, Reg};
 use crate::ir::{Expr, Rounding};
@@ -199,6 +200,48 @@ static FUNCTIONS: &[Function] = &[
         arguments: 2..=3,
         manual: "another entity's stat, with the same `--with` and `--base`",
         body: Body::Lazy(|compiler, call, scope| compiler.other_entity(call, scope)),
+    },
+    Function {
+        name: "min_of",
+        parameters: "'kind', stat[, level]",
+        arguments: 2..=3,
+        manual: "the least value of a stat among the entities of that kind",
+        body: Body::Lazy(|compiler, call, scope| compiler.group(Aggregate::Min, call, scope)),
+    },
+    Function {
+        name: "max_of",
+        parameters: "'kind', stat[, level]",
+        arguments: 2..=3,
+        manual: "the greatest value of a stat among the entities of that kind",
+        body: Body::Lazy(|compiler, call, scope| compiler.group(Aggregate::Max, call, scope)),
+    },
+    Function {
+        name: "mean_of",
+        parameters: "'kind', stat[, level]",
+        arguments: 2..=3,
+        manual: "the mean of a stat over the entities of that kind",
+        body: Body::Lazy(|compiler, call, scope| compiler.group(Aggregate::Mean, call, scope)),
+    },
+    Function {
+        name: "median_of",
+        parameters: "'kind', stat[, level]",
+        arguments: 2..=3,
+        manual: "the median of a stat over the entities of that kind",
+        body: Body::Lazy(|compiler, call, scope| compiler.group(Aggregate::Median, call, scope)),
+    },
+    Function {
+        name: "sum_of",
+        parameters: "'kind', stat[, level]",
+        arguments: 2..=3,
+        manual: "the sum of a stat over the entities of that kind",
+        body: Body::Lazy(|compiler, call, scope| compiler.group(Aggregate::Sum, call, scope)),
+    },
+    Function {
+        name: "tagged",
+        parameters: "[role, ]'tag'",
+        arguments: 1..=2,
+        manual: "1 if the entity, or the member in that role, has the tag, and else 0",
+        body: Body::Lazy(|compiler, call, _| compiler.tagged(call)),
     },
     Function {
         name: "random",

@@ -34,7 +34,7 @@ fn spelling(name: &str) -> String {
     name.replace(['-', ' '], "_")
 }
 
-fn is_spelt(name: &str, written: &str) -> bool {
+pub fn is_spelt(name: &str, written: &str) -> bool {
     let is_same = |(own, typed)| own == typed || typed == b'_' && matches!(own, b'-' | b' ');
     name.len() == written.len() && name.bytes().zip(written.bytes()).all(is_same)
 }
@@ -42,6 +42,35 @@ fn is_spelt(name: &str, written: &str) -> bool {
 pub fn find_stat(resolved: &Resolved, written: &str) -> Option<usize> {
     let respelt = || resolved.stats.keys().position(|name| is_spelt(name, written));
     resolved.stats.get_index_of(written).or_else(|| written.contains('_').then(respelt)?)
+}
+
+/// As [`find_stat`], but a skill's stat also goes by the part after its dot, since the members of
+/// a role or a group have skills of different names.
+pub fn find_member_stat(
+    resolved: &Resolved,
+    written: &str,
+    span: Span,
+) -> Result<usize, Box<Diagnostic>> {
+    if let Some(stat) = find_stat(resolved, written) {
+        return Ok(stat);
+    }
+    let ends_so =
+        |name: &&str| name.rsplit_once('.').is_some_and(|(_, last)| is_spelt(last, written));
+    let skills: Vec<_> = resolved.stats.keys().positions(ends_so).collect();
+    let error = match skills[..] {
+        [stat] => return Ok(stat),
+        [] => no_such_stat(resolved, written, span),
+        _ => {
+            let names =
+                words::list(skills.iter().map(|&stat| spelling(resolved.stats.keys()[stat])));
+            let message = format!("`{}` has several stats called `{written}`", resolved.name);
+            codes::UNKNOWN_NAME
+                .error(span, message)
+                .help(format_args!("choose from {names}"))
+                .once()
+        }
+    };
+    Err(error.into())
 }
 
 pub fn no_such_stat(resolved: &Resolved, written: &str, span: Span) -> Diagnostic {
@@ -68,6 +97,11 @@ impl<'m> Compiler<'m, '_> {
                 let value = self.stat(index, span);
                 let name = self.resolved.stats.get_index(index).map_or(name, |(name, _)| name);
                 self.noted(value, || Note::Stat(name.into()))
+            }
+            None if !scope.is_file_wide
+                && let Some(value) = self.member_stat(name, span) =>
+            {
+                value
             }
             // The name may be one that the missing parent has.
             None if self.resolved.is_orphan => Code::FAULT,
@@ -222,6 +256,8 @@ impl<'m> Compiler<'m, '_> {
         let names = names.iter().map(String::as_str);
         if let Some(advised) = self.advised(&error) {
             advised
+        } else if let Some(advice) = self.advice_on_roles(name).filter(|_| !scope.is_file_wide) {
+            error.help(advice)
         } else if rules.curves.contains_key(name) {
             error.help(format_args!("it is a curve; read it as `{name}(level)`"))
         } else if rules.functions.contains_key(name) || Function::named(name).is_some() {

@@ -4,7 +4,7 @@ use super::{Compiler, Scope, names};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::code::Code;
-use crate::eval::instance::Read;
+use crate::eval::instance::{Aggregate, Read};
 use crate::eval::op::{Link, Op, Reg};
 use crate::eval::program::{Note, Program};
 use crate::eval::resolve::Subject;
@@ -24,15 +24,35 @@ impl<'m> Compiler<'m, '_> {
         let Some(subject) = self.model.find(entity) else {
             return self.fail(|it| it.model.no_such_entity(entity, arguments[0].span).once());
         };
-        let level = match arguments.get(2) {
-            Some(level) => self.formula(level, scope),
-            None => scope.level,
-        };
-        let level = self.code.snap(level);
+        if self.model.is_matchup(subject) {
+            return self.combination(subject, call, scope);
+        }
+        let level = self.level_argument(call, scope);
         let Some(link) = self.link(subject, stat, arguments[1].span) else { return Code::FAULT };
         let value = self.code.emit(Op::Read(link, level));
         let value = self.code.narrow(value);
         self.noted(value, || Note::Elsewhere(call.to_string()))
+    }
+
+    /// The third argument of a call that reads other entities, or else the present level.
+    pub(super) fn level_argument(&mut self, call: &'m Expr, scope: &mut Scope<'m>) -> Reg {
+        let level = match call.operands().get(2) {
+            Some(level) => self.formula(level, scope),
+            None => scope.level,
+        };
+        self.code.snap(level)
+    }
+
+    /// A combination runs with its members, so it is read as a group of one.
+    fn combination(&mut self, subject: Subject, call: &'m Expr, scope: &mut Scope<'m>) -> Reg {
+        if !self.model.is_whole_matchup(subject) {
+            return self.group(Aggregate::Max, call, scope);
+        }
+        self.fail(|compiler| {
+            let message = "`of` reads one entity, and a matchup stands for many";
+            let help = compiler.model.how_to_name_a_combination(subject) + "; `mean_of` reads all";
+            codes::FORMULA.error(call.operands()[0].span, message).help(help).once()
+        })
     }
 
     fn link(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<Link> {
@@ -55,7 +75,7 @@ impl<'m> Compiler<'m, '_> {
     }
 
     fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
-        let resolved = self.model.resolve(subject, self.setup);
+        let resolved = self.model.resolve_with(subject, self.shared.passed_on, self.setup);
         let Some(index) = names::find_stat(&resolved, stat) else {
             if resolved.is_broken {
                 self.broken();

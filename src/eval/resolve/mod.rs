@@ -1,17 +1,24 @@
-//! Follows the names that join entities and effects: `extends`, `of`, `to` and `--with`.
+//! Follows the names that join entities and effects: `extends`, `of`, `to`, roles and `--with`.
 
 mod audience;
+mod casting;
 mod family;
+mod matchup;
+mod members;
 mod model;
 mod reach;
 mod resolved;
 mod setup;
 mod sharing;
 mod stat;
+mod tags;
 mod unmatched;
+mod with;
 
+pub use matchup::{Cast, Matchup, Worn};
+pub use members::Member;
 pub use model::{Model, Subject};
 pub use resolved::{InputRule, Resolved};
-pub use setup::{Given, Setup, With};
+pub use setup::{Given, Setup, Test, With};
 pub use sharing::Programs;
 pub use stat::{BaseRule, Options, StatRule};

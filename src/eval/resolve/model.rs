@@ -1,13 +1,16 @@
 //! The rules with their inheritance checked, and the list of all that can be evaluated.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 
-use super::Programs;
 use super::audience::Directory;
 use super::family::Family;
 use super::reach::Reach;
+use super::{Matchup, Programs};
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, FileId, Report, Span, codes, past_limit};
+use crate::eval::compile::Cache;
 use crate::ir::{EntityDef, RuleSet};
 
 #[derive(Debug)]
@@ -20,12 +23,33 @@ pub struct Model {
     subjects: IndexMap<String, Makeup>,
     /// For each entity.
     variants: Vec<Vec<Subject>>,
+    /// By the entity that has the roles. `None` if those are at fault.
+    pub(super) matchups: HashMap<usize, Option<Matchup>>,
     pub(in crate::eval) programs: Programs,
+    pub(in crate::eval) cache: Cache,
 }
 
-/// An entity or a variant of one.
+/// An entity, a variant of one, a matchup, or one combination of a matchup.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Subject(usize);
+pub struct Subject {
+    index: usize,
+    pub(in crate::eval) combination: Option<usize>,
+}
+
+impl Subject {
+    fn new(index: usize) -> Self {
+        Self { index, combination: None }
+    }
+
+    pub(super) fn combined(self, combination: usize) -> Self {
+        Self { combination: Some(combination), ..self }
+    }
+
+    /// A combination's matchup. Any other subject is itself.
+    pub fn whole(self) -> Self {
+        Self::new(self.index)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Makeup {
@@ -66,20 +90,24 @@ impl Model {
             reach,
             subjects,
             variants,
+            matchups: HashMap::new(),
             programs: Programs::default(),
+            cache: Cache::default(),
         };
         model.subjects = model.list_subjects(report);
         for (index, makeup) in model.subjects.values().enumerate() {
             if makeup.variant.is_some() {
-                model.variants[makeup.entity].push(Subject(index));
+                model.variants[makeup.entity].push(Subject::new(index));
             }
         }
+        model.cast_matchups(report);
         model.check_modifiers(report);
+        model.check_tagged(model.rules.formulas(), report);
         model
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> + Clone + use<> {
-        (0..self.subjects.len()).map(Subject)
+        (0..self.subjects.len()).map(Subject::new)
     }
 
     pub fn shown(&self) -> impl Iterator<Item = Subject> + Clone {
@@ -87,34 +115,47 @@ impl Model {
     }
 
     pub fn is_shown(&self, subject: Subject) -> bool {
-        self.is_variant(subject) || !self.entity(subject).is_hidden
+        (self.is_variant(subject) || !self.entity(subject).is_hidden) && !self.is_matchup(subject)
     }
 
     pub fn find(&self, name: &str) -> Option<Subject> {
-        self.subjects.get_index_of(name).map(Subject)
+        self.find_listed(name).or_else(|| self.find_combination(name))
     }
 
-    /// The subject of that name, hidden or not, or else the shown ones that the pattern matches.
+    /// Any subject but a combination.
+    pub(super) fn find_listed(&self, name: &str) -> Option<Subject> {
+        self.subjects.get_index_of(name).map(Subject::new)
+    }
+
+    /// The subject of that name, hidden or not, or else the shown ones that the pattern matches. A
+    /// pattern that starts with a matchup's name gives that matchup, if it matches some
+    /// [combinations](Self::combinations_matching).
     pub fn matching(&self, pattern: &str) -> Vec<Subject> {
-        match self.find(pattern) {
-            Some(subject) => vec![subject],
-            None => {
-                self.shown().filter(|&subject| glob::matches(pattern, self.name(subject))).collect()
-            }
+        if let Some(subject) = self.find(pattern) {
+            return vec![subject];
         }
+        let has_match =
+            |&matchup: &Subject| self.combinations_matching(matchup, pattern).next().is_some();
+        let shown = self.shown().filter(|&subject| glob::matches(pattern, self.name(subject)));
+        shown.chain(self.matchup_named_in(pattern).filter(has_match)).collect()
     }
 
     /// The error for a name or pattern that matches no subject.
     pub fn no_such_entity(&self, name: &str, span: Span) -> Diagnostic {
-        let help = match self.rules.entities.get(name) {
-            Some(_) => "it is a template; name an entity that extends it".into(),
-            None => words::suggest(name, self.shown().map(|subject| self.name(subject))),
+        let is_offered = |&subject: &Subject| self.is_shown(subject) || self.is_matchup(subject);
+        let help = if self.rules.entities.contains_key(name) {
+            "it is a template; name an entity that extends it".into()
+        } else if let Some(matchup) = self.matchup_named_in(name) {
+            self.how_to_name_a_combination(matchup)
+        } else {
+            words::suggest(name, self.subjects().filter(is_offered).map(|it| self.name(it)))
         };
         codes::UNKNOWN_NAME.error(span, format_args!("there is no entity `{name}`")).help(help)
     }
 
+    /// A combination goes by its matchup's name here. See [`Self::full_name`].
     pub fn name(&self, subject: Subject) -> &str {
-        self.subjects.get_index(subject.0).map_or("", |(name, _)| name)
+        self.subjects.get_index(subject.index).map_or("", |(name, _)| name)
     }
 
     /// The subject's own definition, without what it inherits.
@@ -167,22 +208,33 @@ impl Model {
         (effect, self.entity_name(entity))
     }
 
-    /// The names of every definition that has a part in the subject.
+    /// Adds the names of every definition that has a part in the subject.
     #[cfg(feature = "cli")]
-    pub fn definitions_in(&self, subject: Subject) -> impl Iterator<Item = &str> {
+    pub fn add_definitions<'m>(
+        &'m self,
+        subject: Subject,
+        names: &mut std::collections::HashSet<&'m str>,
+    ) {
         let Makeup { entity, variant } = self.makeup(subject);
-        let entities = self.entity_family.ancestors(entity).map(|it| self.entity_name(it));
-        let effects = variant.into_iter().flat_map(|effect| self.effect_family.ancestors(effect));
-        entities.chain(effects.map(|it| self.effect_name(it))).chain([self.name(subject)])
+        let lineage = |effect| self.effect_family.ancestors(effect).map(|it| self.effect_name(it));
+        names.extend(self.entity_family.ancestors(entity).map(|it| self.entity_name(it)));
+        names.extend(variant.into_iter().flat_map(lineage));
+        names.insert(self.name(subject));
+        for member in self.all_members(subject) {
+            match member {
+                super::Member::Entity(subject) => self.add_definitions(subject, names),
+                super::Member::Effect(effect) => names.extend(lineage(effect)),
+            }
+        }
     }
 
     pub(super) fn makeup(&self, subject: Subject) -> Makeup {
-        self.subjects[subject.0]
+        self.subjects[subject.index]
     }
 
     /// `None` for a template.
     pub(super) fn subject_of(&self, entity: usize) -> Option<Subject> {
-        self.find(self.entity_name(entity)).filter(|&subject| !self.is_variant(subject))
+        self.find_listed(self.entity_name(entity)).filter(|&subject| !self.is_variant(subject))
     }
 
     pub(super) fn variants_of(&self, entity: usize) -> impl Iterator<Item = Subject> {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::{BaseRule, Model, Options, Setup, StatRule, Subject, With};
-use crate::base::{glob, limits, words};
-use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
+use super::{BaseRule, Matchup, Model, Options, Setup, StatRule, Subject, With};
+use crate::base::{glob, limits};
+use crate::diagnostic::{Diagnostic, Name, Span, past_limit};
 use crate::eval::profile::Profile;
 use crate::ir::{
-    Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet, Named,
+    Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet, Named, Role,
 };
 
 /// How many levels of an open range are shown by default.
@@ -17,6 +17,9 @@ const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
 
 #[derive(Debug)]
 pub struct Resolved<'m> {
+    /// `None` for what only stands in for an entity.
+    pub subject: Option<Subject>,
+    /// For a combination, its matchup's.
     pub name: &'m str,
     pub span: Span,
     pub profile: &'static Profile,
@@ -29,6 +32,7 @@ pub struct Resolved<'m> {
     pub inputs: IndexMap<&'m str, InputRule<'m>>,
     /// The inputs that the caller has set, each with its place among the setup's given numbers.
     pub given_inputs: IndexMap<&'m str, usize>,
+    pub roles: IndexMap<&'m str, &'m Definition<Role>>,
     pub stats: IndexMap<&'m str, StatRule<'m>>,
     /// Each with the index in `uses` of the effect that brought it.
     pub groups: Vec<(Option<usize>, &'m Group)>,
@@ -60,54 +64,70 @@ pub struct Use<'m> {
 
 impl Model {
     pub fn resolve<'m>(&'m self, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
+        self.resolve_with(subject, &setup.with, setup)
+    }
+
+    /// The same, with other effects than the setup's.
+    pub(in crate::eval) fn resolve_with<'m>(
+        &'m self,
+        subject: Subject,
+        with: &[With],
+        setup: &'m Setup,
+    ) -> Resolved<'m> {
         let makeup = self.makeup(subject);
         let mut resolved = Resolved::inherited(self.name(subject), self, makeup.entity);
+        resolved.subject = Some(subject);
+        let is_matchup = self.is_matchup(subject);
+        if is_matchup {
+            resolved.take_roles(self.roles_of(makeup.entity), self.matchup(subject));
+        }
         if let Some(effect) = makeup.variant {
             self.add_effect(&mut resolved, effect, makeup.entity, None);
         }
-        for With { name, level } in &setup.with {
+        for With { name, level } in with {
             match self.rules.effects.get_index_of(name) {
                 Some(effect) if makeup.variant == Some(effect) => {}
+                Some(effect) if is_matchup && !self.changes_matchup(subject, effect) => {}
                 Some(effect) => self.add_effect(&mut resolved, effect, makeup.entity, *level),
+                None if is_matchup || self.split_role(name).is_some() => {}
                 None if self.entity(subject).is_curve_file => {}
                 None => resolved.wear(self.item(name), *level),
             }
         }
-        for (place, given) in setup.given.iter().enumerate() {
-            let name = given.name.as_str();
-            let is_input = resolved.has_input(name) || self.rules.inputs.contains_key(name);
-            if given.may_be_base && (!is_input || resolved.stats.contains_key(name)) {
-                resolved.set_base(name, place);
-            } else if is_input {
-                resolved.given_inputs.insert(name, place);
-            }
-        }
-        if setup.shows_inputs {
-            resolved.show_inputs(&self.rules.inputs);
-        }
+        resolved.take_numbers(setup, &self.rules.inputs);
         resolved
     }
 
-    /// The error for a name that `--with` cannot take.
-    pub fn check_with(&self, name: &str, span: Span) -> Result<(), Box<Diagnostic>> {
-        let effect = self.rules.effects.get(name);
-        if effect.is_some_and(|it| !it.item.is_template)
-            || effect.is_none() && self.item(name).is_some()
-        {
-            return Ok(());
+    #[cfg(feature = "cli")]
+    pub fn resolve_member<'m>(&'m self, member: super::Member, setup: &'m Setup) -> Resolved<'m> {
+        match member {
+            super::Member::Entity(subject) => self.resolve(subject, setup),
+            super::Member::Effect(effect) => self.resolve_effect(effect, setup),
         }
-        let items = self.subjects().filter(|&it| self.is_item(it) && !self.is_variant(it));
-        let names =
-            self.effects().map(|it| self.effect_name(it)).chain(items.map(|it| self.name(it)));
-        let message = format!("there is no upgrade, item or effect `{name}`");
-        let help = match effect {
-            Some(_) => "it is a template; name an effect that extends it".into(),
-            None => words::suggest(name, names),
-        };
-        Err(codes::UNKNOWN_NAME.error(span, message).help(help).into())
     }
 
-    fn item(&self, name: &str) -> Option<Resolved<'_>> {
+    /// An entity that has just the effect's inputs, for a matchup to read them.
+    pub(in crate::eval) fn resolve_effect<'m>(
+        &'m self,
+        effect: usize,
+        setup: &'m Setup,
+    ) -> Resolved<'m> {
+        let span = self.rules.effects[effect].span;
+        let mut resolved = Resolved::of_lineage(self.effect_name(effect), span, Vec::new());
+        (resolved.levels, resolved.is_fractional) = (LevelSet::ALL, true);
+        for ancestor in self.effect_family.lineage(effect) {
+            let ancestor = &self.rules.effects[ancestor].item;
+            resolved.is_broken |= ancestor.is_broken;
+            resolved.is_partial |= ancestor.is_partial;
+            for (name, definition) in &ancestor.inputs {
+                resolved.inputs.insert(name, InputRule { owner: None, definition });
+            }
+        }
+        resolved.take_numbers(setup, &self.rules.inputs);
+        resolved
+    }
+
+    pub(super) fn item(&self, name: &str) -> Option<Resolved<'_>> {
         let (index, name, entity) = self.rules.entities.get_full(name)?;
         Some(Resolved::inherited(name, self, index))
             .filter(|resolved| resolved.is_item && !entity.item.is_template)
@@ -161,6 +181,7 @@ impl<'m> Resolved<'m> {
     fn of_lineage(name: &'m str, span: Span, ancestors: Vec<&'m EntityDef>) -> Self {
         let youngest_first = || ancestors.iter().copied();
         let mut resolved = Self {
+            subject: None,
             name,
             span,
             profile: youngest_first().find_map(|it| it.engine).unwrap_or(Engine::Exact).profile(),
@@ -179,6 +200,7 @@ impl<'m> Resolved<'m> {
             is_orphan: ancestors.last().is_some_and(|eldest| eldest.extends.is_some()),
             inputs: IndexMap::new(),
             given_inputs: IndexMap::new(),
+            roles: IndexMap::new(),
             stats: IndexMap::with_capacity(
                 youngest_first().map(|it| it.stats.len()).max().unwrap_or(0),
             ),
@@ -214,6 +236,33 @@ impl<'m> Resolved<'m> {
             rule.span = span.or(rule.span);
         }
         self.add_groups(None, &entity.groups);
+    }
+
+    fn take_roles(
+        &mut self,
+        roles: IndexMap<&'m str, &'m Definition<Role>>,
+        matchup: Option<&Matchup>,
+    ) {
+        self.roles = roles;
+        let has_own_levels = self.lineage.iter().any(|entity| entity.levels.is_some());
+        if let Some(levels) = matchup.and_then(|it| it.levels).filter(|_| !has_own_levels) {
+            (self.levels, self.start) = (levels.into(), levels.first);
+        }
+    }
+
+    fn take_numbers(&mut self, setup: &'m Setup, of_files: &'m Named<Expr>) {
+        for (place, given) in setup.given.iter().enumerate() {
+            let name = given.name.as_str();
+            let is_input = self.has_input(name) || of_files.contains_key(name);
+            if given.may_be_base && (!is_input || self.stats.contains_key(name)) {
+                self.set_base(name, place);
+            } else if is_input {
+                self.given_inputs.insert(name, place);
+            }
+        }
+        if setup.shows_inputs {
+            self.show_inputs(of_files);
+        }
     }
 
     /// Appends groups, but puts one in the place of its owner's earlier group of the same name.
@@ -279,7 +328,9 @@ impl<'m> Resolved<'m> {
     }
 
     fn set_base(&mut self, stat: &'m str, given: usize) {
-        if self.targets(stat).next().is_none() && !glob::is_pattern(stat) {
+        // A name that a matchup lacks is meant for its members.
+        let may_be_new = !glob::is_pattern(stat) && self.roles.is_empty();
+        if may_be_new && self.targets(stat).next().is_none() {
             self.stats.insert(stat, StatRule::default());
         }
         for index in self.targets(stat).collect::<Vec<_>>() {

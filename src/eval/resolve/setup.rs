@@ -1,11 +1,17 @@
 //! What a caller adds to the rules.
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use crate::base::number;
 use crate::diagnostic::Span;
+use crate::ir::Expr;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
     pub with: Vec<With>,
+    /// Whether those stay with the subject, and do not act on the entities that it reads.
+    pub keeps_effects: bool,
     /// Of two for one name, the later counts.
     pub given: Vec<Given>,
     /// Whether to keep the steps of each stat. It changes no value.
@@ -16,10 +22,30 @@ pub struct Setup {
     pub shows_inputs: bool,
     /// A modifier to leave out, to see what difference it makes.
     pub without: Option<Span>,
+    /// A formula to compute beside the subject's stats.
+    pub test: Option<Test>,
+}
+
+/// A formula that holds or fails. Two are equal only if one is a clone of the other.
+#[derive(Clone, Debug)]
+pub struct Test(pub Arc<Expr>);
+
+impl PartialEq for Test {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Test {}
+
+impl Hash for Test {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
 }
 
 /// A number in the place of an input's formula, or of a stat's base.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Given {
     pub name: String,
     pub value: f64,
@@ -38,7 +64,7 @@ impl Given {
 }
 
 /// An effect or an item, and the level to which it is pinned.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct With {
     pub name: String,
     pub level: Option<f64>,

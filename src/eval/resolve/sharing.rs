@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Model, Setup, Subject};
-use crate::diagnostic::Span;
+use super::{Model, Setup, Subject, Test};
+use crate::diagnostic::{Name, Span};
 use crate::eval::instance::Linked;
 use crate::ir::EntityDef;
 
@@ -22,6 +22,10 @@ pub struct Shape {
     effects: Vec<(usize, Option<Vec<usize>>)>,
     with: Vec<(String, Option<u64>)>,
     given: Vec<(String, bool)>,
+    keeps_effects: bool,
+    test: Option<Test>,
+    /// The stats that are compiled, if not all.
+    only: Option<Vec<String>>,
     is_traced: bool,
     shows_inputs: bool,
     without: Option<Span>,
@@ -29,8 +33,14 @@ pub struct Shape {
 
 impl Model {
     /// `None` if the subject has rules of its own, and so its own program.
-    pub(in crate::eval) fn shape(&self, subject: Subject, setup: &Setup) -> Option<Shape> {
-        let Setup { with, given, is_traced, is_worded, shows_inputs, without } = setup;
+    pub(in crate::eval) fn shape(
+        &self,
+        subject: Subject,
+        setup: &Setup,
+        only: Option<&[Name]>,
+    ) -> Option<Shape> {
+        let Setup { with, keeps_effects, given, is_traced, is_worded, shows_inputs, without, test } =
+            setup;
         let makeup = self.makeup(subject);
         let entity_at = |index: usize| &self.rules.entities[index].item;
         let ancestors = || self.entity_family.ancestors(makeup.entity);
@@ -50,6 +60,9 @@ impl Model {
             effects: effects.map(|effect| (effect, self.cases(effect, makeup.entity))).collect(),
             with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
             given: given.iter().map(|it| (it.name.clone(), it.may_be_base)).collect(),
+            keeps_effects: *keeps_effects,
+            test: test.clone(),
+            only: only.map(|names| names.iter().map(|name| name.text.clone()).collect()),
             is_traced: *is_traced,
             shows_inputs: *shows_inputs,
             without: *without,
@@ -69,6 +82,7 @@ fn has_own_rules(entity: &EntityDef) -> bool {
         is_fractional,
         show,
         inputs,
+        roles,
         stat_defaults,
         stats,
         groups,
@@ -93,6 +107,7 @@ fn has_own_rules(entity: &EntityDef) -> bool {
         || is_fractional.is_some()
         || show.is_some()
         || !stat_defaults.is_empty()
+        || !roles.is_empty()
         || !stats.is_empty()
         || !groups.is_empty()
         || inputs.values().any(|input| input.item.as_number().is_none())

@@ -14,7 +14,7 @@ use crate::ir::{Bound, Curve, Interpolation};
 impl Machine {
     /// The bounds of each of `regs` at each of `levels`, which rise; level by level.
     pub fn bounds(&self, levels: &[f64], regs: &[Reg]) -> Vec<Vec<Interval>> {
-        let bounder = |program| Bounder::new(program, &self.instance().arguments);
+        let bounder = |program| Bounder::new(program, self);
         let mut own = bounder(self.program());
         let reads = &self.instance().linked.reads;
         let mut reads: Vec<_> = reads.iter().map(|read| bounder(&read.program)).collect();
@@ -30,7 +30,7 @@ impl Machine {
 
 struct Bounder<'p> {
     program: &'p Program,
-    arguments: &'p [f64],
+    machine: &'p Machine,
     /// The level that `now` holds, and the registers of the one before it.
     level: Option<f64>,
     now: Vec<Interval>,
@@ -40,9 +40,9 @@ struct Bounder<'p> {
 }
 
 impl<'p> Bounder<'p> {
-    fn new(program: &'p Program, arguments: &'p [f64]) -> Self {
+    fn new(program: &'p Program, machine: &'p Machine) -> Self {
         let now = vec![Interval::UNKNOWN; program.instructions.len()];
-        Self { program, arguments, level: None, before: now.clone(), now, known: HashMap::new() }
+        Self { program, machine, level: None, before: now.clone(), now, known: HashMap::new() }
     }
 
     fn read(&mut self, level: f64, reads: &mut [Self]) -> Interval {
@@ -82,6 +82,7 @@ impl<'p> Bounder<'p> {
 
     fn bound(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
         let (op, now) = (&self.program.instructions[index].op, |reg: Reg| self.now[reg.index()]);
+        let (instance, dice) = (self.machine.instance(), self.machine.dice());
         let is_first = level == self.program.start;
         let so_far = |start| if is_first { Interval::point(start) } else { self.before[index] };
         let looks_at_all = !matches!(op, Op::Select(_) | Op::Previous(_));
@@ -90,7 +91,7 @@ impl<'p> Bounder<'p> {
         }
         match *op {
             Op::Constant(value) | Op::PinnedLevel(value) => Interval::point(value),
-            Op::Parameter(index) => Interval::point(self.arguments[index]),
+            Op::Parameter(index) => Interval::point(instance.arguments[index]),
             Op::Level => Interval::point(level),
             Op::Absent => Interval::UNKNOWN,
             Op::Unary(op, x) => unary(op, now(x)),
@@ -138,6 +139,15 @@ impl<'p> Bounder<'p> {
             Op::Previous(source) => self.before[source.index()],
             Op::Sum(addend) => binary(Binary::Add, so_far(0.0), now(addend)),
             Op::Product(factor) => binary(Binary::Multiply, so_far(1.0), now(factor)),
+            Op::Group(link, level) => {
+                let group = &instance.linked.groups[link.index];
+                now(level).as_point().map_or(Interval::UNKNOWN, |at| group.bounds(at, dice))
+            }
+            Op::Member { role, read, level } => {
+                let side = &instance.sides[role];
+                now(level).as_point().map_or(Interval::UNKNOWN, |at| side.bounds(read, at, dice))
+            }
+            Op::Tagged { role, tag } => Interval::point(instance.sides[role].tags[tag].into()),
             Op::Read(read, level) => {
                 let (earlier, rest) = reads.split_at_mut(read.index);
                 now(level).as_point().map_or(Interval::UNKNOWN, |at| rest[0].read(at, earlier))

@@ -1,5 +1,7 @@
 //! Puts a traced stat's registers into words. It computes nothing anew.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{Frame, Machine};
@@ -18,23 +20,33 @@ pub struct Line {
     pub value: f64,
     /// Where it is written: the main place first.
     pub spans: Vec<Span>,
-    /// It tells of something that the step above it read, and changes nothing.
-    pub is_detail: bool,
+    /// 0 for a step. A deeper line tells of what the line above it read, and changes nothing.
+    pub depth: usize,
+    pub(super) source: Option<Source>,
+}
+
+/// A value that has a working of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    Stat(usize),
+    Member { role: usize, read: usize, level: Reg },
 }
 
 /// How many of the terms of a sum over levels are listed; the latest are.
 const MOST_TERMS: f64 = 8.0;
 
 /// The program reaches `level`.
-pub fn explain(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
+pub(super) fn own_lines(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
+    let members: Vec<_> =
+        machine.instance().sides.iter().map(|it| it.instance.name.clone()).collect();
     let (mut steps, mut terms) = (Vec::new(), Vec::new());
-    let teller = Teller { frame: machine.at(level), stat };
+    let teller = Teller { frame: machine.at(level), stat, members: &members };
     for (step, _) in teller.frame.steps(stat) {
         let (mut details, series) = teller.details(step);
         for (reg, levels) in series {
             let (left_out, listed) = split_series(levels, level);
             if !left_out.is_empty() {
-                details.push((format!("level {left_out}: not listed"), Vec::new()));
+                details.push(Detail::new(format!("level {left_out}: not listed"), []));
             }
             for level in listed {
                 terms.push(Term { reg, level, step: steps.len(), detail: details.len() });
@@ -43,27 +55,39 @@ pub fn explain(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> 
         }
         let (what, spans) = (teller.step(step), vec![teller.frame.span_of(step)]);
         steps.push((
-            Line { what, value: teller.value(step.running), spans, is_detail: false },
+            Line { what, value: teller.value(step.running), spans, depth: 0, source: None },
             details,
         ));
     }
     // In this order, each earlier level is computed once, however many terms need it.
     terms.sort_by(|a, b| a.level.total_cmp(&b.level));
     for Term { reg, level, step, detail } in terms {
-        steps[step].1[detail] = Teller { frame: machine.at(level), stat }.term(reg);
+        steps[step].1[detail] =
+            Teller { frame: machine.at(level), stat, members: &members }.term(reg);
     }
     let mut lines = Vec::new();
     for (line, details) in steps {
         let value = line.value;
         lines.push(line);
-        for (what, spans) in details.into_iter().unique_by(|(what, _)| what.clone()) {
-            lines.push(Line { what, value, spans, is_detail: true });
+        for Detail { what, spans, source } in details.into_iter().unique_by(|it| it.what.clone()) {
+            lines.push(Line { what, value, spans, depth: 1, source });
         }
     }
     lines
 }
 
-type Detail = (String, Vec<Span>);
+#[derive(Default)]
+struct Detail {
+    what: String,
+    spans: Vec<Span>,
+    source: Option<Source>,
+}
+
+impl Detail {
+    fn new(what: String, spans: impl IntoIterator<Item = Span>) -> Self {
+        Self { what, spans: Vec::from_iter(spans), source: None }
+    }
+}
 
 /// One level's part in a sum over levels, and the place that is kept for it.
 struct Term {
@@ -85,6 +109,8 @@ fn split_series(levels: LevelRange, last: f64) -> (LevelRange, impl Iterator<Ite
 struct Teller<'a> {
     frame: Frame<'a>,
     stat: &'a StatPlan,
+    /// The name of the member in each role.
+    members: &'a [Arc<str>],
 }
 
 impl Teller<'_> {
@@ -100,7 +126,7 @@ impl Teller<'_> {
     fn details(&self, step: &TracedStep) -> (Vec<Detail>, Vec<(Reg, LevelRange)>) {
         let mut details = Vec::new();
         if let Some(formula) = &step.formula {
-            details.push((format!("from {}", words::shorten(formula, 400)), Vec::new()));
+            details.push(Detail::new(format!("from {}", words::shorten(formula, 400)), []));
         }
         if let (Some(applied), Some(gain)) = (step.applied(), step.amount)
             && self.varies_by_gain(step, applied)
@@ -118,13 +144,13 @@ impl Teller<'_> {
         let mut spans = Vec::new();
         for reg in self.frame.inputs_of(Some(term)) {
             if matches!(self.frame.program().op(reg), Op::Curve(..) | Op::Draw(..))
-                && let Some((source, source_spans)) = self.detail(reg)
+                && let Some(detail) = self.detail(reg)
             {
-                text += &format!("; {source}");
-                spans.extend(source_spans);
+                text += &format!("; {}", detail.what);
+                spans.extend(detail.spans);
             }
         }
-        (text, spans)
+        Detail::new(text, spans)
     }
 
     fn step(&self, step: &TracedStep) -> String {
@@ -218,31 +244,44 @@ impl Teller<'_> {
         let what = match (program.notes.get(&reg), program.op(reg)) {
             (Some(Note::Input(name)), input) => {
                 let chosen = self.chosen_span(input.operands()[0]).or(span);
-                return Some((format!("input {name} = {value}"), vec![chosen]));
+                return Some(Detail::new(format!("input {name} = {value}"), [chosen]));
             }
             (Some(Note::Elsewhere(formula) | Note::Function(formula)), _) => {
                 format!("{formula} = {value}")
             }
             (Some(Note::Stat(name)), _) => {
-                let stat = program.stat(name).map(|stat| program.stats[stat].span);
-                return Some((format!("stat {name} = {value}"), Vec::from_iter(stat)));
+                let stat = program.stat(name);
+                let detail = Detail::new(
+                    format!("stat {name} = {value}"),
+                    stat.map(|it| program.stats[it].span),
+                );
+                return Some(Detail { source: stat.map(Source::Stat), ..detail });
+            }
+            (None, &Op::Member { role, read, level }) => {
+                let (plan, member) = (&program.roles[role], &self.members[role]);
+                let (stat, at) = (&plan.reads[read], self.show(level));
+                let what = format!("{}.{stat} = {value}, of {member} at level {at}", plan.name);
+                return Some(Detail {
+                    source: Some(Source::Member { role, read, level }),
+                    ..Detail::new(what, [])
+                });
             }
             (None, Op::Curve(curve, x)) => {
                 let (place, spans) = place_on(curve, self.frame.get(*x));
-                return Some((
+                return Some(Detail::new(
                     format!("{}({}) = {value}, {place}", curve.name, self.show(*x)),
                     spans,
                 ));
             }
             (None, Op::Grid(grid, [x, y])) => {
-                return Some((
+                return Some(Detail::new(
                     format!("{}({}, {}) = {value}", grid.name, self.show(*x), self.show(*y)),
                     vec![grid.name.span],
                 ));
             }
             (None, Op::Lookup(lookup, x)) => {
                 let &(key, _, span) = lookup.at(self.frame.get(*x));
-                return Some((
+                return Some(Detail::new(
                     format!(
                         "{}({}) = {value}, under key {}",
                         lookup.name,
@@ -263,7 +302,7 @@ impl Teller<'_> {
             }
             _ => return None,
         };
-        Some((what, vec![span]))
+        Some(Detail::new(what, [span]))
     }
 }
 

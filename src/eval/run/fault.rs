@@ -1,15 +1,16 @@
 //! Traces a value that is not finite back to the operation that made it so.
 
 use super::registers::Registers;
-use super::{Frame, Machine};
+use super::{Dice, Frame, Machine};
 use crate::base::limits;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Severity, Span, codes};
+use crate::eval::instance::Instance;
 use crate::eval::op::{Binary, DrawKind, Op, Reg};
 use crate::eval::program::StatPlan;
 use crate::ir::LevelSet;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fault {
     pub kind: FaultKind,
     message: String,
@@ -113,6 +114,26 @@ impl Machine {
                     let inner = self.fault_in(link.index, stat, at);
                     return Fault { span: inner.span.or(span), ..inner };
                 }
+                Op::Member { role, read, level: at } => {
+                    let at = frame.get(at);
+                    let inner = self.instance().sides[role].instance.fault(read, at, self.dice());
+                    return Fault { span: inner.span.or(span), ..inner };
+                }
+                Op::Group(link, at) => {
+                    let (at, dice) = (frame.get(at), self.dice());
+                    let members: Vec<_> =
+                        self.instance().linked.groups[link.index].members_at(at, dice).collect();
+                    let Some((member, _)) = members.iter().find(|(_, value)| !value.is_finite())
+                    else {
+                        return fault(
+                            if members.is_empty() { empty_group(at) } else { overflow() },
+                            span,
+                            level,
+                        );
+                    };
+                    let inner = member.fault(0, at, dice);
+                    return Fault { span: inner.span.or(span), ..inner };
+                }
                 _ => return fault(cause(frame, reg), span, level),
             }
         }
@@ -124,6 +145,12 @@ impl Machine {
         let is_sound = |&level: &f64| self.frame(place, level).get(reg).is_finite();
         let last_sound = levels_through(first, last).filter(is_sound).last();
         last_sound.map_or(first, |level| level + 1.0).min(last)
+    }
+}
+
+impl Instance {
+    fn fault(&self, wanted: usize, level: f64, dice: Dice) -> Fault {
+        Machine::new(self.clone(), dice).fault(self.wanted(wanted).value, level)
     }
 }
 
@@ -140,6 +167,11 @@ type Cause = (FaultKind, String, &'static str);
 
 fn overflow() -> Cause {
     (FaultKind::Overflow, "the value overflows".into(), "slow the growth, or end the levels sooner")
+}
+
+fn empty_group(level: f64) -> Cause {
+    let message = format!("none of these has a value at level {}", Shortest(level));
+    (FaultKind::NoValue, message, "name a level that one of them has, as the third argument")
 }
 
 fn read_too_often() -> Cause {

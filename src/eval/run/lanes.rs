@@ -10,6 +10,14 @@ pub enum Lanes<'a> {
 }
 
 impl Lanes<'_> {
+    /// For an operation whose result is uniform just where this operand is.
+    pub fn as_slice(&self) -> &[f64] {
+        match self {
+            Self::Same(value) => std::slice::from_ref(value),
+            Self::Each(values) => values,
+        }
+    }
+
     #[inline(always)]
     pub fn get(self, lane: usize) -> f64 {
         match self {

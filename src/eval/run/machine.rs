@@ -1,6 +1,6 @@
 //! Runs an entity's program, and those that it reads.
 //!
-//! A machine allocates only when it is made.
+//! A machine allocates only when it is made, and when a member or a group is first computed.
 
 use std::sync::Arc;
 
@@ -80,6 +80,14 @@ impl Machine {
         Ok(())
     }
 
+    /// Goes on to another combination of its matchup. `change` gives it the name and the sides.
+    pub(in crate::eval) fn recast<T>(&mut self, change: impl FnOnce(&mut Instance) -> T) -> T {
+        let result = change(&mut self.instance);
+        let (own, mut context) = self.split(self.own());
+        own.recast(&mut context);
+        result
+    }
+
     /// Computes a level that the program [reaches](Program::reaches).
     pub fn at(&mut self, level: f64) -> Frame<'_> {
         self.frame(self.own(), level)
@@ -87,7 +95,7 @@ impl Machine {
 
     /// The stat's value as it is shown, unless it has none at that level or is at fault there.
     pub fn value(&mut self, stat: &StatPlan, level: f64) -> Option<f64> {
-        let value = self.program().reaches(level).then(|| self.at(level).stat(stat))?;
+        let value = self.has_row(level).then(|| self.at(level).stat(stat))?;
         value.is_finite().then_some(value)
     }
 
@@ -160,10 +168,10 @@ impl Machine {
 
     fn split(&mut self, program: usize) -> (&mut Registers, Context<'_>) {
         let (earlier, rest) = self.registers.split_at_mut(program);
-        let (dice, arguments) = (self.dice, &self.instance.arguments);
+        let (dice, instance) = (self.dice, &self.instance);
         (
             &mut rest[0],
-            Context { dice, arguments, earlier, memo: &mut self.memo, is_outermost: true },
+            Context { dice, instance, earlier, memo: &mut self.memo, is_outermost: true },
         )
     }
 }

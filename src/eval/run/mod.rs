@@ -2,12 +2,13 @@
 
 mod bounds;
 mod curve;
-mod dice;
 mod explain;
 mod fault;
+mod follow;
 mod frame;
 mod lanes;
 mod machine;
+mod members;
 mod origins;
 mod reads;
 mod registers;
@@ -19,12 +20,14 @@ mod table;
 mod view;
 mod zero_sum;
 
-pub use dice::{Dice, Draws};
-pub use explain::{Line, explain};
+pub use explain::Line;
 pub use fault::{Fault, FaultKind};
+pub use follow::explain;
 pub use frame::Frame;
 pub use machine::Machine;
 pub use origins::{Origins, StatReads};
 pub use table::StatTable;
 #[cfg(feature = "cli")]
 pub use {roll::RollPlan, view::Show};
+
+use super::dice::Dice;

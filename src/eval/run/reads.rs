@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::Dice;
 use super::registers::Registers;
 use crate::base::limits;
-use crate::eval::instance::Read;
+use crate::eval::instance::{Instance, Read};
 
 /// How many values are remembered at once.
 const CAPACITY: usize = 50_000;
@@ -16,7 +16,8 @@ const CAPACITY: usize = 50_000;
 /// All that a running program needs from outside itself.
 pub struct Context<'a> {
     pub dice: Dice,
-    pub arguments: &'a [f64],
+    /// It has the arguments, the sides and the groups.
+    pub instance: &'a Instance,
     /// The registers of the reads that come before the running program.
     pub earlier: &'a mut [Registers],
     pub memo: &'a mut Memo,
@@ -103,9 +104,8 @@ impl Context<'_> {
 
     fn compute(&mut self, read: usize, levels: &[f64], out: &mut [f64]) {
         let (earlier, rest) = self.earlier.split_at_mut(read);
-        let (dice, arguments) = (self.dice, self.arguments);
-        let mut context =
-            Context { dice, arguments, earlier, memo: self.memo, is_outermost: false };
+        let (dice, instance) = (self.dice, self.instance);
+        let mut context = Context { dice, instance, earlier, memo: self.memo, is_outermost: false };
         let stat = std::iter::once(rest[0].program.stats[0].value);
         rest[0].fill(levels, stat, out, &mut context);
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::lanes::{self, Lanes};
 use super::reads::Context;
 use super::zero_sum::Sampler;
+use crate::base::number;
 use crate::eval::op::{DrawKind, Op, Reg};
 use crate::eval::program::Program;
 
@@ -55,11 +56,19 @@ impl Registers {
         }
         let mut values = SPARE.try_with(Cell::take).unwrap_or_default();
         values.resize(length, 0.0);
-        let keys: Vec<_> = program.sites.iter().map(|site| site.key(&entity)).collect();
-        let zero_sums =
-            program.zero_sums.iter().map(|it| Sampler::new(it, keys[it.site])).collect();
+        let (keys, zero_sums) = draws_of(&entity, &program);
         let carried = vec![[0.0; 2]; if program.has_memory { instructions.len() } else { 0 }];
         Self { entity, program, lanes, values, starts, filled: 0, carried, keys, zero_sums }
+    }
+
+    /// Makes them those of another combination of the same matchup.
+    pub fn recast(&mut self, context: &mut Context) {
+        self.entity = context.instance.name.clone();
+        self.filled = 0;
+        if self.program.is_prepared_by_combination {
+            (self.keys, self.zero_sums) = draws_of(&self.entity, &self.program);
+            self.prepare(context);
+        }
     }
 
     /// Computes what is the same at every level, and forgets the rest.
@@ -125,8 +134,10 @@ impl Registers {
     fn load(&mut self, levels: &[f64], context: &mut Context) -> Range<usize> {
         if !self.program.has_memory {
             let count = levels.len().min(self.lanes);
-            self.values[..count].copy_from_slice(&levels[..count]);
-            self.run(count, context);
+            if !number::are_equal(&self.values[..self.filled], &levels[..count]) {
+                self.values[..count].copy_from_slice(&levels[..count]);
+                self.run(count, context);
+            }
             return 0..count;
         }
         let wanted = levels[0];
@@ -210,7 +221,7 @@ impl Registers {
         match instructions[index].op {
             Op::Level | Op::Previous(_) => {}
             Op::Constant(value) | Op::PinnedLevel(value) => out.fill(value),
-            Op::Parameter(index) => out.fill(context.arguments[index]),
+            Op::Parameter(index) => out.fill(context.instance.arguments[index]),
             Op::Absent => out.fill(f64::NAN),
             Op::Unary(op, x) => lanes::unary(op, read(x), out),
             Op::Binary(op, [a, b]) => lanes::binary(op, read(a), read(b), out),
@@ -252,10 +263,22 @@ impl Registers {
                     *out = *product;
                 }
             }
-            Op::Read(link, level) => match read(level) {
-                Lanes::Same(level) => context.read(link.index, &[level], out),
-                Lanes::Each(levels) => context.read(link.index, levels, out),
+            Op::Read(link, level) => context.read(link.index, read(level).as_slice(), out),
+            Op::Group(link, level) => {
+                context.instance.linked.groups[link.index].read(
+                    read(level).as_slice(),
+                    context.dice,
+                    out,
+                );
+            }
+            Op::Member { role, read: stat, level } => match context.instance.sides.get(role) {
+                Some(side) => side.read(stat, read(level).as_slice(), context.dice, out),
+                None => out.fill(f64::NAN),
             },
+            Op::Tagged { role, tag } => {
+                let side = context.instance.sides.get(role);
+                out.fill(side.map_or(f64::NAN, |side| side.tags[tag].into()));
+            }
         }
     }
 
@@ -275,6 +298,13 @@ impl Drop for Registers {
     fn drop(&mut self) {
         _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.values)));
     }
+}
+
+/// The key of each of the program's sites for that entity, and its zero-sum draws.
+fn draws_of(entity: &str, program: &Program) -> (Vec<u64>, Vec<Sampler>) {
+    let keys: Vec<_> = program.sites.iter().map(|site| site.key(entity)).collect();
+    let zero_sums = program.zero_sums.iter().map(|it| Sampler::new(it, keys[it.site])).collect();
+    (keys, zero_sums)
 }
 
 /// Turns fractions of a range into its values.

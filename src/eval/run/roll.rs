@@ -42,16 +42,15 @@ impl RollPlan<'_> {
         machine.set_dice(Dice { roll: index, ..self.dice });
         if !self.program().reaches(level) {
             let fault = machine.fault(Code::LEVEL, level);
-            return Err(fault
-                .diagnostic(self.entity.name, "a roll", self.entity.span, level)
-                .into());
+            return Err(fault.diagnostic(machine.name(), "a roll", self.entity.span, level).into());
         }
         let frame = machine.at(level);
         let Some(stat) = self.stats_at(level).find(|stat| !frame.get(stat.value).is_finite())
         else {
             return Ok(machine.at(level));
         };
-        let mut error = machine.fault(stat.value, level).in_stat(self.entity.name, stat, level);
+        let fault = machine.fault(stat.value, level);
+        let mut error = fault.in_stat(machine.name(), stat, level);
         error.message += &format!(", in roll {}", index + 1);
         Err(error.into())
     }

@@ -26,6 +26,7 @@ impl Machine {
         };
         let mut levels: Vec<_> = levels.or(program.levels.list()).map_or_else(all, Vec::from);
         levels.retain(|&level| stat.levels.covers(level));
+        self.retain_rows(&mut levels);
         let mut values = vec![0.0; levels.len()];
         self.fill(&levels, std::iter::once(stat.value), &mut values);
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Fault, Machine};
-use crate::base::limits;
+use crate::base::{limits, number};
 use crate::diagnostic::Diagnostic;
 use crate::eval::profile::Precision;
 use crate::eval::program::{Program, StatPlan};
@@ -23,17 +23,28 @@ pub struct StatTable {
 
 impl StatTable {
     pub fn new(machine: &mut Machine, levels: Vec<f64>, stats: Vec<usize>) -> Self {
-        let mut table = Self {
-            name: machine.instance().name.clone(),
-            program: machine.program().clone(),
-            values: vec![0.0; levels.len() * stats.len()],
-            levels,
-            stats,
-            faults: Vec::new(),
-        };
-        table.compute(machine);
-        table.find_faults(machine);
+        let mut table = Self { levels, ..Self::empty(machine, stats) };
+        table.fill(machine);
         table
+    }
+
+    /// It has no rows until it is [refilled](Self::refill).
+    pub fn empty(machine: &Machine, stats: Vec<usize>) -> Self {
+        let (name, program) = (machine.instance().name.clone(), machine.program().clone());
+        Self { name, program, levels: Vec::new(), stats, values: Vec::new(), faults: Vec::new() }
+    }
+
+    /// Makes it the table of another entity that has the same program.
+    pub fn refill(&mut self, machine: &mut Machine, levels: &[f64]) {
+        self.name = machine.instance().name.clone();
+        levels.clone_into(&mut self.levels);
+        self.fill(machine);
+    }
+
+    fn fill(&mut self, machine: &mut Machine) {
+        self.values.resize(self.levels.len() * self.stats.len(), 0.0);
+        self.compute(machine);
+        self.find_faults(machine);
     }
 
     /// Computes its values anew, and allocates nothing.
@@ -48,9 +59,7 @@ impl StatTable {
     fn find_faults(&mut self, machine: &mut Machine) {
         let mut faults = Vec::new();
         for (&index, (stat, values)) in self.stats.iter().zip(self.columns()) {
-            // With no early way out, this can be vectorized.
-            let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
-            if is_finite || faults.len() >= limits::DIAGNOSTICS {
+            if number::are_finite(values) || faults.len() >= limits::DIAGNOSTICS {
                 continue;
             }
             let is_fault =
@@ -76,6 +85,21 @@ impl StatTable {
         self.levels.binary_search_by(|other| other.total_cmp(&level)).ok()
     }
 
+    /// Just the rows of these levels, in this order.
+    #[cfg(feature = "cli")]
+    pub fn rows_at(&self, levels: &[f64]) -> Self {
+        let rows: Vec<_> = levels.iter().filter_map(|&level| self.row(level)).collect();
+        let columns = self.columns().map(|(_, values)| values);
+        Self {
+            name: self.name.clone(),
+            program: self.program.clone(),
+            levels: rows.iter().map(|&row| self.levels[row]).collect(),
+            stats: self.stats.clone(),
+            values: columns.flat_map(|values| rows.iter().map(|&row| values[row])).collect(),
+            faults: self.faults.clone(),
+        }
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = (&StatPlan, &[f64])> + Clone {
         let stats = self.stats.iter().enumerate();
         stats.map(|(place, &stat)| (&self.program.stats[stat], self.column_at(place)))
@@ -97,7 +121,6 @@ impl StatTable {
     }
 
     /// Its faults, as grave as they are to the game.
-    #[cfg(feature = "cli")]
     pub fn faults_in_game(&self) -> impl Iterator<Item = Diagnostic> {
         self.faults.iter().map(|(stat, level, fault)| {
             fault.as_in_game(self.name(), &self.program.stats[*stat], *level)

@@ -35,14 +35,17 @@ impl StatTable {
         let own = machine.program().levels.clone();
         let (first, last) = (own.first, levels[levels.len() - 1]);
         let count = last - first + 1.0;
-        let counted: Vec<_> = match show {
+        let has_gaps = !machine.instance().sides.is_empty();
+        let mut counted: Vec<_> = match show {
             _ if first.is_infinite() || !levels.iter().all(|&level| number::is_whole(level)) => {
                 levels.clone()
             }
             _ if let Some(list) = own.list() => {
                 list[..list.partition_point(|&it| it <= last)].into()
             }
-            Show::Total if count * stats.len() as f64 > limits::ENTITY_CELLS as f64 => {
+            _ if (show == Show::Total || has_gaps)
+                && count * stats.len() as f64 > limits::ENTITY_CELLS as f64 =>
+            {
                 return Err(past_limit(
                     machine.instance().span,
                     limits::ENTITY_CELLS,
@@ -50,7 +53,9 @@ impl StatTable {
                 )
                 .into());
             }
-            Show::Total => (0..count as usize).map(|step| first + step as f64).collect(),
+            _ if show == Show::Total || has_gaps => {
+                (0..count as usize).map(|step| first + step as f64).collect()
+            }
             _ => {
                 let mut pairs: Vec<_> =
                     levels.iter().flat_map(|&level| [(level - 1.0).max(first), level]).collect();
@@ -58,6 +63,7 @@ impl StatTable {
                 pairs
             }
         };
+        machine.retain_rows(&mut counted);
         let all = Self::new(machine, counted, stats);
         let mut values = Vec::new();
         for (stat, column) in all.columns() {

@@ -6,8 +6,8 @@
 //! undone exactly by keeping the attempt with the matching odds for the last one. About √n attempts
 //! are needed.
 
-use super::dice::{Dice, Draws};
 use crate::base::number;
+use crate::eval::dice::{Dice, Draws};
 use crate::eval::op::ZeroSumGroup;
 
 /// Draws distances from the end of the range that is nearer to 0.

@@ -12,7 +12,6 @@ impl Reader<'_> {
         let mut effect = Effect {
             extends: self.text(&record, "extends"),
             is_template: self.flag(&record, "template").unwrap_or_default(),
-            #[cfg(feature = "cli")]
             labels: self.strings(&record, "labels"),
             of: self.names(&record, "of").unwrap_or_default(),
             acts_once: self.flag(&record, "once").unwrap_or_default(),

@@ -26,6 +26,9 @@ impl Reader<'_> {
             ..EntityDef::default()
         };
         self.inputs(&record, &mut entity.inputs);
+        for Member { key, node } in self.entries(&record, "roles") {
+            ir::insert(&mut entity.roles, &key.text, key.span, self.role(key, node));
+        }
         for row in self.items(&record, "level_tags") {
             let Some(row) = self.record(row, &shape::LEVEL_TAGS) else { continue };
             let from = self.required(&row, "from").and_then(|from| self.number_of(from, "from"));

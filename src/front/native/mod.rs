@@ -10,6 +10,7 @@ mod front_end;
 mod habits;
 mod modifier;
 mod reader;
+mod role;
 pub mod shape;
 mod sheets;
 mod stat;
@@ -32,6 +33,12 @@ use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::{self, Damage};
 use crate::syntax::xml::{self, Element};
 use crate::syntax::{Member, Node};
+
+/// Reads a formula that stands in no file, as one on the command line does.
+#[cfg(feature = "cli")]
+pub fn loose_formula(text: &str) -> Result<ir::Expr, Vec<crate::diagnostic::Diagnostic>> {
+    habits::parse(text, &|range| Span::NOWHERE.file.span(range))
+}
 
 /// The newest format that this release reads, and the one that it writes.
 pub const VERSION: f64 = 1.0;
@@ -253,7 +260,7 @@ impl Reader<'_> {
             entity: self.text(&record, "entity").unwrap_or(Name::new("*", node.span.opening())),
             levels: self.parsed(&record, "levels"),
             with: self.names(&record, "with").unwrap_or_default(),
-            that,
+            that: that.into(),
         })
     }
 }

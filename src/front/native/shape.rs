@@ -195,10 +195,19 @@ pub const ENTITY: Shape = shape(
         ALLOW,
         list("not_modelled", "not-modelled", Item::OneOf(&[attribute("text", Scalar::Text)])),
         INPUTS,
+        map("roles", "role", "name", Item::Record(&ROLE)),
         Field { key: "stat_defaults", xml: Xml::Record("stat-defaults", &STAT_DEFAULTS) },
         map("stats", "stat", "name", Item::Record(&STAT)),
         MODIFIERS,
     ]],
+);
+
+pub const ROLE: Shape = shape(
+    "role",
+    &[
+        &[names("of", "of"), names("except", "except"), TAGS, text("faction")],
+        &[names("with", "with"), text("level")],
+    ],
 );
 
 pub const LEVEL_TAGS: Shape = shape("level-tags", &[&[plain("from", Scalar::Number), TAGS]]);

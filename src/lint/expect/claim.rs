@@ -1,38 +1,31 @@
 //! One expectation on one entity: whether it holds, and whether it does for every draw.
 
+use std::sync::Arc;
+
 use crate::base::number::{Shortest, snap};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::eval::{Condition, Dice, Draws, FaultKind, Machine, Model, Resolved, Setup};
-use crate::ir::{Expectation, Expr, Keyword};
-use crate::lint::workload;
+use crate::eval::{Compiled, Condition, Dice, Draws, FaultKind, Machine};
+use crate::ir::{Expr, Keyword};
 
 pub struct Claim<'a> {
     that: &'a Expr,
-    condition: Condition,
-    machine: Machine,
-    seed: u64,
+    condition: Arc<Condition>,
+    machine: &'a mut Machine,
+    dice: Dice,
     /// Those at which it has a value.
     levels: Vec<f64>,
 }
 
 impl<'a> Claim<'a> {
-    pub fn new(
-        model: &Model,
-        resolved: &Resolved,
-        setup: &Setup,
-        Expectation { levels, that, .. }: &'a Expectation,
-        dice: Dice,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        let (machine, condition) = model.machine_with_condition(resolved, setup, dice, that)?;
-        let levels = workload::levels(resolved, levels.as_ref()).map_err(|error| vec![*error])?;
-        if let Some(error) = machine.program().too_many_steps(levels.len(), resolved.span) {
-            return Err(vec![error]);
-        }
-        let mut claim = Self { that, condition, machine, seed: dice.seed, levels };
+    /// `that` is the test that the machine was set up with.
+    pub fn new(machine: &'a mut Machine, levels: &[f64], that: &'a Expr) -> Compiled<Self> {
+        let condition = machine.program().condition.clone().ok_or(Vec::new())?;
+        let mut claim =
+            Self { that, condition, dice: machine.dice(), machine, levels: levels.into() };
         claim.skip_levels_without_a_value()?;
         if claim.levels.is_empty() {
-            let Resolved { name, levels, .. } = resolved;
+            let (name, levels) = (claim.machine.name(), &claim.machine.program().levels);
             let message = format!(
                 "this expectation is never tested: `{name}` has no level at which it has a value"
             );
@@ -44,13 +37,21 @@ impl<'a> Claim<'a> {
 
     /// `None` if it plainly holds.
     pub fn verdict(mut self) -> Option<Diagnostic> {
-        let is_random = self.machine.program().is_random(self.condition.holds);
-        if let Some(failure) = self.failure() {
-            let luck = if is_random { format!("with seed {}; ", self.seed) } else { String::new() };
-            let help = format!("{luck}`levelmod explain` shows how each stat comes about");
-            return Some(codes::EXPECTATION_FAILED.error(self.that.span, failure).help(help));
-        }
-        is_random.then(|| self.verdict_on_all_draws())
+        let is_random = self.machine.instance().is_random(self.condition.holds);
+        let verdict = match self.failure() {
+            Some(failure) => {
+                let luck = if is_random {
+                    format!("with seed {}; ", self.dice.seed)
+                } else {
+                    String::new()
+                };
+                let help = format!("{luck}`levelmod explain` shows how each stat comes about");
+                codes::EXPECTATION_FAILED.error(self.that.span, failure).help(help)
+            }
+            None if is_random => self.verdict_on_all_draws(),
+            None => return None,
+        };
+        Some(verdict.about(self.machine.name()).once())
     }
 
     fn verdict_on_all_draws(&mut self) -> Diagnostic {
@@ -60,10 +61,12 @@ impl<'a> Claim<'a> {
             let message = format!("`{that}` is proven for every draw");
             return codes::EXPECTATION_PROVEN.note(that.span, message);
         }
-        let seen = format!("is only seen to hold for seed {}", self.seed);
+        let seen = format!("is only seen to hold for seed {}", self.dice.seed);
         for draws in [Draws::Low, Draws::High] {
-            self.machine.set_dice(Dice::new(self.seed, draws));
-            if let Some(failure) = self.failure() {
+            self.machine.set_dice(Dice::new(self.dice.seed, draws));
+            let failure = self.failure();
+            self.machine.set_dice(self.dice);
+            if let Some(failure) = failure {
                 let message = format!("this {seen}; with `--draws {}`, {failure}", draws.word());
                 let warning = codes::EXPECTATION_UNPROVEN.warning(that.span, message);
                 return warning.help("narrow the ranges");

@@ -8,7 +8,7 @@ use super::workload;
 use crate::base::number::Shortest;
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report, Severity, codes};
-use crate::eval::{Dice, Model, Resolved, Setup};
+use crate::eval::{Dice, Model, Resolved, Setup, Subject, Sweep};
 use crate::ir::Expectation;
 
 pub fn check(
@@ -20,27 +20,51 @@ pub fn check(
 ) {
     let Expectation { entity, levels, .. } = expectation;
     let setup = workload::setup_of(expectation);
-    let subjects = model.matching(&entity.text);
-    let can_be_tested = report.take(check_with(model, expectation, &setup)).is_some();
+    let subjects = workload::subjects_of(model, expectation);
+    let can_be_tested = report.take(check_with(model, expectation, &setup, &subjects)).is_some();
     if can_be_tested && subjects.is_empty() {
-        return report.add(model.no_such_entity(&entity.text, entity.span));
+        // A matchup whose roles are at fault has no combinations to match.
+        if model.matchup_named_in(&entity.text).is_none_or(|it| model.matchup(it).is_some()) {
+            report.add(model.no_such_entity(&entity.text, entity.span));
+        }
+        return;
     }
-    let mut outcome = Outcome::default();
+
+    let mut outcome = Outcome {
+        expectation,
+        is_tried: false,
+        gravest: None,
+        verdicts: Report::default(),
+        unsuited: Vec::new(),
+    };
     for subject in subjects {
         let resolved = model.resolve(subject, &setup);
-        progress.advance(workload::cells(&resolved, levels.as_ref()));
+        let cells = workload::cells(&resolved, levels.as_ref());
+        let combinations = model.combinations_matching(subject, &entity.text);
+        let combinations = combinations.inspect(|_| progress.advance(cells));
         if !can_be_tested {
+            combinations.for_each(drop);
             continue;
         }
         if resolved.name == entity.text {
             report.extend(untested_level(expectation, &resolved));
         }
-        match Claim::new(model, &resolved, &setup, expectation, dice) {
-            Ok(claim) => outcome.judged(claim.verdict(), resolved.name),
-            Err(errors) if is_unsuited(&errors, expectation) => outcome.passed_over(errors),
+        let rows = workload::levels(&resolved, levels.as_ref()).map_err(|error| vec![*error]);
+        let mut sweep = match rows.and_then(|rows| Sweep::new(model, subject, &setup, dice, rows)) {
+            Ok(sweep) => sweep,
             Err(errors) => {
-                outcome.is_tried = true;
-                report.extend(errors);
+                outcome.failed(errors, report);
+                progress.advance(cells);
+                continue;
+            }
+        };
+        for combination in combinations {
+            let claim = sweep
+                .go_to(combination)
+                .and_then(|(machine, rows)| Claim::new(machine, rows, &expectation.that));
+            match claim {
+                Ok(claim) => outcome.judged(claim.verdict()),
+                Err(errors) => outcome.failed(errors, report),
             }
         }
     }
@@ -51,9 +75,13 @@ fn check_with(
     model: &Model,
     expectation: &Expectation,
     setup: &Setup,
+    subjects: &[Subject],
 ) -> Result<(), Box<Diagnostic>> {
     for (with, written) in setup.with.iter().zip(&expectation.with) {
         model.check_with(&with.name, written.span)?;
+        subjects
+            .iter()
+            .try_for_each(|&subject| model.check_role_of(subject, with, written.span))?;
     }
     Ok(())
 }
@@ -80,35 +108,43 @@ fn is_unsuited(errors: &[Diagnostic], expectation: &Expectation) -> bool {
 }
 
 /// What one expectation comes to, over all its entities.
-#[derive(Default)]
-struct Outcome {
+struct Outcome<'a> {
+    expectation: &'a Expectation,
     is_tried: bool,
-    verdicts: Vec<Diagnostic>,
+    /// Only the gravest are kept: a proof for one entity is no news beside a doubt for another.
+    verdicts: Report,
+    gravest: Option<(Severity, bool)>,
     /// Why the first entity that was passed over does not suit it.
     unsuited: Vec<Diagnostic>,
 }
 
-impl Outcome {
-    fn judged(&mut self, verdict: Option<Diagnostic>, entity: &str) {
+impl Outcome<'_> {
+    fn judged(&mut self, verdict: Option<Diagnostic>) {
         self.is_tried = true;
-        self.verdicts.extend(verdict.map(|verdict| verdict.about(entity).once()));
+        let Some(verdict) = verdict else { return };
+        if Some(gravity(&verdict)) > self.gravest {
+            (self.verdicts, self.gravest) = (Report::default(), Some(gravity(&verdict)));
+        }
+        if Some(gravity(&verdict)) == self.gravest {
+            self.verdicts.add(verdict);
+        }
     }
 
-    fn passed_over(&mut self, errors: Vec<Diagnostic>) {
-        if self.unsuited.is_empty() {
+    fn failed(&mut self, errors: Vec<Diagnostic>, report: &mut Report) {
+        if !is_unsuited(&errors, self.expectation) {
+            self.is_tried = true;
+            report.extend(errors);
+        } else if self.unsuited.is_empty() {
             self.unsuited = errors;
         }
     }
 
-    fn report(mut self, report: &mut Report) {
+    fn report(self, report: &mut Report) {
         // A pattern passes over an entity that lacks the stats or the levels, but one must have them.
         if !self.is_tried {
             report.extend(self.unsuited);
         }
-        // Only the gravest are told: a proof for one entity is no news beside a doubt for another.
-        let gravest = self.verdicts.iter().map(gravity).max();
-        self.verdicts.retain(|verdict| Some(gravity(verdict)) == gravest);
-        report.extend(self.verdicts);
+        report.extend(self.verdicts.finish());
     }
 }
 

@@ -10,6 +10,8 @@ use crate::render::grid::Column;
 
 pub struct Block {
     pub(super) name: String,
+    /// For a combination, its matchup's name.
+    pub(super) short_name: String,
     pub(super) keys: Vec<Key>,
     pub(super) level: Column,
     /// Its ranks' names and kills, where it has any.
@@ -25,11 +27,11 @@ pub(super) struct Stat {
 }
 
 impl Block {
-    /// With a traced `machine`, a multiplier that has no base to act on is shown as itself.
-    pub fn new(
-        KeyedTable { stats: table, keys }: KeyedTable,
-        mut machine: Option<&mut Machine>,
-    ) -> Self {
+    /// If the table's program is traced, a multiplier that has no base to act on is shown as itself.
+    pub fn new(keyed: KeyedTable, is_traced: bool) -> Self {
+        let table = &keyed.stats;
+        let needs_machine = is_traced && table.columns().any(|(stat, _)| stat.swallows_multiplier);
+        let mut machine = needs_machine.then(|| keyed.machine());
         let ranks = || table.levels.iter().map(|&level| table.program.rank_at(level));
         let names = ranks().map(|rank| rank.and_then(|it| it.name.as_deref()).unwrap_or_default());
         let kills: Vec<_> =
@@ -39,12 +41,13 @@ impl Block {
         let levels = table.levels.iter().map(|&level| Shortest(level).to_string());
         Self {
             name: printable(table.name()).into(),
-            keys,
+            short_name: printable(keyed.short_name()).into(),
             level: Column::numbers("level", levels.collect()),
             ranks: ranks.into_iter().filter(|column| !column.is_blank()).collect(),
             stats: (0..table.stats.len())
-                .map(|place| Stat::new(&table, place, machine.as_deref_mut()))
+                .map(|place| Stat::new(table, place, machine.as_mut()))
                 .collect(),
+            keys: keyed.keys,
         }
     }
 

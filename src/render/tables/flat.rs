@@ -17,6 +17,13 @@ pub fn wide(blocks: &[&Block]) -> (Vec<Column>, Vec<Column>) {
         blocks.iter().flat_map(|it| it.level.cells.clone()).collect(),
     ));
 
+    let ranks = |block: &&Block| match block.ranks.iter().find(|column| column.is_text) {
+        Some(names) => names.cells.clone(),
+        None => vec![String::new(); block.rows()],
+    };
+    keys.extend(
+        Some(Column::text("rank", blocks.iter().flat_map(ranks))).filter(|it| !it.is_blank()),
+    );
     let mut by_heading: IndexMap<&str, Vec<(usize, &Stat)>> = IndexMap::new();
     let mut rows = 0;
     for block in blocks {
@@ -61,7 +68,11 @@ fn keys(blocks: &[&Block], lines: &dyn Fn(&Block) -> usize) -> Vec<Column> {
     };
     let headings: IndexSet<_> =
         blocks.iter().flat_map(|block| &block.keys).map(Key::heading).collect();
-    let mut columns = vec![column("entity", &|block| block.name.clone())];
+    // Where all are combinations of one matchup, their roles say it all.
+    let is_one_matchup =
+        blocks.iter().all(|it| it.short_name != it.name && it.short_name == blocks[0].short_name);
+    let mut columns =
+        Vec::from_iter((!is_one_matchup).then(|| column("entity", &|it| it.short_name.clone())));
     for heading in headings {
         let text =
             |block: &Block| block.keys.iter().find(|key| key.heading() == heading).map(Key::text);

@@ -16,29 +16,43 @@ use crate::base::words::{self, printable};
 pub enum Arrangement {
     /// A table for each entity, but one for all that have a single row and the same stats.
     ByEntity,
+    /// One table, with the rows in the order in which they come.
+    Flat,
     /// A line for each cell.
     Long,
 }
 
 pub fn terminal(blocks: &[Block], arrangement: Arrangement, style: Style) -> String {
-    if arrangement == Arrangement::Long {
-        return grid::terminal(&flat::long(&Vec::from_iter(blocks)), &[], style);
+    let flat = |blocks: &[&Block]| {
+        let (keys, stats) = flat::wide(blocks);
+        if blocks.iter().all(|block| block.rows() == 1 && block.name == block.short_name) {
+            grid::terminal(&keys, &stats, style)
+        } else {
+            grid::terminal_with_keys_in_each_panel(&keys, &stats, style)
+        }
+    };
+    match arrangement {
+        Arrangement::Long => {
+            return grid::terminal(&flat::long(&Vec::from_iter(blocks)), &[], style);
+        }
+        Arrangement::Flat if !blocks.is_empty() => return flat(&Vec::from_iter(blocks)),
+        Arrangement::Flat | Arrangement::ByEntity => {}
     }
     let section = |section: Vec<&Block>| match section[..] {
         [block] if block.rows() > 1 => by_level(block, style) + &key_lines(block, style),
         [block] => only_row(block, blocks.len() == 1, style) + &key_lines(block, style),
-        _ => {
-            let (keys, stats) = flat::wide(&section);
-            grid::terminal(&keys, &stats, style)
-        }
+        _ => flat(&section),
     };
     let rest = without_stats(blocks).map(|line| quiet("", line.split(' '), style));
     sections(blocks).into_iter().map(section).chain(rest).collect::<Vec<_>>().join("\n")
 }
 
 pub fn markdown(blocks: &[Block], arrangement: Arrangement) -> String {
-    if arrangement == Arrangement::Long {
-        return grid::markdown(&flat::long(&Vec::from_iter(blocks)));
+    let flat = |blocks: &[&Block]| grid::markdown(&<[_; 2]>::from(flat::wide(blocks)).concat());
+    match arrangement {
+        Arrangement::Long => return grid::markdown(&flat::long(&Vec::from_iter(blocks))),
+        Arrangement::Flat if !blocks.is_empty() => return flat(&Vec::from_iter(blocks)),
+        Arrangement::Flat | Arrangement::ByEntity => {}
     }
     let section = |section: Vec<&Block>| match section[..] {
         [block] => {
@@ -49,7 +63,7 @@ pub fn markdown(blocks: &[Block], arrangement: Arrangement) -> String {
             let stats = block.stats.iter().map(|stat| stat.column.clone());
             text + &grid::markdown(&Vec::from_iter(level_and_ranks(block).into_iter().chain(stats)))
         }
-        _ => grid::markdown(&<[_; 2]>::from(flat::wide(&section)).concat()),
+        _ => flat(&section),
     };
     let rest = without_stats(blocks).map(|line| markdown_text(&line) + "\n");
     sections(blocks).into_iter().map(section).chain(rest).collect::<Vec<_>>().join("\n")
@@ -114,7 +128,8 @@ fn only_row(block: &Block, is_alone: bool, style: Style) -> String {
 
 /// The keys that its name does not tell.
 fn named_keys(block: &Block) -> impl Iterator<Item = (&str, String)> {
-    block.keys.iter().map(|key| (key.heading(), key.text())).filter(|(_, text)| !text.is_empty())
+    let keys = block.keys.iter().filter(|key| key.member().is_none());
+    keys.map(|key| (key.heading(), key.text())).filter(|(_, text)| !text.is_empty())
 }
 
 fn key_lines(block: &Block, style: Style) -> String {

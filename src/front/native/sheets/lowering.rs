@@ -108,7 +108,6 @@ impl<'a> Lowering<'a> {
             RowKind::Effects => {
                 let effect = Effect {
                     extends,
-                    #[cfg(feature = "cli")]
                     labels: tags,
                     cases: vec![Case::default()],
                     ..Effect::default()

@@ -2,9 +2,9 @@
 //!
 //! The numbers that a seed gives are promised for good: nothing that feeds a hash here may change.
 
+use super::op::{Draw, DrawKind};
+use super::site::{GOLDEN_RATIO, mix};
 use crate::base::number;
-use crate::eval::op::{Draw, DrawKind};
-use crate::eval::site::{GOLDEN_RATIO, mix};
 use crate::ir::keywords;
 
 keywords!(

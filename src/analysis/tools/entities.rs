@@ -1,0 +1,132 @@
+//! The entities that were asked for, with a matchup standing for its combinations.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use indexmap::IndexSet;
+
+use crate::base::glob::Pattern;
+use crate::diagnostic::{Diagnostic, Span, codes};
+use crate::eval::{Member, Model, Subject};
+
+#[derive(Clone)]
+pub struct Entities {
+    /// A matchup is here once, as a whole.
+    pub subjects: IndexSet<Subject>,
+    /// For each matchup of which only some combinations are asked for.
+    patterns: HashMap<Subject, Vec<Pattern>>,
+    /// With any, an entity must have one of them.
+    tags: Vec<String>,
+}
+
+/// Some of the entities that one subject stands for, by their places among those.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub subject: Subject,
+    pub places: Range<usize>,
+}
+
+impl Entities {
+    /// With no `names`, all that are shown. Adds an error for each name or tag that nothing has.
+    pub(super) fn new(
+        model: &Model,
+        names: &[String],
+        tags: &[String],
+        unknown: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut entities =
+            Self { subjects: IndexSet::new(), patterns: HashMap::new(), tags: Vec::new() };
+        if names.is_empty() {
+            entities.subjects.extend(model.shown());
+        }
+        for name in names {
+            let matching = model.matching(name);
+            if matching.is_empty() {
+                unknown.push(model.no_such_entity(name, Span::NOWHERE));
+            }
+            matching.into_iter().for_each(|subject| entities.add(model, subject, name));
+        }
+        // A combination that is named outright may be among its matchup's too.
+        let is_twice =
+            |it: &Subject| *it != it.whole() && entities.has_among_combinations(model, *it);
+        let twice: Vec<_> = entities.subjects.iter().copied().filter(is_twice).collect();
+        entities.subjects.retain(|subject| !twice.contains(subject));
+        if !tags.is_empty() {
+            entities.narrow(model, tags, unknown);
+        }
+        entities
+    }
+
+    /// Every one of them, in order.
+    pub fn all<'a>(&'a self, model: &'a Model) -> impl Iterator<Item = Subject> {
+        self.subjects.iter().flat_map(|&subject| self.of(model, subject))
+    }
+
+    /// Those that one of the subjects stands for.
+    pub(super) fn of<'a>(
+        &'a self,
+        model: &'a Model,
+        subject: Subject,
+    ) -> impl Iterator<Item = Subject> {
+        self.in_part(model, Part { subject, places: 0..model.count(subject) })
+    }
+
+    pub(super) fn in_part<'a>(
+        &'a self,
+        model: &'a Model,
+        part: Part,
+    ) -> impl Iterator<Item = Subject> {
+        let patterns = self.patterns.get(&part.subject);
+        model
+            .combinations_in(part.subject, part.places)
+            .filter(move |&it| self.fits(model, it, patterns))
+    }
+
+    pub(super) fn count(&self, model: &Model, subject: Subject) -> usize {
+        if self.tags.is_empty() && !self.patterns.contains_key(&subject) {
+            return model.count(subject);
+        }
+        self.of(model, subject).count()
+    }
+
+    pub(super) fn has(&self, model: &Model, subject: Subject) -> bool {
+        self.subjects.contains(&subject) || self.has_among_combinations(model, subject)
+    }
+
+    fn has_among_combinations(&self, model: &Model, subject: Subject) -> bool {
+        let matchup = subject.whole();
+        self.subjects.contains(&matchup) && self.fits(model, subject, self.patterns.get(&matchup))
+    }
+
+    fn fits(&self, model: &Model, subject: Subject, patterns: Option<&Vec<Pattern>>) -> bool {
+        let has_tag = |tag: &String| model.has_tag(Member::Entity(subject), tag);
+        let matches = |patterns: &Vec<Pattern>| {
+            let name = model.full_name(subject);
+            patterns.iter().any(|pattern| pattern.matches(&name))
+        };
+        (self.tags.is_empty() || self.tags.iter().any(has_tag)) && patterns.is_none_or(matches)
+    }
+
+    fn add(&mut self, model: &Model, subject: Subject, name: &str) {
+        let is_new = self.subjects.insert(subject);
+        if !model.is_whole_matchup(subject) || name == model.name(subject) {
+            self.patterns.remove(&subject);
+        } else if is_new || self.patterns.contains_key(&subject) {
+            self.patterns.entry(subject).or_default().push(Pattern::new(name));
+        }
+    }
+
+    fn narrow(&mut self, model: &Model, tags: &[String], unknown: &mut Vec<Diagnostic>) {
+        let known = model.known_tags();
+        unknown.extend(tags.iter().filter_map(|tag| known.warning(tag, Span::NOWHERE)));
+        self.tags = tags.into();
+        let subjects = std::mem::take(&mut self.subjects).into_iter();
+        self.subjects =
+            subjects.filter(|&subject| self.of(model, subject).next().is_some()).collect();
+        if self.subjects.is_empty() {
+            let message = format!("no selected entity has the tag `{}`", tags.join("` or `"));
+            let help = "`eval --tags` shows the tags of each";
+            unknown.push(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help));
+        }
+    }
+}

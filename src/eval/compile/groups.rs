@@ -1,0 +1,137 @@
+//! One stat, taken over many entities. A group is compiled once for all who read it.
+
+use std::sync::Arc;
+
+use super::{Compiled, Compiler, Demand, Scope};
+use crate::base::{limits, words};
+use crate::diagnostic::{Diagnostic, Name, codes, cycle, past_limit};
+use crate::eval::columns::Columns;
+use crate::eval::instance::{Aggregate, Group};
+use crate::eval::op::{Link, Op, Reg};
+use crate::eval::program::Note;
+use crate::eval::resolve::{Model, Setup};
+use crate::ir::Expr;
+
+/// What a group is of, as a formula names it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct GroupKey {
+    aggregate: Aggregate,
+    members: String,
+    stat: String,
+}
+
+/// A group that is being compiled, and must not need itself.
+pub type OpenGroup = (GroupKey, Name);
+
+impl<'m> Compiler<'m, '_> {
+    /// A call such as `median_of('monster', hp)`, which may have a level too.
+    pub(super) fn group(
+        &mut self,
+        aggregate: Aggregate,
+        call: &'m Expr,
+        scope: &mut Scope<'m>,
+    ) -> Reg {
+        let arguments = call.operands();
+        let name =
+            |place: usize| Some(Name::new(arguments[place].as_name()?, arguments[place].span));
+        let (Some(members), Some(stat)) = (name(0), name(1)) else {
+            let message = "a group takes the name of some entities and the name of a stat";
+            let help =
+                "write it as `mean_of('monster', hp)`; for a formula, give them a stat of it";
+            return self.fail(|_| codes::FORMULA.error(call.span, message).help(help).once());
+        };
+        let level = self.level_argument(call, scope);
+        let group = match self.find_group(
+            aggregate,
+            &members,
+            stat,
+            Name::new(call.to_string(), call.span),
+        ) {
+            Ok(group) => group,
+            Err(errors) => return self.fail_with(errors),
+        };
+        let link = Link { index: self.shared.groups.len(), has_draws: group.has_draws };
+        self.shared.groups.push(group);
+        let value = self.code.emit(Op::Group(link, level));
+        let value = self.code.narrow(value);
+        self.noted(value, || Note::Elsewhere(call.to_string()))
+    }
+
+    fn find_group(
+        &self,
+        aggregate: Aggregate,
+        members: &Name,
+        stat: Name,
+        call: Name,
+    ) -> Compiled<Arc<Group>> {
+        let key = GroupKey { aggregate, members: members.text.clone(), stat: stat.text.clone() };
+        let open = self.shared.open_groups;
+        if let Some(start) = open.iter().position(|(earlier, _)| *earlier == key) {
+            let links: Vec<_> = open[start..].iter().map(|(_, call)| call.clone()).collect();
+            let help = "a stat cannot be read over a group that needs that very stat";
+            return Err(vec![cycle("formulas read each other", &links).help(help)]);
+        }
+        if open.len() >= limits::CHAIN {
+            return Err(vec![
+                past_limit(call.span, limits::CHAIN, "links in a chain of `of`").once(),
+            ]);
+        }
+        let setup = Setup {
+            with: self.shared.passed_on.into(),
+            given: self.setup.given.clone(),
+            without: self.setup.without,
+            shows_inputs: true,
+            ..Setup::default()
+        };
+        if let Some(group) = self.model.cache.group(&key, &setup) {
+            return group;
+        }
+        let open_groups = [open, &[(key.clone(), call)]].concat();
+        let demand =
+            Demand { only: Some(&[stat]), open_groups: &open_groups, depth: self.shared.depth };
+        let group = self.model.compile_group(aggregate, members, &setup, demand);
+        self.model.cache.keep_group(key, setup, group.clone());
+        group
+    }
+}
+
+impl Model {
+    fn compile_group(
+        &self,
+        aggregate: Aggregate,
+        name: &Name,
+        setup: &Setup,
+        demand: Demand,
+    ) -> Compiled<Arc<Group>> {
+        let subjects = self.entities_named(&name.text).ok_or_else(|| [self.no_such_group(name)])?;
+        let is_broken = |matchup| self.matchup(matchup).is_none();
+        if self.matchup_named_in(&name.text).is_some_and(is_broken) {
+            return Err(Vec::new());
+        }
+        if subjects.is_empty() {
+            let message = format!("the group `{name}` has no members");
+            let help = "a template is no member, and nothing else goes by this name or extends it";
+            return Err(vec![codes::BAD_ROLE.error(name.span, message).help(help).once()]);
+        }
+        if subjects.len() > limits::ENTITIES {
+            return Err(vec![past_limit(name.span, limits::ENTITIES, "members of a group").once()]);
+        }
+        let members = subjects.into_iter().map(|subject| self.instance_for(subject, setup, demand));
+        let members = members.collect::<Compiled<Vec<_>>>()?;
+        let has_draws = members.iter().any(|member| member.has_draws());
+        Ok(Arc::new(Group {
+            aggregate,
+            members,
+            has_draws,
+            values: Columns::with_room(limits::LEVELS),
+        }))
+    }
+
+    fn no_such_group(&self, Name { text, span }: &Name) -> Diagnostic {
+        let help = words::suggest(text, self.rules.entities.keys().map(String::as_str));
+        codes::UNKNOWN_NAME
+            .error(*span, format_args!("there is no entity `{text}`"))
+            .help(help)
+            .once()
+    }
+}

@@ -1,0 +1,241 @@
+//! Finds the members of every role, once, when the rules are loaded.
+
+use std::collections::HashSet;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use super::matchup::{Cast, Matchup, Worn};
+use super::{Member, Model, With};
+use crate::base::{limits, words};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes, cycle, past_limit};
+use crate::ir::{Definition, LevelRange, Role};
+
+type Roles<'m> = IndexMap<&'m str, &'m Definition<Role>>;
+
+impl Model {
+    /// A matchup whose roles are at fault is marked broken.
+    pub(super) fn cast_matchups(&mut self, report: &mut Report) {
+        let entities = 0..self.rules.entities.len();
+        let entities = entities.filter(|&entity| !self.rules.entities[entity].item.is_template);
+        let matchups: Vec<_> =
+            entities.filter_map(|entity| Some((entity, self.owner_of_roles(entity)?))).collect();
+        for (entity, owner) in matchups {
+            self.cast_in_order(owner, &mut Vec::new(), report);
+            self.rules.entities[entity].item.is_broken |= self.matchups[&owner].is_none();
+        }
+    }
+
+    /// The entity's roles. A child's replaces its parent's of the same name.
+    pub(super) fn roles_of(&self, entity: usize) -> Roles<'_> {
+        let lineage = self.entity_family.lineage(entity).into_iter();
+        let roles = lineage.flat_map(|ancestor| &self.rules.entities[ancestor].item.roles);
+        roles.map(|(name, role)| (name.as_str(), role)).collect()
+    }
+
+    /// Casts the matchups whose combinations are members of `owner`'s roles, and then `owner`.
+    /// `waiting` are those that wait for it, each with the place at which it names the next.
+    fn cast_in_order(
+        &mut self,
+        owner: usize,
+        waiting: &mut Vec<(usize, Span)>,
+        report: &mut Report,
+    ) {
+        if self.matchups.contains_key(&owner) {
+            return;
+        }
+        if let Some(error) = self.endless_wait(owner, waiting) {
+            return report.add(error.about(self.entity_name(owner)));
+        }
+        let mut is_sound = !self.ancestors(owner).any(|it| it.is_broken || it.is_partial);
+        for (needed, span) in self.matchups_among_members(owner) {
+            waiting.push((owner, span));
+            self.cast_in_order(needed, waiting, report);
+            waiting.pop();
+            is_sound &= self.matchups.get(&needed).is_some_and(Option::is_some);
+        }
+        let matchup =
+            is_sound.then(|| report.about(self.entity_name(owner), |it| self.cast(owner, it)));
+        self.matchups.insert(owner, matchup.and_then(|(it, is_sound)| is_sound.then_some(it)));
+    }
+
+    fn endless_wait(&self, owner: usize, waiting: &[(usize, Span)]) -> Option<Diagnostic> {
+        if let Some(start) = waiting.iter().position(|&(earlier, _)| earlier == owner) {
+            let link = |&(entity, span): &(usize, Span)| Name::new(self.entity_name(entity), span);
+            let links: Vec<_> = waiting[start..].iter().map(link).collect();
+            let error = cycle("matchups take each other's roles", &links);
+            return Some(error.help("name the entities that should take the role instead"));
+        }
+        let &(_, span) = waiting.get(limits::CHAIN)?;
+        Some(past_limit(span, limits::CHAIN, "links in a chain of `of`"))
+    }
+
+    fn matchups_among_members(&self, owner: usize) -> Vec<(usize, Span)> {
+        let mut needed = Vec::new();
+        for Definition { item: role, .. } in self.roles_of(owner).values() {
+            for Name { text, span } in role.of.iter().chain(&role.except) {
+                let entity = self.matchup_named_in(text).map(|it| self.makeup(it).entity);
+                needed.extend(entity.and_then(|it| Some((self.owner_of_roles(it)?, *span))));
+            }
+        }
+        needed
+    }
+
+    /// What it gives is of use only if it reports no error.
+    fn cast(&self, owner: usize, report: &mut Report) -> Matchup {
+        let roles = self.roles_of(owner);
+        let mut casts: Vec<_> =
+            roles.keys().map(|&role| Cast { role: role.into(), ..Cast::default() }).collect();
+        for (place, Definition { item: role, .. }) in roles.values().enumerate() {
+            for name in &role.with {
+                let Some(worn) = report.take(self.worn(name, &roles)) else { continue };
+                if let Worn::Role(worn) = worn {
+                    casts[worn].wearer.get_or_insert(place);
+                }
+                casts[place].with.push(worn);
+            }
+        }
+        for (cast, role) in casts.iter_mut().zip(roles.values()) {
+            cast.members = self.members_of(cast, role, report);
+            if cast.wearer.is_some() {
+                cast.pinned_level = role.item.level.as_ref().and_then(|level| level.as_number());
+            }
+            report.extend(self.misuse(cast, &role.item));
+        }
+
+        let mut combinations = 1_usize;
+        for cast in casts.iter_mut().rev() {
+            cast.stride = combinations;
+            combinations = combinations.saturating_mul(cast.members.len());
+        }
+        if combinations > limits::COMBINATIONS {
+            report.add(too_many_combinations(&casts, self.rules.entities[owner].span));
+        }
+        Matchup { levels: self.shared_levels(&casts, &roles), casts, combinations }
+    }
+
+    /// A role's name comes before an effect's.
+    fn worn(&self, name: &Name, roles: &Roles) -> Result<Worn, Box<Diagnostic>> {
+        if let Some(role) = roles.get_index_of(&*name.text) {
+            return Ok(Worn::Role(role));
+        }
+        let with = With::parse(&name.text);
+        self.check_effect(&with.name, name.span).map_err(|error| {
+            match words::nearest(&name.text, roles.keys().copied()) {
+                Some(role) => error.help(format_args!("did you mean the role `{role}`?")).into(),
+                None => error,
+            }
+        })?;
+        Ok(Worn::Effect(with))
+    }
+
+    fn members_of(&self, cast: &Cast, role: &Definition<Role>, report: &mut Report) -> Vec<Member> {
+        let Role { of, except, tags, faction, .. } = &role.item;
+        let failures = report.failures();
+        let mut named = |name| report.take(self.members_named(name, cast.wearer.is_some()));
+        let mut members: IndexSet<_> = of.iter().filter_map(&mut named).flatten().collect();
+        let left_out: HashSet<_> = except.iter().filter_map(named).flatten().collect();
+        let fits = |&member: &Member| {
+            !left_out.contains(&member)
+                && (tags.is_empty() || tags.iter().any(|tag| self.has_tag(member, &tag.text)))
+                && faction.as_ref().is_none_or(|it| self.faction(member) == Some(&it.text))
+        };
+        let candidates = members.len();
+        members.retain(fits);
+        if of.is_empty() && cast.wearer.is_none() {
+            members.extend(
+                self.shown().filter(|&it| !self.is_variant(it)).map(Member::Entity).filter(fits),
+            );
+        }
+        if of.is_empty() && members.is_empty() {
+            members.extend(self.effects().map(Member::Effect).filter(fits));
+        }
+
+        if members.len() > limits::ENTITIES {
+            report.add(past_limit(role.span, limits::ENTITIES, "members of a role"));
+        } else if members.is_empty() && report.failures() == failures {
+            let message = format!("the role `{}` has no members", cast.role);
+            let help = self.why_empty(&role.item, candidates);
+            report.add(codes::BAD_ROLE.error(role.span, message).help(help));
+        } else if !tags.is_empty() {
+            let known = self.known_tags();
+            report.extend(tags.iter().filter_map(|tag| known.warning(&tag.text, tag.span)));
+        }
+        members.into_iter().collect()
+    }
+
+    fn why_empty(&self, role: &Role, candidates: usize) -> String {
+        if candidates == 0 && !role.of.is_empty() {
+            return format!(
+                "a template is no member, and nothing else extends {}",
+                words::list(&role.of)
+            );
+        }
+        let known = self.known_tags();
+        if let Some(warning) = role.tags.iter().find_map(|tag| known.warning(&tag.text, tag.span)) {
+            return format!("{}; {}", warning.message, warning.help.unwrap_or_default());
+        }
+        let factions = self.rules.entities.values().flat_map(|it| it.item.faction.as_deref());
+        let factions: IndexSet<_> = factions.collect();
+        match role.faction.as_ref().filter(|faction| !factions.contains(&*faction.text)) {
+            Some(faction) => {
+                format!(
+                    "there is no faction `{faction}`; {}",
+                    words::suggest(&faction.text, factions)
+                )
+            }
+            None => "its `tags`, `faction` and `except` together leave none".into(),
+        }
+    }
+
+    /// The error if the role wears or is worn, and cannot.
+    fn misuse(&self, cast: &Cast, role: &Role) -> Option<Diagnostic> {
+        let name = &cast.role;
+        let has_effects = cast.members.iter().any(|it| matches!(it, Member::Effect(_)));
+        if let Some(with) = role.with.first().filter(|_| has_effects || cast.wearer.is_some()) {
+            let message = format!("nothing can act on `{name}`, which is a role of effects");
+            let help = "put both in the `with` of the role that they are for";
+            return Some(codes::BAD_ROLE.error(with.span, message).help(help));
+        }
+        cast.wearer?;
+        let cannot_be_worn = |member: &&Member| match **member {
+            Member::Entity(subject) => !self.is_item(subject) || self.is_variant(subject),
+            Member::Effect(_) => false,
+        };
+        if let Some(&member) = cast.members.iter().find(cannot_be_worn) {
+            let member = self.member_name(member);
+            let message =
+                format!("`{name}` is in a `with`, but its `{member}` is no effect or item");
+            let span = role.of.first().map(|name| name.span).unwrap_or_default();
+            return Some(codes::BAD_ROLE.error(span, message).help("give the role only effects"));
+        }
+        let level = role.level.as_ref().filter(|_| cast.pinned_level.is_none())?;
+        let message = format!("`{name}` is in a `with`, so its level must be a plain number");
+        let help = "leave it out, and the effect acts at the level of the role that it is for";
+        Some(codes::BAD_ROLE.error(level.span, message).help(help))
+    }
+
+    /// The levels that some member has in each role that is read at the matchup's own level.
+    fn shared_levels(&self, casts: &[Cast], roles: &Roles) -> Option<LevelRange> {
+        let mut shared = LevelRange::ALL;
+        for (cast, _) in casts.iter().zip(roles.values()).filter(|(_, it)| it.item.level.is_none())
+        {
+            let ranges = cast.members.iter().map(|&member| self.levels_of(member));
+            shared = shared.intersect(ranges.reduce(LevelRange::hull)?);
+        }
+        (shared.first.is_finite() && !shared.is_empty()).then_some(shared)
+    }
+
+    fn levels_of(&self, member: Member) -> LevelRange {
+        let Member::Entity(subject) = member else { return LevelRange::ALL };
+        let own = self.ancestors(self.makeup(subject).entity).find_map(|it| it.levels.as_ref());
+        let of_members = || self.matchup(subject)?.levels;
+        own.map(|levels| levels.range()).or_else(of_members).unwrap_or(LevelRange::starting_at(1.0))
+    }
+}
+
+fn too_many_combinations(casts: &[Cast], span: Span) -> Diagnostic {
+    let product = casts.iter().map(|it| format!("{} `{}`", it.members.len(), it.role)).join(" × ");
+    past_limit(span, limits::COMBINATIONS, "combinations in a matchup")
+        .help(format_args!("it has {product}; narrow a role with `tags`, or split the matchup"))
+}

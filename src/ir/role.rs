@@ -1,0 +1,18 @@
+//! A place in a matchup, which each of its members takes in turn.
+
+use super::Expr;
+use crate::diagnostic::Name;
+
+#[derive(Debug, Default)]
+pub struct Role {
+    /// Names or patterns of entities or effects. With none, the other keys choose among all.
+    pub of: Vec<Name>,
+    pub except: Vec<Name>,
+    /// A member has at least one of these.
+    pub tags: Vec<Name>,
+    pub faction: Option<Name>,
+    /// Effects, or roles of effects, that act on this role alone.
+    pub with: Vec<Name>,
+    /// The level at which its member is read, if not the matchup's.
+    pub level: Option<Expr>,
+}
