@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 use super::columns::Column;
 use super::entity::{self, Values};
 use super::entry::{RowKind, SheetEntry};
-use super::parent::{self, Target, Targets};
+use super::lineage;
+use super::outside::OutsideReads;
+use super::parent::{Target, Targets};
 use super::rows::{Group, Layout};
 use super::table::SheetTable;
 use super::uses::Uses;
@@ -51,6 +53,7 @@ struct Lowering<'a> {
     names: IndexSet<String>,
     /// The names of entities' stats and inputs in rule files.
     of_entities: HashSet<String>,
+    outside: OutsideReads,
 }
 
 /// What a row's cells give.
@@ -77,13 +80,20 @@ impl<'a> Lowering<'a> {
                 _ => names.extend(layout.columns.iter().map(|column| column.name.clone())),
             }
         }
-        Self { rules, names, of_entities: of_entities.into_iter().collect() }
+        Self {
+            outside: OutsideReads::new(rules),
+            rules,
+            names,
+            of_entities: of_entities.into_iter().collect(),
+        }
     }
 
     fn targets(&self, layout: &Layout, parent: &str) -> Option<Targets> {
         match layout.entry.rows {
-            RowKind::Effects => Targets::of_effect(parent, self.rules, &self.of_entities),
-            _ => Targets::of_entity(parent, self.rules),
+            RowKind::Effects => {
+                Targets::of_effect(parent, self.rules, &self.of_entities, &self.outside)
+            }
+            _ => Targets::of_entity(parent, self.rules, &self.outside),
         }
     }
 
@@ -133,10 +143,10 @@ impl<'a> Lowering<'a> {
         let name = &group.name.text;
         match layout.entry.rows {
             RowKind::Entities => {
-                parent::entity_ancestors(name, self.rules).map_or(0, |it| it.len())
+                lineage::entity_ancestors(name, self.rules).map_or(0, |it| it.len())
             }
             RowKind::Effects => {
-                parent::ancestors(name, &self.rules.effects, |it| it.extends.as_ref())
+                lineage::ancestors(name, &self.rules.effects, |it| it.extends.as_ref())
                     .map_or(0, |it| it.len())
             }
             RowKind::Inputs => 0,
@@ -237,7 +247,7 @@ impl<'a> Lowering<'a> {
 
     fn ancestors(&self, group: &Group) -> Vec<&EntityDef> {
         let parent = group.parent.as_ref();
-        parent.and_then(|it| parent::entity_ancestors(&it.text, self.rules)).unwrap_or_default()
+        parent.and_then(|it| lineage::entity_ancestors(&it.text, self.rules)).unwrap_or_default()
     }
 
     fn stat(&self, name: &str, group: &Group, cells: Vec<Option<Expr>>) -> StatDef {

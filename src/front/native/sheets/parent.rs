@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::columns::name_for;
-use crate::base::limits;
-use crate::diagnostic::Name;
-use crate::ir::{Builtin, Callee, EntityDef, Expr, ExprKind, Named, RuleSet};
+use super::lineage::{ancestors, entity_ancestors};
+use super::outside::{GROUPS, OutsideReads};
+use crate::ir::{Builtin, Callee, Expr, ExprKind, RuleSet};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -20,6 +20,10 @@ pub enum Target {
 }
 
 impl Target {
+    fn optional(name: &str) -> Self {
+        Self::Input { name: name.into(), is_required: false }
+    }
+
     pub fn name(&self) -> &str {
         let (Self::Stat(name) | Self::Input { name, .. }) = self;
         name
@@ -32,7 +36,7 @@ pub struct Targets(IndexMap<String, Target>);
 
 impl Targets {
     /// `None` if the parent or an ancestor of it is unknown.
-    pub fn of_entity(parent: &str, rules: &RuleSet) -> Option<Self> {
+    pub fn of_entity(parent: &str, rules: &RuleSet, outside: &OutsideReads) -> Option<Self> {
         let ancestors = entity_ancestors(parent, rules)?;
         let stats =
             ancestors.iter().flat_map(|it| it.stats.keys()).map(|it| Target::Stat(it.clone()));
@@ -43,11 +47,18 @@ impl Targets {
             let is_required = !declared.contains(name) && !rules.inputs.contains_key(name);
             Target::Input { name: name.into(), is_required }
         };
-        Some(Self::new(stats.chain(declared.iter().copied().chain(read).map(input))))
+        let optional = outside.of(parent, &rules.entities, |it| it.extends.as_ref());
+        let optional = optional.chain(outside.by_pattern()).map(Target::optional);
+        Some(Self::new(stats.chain(declared.iter().copied().chain(read).map(input)), optional))
     }
 
     /// `elsewhere` are the names that entities have, which an effect's formulas can read too.
-    pub fn of_effect(parent: &str, rules: &RuleSet, elsewhere: &HashSet<String>) -> Option<Self> {
+    pub fn of_effect(
+        parent: &str,
+        rules: &RuleSet,
+        elsewhere: &HashSet<String>,
+        outside: &OutsideReads,
+    ) -> Option<Self> {
         let ancestors = ancestors(parent, &rules.effects, |it| it.extends.as_ref())?;
         let declared: IndexSet<_> =
             ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
@@ -58,11 +69,18 @@ impl Targets {
                 || elsewhere.contains(name);
             Target::Input { name: name.into(), is_required: !has_value }
         };
-        Some(Self::new(declared.iter().copied().chain(read).map(input)))
+        // An effect's input takes the place of its wearer's, so a mere pattern gives it none such.
+        let optional = outside.of(parent, &rules.effects, |it| it.extends.as_ref());
+        let optional =
+            optional.chain(outside.by_pattern().filter(|name| !elsewhere.contains(*name)));
+        Some(Self::new(
+            declared.iter().copied().chain(read).map(input),
+            optional.map(Target::optional),
+        ))
     }
 
-    /// Of two targets with one name, the first counts.
-    fn new(targets: impl Iterator<Item = Target>) -> Self {
+    /// Of two targets with one name, the first counts. `outside` are those that only others read.
+    fn new(targets: impl Iterator<Item = Target>, outside: impl Iterator<Item = Target>) -> Self {
         let (mut by_name, mut by_heading) = (IndexMap::new(), IndexMap::new());
         for target in targets {
             // A formula writes the stat `max-hp` as `max_hp`, which is no input.
@@ -74,6 +92,9 @@ impl Targets {
             }
         }
         by_heading.extend(by_name);
+        for target in outside {
+            by_heading.entry(name_for(target.name())).or_insert(target);
+        }
         Self(by_heading)
     }
 
@@ -84,24 +105,6 @@ impl Targets {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Target)> {
         self.0.iter().map(|(name, target)| (name.as_str(), target))
     }
-}
-
-/// The entity, then its parent, and so on.
-pub fn entity_ancestors<'r>(name: &str, rules: &'r RuleSet) -> Option<Vec<&'r EntityDef>> {
-    ancestors(name, &rules.entities, |it| it.extends.as_ref())
-}
-
-/// `None` if the chain breaks or has no end, which is reported with those of rule files.
-pub fn ancestors<'r, T>(
-    name: &str,
-    named: &'r Named<T>,
-    extends: fn(&T) -> Option<&Name>,
-) -> Option<Vec<&'r T>> {
-    let mut ancestors = vec![&named.get(name)?.item];
-    while let Some(parent) = extends(ancestors[ancestors.len() - 1]) {
-        ancestors.push(&named.get(&parent.text).filter(|_| ancestors.len() <= limits::CHAIN)?.item);
-    }
-    Some(ancestors)
 }
 
 /// The names in `formulas`, and in the functions and the files' inputs that those lead to.
@@ -118,6 +121,11 @@ fn names_read<'r>(
             ExprKind::Name(name) if parameters.iter().any(|it| **it == **name) => {}
             ExprKind::Name(name) if names.insert(&**name) => {
                 waiting.extend(rules.inputs.get(&**name).map(|input| (&input.item, no_parameters)));
+            }
+            ExprKind::Call(Callee::Named(name), _)
+                if GROUPS.contains(&&**name) && !rules.defines_function(name) =>
+            {
+                operands = operands.get(2..).unwrap_or_default();
             }
             ExprKind::Call(Callee::Named(name), _) if functions.insert(name) => {
                 let function = rules.functions.get(&**name).and_then(|it| it.item.as_ref());

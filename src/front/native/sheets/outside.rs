@@ -1,0 +1,71 @@
+//! The names that matchups and groups read of a parent's rows, which a column can therefore give.
+
+use std::collections::HashSet;
+
+use super::lineage::ancestors;
+use crate::base::glob;
+use crate::diagnostic::Name;
+use crate::ir::{Callee, Expr, ExprKind, Named, RuleSet};
+
+/// The functions whose first two arguments name other entities and their stat.
+pub const GROUPS: [&str; 5] = ["min_of", "max_of", "mean_of", "median_of", "sum_of"];
+
+/// Each name that is read, with a name or pattern of those that it is read of.
+pub struct OutsideReads(Vec<(String, String)>);
+
+impl OutsideReads {
+    pub fn new(rules: &RuleSet) -> Self {
+        let (mut reads, mut dotted) = (Vec::new(), HashSet::new());
+        let mut waiting: Vec<&Expr> = rules.formulas().collect();
+        while let Some(formula) = waiting.pop() {
+            match &formula.kind {
+                ExprKind::Name(name) => dotted.extend(name.split_once('.')),
+                ExprKind::Call(Callee::Named(function), arguments)
+                    if GROUPS.contains(&&**function) =>
+                {
+                    let mut names = arguments.iter().map_while(Expr::as_name).map(String::from);
+                    reads.extend(
+                        names.next().zip(names.next()).map(|(members, stat)| (stat, members)),
+                    );
+                }
+                _ => {}
+            }
+            waiting.extend(formula.operands());
+        }
+        for (name, role) in rules.entities.values().flat_map(|entity| &entity.item.roles) {
+            let mut members: Vec<_> = role.item.of.iter().map(|name| &*name.text).collect();
+            if members.is_empty() {
+                members.push(glob::EVERYTHING);
+            }
+            for &(_, stat) in dotted.iter().filter(|(role, _)| role == name) {
+                reads.extend(members.iter().map(|&members| (stat.into(), members.into())));
+            }
+        }
+        reads.sort();
+        reads.dedup();
+        Self(reads)
+    }
+
+    /// Those that are read of the parent, of an ancestor, or of an heir.
+    pub fn of<T>(
+        &self,
+        parent: &str,
+        named: &Named<T>,
+        extends: fn(&T) -> Option<&Name>,
+    ) -> impl Iterator<Item = &str> {
+        let descends = move |heir: &str, from: &str| {
+            let lineage = ancestors(heir, named, extends).unwrap_or_default();
+            heir == from || lineage.into_iter().filter_map(extends).any(|it| it.text == from)
+        };
+        let is_kin = move |members: &str| descends(parent, members) || descends(members, parent);
+        self.0.iter().filter(move |(_, members)| is_kin(members)).map(|(name, _)| name.as_str())
+    }
+
+    /// Those that may be read of any row.
+    pub fn by_pattern(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter(|(_, members)| glob::is_pattern(members))
+            .map(|(name, _)| name.as_str())
+    }
+}
