@@ -23,8 +23,12 @@ impl Problems {
         result.map_err(|errors| self.fail(errors)).ok()
     }
 
+    /// The same note twice is one note.
     pub fn note(&mut self, remark: impl ToString) {
-        self.remarks.push((Severity::Note, remark.to_string()));
+        let note = (Severity::Note, remark.to_string());
+        if !self.remarks.contains(&note) {
+            self.remarks.push(note);
+        }
     }
 
     pub fn warn(&mut self, remark: impl ToString) {

@@ -36,7 +36,11 @@ pub struct Point {
 }
 
 impl Selection<'_> {
-    pub fn charts(&self, workers: Workers, problems: &mut Problems) -> Result<Vec<Chart>, Refusal> {
+    pub(super) fn charts(
+        &self,
+        workers: Workers,
+        problems: &mut Problems,
+    ) -> Result<Vec<Chart>, Refusal> {
         let extent = self.extent(limits::HELD_CELLS, problems)?;
         let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
         let convert = |table| self.series(&table);

@@ -108,7 +108,7 @@ impl Selection<'_> {
                 continue;
             }
             let room = (most_computed - extent.cells) / stats.len().max(1);
-            let mut all_rows = rows * self.entities.count(model, subject);
+            let mut all_rows = rows * self.count(subject);
             if all_rows > room && most_computed < limits::CELLS && model.is_matchup(subject) {
                 all_rows = self.count_rows(subject, room + 1);
             }

@@ -49,9 +49,7 @@ impl Selection<'_> {
         let mut plans = Vec::new();
         let model = self.model();
         let matchups = self.subjects().filter(|&subject| model.is_matchup(subject));
-        if matchups.map(|it| self.entities.count(model, it)).sum::<usize>()
-            > limits::ROLLED_COMBINATIONS
-        {
+        if matchups.map(|it| self.count(it)).sum::<usize>() > limits::ROLLED_COMBINATIONS {
             let message = format!(
                 "that is past the limit of {} combinations that are rolled",
                 limits::ROLLED_COMBINATIONS

@@ -111,6 +111,23 @@ impl<'p> Selection<'p> {
         self.model().resolve(subject, &self.setup)
     }
 
+    /// The same question, about those of its subjects that pass `keep`.
+    pub(super) fn narrowed(&self, keep: impl Fn(Subject) -> bool) -> Self {
+        let mut narrowed = self.clone();
+        narrowed.entities.subjects.retain(|&subject| keep(subject));
+        narrowed
+    }
+
+    /// How many entities one of its subjects stands for.
+    pub(super) fn count(&self, subject: Subject) -> usize {
+        self.entities.count(self.model(), subject)
+    }
+
+    /// The levels that are asked for and that the subject has.
+    pub(super) fn levels_of(&self, subject: Subject) -> Vec<f64> {
+        self.resolve(subject).levels_among(self.levels.as_ref()).unwrap_or_default()
+    }
+
     /// A matchup comes once, as a whole.
     pub fn subjects(&self) -> impl ExactSizeIterator<Item = Subject> + Clone {
         self.entities.subjects.iter().copied()

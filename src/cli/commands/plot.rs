@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use crate::analysis::{Finding, Focus, Query};
+use crate::analysis::{Finding, Focus, PictureChoice, Pictures, Query};
 use crate::base::number::Shortest;
 use crate::cli::args::{Input, Output, Select, keyword};
 use crate::cli::console::Console;
@@ -22,6 +22,12 @@ pub struct Args {
     /// Draw values on a log scale
     #[arg(long)]
     log: bool,
+    /// Draw a matchup as a heat map; it is one anyway at a single level, and in the report
+    #[arg(long)]
+    heatmap: bool,
+    /// The role along the top of a heat map [default: the last]
+    #[arg(long, value_name = "ROLE")]
+    across: Option<String>,
     /// [default: by the extension of -o, or else terminal]
     #[arg(long)]
     format: Option<Format>,
@@ -57,9 +63,17 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let selection =
             session.select(&Query { show: args.show, ..args.select.query() }, problems)?;
+        let choice = PictureChoice {
+            can_move_level: format == Format::Html,
+            wants_heat_map: args.heatmap || args.across.is_some(),
+            across: args.across.as_deref(),
+        };
+        let Pictures { charts, heat_maps } =
+            selection.pictures(choice, console.workers(), problems)?;
         let mut plot = Plot {
             title: session.origin.paths.iter().map(|path| path.display()).join(" "),
-            charts: selection.charts(console.workers(), problems)?,
+            charts,
+            heat_maps,
             caption: caption(args),
             is_log: args.log,
             findings: Vec::new(),
@@ -88,6 +102,7 @@ fn caption(Args { input, select, show, .. }: &Args) -> String {
     if *show != Show::Value {
         options.push(format!("--show {}", show.word()));
     }
+    options.extend(select.tag.iter().map(|tag| format!("--tag {tag}")));
     for With { name, level } in &select.with {
         let level = level.map(|level| format!("@{}", Shortest(level)));
         options.push(format!("--with {name}{}", level.unwrap_or_default()));

@@ -66,7 +66,7 @@ impl<'a> Page<'a> {
                 None => page.figures.push(Figure::new(chart, &entities, room, plot.is_log)),
             }
         }
-        if plot.charts.is_empty() {
+        if plot.charts.is_empty() && plot.heat_maps.is_empty() {
             page.notes.push("There is nothing to plot.".into());
         }
         if plot.charts.len() > MOST_FIGURES {

@@ -1,6 +1,7 @@
 //! Charts: in the terminal, as SVG, and as one self-contained HTML report.
 
 mod figure;
+mod heat;
 mod html;
 mod label;
 mod look;
@@ -14,7 +15,7 @@ pub use html::html;
 pub use svg::svg;
 pub use terminal::terminal;
 
-use crate::analysis::{Chart, Finding, Point, Series};
+use crate::analysis::{Chart, Finding, HeatMap, Point, Series};
 
 /// All that a picture is drawn from. Every string in it may come from a user's file.
 pub struct Plot {
@@ -24,6 +25,8 @@ pub struct Plot {
     pub caption: String,
     /// One for each stat.
     pub charts: Vec<Chart>,
+    /// A still picture shows the first level of each.
+    pub heat_maps: Vec<HeatMap>,
     /// Whether values are drawn on a log scale. In the report, whether it starts so.
     pub is_log: bool,
     /// What `check` finds. Only the report shows them.

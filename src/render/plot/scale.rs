@@ -54,6 +54,16 @@ impl Scale {
         Self { low, high: high.max(0.0), is_log, ticks: Vec::new(), notation: None }
     }
 
+    /// An unmarked scale from the least to the most.
+    pub fn of_colours(numbers: impl Iterator<Item = f64>, is_log: bool) -> Self {
+        let (low, high) = extent(numbers);
+        Self { low, high, is_log, ticks: Vec::new(), notation: None }
+    }
+
+    pub fn ends(&self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
     /// How far along `number` is, from 0 to 1. What lies outside is held at the ends.
     pub fn fraction(&self, number: f64) -> f64 {
         let numbers = [self.low, number.clamp(self.low, self.high), self.high];

@@ -19,7 +19,14 @@ fn series(entity: &str, values: impl IntoIterator<Item = f64>) -> Series {
 
 fn plot(stat: &str, series: Vec<Series>) -> Plot {
     let charts = vec![Chart { stat: stat.into(), series }];
-    Plot { title: "mod".into(), caption: String::new(), charts, is_log: false, findings: vec![] }
+    Plot {
+        title: "mod".into(),
+        caption: String::new(),
+        charts,
+        heat_maps: vec![],
+        is_log: false,
+        findings: vec![],
+    }
 }
 
 fn narrow(plot: &Plot, columns: usize) -> String {

@@ -18,7 +18,29 @@
  * @typedef {{isLog: boolean, hasBands: boolean}} Options
  */
 
-/** @type {{isLog: boolean, entities: Entity[], charts: Chart[], findings: Finding[]}} */
+/**
+ * @typedef {{roles: string, members: string[], isSorted: boolean}} Axis
+ * @typedef {object} HeatMap
+ * @property {string} stat
+ * @property {string} matchup
+ * @property {boolean} isPercent
+ * @property {Axis} across
+ * @property {Axis} down
+ * @property {number[]} levels
+ * @property {(number | null)[]} values Level by level, and in each row by row.
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {boolean} isLog
+ * @property {Entity[]} entities
+ * @property {Chart[]} charts
+ * @property {HeatMap[]} heatMaps
+ * @property {number[][]} colours Those of a heat map from low to high, as red, green and blue.
+ * @property {Finding[]} findings
+ */
+
+/** @type {Report} */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** With more entities than this in a chart, colours and names would be noise. */
@@ -55,7 +77,7 @@ export function isSteady(points) {
  * `number` to six digits, or to the unit if it has more than that before the point.
  * @param {number} number
  */
-function brief(number) {
+export function brief(number) {
   const size = Math.abs(number);
   if (size >= 1e15) return Number(number.toPrecision(6)).toExponential();
   return String(size >= 1e5 ? Math.round(number) : Number(number.toPrecision(6)));

@@ -1,7 +1,11 @@
 //! One self-contained page: the numbers as JSON, and a script that draws them.
 
+mod heat;
+
 use serde::Serialize;
 
+use self::heat::{HeatMap, name};
+use super::heat::STOPS;
 use super::look::{self, Look, STYLE_SHEET};
 use super::{Plot, label};
 use crate::analysis::Place;
@@ -14,12 +18,13 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src
     require-trusted-types-for 'script'";
 
 /// The script's modules, each after those that it imports.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 9] = [
     include_str!("data.js"),
     include_str!("dom.js"),
     include_str!("scale.js"),
     include_str!("tooltip.js"),
     include_str!("bars.js"),
+    include_str!("heat.js"),
     include_str!("lines.js"),
     include_str!("table.js"),
     include_str!("report.js"),
@@ -68,6 +73,8 @@ struct Report {
     is_log: bool,
     entities: Vec<LegendEntry>,
     charts: Vec<Chart>,
+    heat_maps: Vec<HeatMap>,
+    colours: [[u8; 3]; 5],
     findings: Vec<Finding>,
 }
 
@@ -116,7 +123,6 @@ struct Finding {
 
 fn json(plot: &Plot) -> String {
     let names = look::entities(plot);
-    let name = |text: &str| printable(&shorten(text, 200)).into_owned();
     let prose = |text: &str| printable(&shorten(text, 2000)).into_owned();
 
     let entity = |(index, text): (usize, &&str)| LegendEntry {
@@ -158,6 +164,8 @@ fn json(plot: &Plot) -> String {
         is_log: plot.is_log,
         entities: names.iter().enumerate().map(entity).collect(),
         charts: plot.charts.iter().map(chart).collect(),
+        heat_maps: plot.heat_maps.iter().map(HeatMap::new).collect(),
+        colours: STOPS,
         findings: plot.findings.iter().map(finding).collect(),
     };
     // Without a `<`, nothing can close the element that holds this.

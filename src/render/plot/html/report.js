@@ -3,6 +3,7 @@
 import { barChart } from "./bars.js";
 import { CROWD, bandText, count, isShown, isSteady, report, valueText } from "./data.js";
 import { byId, html, input, note, paged } from "./dom.js";
+import { heatFigure } from "./heat.js";
 import { lineChart } from "./lines.js";
 import { tableView } from "./table.js";
 import { hideTooltip } from "./tooltip.js";
@@ -130,9 +131,18 @@ function findingsView() {
 function chosenView(charts) {
   const options = { isLog: input("log").checked, hasBands: input("bands").checked };
   if (input("show-findings").checked) return findingsView();
-  if (report.charts.length === 0) return note("There is nothing to plot.");
-  if (charts.length === 0) return note("Nothing matches the filter.");
-  return input("show-table").checked ? tableView(charts, options) : chartsView(charts, options);
+  if (report.charts.length + report.heatMaps.length === 0) return note("There is nothing to plot.");
+  const maps = input("show-table").checked ? [] : heatFigures(options);
+  if (charts.length + maps.length === 0) return note("Nothing matches the filter.");
+  if (input("show-table").checked) return tableView(charts, options);
+  return html("div", {}, [...maps, chartsView(charts, options)]);
+}
+
+/** @param {Options} options */
+function heatFigures(options) {
+  const [isEntity, isStat] = [filter("entity-filter"), filter("stat-filter")];
+  const maps = report.heatMaps.filter(({ stat }) => isStat(stat));
+  return maps.flatMap((map) => heatFigure(map, isEntity, options));
 }
 
 function render() {
@@ -154,6 +164,8 @@ function renderSoon() {
   pendingRender = window.setTimeout(render, 120);
 }
 
+// A large matchup has only its heat map, and so nothing to list or to count.
+byId("status").hidden = input("show-table").disabled = report.charts.length === 0;
 input("log").checked = report.isLog;
 input("bands").disabled = !report.charts.some(({ series }) =>
   series.some(({ points }) => points.some(({ band }) => band)),

@@ -23,8 +23,17 @@ export function showTooltip(event, { heading, readings, nearest, others = 0, has
       html("td", { class: "quiet" }, [bandText(point)]),
     ]);
   });
-  tooltip.replaceChildren(html("h3", { class: "name" }, [heading]), html("table", {}, rows));
-  if (others > 0) tooltip.append(note(`and ${others} more at this level`));
+  const rest = others > 0 ? [note(`and ${others} more at this level`)] : [];
+  showAtPointer(event, heading, [html("table", {}, rows), ...rest]);
+}
+
+/**
+ * @param {PointerEvent} event
+ * @param {string} heading
+ * @param {Node[]} content
+ */
+export function showAtPointer(event, heading, content) {
+  tooltip.replaceChildren(html("h3", { class: "name" }, [heading]), ...content);
   tooltip.hidden = false;
 
   const { clientWidth, clientHeight } = document.documentElement;

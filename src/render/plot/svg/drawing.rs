@@ -39,6 +39,21 @@ impl Drawing {
         }
     }
 
+    /// Text that runs upward from the spot.
+    pub fn upright_text(&mut self, (x, y): Spot, text: &str) {
+        let (x, y, text) = (Pixels(x + 4.0), Pixels(y), escape(text));
+        self.add(format!(r#"<text transform="translate({x} {y}) rotate(-90)">{text}</text>"#));
+    }
+
+    /// A path that is filled with one colour, whatever the theme.
+    pub fn area(&mut self, [red, green, blue]: [u8; 3], data: &str) {
+        if !data.is_empty() {
+            self.add(format!(
+                r#"<path class="area" fill="rgb({red},{green},{blue})" d="{data}"/>"#
+            ));
+        }
+    }
+
     /// Gives a tooltip to whatever `draw` adds.
     pub fn titled(&mut self, title: &str, draw: impl FnOnce(&mut Self)) {
         self.add(format!("<g><title>{}</title>", escape(title)));

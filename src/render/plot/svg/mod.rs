@@ -2,12 +2,14 @@
 
 mod bars;
 mod drawing;
+mod heat;
 mod lines;
 
 use self::drawing::{Drawing, columns_in};
 use super::figure::{Figure, Page, Room, Shape};
+use super::heat::Tiles;
 use super::look::STYLE_SHEET;
-use super::{Plot, label};
+use super::{HeatMap, Plot, label};
 use crate::render::style::Style;
 
 const ROOM: Room = Room { lines: 16, bars: 24, folds_steady_stats: false };
@@ -21,8 +23,8 @@ const LEADING: f64 = 16.0;
 pub fn svg(plot: &Plot) -> String {
     let page = Page::new(plot, ROOM);
     let across = match page.figures.len() {
-        0 | 1 => 1,
-        2..=8 => 2,
+        0 | 1 if plot.heat_maps.iter().all(is_narrow) => 1,
+        0..=8 => 2,
         _ => 3,
     };
     let inner_width = across as f64 * (WIDTH + MARGIN) - MARGIN;
@@ -30,6 +32,10 @@ pub fn svg(plot: &Plot) -> String {
     let mut body = Drawing::default();
     body.heading(&plot.title, 17.0, inner_width);
     paragraph(&mut body, &subtitle(plot, &page), inner_width);
+    for map in &plot.heat_maps {
+        let tiles = Tiles::new(map, heat::MOST_CELLS, plot.is_log);
+        body.place(&heat_map(&tiles, inner_width), 0.0, body.height + MARGIN);
+    }
     for row in page.figures.chunks(across) {
         let top = body.height + MARGIN;
         for (column, figure) in row.iter().enumerate() {
@@ -79,6 +85,20 @@ fn chart(figure: &Figure) -> Drawing {
     }
     for note in &figure.notes {
         paragraph(&mut drawing, note, WIDTH);
+    }
+    drawing
+}
+
+fn is_narrow(map: &HeatMap) -> bool {
+    map.across.members.len() <= 5
+}
+
+fn heat_map(tiles: &Tiles, width: f64) -> Drawing {
+    let mut drawing = Drawing::default();
+    drawing.heading(&tiles.title(), 14.0, width);
+    let has_numbers = heat::draw(&mut drawing, tiles, width);
+    for note in tiles.notes(!has_numbers) {
+        paragraph(&mut drawing, &note, width);
     }
     drawing
 }

@@ -2,6 +2,7 @@
 
 mod bars;
 mod canvas;
+mod heat;
 mod lines;
 
 use super::figure::{Page, Room, Shape};
@@ -16,7 +17,8 @@ pub fn terminal(plot: &Plot, style: Style) -> String {
     let heading = |stat| style.paint(Ink::BOLD, label::name(stat, style.width() / 2));
     let note = |text: &String| style.paint(Ink::DIM, label::wrap(text, "  ", style));
 
-    let mut blocks = Vec::new();
+    let mut blocks =
+        Vec::from_iter(plot.heat_maps.iter().map(|it| heat::draw(it, plot.is_log, style)));
     for figure in &page.figures {
         let mut block = vec![heading(figure.stat) + if plot.is_log { " (log scale)" } else { "" }];
         block.extend(match &figure.shape {
