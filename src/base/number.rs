@@ -49,16 +49,16 @@ pub fn is_whole(x: f64) -> bool {
     nearest_whole(x) == x
 }
 
-/// `a == b`, with no early way out, so that it can be vectorized.
+/// Whether all pass the test. With no early way out, it can be vectorized.
+#[inline(always)]
+pub fn all(values: &[f64], test: impl Fn(f64) -> bool) -> bool {
+    values.iter().fold(true, |all, &value| all & test(value))
+}
+
+/// `a == b`, in the same way.
 #[inline]
 pub fn are_equal(a: &[f64], b: &[f64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).fold(true, |all, (a, b)| all & (a == b))
-}
-
-/// Whether none is infinite or NaN, in the same way.
-#[inline]
-pub fn are_finite(values: &[f64]) -> bool {
-    values.iter().fold(true, |all, value| all & value.is_finite())
 }
 
 /// The nearest whole number, ties upward: JavaScript's `Math.round`.

@@ -67,6 +67,10 @@ impl Columns {
 
 impl Kept {
     fn row(&self, level: f64) -> Option<usize> {
+        let if_unbroken = (level - self.levels.first()?) as usize;
+        if self.levels.get(if_unbroken) == Some(&level) {
+            return Some(if_unbroken);
+        }
         let row = self.levels.partition_point(|&kept| kept < level);
         (self.levels.get(row) == Some(&level)).then_some(row)
     }

@@ -207,10 +207,8 @@ impl Unary {
             Self::Trunc => number::floor(x.abs()).copysign(x),
             Self::Round => number::round_half_up(x),
             Self::Snap => number::snap(x),
-            Self::Settle => {
-                let from_half = (2.0 * x - number::nearest_whole(2.0 * x)).abs();
-                if from_half < x.abs() * 2e-14 { number::snap(x) } else { x }
-            }
+            Self::Settle if is_near_a_half(x) => number::snap(x),
+            Self::Settle => x,
             Self::Single => f64::from(x as f32),
         }
     }
@@ -262,6 +260,12 @@ impl Binary {
             Self::LessOrEqual => truth(a <= b),
         }
     }
+}
+
+/// Whether noise could put `x` on the wrong side of a multiple of a half.
+#[inline(always)]
+pub fn is_near_a_half(x: f64) -> bool {
+    (2.0 * x - number::nearest_whole(2.0 * x)).abs() < x.abs() * 2e-14
 }
 
 #[inline(always)]

@@ -31,8 +31,6 @@ pub struct Program {
     pub has_memory: bool,
     /// Whether the seed has a say in it, or in anything that it reads.
     pub has_draws: bool,
-    /// Whether its draws, or what is the same at every level, differ between combinations.
-    pub(super) is_prepared_by_combination: bool,
     pub(super) instructions: Vec<Instruction>,
     /// The runs of instructions that feed on their own earlier results, and so go level by level.
     pub(super) recurrences: Vec<Range<usize>>,
@@ -52,6 +50,7 @@ pub(super) struct Memos {
     from_other_entities: OnceLock<Vec<bool>>,
     from_other_levels: OnceLock<Vec<bool>>,
     from_members: OnceLock<Vec<bool>>,
+    roles_needed: OnceLock<Vec<usize>>,
 }
 
 /// What a register of a traced program stands for.
@@ -254,6 +253,23 @@ impl Program {
 
     pub(super) fn reads_members(&self, reg: Reg) -> bool {
         self.memos.from_members.get_or_init(|| self.dependents(Op::reads_member))[reg.index()]
+    }
+
+    /// For each instruction, how many of the first roles settle its value. A combination that has
+    /// the same members in those has the same value there.
+    pub(super) fn roles_needed(&self) -> &[usize] {
+        self.memos.roles_needed.get_or_init(|| {
+            let mut needed = vec![0; self.instructions.len()];
+            for (index, Instruction { op, .. }) in self.instructions.iter().enumerate() {
+                let own = match *op {
+                    Op::Member { role, .. } | Op::Tagged { role, .. } => role + 1,
+                    _ => 0,
+                };
+                needed[index] =
+                    op.operands().iter().map(|it| needed[it.index()]).fold(own, usize::max);
+            }
+            needed
+        })
     }
 
     pub fn reads_other_levels(&self, reg: Reg) -> bool {

@@ -63,6 +63,15 @@ impl LevelSet {
         self.range().holds(level, is_fractional) && (self.list.is_none() || self.covers(level))
     }
 
+    /// A quick test for many levels. It says no to a list and to fractions, whatever it holds.
+    pub fn holds_all(&self, levels: &[f64]) -> bool {
+        let (first, last) = (self.first.max(f64::MIN), self.last.min(f64::MAX));
+        self.list.is_none()
+            && number::all(levels, |level| {
+                (first <= level) & (level <= last) & number::is_whole(level)
+            })
+    }
+
     pub fn intersect(&self, other: &Self) -> Self {
         let within = |list: &[f64], set: &Self| {
             Self::listed(Vec::from_iter(list.iter().copied().filter(|&level| set.covers(level))))

@@ -12,8 +12,8 @@ use super::select::Selection;
 use super::shaping::SortKey;
 use super::table::KeyedTable;
 use super::tabulate::{Shortfall, no_base};
-use crate::base::limits;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
+use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, past_limit};
 use crate::eval::{Compiled, Show, StatTable, Subject, Sweep};
 
@@ -168,10 +168,7 @@ impl Selection<'_> {
             SortKey::Level => &table.levels,
             SortKey::Stat(_) | SortKey::None => &table.values,
         };
-        // With no early way out, this can be vectorized.
-        let has_none_below_bar =
-            values.iter().fold(true, |all, value| all & (sign * value >= best.bar));
-        if has_none_below_bar && !best.admits(f64::INFINITY) {
+        if number::all(values, |value| sign * value >= best.bar) && !best.admits(f64::INFINITY) {
             return;
         }
         for (row, &level) in table.levels.iter().enumerate() {

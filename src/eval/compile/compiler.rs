@@ -163,8 +163,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
             condition: None,
             has_memory: instructions.iter().any(|instruction| instruction.op.has_memory()),
             has_draws: instructions.iter().any(|instruction| instruction.op.is_draw()),
-            is_prepared_by_combination: !self.sites.is_empty()
-                || instructions.iter().any(|it| it.is_uniform && it.op.reads_member()),
+
             recurrences: program::recurrences(&instructions),
             instructions,
             zero_sums: self.zero_sums.into_values().map(|plan| plan.group).collect(),

@@ -64,28 +64,30 @@ impl Lineup {
         Ok(instance)
     }
 
-    /// Makes `sides` those of the combination, and touches only the ones that differ.
+    /// Makes `sides` those of the combination, and says how many of the first stay as they were.
     pub(in crate::eval) fn put_sides(
         &self,
         model: &Model,
         subject: Subject,
         demand: Demand,
         sides: &mut Vec<Arc<Side>>,
-    ) -> Compiled<()> {
+    ) -> Compiled<usize> {
         let (Some(matchup), Some(combination)) = (model.matchup(subject), subject.combination)
         else {
-            return Ok(());
+            return Ok(0);
         };
+        let mut kept = matchup.casts.len();
         for role in 0..matchup.casts.len() {
             let side = self.side(model, matchup, (role, combination), demand);
             let side = side.as_ref().as_ref().map_err(Vec::clone)?;
             match sides.get_mut(role) {
-                Some(present) if Arc::ptr_eq(present, side) => {}
+                Some(present) if Arc::ptr_eq(present, side) => continue,
                 Some(present) => *present = side.clone(),
                 None => sides.push(side.clone()),
             }
+            kept = kept.min(role);
         }
-        Ok(())
+        Ok(kept)
     }
 
     /// Fails if some role has no member that suits it, as when a formula misspells a stat.

@@ -1,6 +1,6 @@
 //! The rules with their inheritance checked, and the list of all that can be evaluated.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
@@ -24,7 +24,7 @@ pub struct Model {
     /// For each entity.
     variants: Vec<Vec<Subject>>,
     /// By the entity that has the roles. `None` if those are at fault.
-    pub(super) matchups: HashMap<usize, Option<Matchup>>,
+    pub(super) matchups: BTreeMap<usize, Option<Matchup>>,
     pub(in crate::eval) programs: Programs,
     pub(in crate::eval) cache: Cache,
 }
@@ -90,7 +90,7 @@ impl Model {
             reach,
             subjects,
             variants,
-            matchups: HashMap::new(),
+            matchups: BTreeMap::new(),
             programs: Programs::default(),
             cache: Cache::default(),
         };

@@ -1,6 +1,7 @@
 //! Loops over a register's lanes, written so that the compiler vectorizes each operation's own.
 
-use crate::eval::op::{Binary, Unary, select};
+use crate::base::number;
+use crate::eval::op::{self, Binary, Unary, select};
 
 /// An operand: one value for every lane, or one for each.
 #[derive(Clone, Copy)]
@@ -16,6 +17,11 @@ impl Lanes<'_> {
             Self::Same(value) => std::slice::from_ref(value),
             Self::Each(values) => values,
         }
+    }
+
+    #[inline(always)]
+    fn all(self, test: impl Fn(f64) -> bool) -> bool {
+        number::all(self.as_slice(), test)
     }
 
     #[inline(always)]
@@ -55,11 +61,22 @@ macro_rules! specialize {
         }
     };
     (@run $op:expr, $run:ident($($operand:ident),*), ($($value:ident),*)) => {
-        $run($($operand,)* |$($value),*| $op.apply($($value),*))
+        $run($($operand,)* #[inline(always)] |$($value),*| $op.apply($($value),*))
     };
 }
 
 pub fn unary(op: Unary, x: Lanes, out: &mut [f64]) {
+    // These change few values, and the test for that is much quicker than the change.
+    if let Lanes::Each(xs) = x {
+        let is_idle = match op {
+            Unary::Snap => number::all(xs, number::is_whole),
+            Unary::Settle => number::all(xs, |x| number::is_whole(x) | !op::is_near_a_half(x)),
+            _ => false,
+        };
+        if is_idle {
+            return out.copy_from_slice(xs);
+        }
+    }
     specialize!(op: Unary::{Negate, Floor, Ceil, Round, Snap, Settle, Single}, map(out, x), (x));
 }
 
@@ -68,6 +85,9 @@ pub fn binary(op: Binary, a: Lanes, b: Lanes, out: &mut [f64]) {
     if let (Binary::Power, Lanes::Same(2.0)) = (op, b) {
         return map(out, a, |a| a * a);
     }
+    // No digits cancel in a sum of numbers that are not negative.
+    let is_plain_sum = op == Binary::AddOnPaper && a.all(|a| a >= 0.0) && b.all(|b| b >= 0.0);
+    let op = if is_plain_sum { Binary::Add } else { op };
     specialize!(
         op: Binary::{Add, Subtract, AddOnPaper, SubtractOnPaper, Multiply, Divide, Power, Min, Max, Less, LessOrEqual},
         zip(out, a, b),

@@ -80,12 +80,16 @@ impl Machine {
         Ok(())
     }
 
-    /// Goes on to another combination of its matchup. `change` gives it the name and the sides.
-    pub(in crate::eval) fn recast<T>(&mut self, change: impl FnOnce(&mut Instance) -> T) -> T {
-        let result = change(&mut self.instance);
+    /// Goes on to another combination of its matchup. `change` gives it the name and the sides,
+    /// and says how many of the first sides are as they were.
+    pub(in crate::eval) fn recast<Error>(
+        &mut self,
+        change: impl FnOnce(&mut Instance) -> Result<usize, Error>,
+    ) -> Result<(), Error> {
+        let kept = change(&mut self.instance);
         let (own, mut context) = self.split(self.own());
-        own.recast(&mut context);
-        result
+        own.recast(*kept.as_ref().unwrap_or(&0), &mut context);
+        kept.map(drop)
     }
 
     /// Computes a level that the program [reaches](Program::reaches).

@@ -32,6 +32,8 @@ pub struct Registers {
     starts: Vec<usize>,
     /// How many lanes hold a computed level.
     filled: usize,
+    /// Whether those are known to be levels that the entity has.
+    has_only_own_levels: bool,
     /// What each instruction with a memory carries over from the lanes before.
     carried: Vec<[f64; 2]>,
     /// The key of each of the program's sites, for this entity.
@@ -58,16 +60,34 @@ impl Registers {
         values.resize(length, 0.0);
         let (keys, zero_sums) = draws_of(&entity, &program);
         let carried = vec![[0.0; 2]; if program.has_memory { instructions.len() } else { 0 }];
-        Self { entity, program, lanes, values, starts, filled: 0, carried, keys, zero_sums }
+        Self {
+            entity,
+            program,
+            lanes,
+            values,
+            starts,
+            filled: 0,
+            has_only_own_levels: false,
+            carried,
+            keys,
+            zero_sums,
+        }
     }
 
-    /// Makes them those of another combination of the same matchup.
-    pub fn recast(&mut self, context: &mut Context) {
+    /// Makes them those of another combination, which has the same members in its first `kept`
+    /// roles. Only what the other roles have a part in is computed again.
+    pub fn recast(&mut self, kept: usize, context: &mut Context) {
         self.entity = context.instance.name.clone();
-        self.filled = 0;
-        if self.program.is_prepared_by_combination {
+        if self.program.has_memory || !self.keys.is_empty() || kept == 0 {
             (self.keys, self.zero_sums) = draws_of(&self.entity, &self.program);
-            self.prepare(context);
+            return self.prepare(context);
+        }
+        context.begin_batch();
+        for index in 0..self.starts.len() {
+            let lanes = if self.program.instructions[index].is_uniform { 1 } else { self.filled };
+            if lanes > 0 && self.program.roles_needed()[index] > kept {
+                self.execute(index, 0..lanes, context);
+            }
         }
     }
 
@@ -97,12 +117,17 @@ impl Registers {
         out: &mut [f64],
         context: &mut Context,
     ) {
+        let mut reaches_all = !self.program.has_memory;
         self.in_batches(levels, context, |registers, rows, lanes| {
+            reaches_all &= registers.has_only_own_levels;
             for (reg, column) in regs.clone().zip(out.chunks_mut(levels.len())) {
                 let values = registers.lanes_of(reg, lanes.clone());
                 lanes::map(&mut column[rows.clone()], values, |value| value);
             }
         });
+        if reaches_all {
+            return;
+        }
         for (row, &level) in levels.iter().enumerate() {
             if !self.program.reaches(level) {
                 out.iter_mut().skip(row).step_by(levels.len()).for_each(|value| *value = f64::NAN);
@@ -136,6 +161,7 @@ impl Registers {
             let count = levels.len().min(self.lanes);
             if !number::are_equal(&self.values[..self.filled], &levels[..count]) {
                 self.values[..count].copy_from_slice(&levels[..count]);
+                self.has_only_own_levels = self.program.levels.holds_all(&levels[..count]);
                 self.run(count, context);
             }
             return 0..count;

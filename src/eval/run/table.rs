@@ -59,7 +59,7 @@ impl StatTable {
     fn find_faults(&mut self, machine: &mut Machine) {
         let mut faults = Vec::new();
         for (&index, (stat, values)) in self.stats.iter().zip(self.columns()) {
-            if number::are_finite(values) || faults.len() >= limits::DIAGNOSTICS {
+            if number::all(values, f64::is_finite) || faults.len() >= limits::DIAGNOSTICS {
                 continue;
             }
             let is_fault =
@@ -136,8 +136,10 @@ impl StatTable {
 
 /// Each precision gets a loop of its own, which the compiler can vectorize.
 fn present(precision: Precision, values: &mut [f64]) {
+    // A whole number is shown as it is, and all of them are whole in most columns.
+    let is_shown_as_it_is = precision == Precision::Paper && number::all(values, number::is_whole);
     let values = values.iter_mut();
-    match precision {
+    match if is_shown_as_it_is { Precision::Double } else { precision } {
         Precision::Paper => values.for_each(|value| *value = Precision::Paper.present(*value)),
         Precision::Double => values.for_each(|value| *value = Precision::Double.present(*value)),
         Precision::Single => values.for_each(|value| *value = Precision::Single.present(*value)),
