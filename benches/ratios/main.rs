@@ -6,6 +6,7 @@ mod bench;
 mod growth;
 mod inputs;
 mod library;
+mod matchups;
 mod program;
 mod sheets;
 
@@ -20,6 +21,7 @@ const PARTS: &[(&str, Part)] = &[
     ("program", program::run),
     ("growth", growth::run),
     ("sheets", sheets::run),
+    ("matchups", matchups::run),
 ];
 
 fn main() {

@@ -19,8 +19,17 @@ const MONSTERS = {
   maxLevel: 20,
 };
 
+/** @type {(count: number, kind: string, stat: string) => string} */
+const members = (count, kind, stat) =>
+  Array.from({ length: count }, (_, n) => `"${kind}${n + 1}": (extends: "${kind}", inputs: {"${stat}": ${n + 1}}),`).join("");
+const FIGHTS = `(version: 1, entities: {
+  "hero": (template: true, levels: "1..9"), ${members(2, "hero", "might")}
+  "rat": (template: true, levels: "1..9", stats: {"hp": "10 * size * level"}), ${members(40, "rat", "size")}
+  "duel": (roles: {"a": (of: ["hero"]), "b": (of: ["rat1", "rat2"])}, stats: {"hits": "b.hp / a.might"}),
+  "war": (extends: "duel", roles: {"b": (of: ["rat"])}),
+})`;
+
 const folder = mkdtempSync(join(tmpdir(), "levelmod-report-"));
-const address = pathToFileURL(join(folder, "report.html")).href;
 /** @type {Browser} */
 let browser;
 
@@ -29,6 +38,10 @@ before(async () => {
   assert.ok(LEVELMOD && CHROMIUM, "start this with tests/report/run");
   writeFileSync(join(folder, "monsters.json"), JSON.stringify(MONSTERS));
   execFileSync(LEVELMOD, ["plot", "monsters.json", "-o", "report.html"], { cwd: folder });
+  writeFileSync(join(folder, "fights.ron"), FIGHTS);
+  for (const name of ["duel", "war"]) {
+    execFileSync(LEVELMOD, ["plot", "fights.ron", "--entity", name, "-o", `${name}.html`], { cwd: folder });
+  }
   // Playwright itself turns off Chromium's background networking, updates and sync.
   browser = await chromium.launch({
     executablePath: CHROMIUM,
@@ -46,7 +59,8 @@ after(async () => {
  * @param {string} name
  * @param {(page: Page) => Promise<void>} use
  */
-function pageTest(name, use) {
+function pageTest(name, use, file = "report.html") {
+  const address = pathToFileURL(join(folder, file)).href;
   test(name, async () => {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     page.setDefaultTimeout(15_000);
@@ -176,3 +190,29 @@ pageTest("a name that looks like markup is shown as text", async (page) => {
     assert.equal(await page.locator("img").count(), 0);
   }
 });
+
+pageTest(
+  "the slider moves a heat map's level, and a filter leaves it there",
+  async (page) => {
+    const values = () => page.locator(".heat td.value").allTextContents();
+    assert.deepEqual(await values(), ["10", "20", "5", "10"]);
+    await page.getByRole("slider").fill("2");
+    assert.equal(await page.locator(".heat output").textContent(), "3");
+    assert.deepEqual(await values(), ["30", "60", "15", "30"]);
+    await page.getByLabel("Filter entities").fill("hero2");
+    await page.getByText("Highest: 30 for hero2 and rat2.").waitFor();
+    assert.deepEqual(await values(), ["15", "30"]);
+  },
+  "duel.html",
+);
+
+pageTest(
+  "a large heat map names the pair under the pointer",
+  async (page) => {
+    const box = await page.locator(".heat canvas").boundingBox();
+    assert.ok(box);
+    await page.mouse.move(box.x + box.width - 3, box.y + box.height - 3);
+    assert.equal(await page.getByRole("tooltip").textContent(), "hero2 and rat40hits: 200");
+  },
+  "war.html",
+);
