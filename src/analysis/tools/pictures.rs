@@ -3,9 +3,11 @@
 use super::chart::Chart;
 use super::heat_map::HeatMap;
 use super::select::Selection;
+use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
+use crate::eval::Subject;
 use crate::ir::LevelList;
 
 /// Beside a heat map, more lines than this would only be noise.
@@ -46,18 +48,30 @@ impl Selection<'_> {
         let mut heat_maps = Vec::new();
         for matchup in self.subjects().filter(|&subject| is_mapped(subject)) {
             let mut selection = self.clone();
-            if let ([first, _, ..], false) = (&self.levels_of(matchup)[..], choice.can_move_level) {
-                selection.levels = Some(LevelList::from_iter([*first]));
-                problems.note(format_args!(
-                    "this is level {}; choose another with `--levels N`",
-                    Shortest(*first)
-                ));
-            }
+            selection.levels = self.fewer_levels(matchup, choice, problems).or(selection.levels);
             heat_maps.extend(selection.heat_maps(matchup, choice.across, workers, problems)?);
         }
         let has_lines = |subject| {
             !is_mapped(subject) || choice.can_move_level && self.count(subject) <= MOST_LINES
         };
         Ok(Pictures { charts: self.narrowed(has_lines).charts(workers, problems)?, heat_maps })
+    }
+
+    /// The levels for a heat map that cannot show all that are selected.
+    fn fewer_levels(&self, matchup: Subject, choice: PictureChoice, problems: &mut Problems) -> Option<LevelList> {
+        let levels = self.levels_of(matchup);
+        let [first, _, ..] = levels[..] else { return None };
+        if !choice.can_move_level {
+            problems.note(format_args!("this is level {}; choose another with `--levels N`", Shortest(first)));
+            return Some(LevelList::from_iter([first]));
+        }
+        let stats = self.stats_of(&self.resolve(matchup))?.len();
+        let room = limits::HELD_CELLS / (self.count(matchup) * stats).max(1);
+        if self.levels.is_some() || !(1..levels.len()).contains(&room) {
+            return None;
+        }
+        let step = levels.len().div_ceil(room);
+        problems.note(format_args!("the heat map has room for one level in {step}; choose others with `--levels`"));
+        Some(levels.into_iter().step_by(step).collect())
     }
 }
