@@ -158,6 +158,7 @@ fn role(role: &Role) -> Node {
         .all("of", role.of.iter().map(name))
         .all("except", role.except.iter().map(name))
         .all("tags", role.tags.iter().map(name))
+        .all("having", role.having.iter().map(name))
         .text("faction", role.faction.as_ref())
         .all("with", role.with.iter().map(name))
         .with("level", role.level.as_ref().map(formula))

@@ -71,8 +71,8 @@ pub struct Instance {
 pub struct Side {
     /// It has what is read of the role.
     pub instance: Instance,
-    /// Whether it has each of the tags that are asked of the role.
-    pub tags: Vec<bool>,
+    /// Those that are asked of the role.
+    pub facts: Vec<f64>,
     pub(super) values: Columns,
 }
 

@@ -67,10 +67,10 @@ pub enum Op {
         read: usize,
         level: Reg,
     },
-    /// 1 if the role's member has one of the tags that are asked of it, else 0.
-    Tagged {
+    /// One of the facts that are asked of a role's member.
+    Fact {
         role: usize,
-        tag: usize,
+        fact: usize,
     },
 }
 
@@ -81,7 +81,7 @@ impl Op {
             | Self::Parameter(_)
             | Self::Level
             | Self::PinnedLevel(_)
-            | Self::Tagged { .. }
+            | Self::Fact { .. }
             | Self::Absent => &[],
             Self::Unary(_, operand)
             | Self::Math(_, operand)
@@ -120,7 +120,7 @@ impl Op {
 
     /// Whether it differs from one combination of a matchup to the next.
     pub fn reads_member(&self) -> bool {
-        matches!(self, Self::Member { .. } | Self::Tagged { .. })
+        matches!(self, Self::Member { .. } | Self::Fact { .. })
     }
 }
 

@@ -71,7 +71,16 @@ pub struct RolePlan {
     pub level: Reg,
     /// Stats and inputs, each with the first place that reads it.
     pub reads: Vec<Name>,
-    pub tags: Vec<String>,
+    pub facts: Vec<Fact>,
+}
+
+/// A number about a member that holds at every level.
+#[derive(Debug)]
+pub enum Fact {
+    /// 1 if it has the tag, else 0.
+    Tag(String),
+    /// The first level that it shows, which for an item is the one in its file.
+    OwnLevel,
 }
 
 /// A formula that holds or fails.
@@ -262,7 +271,7 @@ impl Program {
             let mut needed = vec![0; self.instructions.len()];
             for (index, Instruction { op, .. }) in self.instructions.iter().enumerate() {
                 let own = match *op {
-                    Op::Member { role, .. } | Op::Tagged { role, .. } => role + 1,
+                    Op::Member { role, .. } | Op::Fact { role, .. } => role + 1,
                     _ => 0,
                 };
                 needed[index] =

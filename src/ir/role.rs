@@ -10,6 +10,8 @@ pub struct Role {
     pub except: Vec<Name>,
     /// A member has at least one of these.
     pub tags: Vec<Name>,
+    /// A member has all of these stats or inputs.
+    pub having: Vec<Name>,
     pub faction: Option<Name>,
     /// Effects, or roles of effects, that act on this role alone.
     pub with: Vec<Name>,

@@ -58,11 +58,19 @@ impl Selection<'_> {
     }
 
     /// The levels for a heat map that cannot show all that are selected.
-    fn fewer_levels(&self, matchup: Subject, choice: PictureChoice, problems: &mut Problems) -> Option<LevelList> {
+    fn fewer_levels(
+        &self,
+        matchup: Subject,
+        choice: PictureChoice,
+        problems: &mut Problems,
+    ) -> Option<LevelList> {
         let levels = self.levels_of(matchup);
         let [first, _, ..] = levels[..] else { return None };
         if !choice.can_move_level {
-            problems.note(format_args!("this is level {}; choose another with `--levels N`", Shortest(first)));
+            problems.note(format_args!(
+                "this is level {}; choose another with `--levels N`",
+                Shortest(first)
+            ));
             return Some(LevelList::from_iter([first]));
         }
         let stats = self.stats_of(&self.resolve(matchup))?.len();
@@ -71,7 +79,9 @@ impl Selection<'_> {
             return None;
         }
         let step = levels.len().div_ceil(room);
-        problems.note(format_args!("the heat map has room for one level in {step}; choose others with `--levels`"));
+        problems.note(format_args!(
+            "the heat map has room for one level in {step}; choose others with `--levels`"
+        ));
         Some(levels.into_iter().step_by(step).collect())
     }
 }

@@ -128,14 +128,14 @@ impl<'m, 'a> Compiler<'m, 'a> {
         };
         let mut own_names = Vec::new();
         for Name { text, span } in names {
-            match names::find_member_stat(self.resolved, text, *span) {
-                Ok(index) => {
+            match self.resolved.find_member_stat(text) {
+                Some(index) => {
                     self.stat(index, *span);
                     self.compile_postponed();
                     own_names.push(self.resolved.stats.keys()[index]);
                 }
-                Err(_) if self.resolved.is_broken => {}
-                Err(error) => _ = self.fail(|_| *error),
+                None if self.resolved.is_broken => {}
+                None => _ = self.fail(|it| names::no_such_stat(it.resolved, text, *span)),
             }
         }
         own_names

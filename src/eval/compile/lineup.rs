@@ -8,6 +8,7 @@ use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, codes};
 use crate::eval::columns::Columns;
 use crate::eval::instance::{Instance, Side};
+use crate::eval::program::Fact;
 use crate::eval::resolve::{Cast, Matchup, Member, Model, Setup, Subject, With, Worn};
 
 /// How many sides of one role are kept. Any others are compiled again each time.
@@ -160,9 +161,13 @@ impl Lineup {
                 return Err(vec![drawn_for_each_wearer(&plan.reads[read], &instance.name)]);
             }
         }
-        let tags = plan.tags.iter().map(|tag| model.has_tag(member, tag)).collect();
+        let fact = |fact: &Fact| match fact {
+            Fact::Tag(tag) => model.has_tag(member, tag).into(),
+            Fact::OwnLevel => model.resolve_member(member, &setup).own_level(),
+        };
+        let facts = plan.facts.iter().map(fact).collect();
         let room = MOST_VALUES / (self.sides[role].len() * (1 + plan.reads.len()));
-        Ok(Arc::new(Side { instance, tags, values: Columns::with_room(room.min(limits::LEVELS)) }))
+        Ok(Arc::new(Side { instance, facts, values: Columns::with_room(room.min(limits::LEVELS)) }))
     }
 }
 

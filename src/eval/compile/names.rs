@@ -13,7 +13,7 @@ use crate::eval::code::Code;
 use crate::eval::instance::Source;
 use crate::eval::op::Reg;
 use crate::eval::program::Note;
-use crate::eval::resolve::{InputRule, Resolved};
+use crate::eval::resolve::{InputRule, Resolved, is_spelt, spelling};
 use crate::ir::{Definition, Expr, ExprKind};
 
 /// The names that have a `-` or a space, and so are written otherwise in a formula.
@@ -27,50 +27,6 @@ pub enum Meaning<'m> {
     Argument(Reg),
     Input(Home, &'m str, &'m Definition<Expr>),
     Stat(usize),
-}
-
-/// How a name is written in a formula, where `-` subtracts.
-fn spelling(name: &str) -> String {
-    name.replace(['-', ' '], "_")
-}
-
-pub fn is_spelt(name: &str, written: &str) -> bool {
-    let is_same = |(own, typed)| own == typed || typed == b'_' && matches!(own, b'-' | b' ');
-    name.len() == written.len() && name.bytes().zip(written.bytes()).all(is_same)
-}
-
-pub fn find_stat(resolved: &Resolved, written: &str) -> Option<usize> {
-    let respelt = || resolved.stats.keys().position(|name| is_spelt(name, written));
-    resolved.stats.get_index_of(written).or_else(|| written.contains('_').then(respelt)?)
-}
-
-/// As [`find_stat`], but a skill's stat also goes by the part after its dot, since the members of
-/// a role or a group have skills of different names.
-pub fn find_member_stat(
-    resolved: &Resolved,
-    written: &str,
-    span: Span,
-) -> Result<usize, Box<Diagnostic>> {
-    if let Some(stat) = find_stat(resolved, written) {
-        return Ok(stat);
-    }
-    let ends_so =
-        |name: &&str| name.rsplit_once('.').is_some_and(|(_, last)| is_spelt(last, written));
-    let skills: Vec<_> = resolved.stats.keys().positions(ends_so).collect();
-    let error = match skills[..] {
-        [stat] => return Ok(stat),
-        [] => no_such_stat(resolved, written, span),
-        _ => {
-            let names =
-                words::list(skills.iter().map(|&stat| spelling(resolved.stats.keys()[stat])));
-            let message = format!("`{}` has several stats called `{written}`", resolved.name);
-            codes::UNKNOWN_NAME
-                .error(span, message)
-                .help(format_args!("choose from {names}"))
-                .once()
-        }
-    };
-    Err(error.into())
 }
 
 pub fn no_such_stat(resolved: &Resolved, written: &str, span: Span) -> Diagnostic {

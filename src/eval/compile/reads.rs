@@ -76,7 +76,7 @@ impl<'m> Compiler<'m, '_> {
 
     fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
         let resolved = self.model.resolve_with(subject, self.shared.passed_on, self.setup);
-        let Some(index) = names::find_stat(&resolved, stat) else {
+        let Some(index) = resolved.find_stat(stat) else {
             if resolved.is_broken {
                 self.broken();
             } else {

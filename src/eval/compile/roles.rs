@@ -1,15 +1,14 @@
 //! Reading the members of a matchup. The program is the same whoever they are.
 
 use super::compiler::Unfinished;
-use super::names::is_spelt;
 use super::{Compiler, Scope};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
 use crate::eval::code::Code;
 use crate::eval::instance::Source;
 use crate::eval::op::{Binary, Op, Reg};
-use crate::eval::program::RolePlan;
-use crate::eval::resolve::Member;
+use crate::eval::program::{Fact, RolePlan};
+use crate::eval::resolve::{Member, is_spelt};
 use crate::eval::site::Site;
 use crate::ir::Expr;
 
@@ -18,7 +17,7 @@ use crate::ir::Expr;
 pub struct Asked {
     level: Option<Reg>,
     reads: Vec<(Name, Reg)>,
-    tags: Vec<String>,
+    facts: Vec<Fact>,
 }
 
 impl<'m> Compiler<'m, '_> {
@@ -26,6 +25,9 @@ impl<'m> Compiler<'m, '_> {
     pub(super) fn member_stat(&mut self, name: &str, span: Span) -> Option<Reg> {
         let mut splits = name.match_indices('.').map(|(dot, _)| (&name[..dot], &name[dot + 1..]));
         let (role, stat) = splits.find_map(|(role, stat)| Some((self.find_role(role)?, stat)))?;
+        if stat == "own_level" {
+            return Some(self.fact(role, Fact::OwnLevel));
+        }
         let level = self.role_level(role, span);
         if stat == "level" {
             return Some(self.code.narrow(level));
@@ -46,7 +48,7 @@ impl<'m> Compiler<'m, '_> {
         match names.as_deref() {
             Some(&[tag]) => self.own_tag(tag),
             Some(&[role, tag]) => match self.find_role(role) {
-                Some(role) => self.member_tag(role, tag),
+                Some(role) => self.fact(role, Fact::Tag(tag.into())),
                 None => self.fail(|compiler| compiler.unknown_role(role, call.operands()[0].span)),
             },
             _ => self.fail(|_| {
@@ -73,9 +75,9 @@ impl<'m> Compiler<'m, '_> {
                 let help = "rename one, since each heads a column";
                 self.fail(|_| error.label(stat.span, "the stat").help(help).once());
             }
-            let Asked { reads, tags, .. } = std::mem::take(&mut self.roles[plans.len()]);
+            let Asked { reads, facts, .. } = std::mem::take(&mut self.roles[plans.len()]);
             let reads = reads.into_iter().map(|(name, _)| name).collect();
-            plans.push(RolePlan { name: name.into(), level, reads, tags });
+            plans.push(RolePlan { name: name.into(), level, reads, facts });
         }
         plans
     }
@@ -127,14 +129,14 @@ impl<'m> Compiler<'m, '_> {
         let is_own = self.shared.reading.is_empty();
         let source = if is_own { Source::Tag(tag.into()) } else { Source::Written(value) };
         let mut tags = vec![self.parameter(None, source, value)];
-        tags.extend((0..self.roles.len()).map(|role| self.member_tag(role, tag)));
+        tags.extend((0..self.roles.len()).map(|role| self.fact(role, Fact::Tag(tag.into()))));
         self.fold(Binary::Max, &tags)
     }
 
-    fn member_tag(&mut self, role: usize, tag: &str) -> Reg {
-        let tags = &mut self.roles[role].tags;
-        tags.push(tag.into());
-        self.code.emit(Op::Tagged { role, tag: tags.len() - 1 })
+    fn fact(&mut self, role: usize, fact: Fact) -> Reg {
+        let facts = &mut self.roles[role].facts;
+        facts.push(fact);
+        self.code.emit(Op::Fact { role, fact: facts.len() - 1 })
     }
 
     fn unknown_role(&self, role: &str, span: Span) -> Diagnostic {

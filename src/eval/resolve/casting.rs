@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::matchup::{Cast, Matchup, Worn};
-use super::{Member, Model, With};
+use super::{Member, Model, Setup, With};
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes, cycle, past_limit};
 use crate::ir::{Definition, LevelRange, Role};
@@ -130,7 +130,7 @@ impl Model {
     }
 
     fn members_of(&self, cast: &Cast, role: &Definition<Role>, report: &mut Report) -> Vec<Member> {
-        let Role { of, except, tags, faction, .. } = &role.item;
+        let Role { of, except, tags, having, faction, .. } = &role.item;
         let failures = report.failures();
         let mut named = |name| report.take(self.members_named(name, cast.wearer.is_some()));
         let mut members: IndexSet<_> = of.iter().filter_map(&mut named).flatten().collect();
@@ -139,6 +139,7 @@ impl Model {
             !left_out.contains(&member)
                 && (tags.is_empty() || tags.iter().any(|tag| self.has_tag(member, &tag.text)))
                 && faction.as_ref().is_none_or(|it| self.faction(member) == Some(&it.text))
+                && (having.is_empty() || self.has_stats(member, having))
         };
         let candidates = members.len();
         members.retain(fits);
@@ -164,6 +165,14 @@ impl Model {
         members.into_iter().collect()
     }
 
+    /// A broken member may have lost a stat, and must not drop out in silence.
+    fn has_stats(&self, member: Member, names: &[Name]) -> bool {
+        let setup = Setup { shows_inputs: true, ..Setup::default() };
+        let resolved = self.resolve_member(member, &setup);
+        resolved.is_broken
+            || names.iter().all(|name| resolved.find_member_stat(&name.text).is_some())
+    }
+
     fn why_empty(&self, role: &Role, candidates: usize) -> String {
         if candidates == 0 && !role.of.is_empty() {
             return format!(
@@ -184,7 +193,7 @@ impl Model {
                     words::suggest(&faction.text, factions)
                 )
             }
-            None => "its `tags`, `faction` and `except` together leave none".into(),
+            None => "nothing fits all of its `of`, `except`, `tags`, `having` and `faction`".into(),
         }
     }
 

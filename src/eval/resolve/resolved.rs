@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::{BaseRule, Matchup, Model, Options, Setup, StatRule, Subject, With};
+use super::{BaseRule, Matchup, Member, Model, Options, Setup, StatRule, Subject, With};
 use crate::base::{glob, limits};
 use crate::diagnostic::{Diagnostic, Name, Span, past_limit};
 use crate::eval::profile::Profile;
@@ -98,11 +98,10 @@ impl Model {
         resolved
     }
 
-    #[cfg(feature = "cli")]
-    pub fn resolve_member<'m>(&'m self, member: super::Member, setup: &'m Setup) -> Resolved<'m> {
+    pub fn resolve_member<'m>(&'m self, member: Member, setup: &'m Setup) -> Resolved<'m> {
         match member {
-            super::Member::Entity(subject) => self.resolve(subject, setup),
-            super::Member::Effect(effect) => self.resolve_effect(effect, setup),
+            Member::Entity(subject) => self.resolve(subject, setup),
+            Member::Effect(effect) => self.resolve_effect(effect, setup),
         }
     }
 
@@ -380,6 +379,12 @@ impl<'m> Resolved<'m> {
         let mut levels = asked.or(self.show).unwrap_or(&LevelList::from(ends)).expand(ends)?;
         levels.retain(|&level| self.has_level(level));
         Some(levels)
+    }
+
+    /// The first level that it shows. An item shows just one.
+    pub fn own_level(&self) -> f64 {
+        let shown = self.levels_among(None).and_then(|levels| levels.first().copied());
+        shown.unwrap_or(self.default_ends().first)
     }
 
     /// The same levels, if a table of them is within the limits.

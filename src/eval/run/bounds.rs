@@ -147,7 +147,7 @@ impl<'p> Bounder<'p> {
                 let side = &instance.sides[role];
                 now(level).as_point().map_or(Interval::UNKNOWN, |at| side.bounds(read, at, dice))
             }
-            Op::Tagged { role, tag } => Interval::point(instance.sides[role].tags[tag].into()),
+            Op::Fact { role, fact } => Interval::point(instance.sides[role].facts[fact]),
             Op::Read(read, level) => {
                 let (earlier, rest) = reads.split_at_mut(read.index);
                 now(level).as_point().map_or(Interval::UNKNOWN, |at| rest[0].read(at, earlier))

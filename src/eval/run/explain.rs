@@ -8,8 +8,10 @@ use super::{Frame, Machine};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::Span;
+use crate::eval::instance::Side;
 use crate::eval::op::{DrawKind, Op, Reg};
 use crate::eval::program::{Action, Applied, Note, StatPlan, TracedStep};
+use crate::eval::resolve::is_spelt;
 use crate::ir::{Bound, Curve, Keyword, LevelRange, Stage, When};
 
 /// One line of the working.
@@ -37,8 +39,7 @@ const MOST_TERMS: f64 = 8.0;
 
 /// The program reaches `level`.
 pub(super) fn own_lines(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
-    let members: Vec<_> =
-        machine.instance().sides.iter().map(|it| it.instance.name.clone()).collect();
+    let members = machine.instance().sides.clone();
     let (mut steps, mut terms) = (Vec::new(), Vec::new());
     let teller = Teller { frame: machine.at(level), stat, members: &members };
     for (step, _) in teller.frame.steps(stat) {
@@ -109,8 +110,7 @@ fn split_series(levels: LevelRange, last: f64) -> (LevelRange, impl Iterator<Ite
 struct Teller<'a> {
     frame: Frame<'a>,
     stat: &'a StatPlan,
-    /// The name of the member in each role.
-    members: &'a [Arc<str>],
+    members: &'a [Arc<Side>],
 }
 
 impl Teller<'_> {
@@ -259,8 +259,10 @@ impl Teller<'_> {
             }
             (None, &Op::Member { role, read, level }) => {
                 let (plan, member) = (&program.roles[role], &self.members[role]);
-                let (stat, at) = (&plan.reads[read], self.show(level));
-                let what = format!("{}.{stat} = {value}, of {member} at level {at}", plan.name);
+                let (stat, own) = (&plan.reads[read].text, &member.instance.wanted(read).name);
+                let own = if is_spelt(own, stat) { String::new() } else { format!("{own} ") };
+                let (name, at) = (&member.instance.name, self.show(level));
+                let what = format!("{}.{stat} = {value}, {own}of {name} at level {at}", plan.name);
                 return Some(Detail {
                     source: Some(Source::Member { role, read, level }),
                     ..Detail::new(what, [])

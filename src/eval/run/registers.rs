@@ -301,9 +301,9 @@ impl Registers {
                 Some(side) => side.read(stat, read(level).as_slice(), context.dice, out),
                 None => out.fill(f64::NAN),
             },
-            Op::Tagged { role, tag } => {
+            Op::Fact { role, fact } => {
                 let side = context.instance.sides.get(role);
-                out.fill(side.map_or(f64::NAN, |side| side.tags[tag].into()));
+                out.fill(side.map_or(f64::NAN, |side| side.facts[fact]));
             }
         }
     }

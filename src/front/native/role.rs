@@ -21,11 +21,14 @@ impl Reader<'_> {
             of: self.names(&record, "of").unwrap_or_default(),
             except: self.names(&record, "except").unwrap_or_default(),
             tags: self.names(&record, "tags").unwrap_or_default(),
+            having: self.names(&record, "having").unwrap_or_default(),
             faction: self.text(&record, "faction"),
             with: self.names(&record, "with").unwrap_or_default(),
             level: record.get("level").map(|level| self.formula(level)),
         };
-        if role.of.is_empty() && role.tags.is_empty() && role.faction.is_none() {
+        if [&role.of, &role.tags, &role.having].iter().all(|names| names.is_empty())
+            && role.faction.is_none()
+        {
             let message = format!("the role `{name}` does not say who takes it");
             let help = "name its members, as in `of: [\"monster\"]`, or give their `tags`";
             self.report.add(codes::BAD_ROLE.error(name.span, message).help(help));

@@ -205,8 +205,8 @@ pub const ENTITY: Shape = shape(
 pub const ROLE: Shape = shape(
     "role",
     &[
-        &[names("of", "of"), names("except", "except"), TAGS, text("faction")],
-        &[names("with", "with"), text("level")],
+        &[names("of", "of"), names("except", "except"), TAGS, names("having", "having")],
+        &[text("faction"), names("with", "with"), text("level")],
     ],
 );
 

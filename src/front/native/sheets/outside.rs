@@ -37,7 +37,8 @@ impl OutsideReads {
             if members.is_empty() {
                 members.push(glob::EVERYTHING);
             }
-            for &(_, stat) in dotted.iter().filter(|(role, _)| role == name) {
+            let read = dotted.iter().filter(|(role, _)| role == name).map(|&(_, stat)| stat);
+            for stat in read.chain(role.item.having.iter().map(|name| &*name.text)) {
                 reads.extend(members.iter().map(|&members| (stat.into(), members.into())));
             }
         }
