@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
-
 use super::style::{self, Ink, Style};
 use crate::analysis::Working;
 use crate::base::number::Shortest;
@@ -57,13 +55,17 @@ pub fn terminal(working: &Working, style: Style) -> String {
     text
 }
 
-/// A file is called by its name alone, unless another has the same.
+/// A file is called by its name alone, or by as much of its path as tells it from the others.
 fn short_names(paths: BTreeSet<&str>) -> BTreeMap<&str, &str> {
-    fn name(path: &str) -> &str {
-        path.rsplit(['/', '\\']).next().unwrap_or(path)
+    let mut names = BTreeMap::new();
+    for &path in &paths {
+        let mut ends = path.rmatch_indices(['/', '\\']).map(|(slash, _)| &path[slash..]);
+        let is_shared = |end: &str| {
+            paths.iter().any(|&other| other != path && (other.ends_with(end) || other == &end[1..]))
+        };
+        names.insert(path, ends.find(|end| !is_shared(end)).map_or(path, |end| &end[1..]));
     }
-    let uses = paths.iter().counts_by(|path| name(path));
-    paths.iter().map(|&path| (path, if uses[name(path)] > 1 { path } else { name(path) })).collect()
+    names
 }
 
 /// What puts `place` at the right margin: on the last of `lines`, or under it if there is no room.

@@ -1,6 +1,7 @@
 //! What must hold in every picture.
 
 use super::*;
+use crate::analysis::Axis;
 use crate::base::words::is_unprintable;
 use crate::render::style::{Style, width};
 
@@ -88,6 +89,31 @@ fn extremes_fit() {
             }
             assert!(!svg(&plot).contains("NaN") && !svg(&plot).contains("inf"));
         }
+    }
+}
+
+#[test]
+fn a_heat_map_of_any_size_fits_and_keeps_its_names_as_text() {
+    let axis = |count| Axis { roles: HOSTILE.into(), members: vec![HOSTILE.into(); count] };
+    for (rows, columns) in [(1, 1), (5, 5), (3, 15), (200, 200), (2, 1000)] {
+        let values = [f64::MAX, f64::MIN, 0.0, f64::NAN, 1e-300].into_iter().cycle();
+        let map = HeatMap {
+            stat: HOSTILE.into(),
+            format: Default::default(),
+            matchup: HOSTILE.into(),
+            across: axis(columns),
+            down: axis(rows),
+            levels: vec![1.0],
+            values: values.take(rows * columns).collect(),
+        };
+        let plot = Plot { heat_maps: vec![map], is_log: rows == 5, ..plot("hp", vec![]) };
+        for room in [30, 80] {
+            let picture = narrow(&plot, room);
+            assert!(picture.lines().all(|line| width(line) <= room), "{picture}");
+            assert!(!picture.replace('\n', "").contains(is_unprintable));
+        }
+        assert!(!["<img", "NaN", "inf"].iter().any(|text| svg(&plot).contains(text)));
+        assert!(!html(&plot).contains("<img"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! A heat map in shades, with each value beside its shade where there is room.
 
 use anstyle::AnsiColor;
+use itertools::Itertools;
 
 use super::pad;
 use crate::analysis::HeatMap;
@@ -28,8 +29,8 @@ pub fn draw(map: &HeatMap, is_log: bool, style: Style) -> Vec<String> {
     let tiles = Tiles::new(map, (MOST_ROWS, room), is_log);
 
     let with_numbers = with_numbers(&tiles, room, style);
-    let names_extremes = with_numbers.is_none();
-    let body = with_numbers.unwrap_or_else(|| shades_alone(&tiles, room, style));
+    let mut notes = tiles.notes(with_numbers.is_none());
+    let body = with_numbers.unwrap_or_else(|| shades_alone(&tiles, room, style, &mut notes));
     let mut lines = vec![style.paint(Ink::BOLD, label::wrap(&tiles.title(), "  ", style))];
     for (name, line) in [&String::new()].into_iter().chain(&names).zip(body) {
         lines.push(format!("{} {line}", pad(name, widest(&names))).trim_end().into());
@@ -39,7 +40,7 @@ pub fn draw(map: &HeatMap, is_log: bool, style: Style) -> Vec<String> {
     let scale = if is_log { " (log scale)" } else { "" };
     lines.push(style.flow("", "  ", [low, shades.collect(), high + scale]));
     let note = |text: String| style.paint(Ink::DIM, label::wrap(&text, "  ", style));
-    lines.extend(tiles.notes(names_extremes).into_iter().map(note));
+    lines.extend(notes.into_iter().map(note));
     lines
 }
 
@@ -66,12 +67,23 @@ fn with_numbers(tiles: &Tiles, room: usize, style: Style) -> Option<Vec<String>>
     Some(lines)
 }
 
-fn shades_alone(tiles: &Tiles, room: usize, style: Style) -> Vec<String> {
-    let (columns, each) = (&tiles.columns, (room / tiles.columns.len()).min(3));
+/// Columns that are wide enough get a number each, which a note explains.
+fn shades_alone(tiles: &Tiles, room: usize, style: Style, notes: &mut Vec<String>) -> Vec<String> {
+    const WIDEST: usize = 3;
+    let (columns, each) = (&tiles.columns, (room / tiles.columns.len()).min(WIDEST));
     let name = |column| heat::name(&tiles.map.across, column, room / 2 - 1);
-    let (first, last) = (name(&columns[0]), name(&columns[columns.len() - 1]));
-    let before_last = (columns.len() * each).saturating_sub(width(&last)).max(width(&first) + 1);
-    let mut lines = vec![style.paint(Ink::CYAN, pad(&first, before_last) + &last)];
+    let headings = if each == WIDEST {
+        notes.insert(
+            0,
+            columns.iter().zip(1..).map(|(it, number)| format!("{number} {}", name(it))).join(", "),
+        );
+        (1..=columns.len()).map(|number| format!("{number:^WIDEST$}")).join("")
+    } else {
+        let (first, last) = (name(&columns[0]), name(&columns[columns.len() - 1]));
+        pad(&first, (columns.len() * each).saturating_sub(width(&last)).max(width(&first) + 1))
+            + &last
+    };
+    let mut lines = vec![style.paint(Ink::CYAN, headings)];
     for row in &tiles.rows {
         lines.push(
             columns.iter().map(|column| shade(step(tiles, row, column), each, style)).collect(),
