@@ -34,7 +34,15 @@ fn every_json_output_has_just_what_its_schema_says() {
     let [ranger, wardrobe, enemies] =
         ["rules/glest/ranger.xml", "rules/starbound/wardrobe", "rules/reldens/enemies.json"]
             .map(project);
-    let runs: [(&str, &[&str]); 10] = [
+    let game = project("rules/game/emberfall.ron");
+    let runs: [(&str, &[&str]); _] = [
+        ("eval", &["eval", &game, "--entity", "fight", "--limit", "1"]),
+        ("pivot", &["eval", &game, "--entity", "fight", "--stat", "*win", "--pivot", "foe"]),
+        ("pivot", &["eval", &game, "--stat", "hp", "--pivot", "level", "--tags"]),
+        (
+            "explain",
+            &["explain", &game, "--entity", "fight/r*/i*/ogre", "--stat", "*win", "--level", "2"],
+        ),
         ("eval", &["eval", &ranger]),
         ("curve", &["curve", "a.2functions", "--name", "t"]),
         ("check", &["check", "a.head"]),
