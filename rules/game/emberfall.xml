@@ -55,6 +55,16 @@
     </modifier>
   </entity>
 
+  <!-- Each class with each sword against each monster. `gap` is how far the monster is ahead. -->
+  <entity name="fight">
+    <input name="gap" value="0"/>
+    <role name="hero" of="hero" with="sword"/>
+    <role name="sword" of="weapon"/>
+    <role name="foe" of="monster" level="level + gap"/>
+    <stat name="blows_to_win" base="ceil(foe.hp / blow(hero.attack, foe.armor))"/>
+    <stat name="blows_to_lose" base="ceil(hero.hp / blow(foe.attack, hero.armor))"/>
+  </entity>
+
   <effect name="elite" of="monster">
     <final-multiplier stat="hp" value="1.5"/>
     <final-multiplier stat="bounty" value="2"/>
@@ -72,4 +82,7 @@
   <expect entity="knight" that="hp > of('rogue', hp) and blows_to_kill &lt;= 5"/>
   <expect entity="rogue" with="ember_sword" that="blows_to_kill &lt;= 3"/>
   <expect entity="boss/ogre" that="hp > of('elite/ogre', hp)"/>
+  <expect entity="fight" that="blows_to_win &lt;= 10"/>
+  <expect entity="fight" that="tagged(foe, 'caves') or blows_to_win &lt; blows_to_lose"/>
+  <expect entity="monster" that="hp &lt; 2 * median_of('monster', hp)"/>
 </rules>
