@@ -43,6 +43,9 @@ pub const HELD_TEXT: usize = 256 << 20;
 /// Bytes that a changelog for people takes, all of which is held so that it can be sorted.
 #[cfg(feature = "cli")]
 pub const CHANGELOG_BYTES: usize = 512 << 20;
+/// Combinations of the values of varied inputs.
+#[cfg(feature = "cli")]
+pub const VARIATIONS: usize = 1_000_000;
 /// Rolls of one entity.
 #[cfg(feature = "cli")]
 pub const ROLLS: u64 = 10_000_000;

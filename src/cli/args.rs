@@ -16,7 +16,7 @@ use crate::eval::{Dice, Draws, With};
 use crate::files;
 use crate::front::Format;
 use crate::front::native::loose_formula;
-use crate::ir::{Engine, Expr, Keyword, LevelList};
+use crate::ir::{Engine, Expr, Keyword, LevelList, LevelRange};
 use crate::load::{self, Options};
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -82,6 +82,9 @@ pub struct Select {
     /// Give a stat this base, or an input this value
     #[arg(long, value_name = "STAT=N", value_parser = base)]
     pub base: Vec<(String, f64)>,
+    /// Give an input this value, everywhere or for one entity or effect and its descendants
+    #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
+    pub set: Vec<(String, f64)>,
     /// Add an upgrade, an item or an effect, at the row's level or at its own; in a matchup, to one role
     #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = |text: &str| Ok::<_, String>(With::parse(text)))]
     pub with: Vec<With>,
@@ -97,11 +100,19 @@ impl Select {
             tags: self.tag.clone(),
             levels: self.levels.clone(),
             bases: self.base.clone(),
+            set: self.set.clone(),
             with: self.with.clone(),
             dice: self.luck.dice(),
             ..Query::default()
         }
     }
+}
+
+#[derive(Args, Clone)]
+pub struct Variations {
+    /// Try each of these values, written as for --levels; several give every combination
+    #[arg(long, value_name = "[ENTITY.]INPUT=LIST", value_parser = values, help_heading = "Selection")]
+    pub vary: Vec<(String, Vec<f64>)>,
 }
 
 #[derive(Args, Clone, Copy)]
@@ -193,10 +204,35 @@ pub fn formula(text: &str) -> Result<Arc<Expr>, String> {
     })
 }
 
+/// The two sides of `NAME=VALUE`. `example` shows how the flag is written.
+pub fn named<'a>(text: &'a str, example: &str) -> Result<(String, &'a str), String> {
+    let parts = text.rsplit_once('=').filter(|(name, _)| !name.is_empty());
+    parts.map(|(name, value)| (name.into(), value)).ok_or_else(|| format!("write it as {example}"))
+}
+
 fn base(text: &str) -> Result<(String, f64), String> {
-    let (stat, value) = text
-        .rsplit_once('=')
-        .filter(|(stat, _)| !stat.is_empty())
-        .ok_or("write it as STAT=N, such as max-hp=700")?;
-    Ok((stat.into(), finite(value)?))
+    let (stat, value) = named(text, "STAT=N, such as max-hp=700")?;
+    Ok((stat, finite(value)?))
+}
+
+pub fn setting(text: &str) -> Result<(String, f64), String> {
+    let (input, value) = named(text, "NAME=N, such as growth=1.05")?;
+    Ok((input, finite(value)?))
+}
+
+fn values(text: &str) -> Result<(String, Vec<f64>), String> {
+    let (input, list) = named(text, "INPUT=LIST, such as growth=1..1.2:0.05")?;
+    let parsed: LevelList =
+        list.parse().map_err(|fault: String| fault.replace("level", "value"))?;
+    let is_open = |part: &str| {
+        part.trim().starts_with("..")
+            || part.split(':').next().is_some_and(|it| it.trim().ends_with(".."))
+    };
+    match parsed.expand(LevelRange::ALL).filter(|_| !list.split(',').any(is_open)) {
+        Some(values) if values.len() == 1 && list.contains("..") && !list.contains(':') => {
+            Err(format!("a range takes steps of 1 unless it says otherwise, as in `{list}:0.01`"))
+        }
+        Some(values) => Ok((input, values)),
+        None => Err("give each range both its ends".into()),
+    }
 }

@@ -38,7 +38,18 @@ pub struct Read {
 pub struct Parameter {
     /// The input, or `None` for a stat's base.
     pub input: Option<String>,
+    pub owner: Owner,
     pub source: Source,
+}
+
+/// Whose an input is.
+#[derive(Clone, Debug)]
+pub enum Owner {
+    File,
+    /// The entity that the program is run for.
+    Entity,
+    /// An effect, or an entity that is read.
+    Other(String),
 }
 
 /// Where a parameter's value comes from.
@@ -122,6 +133,33 @@ impl Instance {
             || self.linked.formula_inputs.iter().any(|name| name == input)
     }
 
+    /// Whether the given number of that place in the setup has a part in any of these stats.
+    #[cfg(feature = "cli")]
+    pub fn depends_on_given(&self, stats: &[usize], given: usize) -> bool {
+        use super::op::Op;
+
+        let Linked { program, reads, groups, parameters, .. } = &*self.linked;
+        let has_part_in =
+            |member: &Self, read| member.depends_on_given(&[member.linked.wanted[read]], given);
+        let mut reads_depend = Vec::new();
+        let dependents = |program: &Program, reads_depend: &[bool]| {
+            program.dependents(|op| match *op {
+                Op::Parameter(index) => parameters[index].source == Source::Given(given),
+                Op::Read(read, _) => reads_depend[read.index],
+                Op::Group(link, _) => {
+                    groups[link.index].members.iter().any(|it| has_part_in(it, 0))
+                }
+                Op::Member { role, read, .. } => has_part_in(&self.sides[role].instance, read),
+                _ => false,
+            })
+        };
+        for Read { program, .. } in reads {
+            reads_depend.push(dependents(program, &reads_depend)[program.stats[0].value.index()]);
+        }
+        let dependents = dependents(program, &reads_depend);
+        stats.iter().any(|&stat| dependents[program.stats[stat].value.index()])
+    }
+
     fn has_random_side(&self) -> bool {
         self.sides.iter().any(|side| side.instance.has_draws())
     }
@@ -136,26 +174,5 @@ impl Linked {
     /// The errors for what the formulas cannot do with these arguments.
     pub fn unmet_requirements(&self, arguments: &[f64]) -> Vec<Diagnostic> {
         self.programs().flat_map(|program| program.unmet_requirements(arguments)).collect()
-    }
-
-    /// Whether the given number of that place in the setup may have a part in any of these stats.
-    #[cfg(feature = "cli")]
-    pub fn depends_on_given(&self, stats: &[usize], given: usize) -> bool {
-        use super::op::Op;
-
-        let mut reads_depend = Vec::new();
-        let dependents = |program: &Program, reads_depend: &[bool]| {
-            program.dependents(|op| match *op {
-                Op::Parameter(index) => self.parameters[index].source == Source::Given(given),
-                Op::Read(read, _) => reads_depend[read.index],
-                Op::Group(..) | Op::Member { .. } => true,
-                _ => false,
-            })
-        };
-        for Read { program, .. } in &self.reads {
-            reads_depend.push(dependents(program, &reads_depend)[program.stats[0].value.index()]);
-        }
-        let dependents = dependents(&self.program, &reads_depend);
-        stats.iter().any(|&stat| dependents[self.program.stats[stat].value.index()])
     }
 }

@@ -28,4 +28,7 @@ pub use run::{FaultKind, Frame, Line, Machine, Origins, StatReads, StatTable, ex
 pub use site::hash;
 pub use sweep::Sweep;
 #[cfg(feature = "cli")]
-pub use {interval::Interval, run::RollPlan, run::Show};
+pub use {
+    interval::Interval, resolve::GivenKind, resolve::Target, resolve::Written, run::RollPlan,
+    run::Show,
+};

@@ -52,19 +52,28 @@ pub fn write_entity(
 
 /// The keys as further members of an object.
 pub(super) fn members(keys: &[Key]) -> String {
-    let (mut roles, mut text) = (Vec::new(), String::new());
+    let (mut roles, mut varied, mut text) = (Vec::new(), Vec::new(), String::new());
     for key in keys {
+        let heading = quote_printably(key.heading());
         match key {
-            Key::Role { role, member } => {
-                roles.push(format!("{}: {}", quote_printably(role), quote_printably(member)));
+            Key::Role { member, .. } => {
+                roles.push(format!("{heading}: {}", quote_printably(member)))
             }
+            Key::Varied { .. } => varied.push(format!("{heading}: {}", key.text())),
             Key::Tags(tags) => {
-                let tags = tags.iter().map(|it| quote_printably(it)).join(", ");
-                text += &format!(", \"tags\": [{tags}]");
+                text = format!(
+                    ", {heading}: [{}]",
+                    tags.iter().map(|it| quote_printably(it)).join(", ")
+                )
             }
         }
     }
-    if roles.is_empty() { text } else { format!(", \"roles\": {{{}}}{text}", roles.join(", ")) }
+    for (name, members) in [("varied", varied), ("roles", roles)] {
+        if !members.is_empty() {
+            text = format!(", \"{name}\": {{{}}}{text}", members.join(", "));
+        }
+    }
+    text
 }
 
 fn push_values(line: &mut Vec<u8>, opening: &[u8], columns: &[(String, &[f64])], row: usize) {

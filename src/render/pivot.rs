@@ -5,7 +5,7 @@ use std::io;
 use itertools::Itertools;
 
 use super::grid::{self, Column, markdown_text};
-use super::records::Records;
+use super::records::{KeyCell, Records};
 use super::style::{Ink, Style};
 use super::{digits, json_tables};
 use crate::analysis::{Heading, Key, Pivot, PivotRow};
@@ -39,7 +39,7 @@ pub fn write_rows<R: Records>(pivot: &Pivot, out: &mut R) -> io::Result<()> {
     for row in &pivot.rows {
         out.put_text(&R::prepare(&row.entity))?;
         row.level.iter().try_for_each(|&level| out.put_number(level, NumberFormat::PLAIN))?;
-        pivot.keys.iter().try_for_each(|key| out.put_text(&R::prepare(&key_text(row, key))))?;
+        pivot.keys.iter().try_for_each(|key| KeyCell::new(&row.keys, key).write(out))?;
         row.values.iter().try_for_each(|&value| out.put_number(value, pivot.format))?;
         out.end_record()?;
     }

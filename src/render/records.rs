@@ -40,9 +40,8 @@ impl<'a> Layout<'a> {
     }
 
     pub fn write<R: Records>(self, out: &mut R, table: &KeyedTable) -> io::Result<()> {
-        let key = |heading: &&str| table.keys.iter().find(|key| key.heading() == *heading);
-        let text = |heading| key(heading).map(Key::text).unwrap_or_default();
-        let keys: Vec<_> = self.keys.iter().map(|heading| R::prepare(&text(heading))).collect();
+        let keys: Vec<_> =
+            self.keys.iter().map(|heading| KeyCell::<R>::new(&table.keys, heading)).collect();
         match self.stats {
             Some(stats) => write_wide(out, table, &keys, stats),
             None => write_long(out, table, &keys),
@@ -55,10 +54,33 @@ pub fn write_header<R: Records>(out: &mut R, headings: &[impl AsRef<str>]) -> io
     out.end_record()
 }
 
+pub enum KeyCell<R: Records> {
+    Text(R::Text),
+    Number(f64),
+}
+
+impl<R: Records> KeyCell<R> {
+    /// It is empty if there is no key of that heading.
+    pub fn new(keys: &[Key], heading: &str) -> Self {
+        let key = keys.iter().find(|key| key.heading() == heading);
+        match key.and_then(Key::number) {
+            Some(number) => Self::Number(number),
+            None => Self::Text(R::prepare(&key.map(Key::text).unwrap_or_default())),
+        }
+    }
+
+    pub fn write(&self, out: &mut R) -> io::Result<()> {
+        match self {
+            Self::Text(text) => out.put_text(text),
+            Self::Number(number) => out.put_number(*number, NumberFormat::PLAIN),
+        }
+    }
+}
+
 fn write_wide<R: Records>(
     out: &mut R,
     KeyedTable { stats: table, .. }: &KeyedTable,
-    keys: &[R::Text],
+    keys: &[KeyCell<R>],
     stats: &IndexSet<&str>,
 ) -> io::Result<()> {
     let mut columns = vec![None; stats.len()];
@@ -73,7 +95,7 @@ fn write_wide<R: Records>(
         out.put_text(&entity)?;
         out.put_number(level, NumberFormat::PLAIN)?;
         out.put_text(&R::prepare(rank.unwrap_or_default()))?;
-        keys.iter().try_for_each(|key| out.put_text(key))?;
+        keys.iter().try_for_each(|key| key.write(out))?;
         for column in &columns {
             let (value, format) = column
                 .map_or((f64::NAN, NumberFormat::PLAIN), |(values, format)| (values[row], format));
@@ -87,7 +109,7 @@ fn write_wide<R: Records>(
 fn write_long<R: Records>(
     out: &mut R,
     KeyedTable { stats: table, .. }: &KeyedTable,
-    keys: &[R::Text],
+    keys: &[KeyCell<R>],
 ) -> io::Result<()> {
     let entity = R::prepare(table.name());
     let columns: Vec<_> = table
@@ -99,7 +121,7 @@ fn write_long<R: Records>(
         {
             out.put_text(&entity)?;
             out.put_number(level, NumberFormat::PLAIN)?;
-            keys.iter().try_for_each(|key| out.put_text(key))?;
+            keys.iter().try_for_each(|key| key.write(out))?;
             out.put_text(stat)?;
             out.put_number(values[row], *format)?;
             out.end_record()?;

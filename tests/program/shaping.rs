@@ -79,7 +79,7 @@ fn a_wrong_shape_is_a_wrong_call() {
         ("--where hp>", "--where"),
         ("--sort gld", "did you mean `gold`?"),
         ("--pivot level", "name one stat"),
-        ("--stat hp --pivot foe", "neither `level` nor a role"),
+        ("--stat hp --pivot foe", "is not `level`, a role"),
         ("--sort hp --format reldens", "no shaping"),
     ] {
         folder().run(&format!("eval a.ron {arguments}")).exits(2).says(words);

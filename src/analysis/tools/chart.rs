@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::select::Selection;
 use super::table::KeyedTable;
@@ -53,6 +54,14 @@ impl Selection<'_> {
         Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series }).collect())
     }
 
+    /// `hero`, or in a family of lines `hero k=2`. A lone entity's name goes without saying there.
+    fn line_name(&self, table: &KeyedTable) -> String {
+        let is_lone = self.is_varied() && self.entities.all(self.model()).nth(1).is_none();
+        let varied = table.keys.iter().filter(|key| key.number().is_some());
+        let varied = varied.map(|key| format!("{}={}", key.heading(), key.text()));
+        (!is_lone).then(|| table.stats.name().to_owned()).into_iter().chain(varied).join(" ")
+    }
+
     /// Each with the name of its stat.
     fn series(&self, keyed: &KeyedTable) -> Vec<(String, Series)> {
         let table = &keyed.stats;
@@ -74,7 +83,7 @@ impl Selection<'_> {
             }
             if !points.is_empty() {
                 all_series
-                    .push((stat.name.clone(), Series { entity: table.name().into(), points }));
+                    .push((stat.name.clone(), Series { entity: self.line_name(keyed), points }));
             }
         }
         all_series

@@ -54,6 +54,12 @@ impl<'p> Comparison<'p> {
         Ok(Self { old, new })
     }
 
+    /// The project as it is, against the same with the query's inputs set.
+    pub fn of_settings(project: &'p Project, query: &Query) -> Result<Self, Refusal> {
+        let unset = Query { set: Vec::new(), ..query.clone() };
+        Ok(Self { old: project.select(&unset)?, new: project.select(query)? })
+    }
+
     /// `problems` are those of the old side and of the new.
     pub fn each_difference<Error: From<Refusal>>(
         &self,

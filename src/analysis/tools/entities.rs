@@ -24,6 +24,7 @@ pub struct Entities {
 pub(super) struct Part {
     pub subject: Subject,
     pub places: Range<usize>,
+    pub variation: usize,
 }
 
 impl Entities {
@@ -68,7 +69,7 @@ impl Entities {
         model: &'a Model,
         subject: Subject,
     ) -> impl Iterator<Item = Subject> {
-        self.in_part(model, Part { subject, places: 0..model.count(subject) })
+        self.in_part(model, Part { subject, places: 0..model.count(subject), variation: 0 })
     }
 
     pub(super) fn in_part<'a>(

@@ -89,6 +89,11 @@ impl Selection<'_> {
         most_cells: usize,
         problems: &mut Problems,
     ) -> Result<Extent<'_>, Refusal> {
+        if self.subjects().len() * self.variations() > limits::COMBINATIONS {
+            let error =
+                past_limit(Span::NOWHERE, limits::COMBINATIONS, "entities times varied values");
+            return Err(Refusal::Faults(vec![error.help("select fewer with `--entity`")]));
+        }
         let (mut extent, mut missing) = (Extent { most_cells, ..Extent::default() }, None);
         // What is left after shaping is counted as it comes.
         let most_computed = if self.shaping.drops_rows() { limits::CELLS } else { most_cells };
@@ -108,9 +113,9 @@ impl Selection<'_> {
                 continue;
             }
             let room = (most_computed - extent.cells) / stats.len().max(1);
-            let mut all_rows = rows * self.count(subject);
+            let mut all_rows = (rows * self.count(subject)).saturating_mul(self.variations());
             if all_rows > room && most_computed < limits::CELLS && model.is_matchup(subject) {
-                all_rows = self.count_rows(subject, room + 1);
+                all_rows = self.count_rows(subject, room + 1) * self.variations();
             }
             if all_rows > room {
                 return Err(too_many_cells(entity.span, most_computed));
@@ -118,9 +123,10 @@ impl Selection<'_> {
             let name = model.full_name(model.combinations(subject).next().unwrap_or(subject));
             extent.add(&entity, &name, &stats, (rows, all_rows));
         }
+        extent.keys.extend(self.varied.iter().map(|varied| varied.name.as_str()));
         if self.shows_tags && !extent.keys.insert(Key::TAGS) {
             return Err(Refusal::wrong_call(
-                "a role is called `tags` too",
+                "a role or a varied input is called `tags` too",
                 "rename it, or leave `--tags` out",
             ));
         }
@@ -135,7 +141,7 @@ impl Selection<'_> {
 
     /// A matchup has fewer rows than it seems to where its members lack levels.
     fn count_rows(&self, matchup: Subject, enough: usize) -> usize {
-        let Ok(Some(mut plan)) = self.plan(matchup, self.levels.as_ref()) else { return 0 };
+        let Ok(Some(mut plan)) = self.plan((matchup, 0), self.levels.as_ref()) else { return 0 };
         let mut count = 0;
         for combination in self.entities.of(self.model(), matchup) {
             count += plan.sweep.go_to(combination).map_or(0, |(_, rows)| rows.len());

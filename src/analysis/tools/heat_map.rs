@@ -49,7 +49,8 @@ impl Selection<'_> {
     /// Whether it is a matchup with a role for each axis.
     pub(super) fn has_heat_map(&self, subject: Subject) -> bool {
         let model = self.model();
-        model.is_whole_matchup(subject)
+        !self.is_varied()
+            && model.is_whole_matchup(subject)
             && model.matchup(subject).is_some_and(|it| it.casts.len() > 1)
     }
 

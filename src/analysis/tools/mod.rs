@@ -21,6 +21,7 @@ mod spread;
 mod starter;
 mod table;
 mod tabulate;
+mod variation;
 mod verdict;
 
 pub use cell::Found;

@@ -42,7 +42,7 @@ impl Selection<'_> {
                     || self.levels_of(subject).len() == 1)
         };
         if choice.wants_heat_map && !self.subjects().any(is_mapped) {
-            let message = "a heat map needs a matchup with two roles or more";
+            let message = "a heat map needs a matchup with two roles or more, and no `--vary`";
             return Err(Refusal::unknown(message, "name one, as in `--entity fight`"));
         }
         let mut heat_maps = Vec::new();

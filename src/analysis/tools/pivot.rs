@@ -1,4 +1,4 @@
-//! One stat, with a column for each level or for each member of a role.
+//! One stat, with a column for each level, each member of a role or each value of an input.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -41,6 +41,10 @@ pub struct PivotRow {
 }
 
 impl Heading {
+    fn of(key: &Key) -> Self {
+        key.number().map_or_else(|| Self::Name(key.text()), |value| Self::Number(value.to_bits()))
+    }
+
     pub fn number(&self) -> Option<f64> {
         if let Self::Number(bits) = *self { Some(f64::from_bits(bits)) } else { None }
     }
@@ -60,7 +64,7 @@ impl Pivot {
 }
 
 impl Selection<'_> {
-    /// `axis` is `level`, or a role. The selection must have one stat.
+    /// `axis` is `level`, a role or a varied input. The selection must have one stat.
     pub fn pivot(
         &self,
         axis: &str,
@@ -77,8 +81,11 @@ impl Selection<'_> {
     }
 
     fn check_axis(&self, axis: &str, extent: &Extent) -> Result<(), Refusal> {
+        if axis == LEVEL || self.varied.iter().any(|varied| varied.name == axis) {
+            return Ok(());
+        }
         let mut entities = self.resolved().filter(|entity| self.stats_of(entity).is_some());
-        let Some(entity) = entities.find(|it| axis != LEVEL && !it.roles.contains_key(axis)) else {
+        let Some(entity) = entities.find(|it| !it.roles.contains_key(axis)) else {
             return Ok(());
         };
         if extent.keys.contains(axis) && axis != Key::TAGS {
@@ -88,7 +95,9 @@ impl Selection<'_> {
         let roles = extent.keys.iter().copied().filter(|&key| key != Key::TAGS);
         let help = words::suggest(axis, [LEVEL].into_iter().chain(roles));
         Err(Refusal::unknown(
-            format_args!("`{axis}` is neither `level` nor a role of a selected matchup"),
+            format_args!(
+                "`{axis}` is not `level`, a role of a selected matchup, or a varied input"
+            ),
             help,
         ))
     }
@@ -122,8 +131,7 @@ impl Cells<'_> {
         self.format.get_or_insert(stat.format);
         let (across, down): (Vec<_>, Vec<_>) =
             table.keys.iter().cloned().partition(|key| key.heading() == self.axis);
-        let member =
-            across.first().map(|key| self.columns.insert_full(Heading::Name(key.text())).0);
+        let member = across.first().map(|key| self.columns.insert_full(Heading::of(key)).0);
         let mut key = (table.short_name().to_owned(), None, down);
         for (level, &value) in table.stats.levels.iter().zip(values) {
             key.1 = member.map(|_| level.to_bits());

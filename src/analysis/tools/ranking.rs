@@ -20,10 +20,13 @@ use crate::eval::{Compiled, Show, StatTable, Subject, Sweep};
 /// A part's rows are not kept, so it can be large, which spares setting up many.
 const CELLS_PER_PART: usize = 10 * CELLS_PER_BATCH;
 
+/// An entity, and a variation.
+type TableKey = (Subject, usize);
+
 struct Row {
     /// The lower, the earlier. Infinite if the row has nothing to be sorted by.
     rank: f64,
-    subject: Subject,
+    table: TableKey,
     level: f64,
 }
 
@@ -77,13 +80,12 @@ impl Selection<'_> {
             ]));
         }
         let tables = self.tables_for(&rows, workers, problems);
-        let runs = rows.chunk_by(|a, b| a.subject == b.subject);
-        let runs: Vec<_> = runs
-            .map(|run| (run[0].subject, run.iter().map(|row| row.level).collect_vec()))
-            .collect();
+        let runs = rows.chunk_by(|a, b| a.table == b.table);
+        let runs: Vec<_> =
+            runs.map(|run| (run[0].table, run.iter().map(|row| row.level).collect_vec())).collect();
         Ok(runs
             .into_iter()
-            .filter_map(move |(subject, levels)| Some(tables.get(&subject)?.rows_at(&levels))))
+            .filter_map(move |(key, levels)| Some(tables.get(&key)?.rows_at(&levels))))
     }
 
     fn best_rows(
@@ -126,7 +128,7 @@ impl Selection<'_> {
 
     /// Gives the errors of each entity that fails.
     fn offer_rows(&self, part: &Part, best: &mut Best) -> Vec<Vec<Diagnostic>> {
-        let mut plan = match self.plan(part.subject, self.levels.as_ref()) {
+        let mut plan = match self.plan((part.subject, part.variation), self.levels.as_ref()) {
             Ok(Some(plan)) => plan,
             result => return Vec::from_iter(result.err()),
         };
@@ -136,7 +138,7 @@ impl Selection<'_> {
         for subject in self.entities.in_part(self.model(), part.clone()) {
             match self.refill(&mut table, &mut plan.sweep, subject) {
                 Ok(true) => {
-                    self.offer_table(&table, &key, subject, best);
+                    self.offer_table(&table, &key, (subject, part.variation), best);
                     failures.extend((!table.faults.is_empty()).then(|| table.errors().collect()));
                 }
                 Ok(false) => {}
@@ -161,7 +163,7 @@ impl Selection<'_> {
         Ok(!table.levels.is_empty())
     }
 
-    fn offer_table(&self, table: &StatTable, key: &SortKey, subject: Subject, best: &mut Best) {
+    fn offer_table(&self, table: &StatTable, key: &SortKey, owner: TableKey, best: &mut Best) {
         let is_descending = self.shaping.sort.as_ref().is_some_and(|sort| sort.is_descending);
         let sign = if is_descending { -1.0 } else { 1.0 };
         let values = match key {
@@ -175,7 +177,7 @@ impl Selection<'_> {
             let value = values.get(row).filter(|value| value.is_finite());
             best.offer(Row {
                 rank: value.map_or(f64::INFINITY, |value| sign * value + 0.0),
-                subject,
+                table: owner,
                 level,
             });
         }
@@ -187,25 +189,27 @@ impl Selection<'_> {
         rows: &[Row],
         workers: Workers,
         problems: &mut Problems,
-    ) -> IndexMap<Subject, KeyedTable> {
+    ) -> IndexMap<TableKey, KeyedTable> {
         let mut levels: IndexMap<_, Vec<_>> = IndexMap::new();
         for row in rows {
-            levels.entry(row.subject).or_default().push(row.level);
+            levels.entry(row.table).or_default().push(row.level);
         }
-        let work = |(subject, levels): &(Subject, Vec<f64>)| -> Compiled<_> {
+        let work = |(key, levels): &(TableKey, Vec<f64>)| -> Compiled<_> {
+            let (subject, variation) = *key;
             let levels = levels.iter().copied().sorted_by(f64::total_cmp).collect();
-            let stats = self.stats_of(&self.resolve(*subject)).unwrap_or_default();
-            let mut machine = self.model().machine(*subject, &self.setup, self.dice)?;
-            Ok((*subject, self.keyed_table(*subject, &mut machine, (levels, stats))?))
+            let stats = self.stats_of(&self.resolve(subject)).unwrap_or_default();
+            let mut machine =
+                self.model().machine(subject, &self.setup_in(variation), self.dice)?;
+            Ok((*key, self.keyed_table(*key, &mut machine, (levels, stats))?))
         };
         let (mut tables, mut stat_without_base) = (IndexMap::new(), None);
         workers.progress.begin("computing", levels.len());
         let cells = rows.len() / levels.len().max(1) + CELLS_TO_SET_UP;
         let Ok(()) = workers.in_order(&Vec::from_iter(levels), cells, work, |result| {
             workers.progress.advance(1);
-            if let Some((subject, table)) = problems.take(result) {
+            if let Some((key, table)) = problems.take(result) {
                 Shortfall::of(&table.stats).tell(problems, &mut stat_without_base);
-                tables.insert(subject, table);
+                tables.insert(key, table);
             }
             Ok::<_, Infallible>(())
         });

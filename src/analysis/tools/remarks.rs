@@ -6,8 +6,11 @@ use super::select::Selection;
 use crate::analysis::project::Origin;
 use crate::base::words;
 use crate::diagnostic::{Problems, Report, Span};
-use crate::eval::{Given, Member, Setup, Show, Subject, With};
+use crate::eval::{Given, GivenKind, Member, Setup, Show, Subject, With};
 use crate::ir::{Engine, Keyword};
+
+/// How many of a matchup's combinations are searched for one that a given number changes.
+const MOST_COMBINATIONS: usize = 5_000;
 
 impl Selection<'_> {
     /// Remarks on each effect and each given number that is misspelt or changes nothing.
@@ -29,20 +32,16 @@ impl Selection<'_> {
                 problems.note("`--where` reads each stat's own value, whatever `--show` prints");
             }
         }
-        for (place, Given { name, .. }) in self.setup.given.iter().enumerate() {
-            let others = self.names_unless_one_is(name);
-            let is_shown = |subject| {
-                (others.is_none() || !self.model().is_matchup(subject))
-                    && self.shows_given(subject, place)
-            };
-            if let Some(near) =
-                others.as_ref().and_then(|it| words::nearest(name, it.iter().map(String::as_str)))
-            {
+        for (place, given @ Given { name, kind, .. }) in self.setup.given.iter().enumerate() {
+            let (is_base, typo) = (*kind == GivenKind::Any, || self.name_near(name));
+            if let Some(near) = is_base.then(typo).flatten() {
                 problems.warn(format_args!(
                     "`--base` adds a new stat `{name}`; did you mean `{near}`?"
                 ));
-            } else if !self.subjects().any(is_shown) {
-                problems.warn(format_args!("`--base {name}` changes nothing that is shown"));
+            } else if !self.subjects().any(|subject| self.shows_given(subject, place)) {
+                let what =
+                    if is_base { format!("`--base {name}`") } else { format!("setting `{given}`") };
+                problems.warn(format_args!("{what} changes nothing that is shown"));
             }
         }
     }
@@ -82,8 +81,8 @@ impl Selection<'_> {
         }
     }
 
-    /// The stats and inputs of the entities and their members, unless one has that very name.
-    fn names_unless_one_is(&self, name: &str) -> Option<Vec<String>> {
+    /// The stat or input that `name` is likely a typo for, unless something has that very name.
+    fn name_near(&self, name: &str) -> Option<String> {
         let (model, plain) =
             (self.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
         let mut names: IndexSet<_> = model.rules.inputs.keys().map(String::as_str).collect();
@@ -96,15 +95,19 @@ impl Selection<'_> {
                 return None;
             }
         }
-        Some(names.into_iter().map(String::from).collect())
+        words::nearest(name, names).map(String::from)
     }
 
     /// Whether the given number at `place` has a part in any of the subject's selected stats.
     fn shows_given(&self, subject: Subject, place: usize) -> bool {
         let Some(stats) = self.stats_of(&self.resolve(subject)) else { return false };
-        // An entity with errors has enough said of it.
-        let instance = self.model().instance(subject, &self.setup).ok();
-        instance.is_none_or(|instance| instance.linked.depends_on_given(&stats, place))
+        let shows = |entity| {
+            // An entity with errors has enough said of it.
+            let instance = self.model().instance(entity, &self.setup).ok();
+            instance.is_none_or(|instance| instance.depends_on_given(&stats, place))
+        };
+        let mut entities = self.entities.of(self.model(), subject);
+        entities.by_ref().take(MOST_COMBINATIONS).any(shows) || entities.next().is_some()
     }
 
     fn differs_under(&self, engine: Engine, mut origin: Origin) -> bool {

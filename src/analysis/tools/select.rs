@@ -1,11 +1,13 @@
 //! Which entities, stats and levels a question is about.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::entities::Entities;
 use super::shaping::Shaping;
+use super::variation::Varied;
 use crate::analysis::project::Project;
-use crate::base::{glob, words};
+use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
 use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, Test, With};
 use crate::ir::LevelList;
@@ -19,6 +21,10 @@ pub struct Query {
     pub tags: Vec<String>,
     pub levels: Option<LevelList>,
     pub bases: Vec<(String, f64)>,
+    /// Each name as [`Model::target`] takes it.
+    pub set: Vec<(String, f64)>,
+    /// The same, each with at least one value.
+    pub vary: Vec<(String, Vec<f64>)>,
     pub with: Vec<With>,
     pub dice: Dice,
     pub show: Show,
@@ -38,6 +44,7 @@ pub struct Selection<'p> {
     pub levels: Option<LevelList>,
     pub show: Show,
     pub shaping: Shaping,
+    pub(super) varied: Vec<Varied>,
     pub(super) shows_tags: bool,
     stats: Vec<String>,
 }
@@ -45,6 +52,7 @@ pub struct Selection<'p> {
 impl Project {
     /// Every name must be one that the project has.
     pub fn select(&self, query: &Query) -> Result<Selection<'_>, Refusal> {
+        check_variations(query)?;
         let (selection, unknown) = self.select_known(query);
         match unknown.into_iter().next() {
             Some(error) => Err(Refusal::unknown_name(error)),
@@ -70,6 +78,22 @@ impl Project {
         for (name, value) in &query.bases {
             setup.given.push(Given::base(own_name(model, &entities.subjects, name), *value));
         }
+        let mut give = |name: &str, value| {
+            let target = model.target(name).map_err(|error| unknown.push(*error)).ok()?;
+            setup.given.push(target.set_to(value));
+            Some(setup.given.len() - 1)
+        };
+        for (name, value) in &query.set {
+            give(name, *value);
+        }
+        let varied = |(name, values): &(String, Vec<f64>)| {
+            Some(Varied {
+                place: give(name, values[0])?,
+                name: name.clone(),
+                values: values.clone(),
+            })
+        };
+        let varied = query.vary.iter().filter_map(varied).collect();
         let stats = query
             .stats
             .iter()
@@ -84,6 +108,7 @@ impl Project {
             levels: query.levels.clone(),
             show: query.show,
             shaping: query.shaping.clone(),
+            varied,
             shows_tags: query.shows_tags,
             stats,
         };
@@ -92,6 +117,27 @@ impl Project {
         }
         (selection, unknown)
     }
+}
+
+fn check_variations(Query { set, vary, .. }: &Query) -> Result<(), Refusal> {
+    let names = set.iter().map(|(name, _)| name).unique().chain(vary.iter().map(|(name, _)| name));
+    if let Some(name) = names.duplicates().next() {
+        let help = "give all its values to one `--vary`, as in `1,5,9`";
+        return Err(Refusal::wrong_call(format_args!("`{name}` is given twice"), help));
+    }
+    if vary.iter().map(|(_, values)| values.len()).fold(1, usize::saturating_mul)
+        > limits::VARIATIONS
+    {
+        let message = format!(
+            "that is past the limit of {} combinations of varied inputs",
+            limits::VARIATIONS
+        );
+        return Err(Refusal::wrong_call(
+            message,
+            "take wider steps, or let `levelmod solve` search",
+        ));
+    }
+    Ok(())
 }
 
 /// The stat that `name` is a game's other spelling of, unless a subject has that very name.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::base::number::Shortest;
 use crate::eval::{Dice, Instance, Machine, StatTable};
 
 pub struct KeyedTable {
@@ -14,7 +15,15 @@ pub struct KeyedTable {
 /// A column that has one value for the whole table.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
-    Role { role: String, member: String },
+    Role {
+        role: String,
+        member: String,
+    },
+    /// The bits of an input's value.
+    Varied {
+        input: String,
+        bits: u64,
+    },
     Tags(Arc<[String]>),
 }
 
@@ -44,6 +53,7 @@ impl Key {
     pub fn heading(&self) -> &str {
         match self {
             Self::Role { role, .. } => role,
+            Self::Varied { input, .. } => input,
             Self::Tags(_) => Self::TAGS,
         }
     }
@@ -51,8 +61,13 @@ impl Key {
     pub fn text(&self) -> String {
         match self {
             Self::Role { member, .. } => member.clone(),
+            Self::Varied { bits, .. } => Shortest(f64::from_bits(*bits)).to_string(),
             Self::Tags(tags) => tags.join(", "),
         }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Varied { bits, .. } = *self { Some(f64::from_bits(bits)) } else { None }
     }
 
     pub fn member(&self) -> Option<&str> {

@@ -1,5 +1,7 @@
 //! The tables of a selection.
 
+use itertools::iproduct;
+
 use super::entities::Part;
 use super::extent::{Extent, too_many_cells};
 use super::select::Selection;
@@ -14,6 +16,7 @@ pub(super) struct Plan<'s> {
     pub sweep: Sweep<'s>,
     /// The places of the selected stats.
     pub stats: Vec<usize>,
+    variation: usize,
 }
 
 impl Selection<'_> {
@@ -67,7 +70,8 @@ impl Selection<'_> {
         subject: Subject,
         levels: Option<&LevelList>,
     ) -> Compiled<Option<StatTable>> {
-        let plan = self.plan(subject, levels)?.filter(|_| !self.model().is_whole_matchup(subject));
+        let plan =
+            self.plan((subject, 0), levels)?.filter(|_| !self.model().is_whole_matchup(subject));
         let Some(mut plan) = plan else { return Ok(None) };
         Ok(self.next_table(&mut plan, subject)?.map(|table| table.stats))
     }
@@ -83,11 +87,11 @@ impl Selection<'_> {
             let count = self.model().count(subject);
             // A matchup that does not compile stays whole, so that its errors come once.
             let plan =
-                (count > 1).then(|| self.plan(subject, self.levels.as_ref()).ok()?).flatten();
+                (count > 1).then(|| self.plan((subject, 0), self.levels.as_ref()).ok()?).flatten();
             let size = |plan: Plan| plan.sweep.levels().len() * plan.stats.len();
             let step = plan.map_or(count, |plan| cells.div_ceil(size(plan).max(FEWEST_CELLS)));
-            for start in (0..count).step_by(step) {
-                parts.push(Part { subject, places: start..count.min(start + step) });
+            for (variation, start) in iproduct!(0..self.variations(), (0..count).step_by(step)) {
+                parts.push(Part { subject, places: start..count.min(start + step), variation });
             }
         }
         parts
@@ -96,19 +100,19 @@ impl Selection<'_> {
     /// `None` if the subject has none of the stats, or lacks something that the filter reads.
     pub(super) fn plan(
         &self,
-        subject: Subject,
+        (subject, variation): (Subject, usize),
         levels: Option<&LevelList>,
     ) -> Compiled<Option<Plan<'_>>> {
         let entity = self.resolve(subject);
         let Some(stats) = self.stats_of(&entity) else { return Ok(None) };
         let levels = entity.rows(levels).map_err(|error| [*error])?;
-        let sweep = Sweep::new(self.model(), subject, &self.setup, self.dice, levels);
-        Ok(self.shaping.unless_unsuited(sweep)?.map(|sweep| Plan { sweep, stats }))
+        let sweep = Sweep::new(self.model(), subject, &self.setup_in(variation), self.dice, levels);
+        Ok(self.shaping.unless_unsuited(sweep)?.map(|sweep| Plan { sweep, stats, variation }))
     }
 
     pub(super) fn keyed_table(
         &self,
-        subject: Subject,
+        (subject, variation): (Subject, usize),
         machine: &mut Machine,
         (levels, stats): (Vec<f64>, Vec<usize>),
     ) -> Compiled<KeyedTable> {
@@ -122,12 +126,17 @@ impl Selection<'_> {
         let tags = || {
             Key::Tags(model.tags(Member::Entity(subject)).into_iter().map(String::from).collect())
         };
-        let keys = model.members(subject).map(role).chain(self.shows_tags.then(tags)).collect();
+        let keys = model
+            .members(subject)
+            .map(role)
+            .chain(self.keys_in(variation))
+            .chain(self.shows_tags.then(tags))
+            .collect();
         Ok(KeyedTable { stats, keys, instance: machine.instance().clone(), dice: self.dice })
     }
 
     fn each_table_in(&self, part: &Part, mut visit: impl FnMut(Compiled<KeyedTable>)) {
-        match self.plan(part.subject, self.levels.as_ref()) {
+        match self.plan((part.subject, part.variation), self.levels.as_ref()) {
             Ok(Some(mut plan)) => {
                 let subjects = self.entities.in_part(self.model(), part.clone());
                 subjects
@@ -149,7 +158,7 @@ impl Selection<'_> {
         if levels.is_empty() && (self.shaping.drops_rows() || self.model().is_matchup(subject)) {
             return Ok(None);
         }
-        self.keyed_table(subject, machine, (levels, plan.stats.clone())).map(Some)
+        self.keyed_table((subject, plan.variation), machine, (levels, plan.stats.clone())).map(Some)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::render::changelog::Changelog;
 use crate::render::json;
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("old").required(true).multiple(true)))]
+#[command(group(ArgGroup::new("old").required(true).multiple(true).arg("set")))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -53,9 +53,16 @@ enum Format {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
     let session = Session::open(&args.input, &args.output, console)?;
-    let old = old_origin(args, &session)?.load();
+    let has_old_files =
+        !args.against.is_empty() || args.against_git.is_some() || args.against_engine.is_some();
+    let old =
+        has_old_files.then(|| old_origin(args, &session)).transpose()?.map(|origin| origin.load());
     session.run(|problems| {
-        let comparison = Comparison::new(&old, &session.project, &args.select.query())?;
+        let (new, query) = (&session.project, args.select.query());
+        let comparison = match &old {
+            Some(old) => Comparison::new(old, new, &query)?,
+            None => Comparison::of_settings(new, &query)?,
+        };
         comparison.new.remark_on_idle_options(problems);
         let has_changes = match format {
             Format::Json => list_changes(&comparison, &session, problems)?,
@@ -141,6 +148,12 @@ fn report_old_errors(
     problems: &mut Problems,
 ) {
     let project = comparison.old.project;
+    if std::ptr::eq(project, comparison.new.project) {
+        if old_problems.has_failed {
+            problems.fail(old_problems.found.finish());
+        }
+        return;
+    }
     let mut verdict = project.verdict(Focus::Selected(&comparison.old), old_problems);
     if verdict.has_failed {
         verdict.diagnostics.retain(Diagnostic::is_error);

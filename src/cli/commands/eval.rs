@@ -5,7 +5,7 @@ use clap::ValueEnum;
 
 use crate::analysis::{Extent, Focus, KeyedTable, Query, Selection, Shaping, Sort};
 use crate::base::limits;
-use crate::cli::args::{Input, Output, Select, formula, keyword};
+use crate::cli::args::{Input, Output, Select, Variations, formula, keyword};
 use crate::cli::console::Console;
 use crate::cli::console::Sink;
 use crate::cli::session::Session;
@@ -48,6 +48,8 @@ pub struct Args {
     #[command(flatten)]
     select: Select,
     #[command(flatten)]
+    variations: Variations,
+    #[command(flatten)]
     shape: Shape,
 }
 
@@ -63,7 +65,7 @@ struct Shape {
     /// Only the first so many rows
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Give one stat a column for each `level`, or for each member of a role
+    /// Give one stat a column for each `level`, each member of a role or each value of a varied input
     #[arg(long, value_name = "AXIS", conflicts_with = "long")]
     pivot: Option<String>,
 }
@@ -101,13 +103,20 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.tags);
         let Shape { filter, sort, limit, pivot } = &args.shape;
         let shaping = Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit };
-        let query = Query { show, shows_inputs, shows_tags, shaping, ..args.select.query() };
+        let query = Query {
+            show,
+            shows_inputs,
+            shows_tags,
+            shaping,
+            vary: args.variations.vary.clone(),
+            ..args.select.query()
+        };
         let selection = session.select(&query, problems)?;
         selection.remark_on_other_engines(&session.origin, problems);
         match (format, pivot) {
             (Format::Reldens, _) if pivot.is_some() || !has_reldens_layout(&selection) => {
                 Err(Stop::usage(
-                    "Reldens' format has a layout of its own, with no matchups and no shaping",
+                    "Reldens' format has a layout of its own, with no matchups, no `--vary` and no shaping",
                     "write another format, or narrow it with `--entity` and `--tag` alone",
                 ))
             }
@@ -122,7 +131,9 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
 }
 
 fn has_reldens_layout(selection: &Selection) -> bool {
-    selection.shaping.is_plain() && !selection.subjects().any(|it| selection.model().is_matchup(it))
+    selection.shaping.is_plain()
+        && !selection.is_varied()
+        && !selection.subjects().any(|it| selection.model().is_matchup(it))
 }
 
 fn pivoted(
@@ -181,7 +192,7 @@ fn for_people(
     }
     let arrangement = match is_long {
         true => Arrangement::Long,
-        false if selection.shaping.is_plain() => Arrangement::ByEntity,
+        false if selection.shaping.is_plain() && !selection.is_varied() => Arrangement::ByEntity,
         false => Arrangement::Flat,
     };
     session.answer(Focus::Selected(&selection), problems, |style| match format {

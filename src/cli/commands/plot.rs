@@ -3,7 +3,7 @@ use itertools::Itertools;
 
 use crate::analysis::{Finding, Focus, PictureChoice, Pictures, Query};
 use crate::base::number::Shortest;
-use crate::cli::args::{Input, Output, Select, keyword};
+use crate::cli::args::{Input, Output, Select, Variations, keyword};
 use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
@@ -38,6 +38,8 @@ pub struct Args {
     watch: bool,
     #[command(flatten)]
     select: Select,
+    #[command(flatten)]
+    variations: Variations,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -61,8 +63,10 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         })?,
     };
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let selection =
-            session.select(&Query { show: args.show, ..args.select.query() }, problems)?;
+        let selection = session.select(
+            &Query { show: args.show, vary: args.variations.vary.clone(), ..args.select.query() },
+            problems,
+        )?;
         let choice = PictureChoice {
             can_move_level: format == Format::Html,
             wants_heat_map: args.heatmap || args.across.is_some(),
@@ -109,6 +113,9 @@ fn caption(Args { input, select, show, .. }: &Args) -> String {
     }
     for (stat, value) in &select.base {
         options.push(format!("--base {stat}={}", Shortest(*value)));
+    }
+    for (input, value) in &select.set {
+        options.push(format!("--set {input}={}", Shortest(*value)));
     }
     options.join(" ")
 }

@@ -11,7 +11,7 @@ use super::{Demand, draws, groups, levels, names, roles, stat};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
 use crate::eval::code::Code;
-use crate::eval::instance::{Group, Parameter, Read, Source};
+use crate::eval::instance::{Group, Owner, Parameter, Read, Source};
 use crate::eval::op::{Op, Reg, Unary};
 use crate::eval::program::{self, Memos, Note, Program, Rank};
 use crate::eval::requirement::Requirement;
@@ -175,9 +175,19 @@ impl<'m, 'a> Compiler<'m, 'a> {
     }
 
     /// A number that can be changed later. `value` is what it is for this entity.
-    pub fn parameter(&mut self, input: Option<&str>, source: Source, value: f64) -> Reg {
+    pub fn parameter(&mut self, input: Option<(Home, &str)>, source: Source, value: f64) -> Reg {
         let parameter = self.code.emit(Op::Parameter(self.shared.parameters.len()));
-        self.shared.parameters.push(Parameter { input: input.map(String::from), source });
+        let owner = match input {
+            Some((Home::File, _)) => Owner::File,
+            Some((Home::Effect(effect), _)) => Owner::Other(self.resolved.uses[effect].name.into()),
+            _ if self.shared.reading.is_empty() => Owner::Entity,
+            _ => Owner::Other(self.resolved.name.into()),
+        };
+        self.shared.parameters.push(Parameter {
+            input: input.map(|(_, name)| name.into()),
+            owner,
+            source,
+        });
         self.shared.arguments.push(value);
         self.code.narrow(parameter)
     }

@@ -176,17 +176,19 @@ impl<'m> Compiler<'m, '_> {
         name: &'m str,
         formula: &'m Expr,
     ) -> Reg {
-        let is_worn = owner.is_some_and(|effect| self.resolved.uses[effect].is_item);
+        let used = owner.map(|effect| &self.resolved.uses[effect]);
+        let is_worn = used.is_some_and(|used| used.is_item);
         let is_own = home == Home::Entity && self.shared.reading.is_empty();
-        match (self.resolved.given_inputs.get(name), formula.as_number()) {
-            _ if is_worn => {}
+        let for_all = || self.resolved.given_inputs.get(name).filter(|_| !is_worn);
+        match (used.and_then(|used| used.given.get(name)).or_else(for_all), formula.as_number()) {
             (Some(&place), _) => {
                 let value = self.setup.given[place].value;
-                return self.parameter(Some(name), Source::Given(place), value);
+                return self.parameter(Some((home, name)), Source::Given(place), value);
             }
+            _ if is_worn => {}
             (None, Some(value)) => {
                 let source = if is_own { Source::Entity } else { Source::Written(value) };
-                return self.parameter(Some(name), source, value);
+                return self.parameter(Some((home, name)), source, value);
             }
             (None, None) => self.shared.formula_inputs.push(name.into()),
         }

@@ -3,6 +3,7 @@
 mod audience;
 mod casting;
 mod family;
+mod given;
 mod matchup;
 mod members;
 mod model;
@@ -13,6 +14,8 @@ mod sharing;
 mod spelling;
 mod stat;
 mod tags;
+#[cfg(feature = "cli")]
+mod target;
 mod unmatched;
 mod with;
 
@@ -20,7 +23,9 @@ pub use matchup::{Cast, Matchup, Worn};
 pub use members::Member;
 pub use model::{Model, Subject};
 pub use resolved::{InputRule, Resolved};
-pub use setup::{Given, Setup, Test, With};
+pub use setup::{Given, GivenKind, Setup, Test, With};
 pub use sharing::Programs;
 pub use spelling::{is_spelt, spelling};
 pub use stat::{BaseRule, Options, StatRule};
+#[cfg(feature = "cli")]
+pub use target::{Target, Written};

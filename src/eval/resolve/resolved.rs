@@ -60,6 +60,8 @@ pub struct Use<'m> {
     pub level: Option<f64>,
     pub is_item: bool,
     pub inputs: IndexMap<&'m str, &'m Definition<Expr>>,
+    /// Those that the caller has set for this one alone, as in `given_inputs`.
+    pub given: IndexMap<&'m str, usize>,
 }
 
 impl Model {
@@ -94,7 +96,7 @@ impl Model {
                 None => resolved.wear(self.item(name), *level),
             }
         }
-        resolved.take_numbers(setup, &self.rules.inputs);
+        self.give(&mut resolved, setup, None);
         resolved
     }
 
@@ -122,7 +124,7 @@ impl Model {
                 resolved.inputs.insert(name, InputRule { owner: None, definition });
             }
         }
-        resolved.take_numbers(setup, &self.rules.inputs);
+        self.give(&mut resolved, setup, Some(effect));
         resolved
     }
 
@@ -162,7 +164,7 @@ impl Model {
                 resolved.inputs.insert(name, InputRule { owner, definition });
             }
         }
-        resolved.uses.push(Use { name, level, is_item: false, inputs });
+        resolved.uses.push(Use { name, level, is_item: false, inputs, given: IndexMap::new() });
     }
 }
 
@@ -249,21 +251,6 @@ impl<'m> Resolved<'m> {
         }
     }
 
-    fn take_numbers(&mut self, setup: &'m Setup, of_files: &'m Named<Expr>) {
-        for (place, given) in setup.given.iter().enumerate() {
-            let name = given.name.as_str();
-            let is_input = self.has_input(name) || of_files.contains_key(name);
-            if given.may_be_base && (!is_input || self.stats.contains_key(name)) {
-                self.set_base(name, place);
-            } else if is_input {
-                self.given_inputs.insert(name, place);
-            }
-        }
-        if setup.shows_inputs {
-            self.show_inputs(of_files);
-        }
-    }
-
     /// Appends groups, but puts one in the place of its owner's earlier group of the same name.
     fn add_groups(&mut self, owner: Option<usize>, groups: &'m [Group]) {
         let mut inherited: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -291,7 +278,13 @@ impl<'m> Resolved<'m> {
         self.groups.extend(item.groups.iter().map(|&(_, group)| (owner, group)));
         self.add_modified_stats(first_group);
         let inputs = item.inputs.iter().map(|(&name, input)| (name, input.definition)).collect();
-        self.uses.push(Use { name: item.name, level, is_item: true, inputs });
+        self.uses.push(Use {
+            name: item.name,
+            level,
+            is_item: true,
+            inputs,
+            given: IndexMap::new(),
+        });
     }
 
     /// An item gives itself and its wearer the stats that it modifies.
@@ -311,29 +304,13 @@ impl<'m> Resolved<'m> {
         own.chain(effects.flat_map(|used| &used.inputs).map(|(&name, &input)| (name, input)))
     }
 
-    fn show_inputs(&mut self, of_files: &'m Named<Expr>) {
+    pub(super) fn show_inputs(&mut self, of_files: &'m Named<Expr>) {
         let own = self.inputs.iter().map(|(&name, input)| (name, input.definition));
         for (name, input) in own.chain(of_files.iter().map(|(name, input)| (name.as_str(), input)))
         {
             let shown =
                 StatRule { span: input.span, base: Some(BaseRule::Input), ..StatRule::default() };
             self.stats.entry(name).or_insert(shown);
-        }
-    }
-
-    fn has_input(&self, name: &str) -> bool {
-        self.inputs.contains_key(name)
-            || self.uses.iter().any(|used| !used.is_item && used.inputs.contains_key(name))
-    }
-
-    fn set_base(&mut self, stat: &'m str, given: usize) {
-        // A name that a matchup lacks is meant for its members.
-        let may_be_new = !glob::is_pattern(stat) && self.roles.is_empty();
-        if may_be_new && self.targets(stat).next().is_none() {
-            self.stats.insert(stat, StatRule::default());
-        }
-        for index in self.targets(stat).collect::<Vec<_>>() {
-            self.stats[index].base = Some(BaseRule::Given(given));
         }
     }
 
@@ -398,6 +375,7 @@ impl<'m> Resolved<'m> {
     }
 
     /// Those that it has at every level.
+    #[cfg(feature = "cli")]
     pub fn tags(&self) -> impl Iterator<Item = &'m str> {
         self.lineage.iter().flat_map(|entity| &entity.tags).map(String::as_str)
     }

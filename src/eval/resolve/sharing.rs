@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Model, Setup, Subject, Test};
+use super::{Given, GivenKind, Model, Setup, Subject, Test};
 use crate::diagnostic::{Name, Span};
 use crate::eval::instance::Linked;
 use crate::ir::EntityDef;
@@ -21,7 +21,8 @@ pub struct Shape {
     /// The variant's effect and those that are added, each with the cases that reach the subject.
     effects: Vec<(usize, Option<Vec<usize>>)>,
     with: Vec<(String, Option<u64>)>,
-    given: Vec<(String, bool)>,
+    /// Each with its owner, and how far the subject is from that.
+    given: Vec<(String, GivenKind, Option<String>, Option<usize>)>,
     keeps_effects: bool,
     test: Option<Test>,
     /// The stats that are compiled, if not all.
@@ -54,12 +55,16 @@ impl Model {
         let is_new = |name: &&String| self.number_input_of(entity, name).is_none();
         let added = with.iter().filter_map(|with| self.rules.effects.get_index_of(&with.name));
         let effects = makeup.variant.into_iter().chain(added);
+        let place_of = |it: &Given| {
+            let distance = it.owner.as_ref().and_then(|owner| self.distance_to(subject, owner));
+            (it.name.clone(), it.kind, it.owner.clone(), distance)
+        };
         Some(Shape {
             entity,
             new_numbers: numbers.filter(is_new).cloned().collect(),
             effects: effects.map(|effect| (effect, self.cases(effect, makeup.entity))).collect(),
             with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
-            given: given.iter().map(|it| (it.name.clone(), it.may_be_base)).collect(),
+            given: given.iter().map(place_of).collect(),
             keeps_effects: *keeps_effects,
             test: test.clone(),
             only: only.map(|names| names.iter().map(|name| name.text.clone()).collect()),

@@ -76,7 +76,10 @@ fn keys(blocks: &[&Block], lines: &dyn Fn(&Block) -> usize) -> Vec<Column> {
     for heading in headings {
         let text =
             |block: &Block| block.keys.iter().find(|key| key.heading() == heading).map(Key::text);
-        columns.push(column(heading, &|block| text(block).unwrap_or_default()));
+        let is_text =
+            !blocks[0].keys.iter().any(|key| key.heading() == heading && key.number().is_some());
+        columns
+            .push(Column { is_text, ..column(heading, &|block| text(block).unwrap_or_default()) });
     }
     columns
 }

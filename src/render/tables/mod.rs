@@ -10,6 +10,7 @@ use block::Stat;
 
 use super::grid::{self, Column, markdown_text};
 use super::style::{self, Ink, Style};
+use crate::analysis::Key;
 use crate::base::words::{self, printable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +26,9 @@ pub enum Arrangement {
 pub fn terminal(blocks: &[Block], arrangement: Arrangement, style: Style) -> String {
     let flat = |blocks: &[&Block]| {
         let (keys, stats) = flat::wide(blocks);
-        if blocks.iter().all(|block| block.rows() == 1 && block.name == block.short_name) {
+        if blocks.iter().all(|block| {
+            block.rows() == 1 && block.keys.iter().all(|key| matches!(key, Key::Tags(_)))
+        }) {
             grid::terminal(&keys, &stats, style)
         } else {
             grid::terminal_with_keys_in_each_panel(&keys, &stats, style)
