@@ -90,6 +90,8 @@ pub struct Side {
 /// One stat, taken over several entities.
 #[derive(Debug)]
 pub struct Group {
+    /// The name or the pattern of its members.
+    pub name: String,
     pub aggregate: Aggregate,
     /// Each has just that stat.
     pub members: Vec<Instance>,

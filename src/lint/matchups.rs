@@ -4,8 +4,9 @@
 
 use super::workload;
 use crate::base::progress::Progress;
-use crate::diagnostic::{Report, codes};
-use crate::eval::{Compiled, Dice, Model, Setup, StatTable, Subject, Sweep};
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, Report, codes};
+use crate::eval::{Cast, Compiled, Dice, Model, Resolved, Setup, StatTable, Subject, Sweep};
 
 pub fn check(
     model: &Model,
@@ -20,34 +21,75 @@ pub fn check(
     let mut sweep = Sweep::new(model, matchup, &setup, dice, levels)?;
     let mut table =
         StatTable::empty(sweep.machine(), sweep.machine().program().shown_stats().collect());
-    let (cells, mut lacks_rows) = (workload::cells(&resolved, None), true);
-    for combination in model.combinations(matchup) {
+    let (cells, mut members) = (workload::cells(&resolved, None), Attendance::new(model, matchup));
+    for (number, combination) in model.combinations(matchup).enumerate() {
         progress.advance(cells);
         match sweep.go_to(combination) {
+            Ok((_, [])) => continue,
             Ok((machine, rows)) => {
                 table.refill(machine, rows);
                 report.extend(table.faults_in_game());
-                lacks_rows &= rows.is_empty();
             }
-            Err(errors) => {
-                report.extend(errors);
-                lacks_rows = false;
-            }
+            Err(errors) => report.extend(errors),
+        }
+        members.add(number);
+    }
+    let warnings =
+        members.absences(model, &resolved).chain(unworn_roles(model, &resolved, members.casts));
+    report.extend(warnings.map(|warning| warning.about(resolved.name)));
+    Ok(())
+}
+
+/// For each role, which of its members are in some row.
+struct Attendance<'m> {
+    casts: &'m [Cast],
+    is_present: Vec<Vec<bool>>,
+}
+
+impl<'m> Attendance<'m> {
+    fn new(model: &'m Model, matchup: Subject) -> Self {
+        let casts = model.matchup(matchup).map_or(&[][..], |matchup| &matchup.casts);
+        Self {
+            casts,
+            is_present: casts.iter().map(|cast| vec![false; cast.members.len()]).collect(),
         }
     }
-    if lacks_rows {
-        let message =
-            format!("`{}` has no level at which all its roles have a member", resolved.name);
-        let help = format!(
-            "its levels are {}; compare those, and each role's `level`, with its members'",
-            resolved.levels
-        );
-        report.add(
-            codes::UNREACHABLE_LEVEL
-                .warning(resolved.span, message)
-                .help(help)
-                .about(resolved.name),
-        );
+
+    fn add(&mut self, combination: usize) {
+        for (cast, is_present) in self.casts.iter().zip(&mut self.is_present) {
+            is_present[cast.place_in(combination)] = true;
+        }
     }
-    Ok(())
+
+    fn absences(&self, model: &Model, matchup: &Resolved) -> impl Iterator<Item = Diagnostic> {
+        let roles = self.casts.iter().zip(&self.is_present).zip(matchup.roles.values());
+        roles.filter_map(|((cast, is_present), role)| {
+            let absent = cast.members.iter().zip(is_present).filter(|&(_, &is_present)| !is_present);
+            let names = words::list(absent.map(|(&member, _)| model.member_name(member)));
+            let message = format!("no row of `{}` has {names} as its `{}`", matchup.name, cast.role);
+            let help = format!(
+                "a row needs each member to have its level, and the matchup is checked at {}; see its `levels`, and each role's `level`",
+                matchup.default_ends()
+            );
+            (!names.is_empty()).then(|| codes::UNREACHABLE_LEVEL.warning(role.span, message).help(help))
+        })
+    }
+}
+
+/// A warning for each role of effects whose modifiers act on nobody.
+fn unworn_roles(
+    model: &Model,
+    matchup: &Resolved,
+    casts: &[Cast],
+) -> impl Iterator<Item = Diagnostic> {
+    let is_unworn = |cast: &Cast| {
+        cast.wearer.is_none() && cast.members.iter().any(|&it| model.has_modifiers(it))
+    };
+    casts.iter().zip(matchup.roles.values()).filter(move |(cast, _)| is_unworn(cast)).map(
+        |(cast, role)| {
+            let message = format!("the effects of `{}` act on nobody", cast.role);
+            let help = format!("give the role that they are for `with: [\"{}\"]`", cast.role);
+            codes::BAD_ROLE.warning(role.span, message).help(help)
+        },
+    )
 }

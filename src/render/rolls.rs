@@ -65,18 +65,30 @@ impl Tables {
     }
 }
 
-pub fn write_header(rows: &mut Rows<impl Write>, stats: &IndexSet<&str>) -> io::Result<()> {
-    rows.header(["entity", "roll", "level"].iter().chain(stats).copied())
+/// The columns that follow those which every roll has.
+pub struct Headings<'a> {
+    pub roles: IndexSet<&'a str>,
+    pub stats: IndexSet<&'a str>,
+}
+
+pub fn write_header(
+    rows: &mut Rows<impl Write>,
+    Headings { roles, stats }: &Headings,
+) -> io::Result<()> {
+    rows.header(["entity", "roll", "level"].iter().chain(roles).chain(stats).copied())
 }
 
 pub fn write_row(
     rows: &mut Rows<impl Write>,
     roll: &Roll,
-    stats: &IndexSet<&str>,
+    Headings { roles, stats }: &Headings,
 ) -> io::Result<()> {
     rows.text(&Text::new(roll.entity))?;
     rows.number(Some(roll.number as f64))?;
     rows.number(Some(roll.level))?;
+    for role in roles {
+        rows.text(&Text::new(roll.roles.get(role).copied().unwrap_or_default()))?;
+    }
     for stat in stats {
         rows.number(roll.value(stat))?;
     }

@@ -278,6 +278,12 @@ fn a_role_reads_a_sheet_and_explain_names_the_cells() {
     let cells = items(&working["steps"]).iter().filter_map(|step| step["cell"].as_str());
     assert_eq!(Vec::from_iter(itertools::Itertools::dedup(cells)), ["B2", "C2", "D2", "E2"]);
     folder.run("check a.ron --deny-warnings").succeeds();
+
+    folder.write("b.ron", rules.replace("foe.hp * foe.dodge / blow", "max_of('weapon', power)"));
+    folder.run("explain b.ron --entity fight --stat x --level 1").says("= 4, that of axe among 1");
+    folder.write("m.csv", "Name,HP,Dodge\nrat,30,2\nbat,oops,1\n");
+    folder.run("eval a.ron --entity fight/*/rat").succeeds();
+    folder.run("eval a.ron --entity fight").exits(1).says("oops");
 }
 
 #[test]
@@ -324,4 +330,13 @@ fn a_heat_map_has_a_role_on_each_axis() {
         ["knight mage", "rat 16 ·· 16 ··", "bat 24 ·· 24 ··", "ogre 200 ██ 200 ██"]
     );
     folder.run("plot a.ron --heatmap").exits(2).says("needs a matchup");
+}
+
+#[test]
+fn no_member_drops_out_in_silence() {
+    let late = r#""imp": (stats: {"hp": 1}), "dragon": (levels: "40..40", stats: {"hp": 900}),
+        "fight": (roles: {"a": (of: ["imp"]), "b": (of: ["dragon"], level: "level + 2")}, stats: {"x": "b.hp"})"#;
+    assert_eq!(rows(&game(late, ""), "--entity fight"), ["imp,dragon,900"]);
+    let folder = fight(r#""foe": (of: ["monster"], level: 1), "gear": (of: ["plate"])"#, "foe.hp");
+    folder.run("check a.ron").succeeds().says("has `ogre` as its `foe`").says("act on nobody");
 }

@@ -83,8 +83,32 @@ impl Entities {
             .filter(move |&it| self.fits(model, it, patterns))
     }
 
+    /// Those of the selected combinations, and theirs in turn.
+    pub(super) fn members(&self, model: &Model) -> IndexSet<Member> {
+        let mut members = IndexSet::new();
+        for &subject in self.subjects.iter().filter(|&&subject| model.is_matchup(subject)) {
+            if self.has_all_of(subject) {
+                members.extend(model.all_members(subject));
+            } else {
+                members.extend(self.of(model, subject).flat_map(|it| model.all_members(it)));
+            }
+        }
+        let mut next = 0;
+        while let Some(&member) = members.get_index(next) {
+            if let Member::Entity(subject) = member {
+                members.extend(model.all_members(subject));
+            }
+            next += 1;
+        }
+        members
+    }
+
+    fn has_all_of(&self, subject: Subject) -> bool {
+        self.tags.is_empty() && !self.patterns.contains_key(&subject)
+    }
+
     pub(super) fn count(&self, model: &Model, subject: Subject) -> usize {
-        if self.tags.is_empty() && !self.patterns.contains_key(&subject) {
+        if self.has_all_of(subject) {
             return model.count(subject);
         }
         self.of(model, subject).count()

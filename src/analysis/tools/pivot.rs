@@ -76,6 +76,9 @@ impl Selection<'_> {
         self.check_axis(axis, &extent)?;
         let mut cells = Cells { axis, ..Cells::default() };
         self.each_table(&extent, workers, problems, |table| table, |table| cells.add(&table))?;
+        if cells.rows.is_empty() && !problems.has_failed {
+            problems.note("no row is left");
+        }
         let keys = extent.keys.iter().filter(|&&key| key != axis).map(|&key| key.into()).collect();
         Ok(cells.into_pivot(stat.into(), keys))
     }

@@ -75,6 +75,7 @@ impl Selection<'_> {
         let acts_on = |subject| {
             self.resolve(subject).uses.iter().any(|it| it.name == with.name)
                 || !model.roles_reached(subject, with).is_empty()
+                || model.instance(subject, &self.setup).is_ok_and(|it| !it.linked.groups.is_empty())
         };
         if !self.subjects().any(acts_on) {
             problems.note(format_args!("`{}` acts on none of these entities", with.name));
@@ -86,7 +87,7 @@ impl Selection<'_> {
         let (model, plain) =
             (self.model(), Setup { with: self.setup.with.clone(), ..Setup::default() });
         let mut names: IndexSet<_> = model.rules.inputs.keys().map(String::as_str).collect();
-        let members = self.subjects().flat_map(|subject| model.all_members(subject));
+        let members = self.entities.members(model);
         for member in self.subjects().map(Member::Entity).chain(members) {
             let entity = model.resolve_member(member, &plain);
             names.extend(entity.settable_inputs().map(|(name, _)| name));

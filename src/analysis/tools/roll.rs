@@ -20,6 +20,8 @@ pub struct Rolls<'s> {
 #[derive(Serialize)]
 pub struct Roll<'a> {
     pub entity: &'a str,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub roles: IndexMap<&'a str, &'a str>,
     /// From 1.
     #[serde(skip)]
     pub number: u64,
@@ -131,6 +133,11 @@ impl Rolls<'_> {
         Err(Refusal::wrong_call(message, "roll fewer, or write CSV, which is streamed"))
     }
 
+    /// The names of all the roles that any roll has.
+    pub fn roles(&self) -> IndexSet<&str> {
+        self.plans.iter().flat_map(|plan| plan.entity.roles.keys()).copied().collect()
+    }
+
     /// The names of all the stats that any roll has.
     pub fn stats(&self) -> IndexSet<&str> {
         let mut names = IndexSet::new();
@@ -193,6 +200,12 @@ impl Rolls<'_> {
         let price = price_name.and_then(|name| program.stat(name));
         Roll {
             entity: &plan.instance.name,
+            roles: program
+                .roles
+                .iter()
+                .zip(&plan.instance.sides)
+                .map(|(role, side)| (&*role.name, &*side.instance.name))
+                .collect(),
             number: index + 1,
             level: present(frame.own_level(self.conventions.level_offset)),
             stats,

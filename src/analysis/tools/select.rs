@@ -202,7 +202,10 @@ impl<'p> Selection<'p> {
             names.extend(entity.stats.into_keys());
         }
         let message = format!("no selected entity has a stat `{pattern}`");
-        let help = words::suggest(pattern, names.iter().copied());
+        let help = self
+            .model()
+            .advice_on_matchups(pattern)
+            .unwrap_or_else(|| words::suggest(pattern, names.iter().copied()));
         Some(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help))
     }
 }

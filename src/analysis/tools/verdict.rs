@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::select::Selection;
 use crate::analysis::project::Project;
 use crate::diagnostic::{Diagnostic, Problems};
+use crate::eval::Member;
 use crate::lint;
 
 /// How many stats of the entities that were not selected are compiled, to count their errors.
@@ -64,8 +65,9 @@ impl Project {
         let mut names: HashSet<_> =
             selection.setup.with.iter().map(|it| it.name.as_str()).collect();
         let worn: Vec<_> = names.iter().filter_map(|name| model.find(name)).collect();
-        for subject in selection.subjects().chain(worn) {
-            model.add_definitions(subject, &mut names);
+        let subjects = selection.subjects().chain(worn).map(Member::Entity);
+        for member in subjects.chain(selection.entities.members(model)) {
+            names.extend(model.definitions_in(member));
         }
         let entities = names.iter().filter_map(|&name| model.rules.entities.get(name));
         let files: Vec<_> = entities.filter_map(|it| self.sources().get(it.span.file)).collect();

@@ -113,9 +113,10 @@ fn print_rolls(
             sink.put("\n]}\n")
         }
         Format::Csv | Format::Tsv => {
-            let (stats, mut rows) = (all.stats(), Rows::new(sink, format.delimiter()));
-            rolls::write_header(&mut rows, &stats)?;
-            all.each(progress, problems, |roll| rolls::write_row(&mut rows, &roll, &stats))?;
+            let headings = rolls::Headings { roles: all.roles(), stats: all.stats() };
+            let mut rows = Rows::new(sink, format.delimiter());
+            rolls::write_header(&mut rows, &headings)?;
+            all.each(progress, problems, |roll| rolls::write_row(&mut rows, &roll, &headings))?;
             rows.finish()
         }
         Format::Table | Format::Starbound => {

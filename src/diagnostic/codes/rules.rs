@@ -49,7 +49,7 @@ chapter! { RULES:
         good: hero!(r#"stats: {"hp": "previous(hp, 50) * 1.1"}"#),
     }
     /// A role of a matchup, or a group, has no members. Or a role has a name that is taken, or it is
-    /// not clear which role an effect is for.
+    /// not clear which role an effect is for. A role of effects that no `with` names gets a warning.
     BAD_ROLE = "bad-role" {
         bad: fight!(r#"(of: ["rat"], tags: ["boss"])"#),
         good: fight!(r#"(of: ["rat"], tags: ["cave"])"#),

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Compiled, Compiler, Demand, Scope};
-use crate::base::{limits, words};
-use crate::diagnostic::{Diagnostic, Name, codes, cycle, past_limit};
+use crate::base::limits;
+use crate::diagnostic::{Name, codes, cycle, past_limit};
 use crate::eval::columns::Columns;
 use crate::eval::instance::{Aggregate, Group};
 use crate::eval::op::{Link, Op, Reg};
@@ -103,35 +103,28 @@ impl Model {
         setup: &Setup,
         demand: Demand,
     ) -> Compiled<Arc<Group>> {
-        let subjects = self.entities_named(&name.text).ok_or_else(|| [self.no_such_group(name)])?;
+        let members = self.members_named(name, false).map_err(|error| [error.once()])?;
         let is_broken = |matchup| self.matchup(matchup).is_none();
         if self.matchup_named_in(&name.text).is_some_and(is_broken) {
             return Err(Vec::new());
         }
-        if subjects.is_empty() {
+        if members.is_empty() {
             let message = format!("the group `{name}` has no members");
             let help = "a template is no member, and nothing else goes by this name or extends it";
             return Err(vec![codes::BAD_ROLE.error(name.span, message).help(help).once()]);
         }
-        if subjects.len() > limits::ENTITIES {
+        if members.len() > limits::ENTITIES {
             return Err(vec![past_limit(name.span, limits::ENTITIES, "members of a group").once()]);
         }
-        let members = subjects.into_iter().map(|subject| self.instance_for(subject, setup, demand));
+        let members = members.into_iter().map(|member| self.member_instance(member, setup, demand));
         let members = members.collect::<Compiled<Vec<_>>>()?;
         let has_draws = members.iter().any(|member| member.has_draws());
         Ok(Arc::new(Group {
+            name: name.text.clone(),
             aggregate,
             members,
             has_draws,
             values: Columns::with_room(limits::LEVELS),
         }))
-    }
-
-    fn no_such_group(&self, Name { text, span }: &Name) -> Diagnostic {
-        let help = words::suggest(text, self.rules.entities.keys().map(String::as_str));
-        codes::UNKNOWN_NAME
-            .error(*span, format_args!("there is no entity `{text}`"))
-            .help(help)
-            .once()
     }
 }

@@ -149,12 +149,7 @@ impl Lineup {
 
         let (member, demand) =
             (cast.member_in(combination), Demand { only: Some(&plan.reads), ..demand });
-        let instance = match member {
-            Member::Entity(subject) => model.instance_for(subject, &setup, demand)?,
-            Member::Effect(effect) => {
-                model.compile(&model.resolve_effect(effect, &setup), &setup, demand)?
-            }
-        };
+        let instance = model.member_instance(member, &setup, demand)?;
         if matches!(member, Member::Effect(_)) && cast.wearer.is_some() {
             let is_drawn = |&read: &usize| instance.is_random(instance.wanted(read).value);
             if let Some(read) = (0..plan.reads.len()).find(is_drawn) {

@@ -111,6 +111,13 @@ impl Model {
         Ok(lineup)
     }
 
+    fn member_instance(&self, member: Member, setup: &Setup, demand: Demand) -> Compiled<Instance> {
+        match member {
+            Member::Entity(subject) => self.instance_for(subject, setup, demand),
+            Member::Effect(_) => self.compile(&self.resolve_member(member, setup), setup, demand),
+        }
+    }
+
     fn instance_for(&self, subject: Subject, setup: &Setup, demand: Demand) -> Compiled<Instance> {
         if !self.is_matchup(subject) {
             return self.own_instance(subject, setup, demand);

@@ -222,6 +222,10 @@ impl<'m> Compiler<'m, '_> {
             error.help(format_args!("it is a function; call it as `{name}(…)`"))
         } else if let Some(nearest) = words::nearest(name, names.clone()) {
             error.help(format_args!("did you mean `{nearest}`?")).guess(nearest)
+        } else if let Some(advice) =
+            self.setup.test.as_ref().and_then(|_| self.model.advice_on_matchups(name))
+        {
+            error.help(advice)
         } else {
             error.help(words::suggest(name, names))
         }

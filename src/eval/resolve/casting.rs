@@ -6,10 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::matchup::{Cast, Matchup, Worn};
+use super::resolved::SHOWN_OF_OPEN_RANGE;
 use super::{Member, Model, Setup, With};
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes, cycle, past_limit};
-use crate::ir::{Definition, LevelRange, Role};
+use crate::ir::{Definition, LevelList, LevelRange, Role};
 
 type Roles<'m> = IndexMap<&'m str, &'m Definition<Role>>;
 
@@ -111,7 +112,9 @@ impl Model {
         if combinations > limits::COMBINATIONS {
             report.add(too_many_combinations(&casts, self.rules.entities[owner].span));
         }
-        Matchup { levels: self.shared_levels(&casts, &roles), casts, combinations }
+        let levels = self.shared_levels(&casts, &roles);
+        let show = self.levels_to_show(&casts, levels.unwrap_or(LevelRange::starting_at(1.0)));
+        Matchup { casts, combinations, levels, show }
     }
 
     /// A role's name comes before an effect's.
@@ -233,6 +236,14 @@ impl Model {
             shared = shared.intersect(ranges.reduce(LevelRange::hull)?);
         }
         (shared.first.is_finite() && !shared.is_empty()).then_some(shared)
+    }
+
+    fn levels_to_show(&self, casts: &[Cast], levels: LevelRange) -> Option<LevelList> {
+        let ends = casts.iter().flat_map(|cast| &cast.members).map(|&it| self.levels_of(it).last);
+        let shown =
+            LevelRange::new(levels.first, ends.filter(|last| last.is_finite()).reduce(f64::max)?);
+        let is_more = (SHOWN_OF_OPEN_RANGE..=limits::LEVELS as f64).contains(&shown.count());
+        (levels.last.is_infinite() && is_more).then(|| shown.into())
     }
 
     fn levels_of(&self, member: Member) -> LevelRange {

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use super::{Member, Model, Subject, With};
 use crate::base::glob::Pattern;
 use crate::base::words;
-use crate::ir::LevelRange;
+use crate::ir::{LevelList, LevelRange};
 
 #[derive(Debug)]
 pub struct Matchup {
@@ -17,6 +17,8 @@ pub struct Matchup {
     pub combinations: usize,
     /// The levels of its members, for a matchup that gives none.
     pub levels: Option<LevelRange>,
+    /// Where those have no end, the levels up to the last at which some member ends.
+    pub show: Option<LevelList>,
 }
 
 /// A role, and all who take it.
@@ -144,6 +146,19 @@ impl Model {
         }
         let starts = text.rmatch_indices('/').map(|(end, _)| &text[..end]);
         starts.filter_map(|start| self.find_listed(start)).find(is_matchup)
+    }
+
+    /// The advice for a stat that was not found, if a matchup has it.
+    pub fn advice_on_matchups(&self, stat: &str) -> Option<String> {
+        let has_stat = |it: &Subject| {
+            self.ancestors(self.makeup(*it).entity).any(|it| it.stats.contains_key(stat))
+        };
+        let mut matchups =
+            self.subjects().filter(|&it| !self.matchups.is_empty() && self.is_matchup(it));
+        let name = self.name(matchups.find(has_stat)?);
+        Some(format!(
+            "the matchup `{name}` has such a stat, but counts only where it is named as the entity"
+        ))
     }
 
     pub fn how_to_name_a_combination(&self, matchup: Subject) -> String {

@@ -18,7 +18,7 @@ impl Model {
     /// templates. `None` if nothing has such a name.
     ///
     /// Variants come only with a `/` in the name, and combinations only with their matchup's name.
-    pub fn entities_named(&self, text: &str) -> Option<Vec<Subject>> {
+    fn entities_named(&self, text: &str) -> Option<Vec<Subject>> {
         if let Some(matchup) = self.matchup_named_in(text) {
             return Some(self.combinations_matching(matchup, text).collect());
         }
@@ -58,7 +58,7 @@ impl Model {
     }
 
     /// Where a name is both an entity's and an effect's, `prefers_effects` settles which is meant.
-    pub(super) fn members_named(
+    pub(in crate::eval) fn members_named(
         &self,
         Name { text, span }: &Name,
         prefers_effects: bool,
@@ -81,6 +81,13 @@ impl Model {
             Member::Entity(subject) => self.full_name(subject),
             Member::Effect(effect) => self.effect_name(effect).into(),
         }
+    }
+
+    /// Whether it is an effect that has some, or inherits some.
+    pub fn has_modifiers(&self, member: Member) -> bool {
+        let Member::Effect(effect) = member else { return false };
+        let ancestors = self.effect_family.ancestors(effect);
+        ancestors.flat_map(|it| &self.rules.effects[it].item.cases).any(|it| !it.groups.is_empty())
     }
 
     pub(super) fn faction(&self, member: Member) -> Option<&str> {

@@ -208,24 +208,17 @@ impl Model {
         (effect, self.entity_name(entity))
     }
 
-    /// Adds the names of every definition that has a part in the subject.
+    /// The names of every definition that has a part in an entity or an effect, less its members'.
     #[cfg(feature = "cli")]
-    pub fn add_definitions<'m>(
-        &'m self,
-        subject: Subject,
-        names: &mut std::collections::HashSet<&'m str>,
-    ) {
-        let Makeup { entity, variant } = self.makeup(subject);
+    pub fn definitions_in(&self, member: super::Member) -> Vec<&str> {
         let lineage = |effect| self.effect_family.ancestors(effect).map(|it| self.effect_name(it));
-        names.extend(self.entity_family.ancestors(entity).map(|it| self.entity_name(it)));
-        names.extend(variant.into_iter().flat_map(lineage));
-        names.insert(self.name(subject));
-        for member in self.all_members(subject) {
-            match member {
-                super::Member::Entity(subject) => self.add_definitions(subject, names),
-                super::Member::Effect(effect) => names.extend(lineage(effect)),
-            }
-        }
+        let subject = match member {
+            super::Member::Entity(subject) => subject,
+            super::Member::Effect(effect) => return lineage(effect).collect(),
+        };
+        let Makeup { entity, variant } = self.makeup(subject);
+        let entities = self.entity_family.ancestors(entity).map(|it| self.entity_name(it));
+        entities.chain(variant.into_iter().flat_map(lineage)).chain([self.name(subject)]).collect()
     }
 
     pub(super) fn makeup(&self, subject: Subject) -> Makeup {

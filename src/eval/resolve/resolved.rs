@@ -13,7 +13,7 @@ use crate::ir::{
 };
 
 /// How many levels of an open range are shown by default.
-const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
+pub(super) const SHOWN_OF_OPEN_RANGE: f64 = 10.0;
 
 #[derive(Debug)]
 pub struct Resolved<'m> {
@@ -108,11 +108,7 @@ impl Model {
     }
 
     /// An entity that has just the effect's inputs, for a matchup to read them.
-    pub(in crate::eval) fn resolve_effect<'m>(
-        &'m self,
-        effect: usize,
-        setup: &'m Setup,
-    ) -> Resolved<'m> {
+    fn resolve_effect<'m>(&'m self, effect: usize, setup: &'m Setup) -> Resolved<'m> {
         let span = self.rules.effects[effect].span;
         let mut resolved = Resolved::of_lineage(self.effect_name(effect), span, Vec::new());
         (resolved.levels, resolved.is_fractional) = (LevelSet::ALL, true);
@@ -242,11 +238,13 @@ impl<'m> Resolved<'m> {
     fn take_roles(
         &mut self,
         roles: IndexMap<&'m str, &'m Definition<Role>>,
-        matchup: Option<&Matchup>,
+        matchup: Option<&'m Matchup>,
     ) {
         self.roles = roles;
         let has_own_levels = self.lineage.iter().any(|entity| entity.levels.is_some());
-        if let Some(levels) = matchup.and_then(|it| it.levels).filter(|_| !has_own_levels) {
+        let Some(matchup) = matchup.filter(|_| !has_own_levels) else { return };
+        self.show = self.show.or(matchup.show.as_ref());
+        if let Some(levels) = matchup.levels {
             (self.levels, self.start) = (levels.into(), levels.first);
         }
     }

@@ -1,15 +1,13 @@
 //! Puts a traced stat's registers into words. It computes nothing anew.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
-use super::{Frame, Machine};
+use super::{Dice, Frame, Machine};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::Span;
-use crate::eval::instance::Side;
-use crate::eval::op::{DrawKind, Op, Reg};
+use crate::eval::instance::{Aggregate, Instance};
+use crate::eval::op::{DrawKind, Op, Reg, Unary};
 use crate::eval::program::{Action, Applied, Note, StatPlan, TracedStep};
 use crate::eval::resolve::is_spelt;
 use crate::ir::{Bound, Curve, Keyword, LevelRange, Stage, When};
@@ -39,9 +37,9 @@ const MOST_TERMS: f64 = 8.0;
 
 /// The program reaches `level`.
 pub(super) fn own_lines(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
-    let members = machine.instance().sides.clone();
+    let (instance, dice) = (&machine.instance().clone(), machine.dice());
     let (mut steps, mut terms) = (Vec::new(), Vec::new());
-    let teller = Teller { frame: machine.at(level), stat, members: &members };
+    let teller = Teller { frame: machine.at(level), stat, instance, dice };
     for (step, _) in teller.frame.steps(stat) {
         let (mut details, series) = teller.details(step);
         for (reg, levels) in series {
@@ -63,8 +61,7 @@ pub(super) fn own_lines(machine: &mut Machine, stat: &StatPlan, level: f64) -> V
     // In this order, each earlier level is computed once, however many terms need it.
     terms.sort_by(|a, b| a.level.total_cmp(&b.level));
     for Term { reg, level, step, detail } in terms {
-        steps[step].1[detail] =
-            Teller { frame: machine.at(level), stat, members: &members }.term(reg);
+        steps[step].1[detail] = Teller { frame: machine.at(level), stat, instance, dice }.term(reg);
     }
     let mut lines = Vec::new();
     for (line, details) in steps {
@@ -110,7 +107,8 @@ fn split_series(levels: LevelRange, last: f64) -> (LevelRange, impl Iterator<Ite
 struct Teller<'a> {
     frame: Frame<'a>,
     stat: &'a StatPlan,
-    members: &'a [Arc<Side>],
+    instance: &'a Instance,
+    dice: Dice,
 }
 
 impl Teller<'_> {
@@ -238,6 +236,22 @@ impl Teller<'_> {
         if matches!(program.op(reg), Op::Constant(_)) { span } else { Span::NOWHERE }
     }
 
+    /// If `reg` is a group's value: how many count, and whose it is if it is one member's.
+    fn members_of_group(&self, mut reg: Reg) -> Option<String> {
+        let program = self.frame.program();
+        while let Op::Unary(Unary::Copy | Unary::Single, inner) = *program.op(reg) {
+            reg = inner;
+        }
+        let Op::Group(link, level) = *program.op(reg) else { return None };
+        let group = &self.instance.linked.groups[link.index];
+        let members: Vec<_> = group.members_at(self.frame.get(level), self.dice).collect();
+        let is_extreme = matches!(group.aggregate, Aggregate::Min | Aggregate::Max);
+        Some(match members.iter().find(|(_, value)| is_extreme && *value == self.frame.get(reg)) {
+            Some((member, _)) => format!(", that of {} among {}", member.name, members.len()),
+            None => format!(", over {}", words::count(members.len(), "member")),
+        })
+    }
+
     fn detail(&self, reg: Reg) -> Option<Detail> {
         let program = self.frame.program();
         let (value, span) = (self.show(reg), program.instructions[reg.index()].span);
@@ -247,7 +261,7 @@ impl Teller<'_> {
                 return Some(Detail::new(format!("input {name} = {value}"), [chosen]));
             }
             (Some(Note::Elsewhere(formula) | Note::Function(formula)), _) => {
-                format!("{formula} = {value}")
+                format!("{formula} = {value}{}", self.members_of_group(reg).unwrap_or_default())
             }
             (Some(Note::Stat(name)), _) => {
                 let stat = program.stat(name);
@@ -258,7 +272,7 @@ impl Teller<'_> {
                 return Some(Detail { source: stat.map(Source::Stat), ..detail });
             }
             (None, &Op::Member { role, read, level }) => {
-                let (plan, member) = (&program.roles[role], &self.members[role]);
+                let (plan, member) = (&program.roles[role], &self.instance.sides[role]);
                 let (stat, own) = (&plan.reads[read].text, &member.instance.wanted(read).name);
                 let own = if is_spelt(own, stat) { String::new() } else { format!("{own} ") };
                 let (name, at) = (&member.instance.name, self.show(level));
