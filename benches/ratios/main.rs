@@ -9,6 +9,7 @@ mod library;
 mod matchups;
 mod program;
 mod sheets;
+mod solve;
 
 use std::time::Instant;
 
@@ -22,6 +23,7 @@ const PARTS: &[(&str, Part)] = &[
     ("growth", growth::run),
     ("sheets", sheets::run),
     ("matchups", matchups::run),
+    ("solve", solve::run),
 ];
 
 fn main() {

@@ -104,6 +104,16 @@ impl Place {
     }
 }
 
+/// `game.ron:12`, or `balance.xlsx Monsters!E43`.
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.cell {
+            Some(cell) => write!(formatter, "{} {cell}", self.file),
+            None => write!(formatter, "{}:{}", self.file, self.line),
+        }
+    }
+}
+
 impl Default for Place {
     fn default() -> Self {
         Self { file: String::new(), line: 1, column: 1, cell: None, bytes: 0..0 }

@@ -1,6 +1,8 @@
 //! Small things that every layer needs and that know no other layer.
 
 pub mod glob;
+#[cfg(feature = "cli")]
+pub mod least_squares;
 pub mod limits;
 pub mod number;
 #[cfg(feature = "cli")]

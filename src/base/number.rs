@@ -112,6 +112,23 @@ pub fn significant(x: f64, digits: usize) -> f64 {
     through_text(format_args!("{x:.*e}", digits - 1)).unwrap_or(x)
 }
 
+/// The numbers on either side of `x` that have no digit, then those with one, and so on up to so
+/// many. Of each two, the nearer comes first.
+#[cfg(feature = "cli")]
+pub fn shorter_neighbours(x: f64, most_digits: i32) -> impl Iterator<Item = f64> {
+    use itertools::Itertools;
+
+    let first_place = libm::log10(x.abs().max(1e-290)).floor() as i32;
+    let pairs = (0..=most_digits).flat_map(move |digits| {
+        let place = first_place + 1 - digits;
+        let below = floor(x / libm::exp10(place.into()));
+        let [low, high] =
+            [below, below + 1.0].map(|count| parse(&format!("{count}e{place}")).unwrap_or(x) + 0.0);
+        if x - low <= high - x { [low, high] } else { [high, low] }
+    });
+    pairs.unique_by(|number| number.to_bits())
+}
+
 /// The double that prints as the single `x` does: 9.17, not 9.170000076293945.
 pub fn single_digits(x: f64) -> f64 {
     ryu_js::Buffer::new().format(x as f32).parse().unwrap_or(x)

@@ -31,6 +31,11 @@ impl Columns {
         Self { room: levels, kept: Mutex::default() }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn emptied(&self) -> Self {
+        Self::with_room(self.room)
+    }
+
     /// Writes a column's value at each level into `out`. `dice` is `None` if they have no say.
     /// `compute` gives all the columns at some rising levels, one after the other.
     pub fn read(

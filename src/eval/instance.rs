@@ -8,7 +8,7 @@ use super::program::{Program, StatPlan};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// All that is compiled for an entity. Entities that differ only in their inputs share it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Linked {
     pub program: Arc<Program>,
     /// Each stat of another entity that is read, directly or not. A read needs only earlier ones.
@@ -22,7 +22,7 @@ pub struct Linked {
     pub formula_inputs: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Read {
     pub entity: Arc<str>,
     /// It has just the one stat.
@@ -34,15 +34,17 @@ pub struct Read {
 }
 
 /// A number that can change with no new compilation.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     /// The input, or `None` for a stat's base.
     pub input: Option<String>,
+    #[cfg(feature = "cli")]
     pub owner: Owner,
     pub source: Source,
 }
 
 /// Whose an input is.
+#[cfg(feature = "cli")]
 #[derive(Clone, Debug)]
 pub enum Owner {
     File,
@@ -91,6 +93,7 @@ pub struct Side {
 #[derive(Debug)]
 pub struct Group {
     /// The name or the pattern of its members.
+    #[cfg(feature = "cli")]
     pub name: String,
     pub aggregate: Aggregate,
     /// Each has just that stat.
@@ -135,14 +138,14 @@ impl Instance {
             || self.linked.formula_inputs.iter().any(|name| name == input)
     }
 
-    /// Whether the given number of that place in the setup has a part in any of these stats.
+    /// Whether the given number of that place in the setup has a part in any of these values.
     #[cfg(feature = "cli")]
-    pub fn depends_on_given(&self, stats: &[usize], given: usize) -> bool {
+    pub fn depends_on_given(&self, regs: &[Reg], given: usize) -> bool {
         use super::op::Op;
 
         let Linked { program, reads, groups, parameters, .. } = &*self.linked;
         let has_part_in =
-            |member: &Self, read| member.depends_on_given(&[member.linked.wanted[read]], given);
+            |member: &Self, read| member.depends_on_given(&[member.wanted(read).value], given);
         let mut reads_depend = Vec::new();
         let dependents = |program: &Program, reads_depend: &[bool]| {
             program.dependents(|op| match *op {
@@ -159,7 +162,7 @@ impl Instance {
             reads_depend.push(dependents(program, &reads_depend)[program.stats[0].value.index()]);
         }
         let dependents = dependents(program, &reads_depend);
-        stats.iter().any(|&stat| dependents[program.stats[stat].value.index()])
+        regs.iter().any(|reg| dependents[reg.index()])
     }
 
     fn has_random_side(&self) -> bool {

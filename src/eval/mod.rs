@@ -13,6 +13,8 @@ mod interval;
 mod op;
 mod profile;
 mod program;
+#[cfg(feature = "cli")]
+mod rebind;
 mod requirement;
 mod resolve;
 mod run;
@@ -29,6 +31,10 @@ pub use site::hash;
 pub use sweep::Sweep;
 #[cfg(feature = "cli")]
 pub use {
-    interval::Interval, resolve::GivenKind, resolve::Target, resolve::Written, run::RollPlan,
-    run::Show,
+    instance::{Parameter, Source},
+    interval::Interval,
+    rebind::Rebinder,
+    resolve::{GivenKind, Target, Written},
+    run::{Gauge, RollPlan, Show},
+    site::mix,
 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::code::{Instruction, fixed_value};
-use super::op::{Op, Reg, ZeroSumGroup};
+use super::op::{Binary, Op, Reg, Unary, ZeroSumGroup};
 use super::profile::Profile;
 use super::requirement::Requirement;
 use super::site::Site;
@@ -25,8 +25,8 @@ pub struct Program {
     pub inputs: Vec<(String, Reg)>,
     pub ranks: Vec<Rank>,
     pub roles: Vec<RolePlan>,
-    /// The setup's test.
-    pub condition: Option<Arc<Condition>>,
+    /// One for each of the setup's tests.
+    pub conditions: Vec<Arc<Condition>>,
     /// Whether a level needs the ones before it, so that all must be stepped through in order.
     pub has_memory: bool,
     /// Whether the seed has a say in it, or in anything that it reads.
@@ -300,6 +300,25 @@ impl Program {
             waiting.append(&mut users[index]);
         }
         depends
+    }
+
+    /// Takes out each rounding of a value that an input can move, so that it moves smoothly.
+    pub(super) fn drop_rounding(&mut self) {
+        let can_move = self.dependents(|op| {
+            matches!(op, Op::Parameter(_) | Op::Read(..) | Op::Group(..) | Op::Member { .. })
+        });
+        for (Instruction { op, .. }, _) in
+            self.instructions.iter_mut().zip(can_move).filter(|it| it.1)
+        {
+            if let Op::Unary(
+                Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round | Unary::Single,
+                x,
+            )
+            | Op::Binary(Binary::Fixed, [x, _]) = *op
+            {
+                *op = Op::Unary(Unary::Copy, x);
+            }
+        }
     }
 
     pub(super) fn unmet_requirements(&self, arguments: &[f64]) -> impl Iterator<Item = Diagnostic> {

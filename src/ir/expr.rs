@@ -190,6 +190,12 @@ impl Expr {
         }
     }
 
+    /// Whether it is plainly a number, and no claim that could fail.
+    pub fn is_arithmetic(&self) -> bool {
+        self.as_number().is_some()
+            || (Precedence::Sum..Precedence::Atom).contains(&self.precedence())
+    }
+
     /// Its text, in parentheses if it binds more loosely than `context`.
     pub fn within(&self, context: Precedence) -> impl fmt::Display {
         fmt::from_fn(move |formatter| {

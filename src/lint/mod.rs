@@ -22,6 +22,9 @@ mod unused_inputs;
 mod verdicts;
 mod workload;
 
+#[cfg(feature = "cli")]
+pub use workload::{levels as levels_to_test, subjects_of};
+
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report};
 use crate::eval::{Dice, Machine, Model, Setup, StatTable, Subject, TracedStep};

@@ -62,7 +62,7 @@ pub fn effects(model: &Model) -> impl Iterator<Item = Effect> {
 /// The expectation's formula, and the effects and items that it is tested with.
 pub fn setup_of(expectation: &Expectation) -> Setup {
     let with = expectation.with.iter().map(|name| With::parse(&name.text)).collect();
-    Setup { with, test: Some(Test(expectation.that.clone())), ..Setup::default() }
+    Setup { with, tests: vec![Test(expectation.that.clone())], ..Setup::default() }
 }
 
 /// Those of `asked` that exist. Without it, every level of a closed range, or else those up to the

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::digits;
+use super::grid::{self, Column};
 use super::style::{self, Ink, Style};
-use crate::analysis::Working;
-use crate::base::number::Shortest;
+use crate::analysis::{Sensitivity, Working};
+use crate::base::number::{Shortest, significant};
 use crate::base::words::printable;
 
 /// Deeper lines are indented no further, so that they keep some room.
@@ -53,6 +55,20 @@ pub fn terminal(working: &Working, style: Style) -> String {
         text += &(style.paint(Ink::DIM, wrap(&note)) + "\n");
     }
     text
+}
+
+/// It follows the working.
+pub fn sensitivity(inputs: &[Sensitivity], style: Style) -> String {
+    if inputs.is_empty() {
+        return "\nno input moves it\n".into();
+    }
+    let percent = |it: &Sensitivity| {
+        let sign = if it.elasticity > 0.0 { "+" } else { "" };
+        format!("{sign}{}%", digits::short(significant(it.elasticity, 3)))
+    };
+    let names = Column::text("1% more of", inputs.iter().map(|it| &it.input));
+    let moves = Column::numbers("moves it by", inputs.iter().map(percent).collect());
+    format!("\n{}", grid::terminal(&[names], &[moves], style))
 }
 
 /// A file is called by its name alone, or by as much of its path as tells it from the others.

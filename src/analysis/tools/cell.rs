@@ -55,7 +55,7 @@ impl Selection<'_> {
     }
 
     /// The one entity that has a selected stat, and the place of that one stat.
-    fn only_stat(&self) -> Result<(Subject, Resolved<'_>, usize), Refusal> {
+    pub(super) fn only_stat(&self) -> Result<(Subject, Resolved<'_>, usize), Refusal> {
         let model = self.model();
         let stats_of = |subject| self.stats_of(&self.resolve(subject));
         let holders = self.subjects().filter(|&subject| stats_of(subject).is_some());

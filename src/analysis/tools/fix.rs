@@ -18,12 +18,16 @@ pub struct Mended {
 impl Project {
     /// Applies the safe fixes of `findings`, to the files that are on the disk.
     pub fn mend(&self, findings: &[Diagnostic]) -> Vec<Mended> {
+        let fixes =
+            findings.iter().filter_map(|finding| finding.fix.clone()).filter(|fix| fix.safe);
+        self.edited(fixes.flat_map(|fix| fix.edits).collect())
+    }
+
+    /// Those of the edited files that are on the disk.
+    pub(super) fn edited(&self, edits: Vec<(Span, String)>) -> Vec<Mended> {
         let mut by_file: BTreeMap<FileId, Vec<(Span, String)>> = BTreeMap::new();
-        for diagnostic in findings {
-            let Some(fix) = diagnostic.fix.clone().filter(|fix| fix.safe) else { continue };
-            for (span, text) in fix.edits {
-                by_file.entry(span.file).or_default().push((span, text));
-            }
+        for (span, text) in edits {
+            by_file.entry(span.file).or_default().push((span, text));
         }
         let mut files = Vec::new();
         for (file, mut edits) in by_file {

@@ -105,7 +105,10 @@ impl Selection<'_> {
         let shows = |entity| {
             // An entity with errors has enough said of it.
             let instance = self.model().instance(entity, &self.setup).ok();
-            instance.is_none_or(|instance| instance.depends_on_given(&stats, place))
+            instance.is_none_or(|instance| {
+                let regs = stats.iter().map(|&stat| instance.program().stats[stat].value);
+                instance.depends_on_given(&Vec::from_iter(regs), place)
+            })
         };
         let mut entities = self.entities.of(self.model(), subject);
         entities.by_ref().take(MOST_COMBINATIONS).any(shows) || entities.next().is_some()

@@ -66,7 +66,7 @@ impl Project {
         let entities = Entities::new(model, &query.entities, &query.tags, &mut unknown);
         let mut setup = Setup {
             shows_inputs: query.shows_inputs,
-            test: query.shaping.filter.clone().map(Test),
+            tests: query.shaping.filter.iter().cloned().map(Test).collect(),
             ..Setup::default()
         };
         for with in &query.with {

@@ -75,7 +75,7 @@ impl Shaping {
         machine: &mut Machine,
         levels: &'a [f64],
     ) -> Compiled<Cow<'a, [f64]>> {
-        let Some(holds) = machine.program().condition.as_ref().map(|it| it.holds) else {
+        let Some(holds) = machine.program().conditions.first().map(|it| it.holds) else {
             return Ok(levels.into());
         };
         let (mut values, mut kept) = (vec![0.0; levels.len()], Vec::new());

@@ -1,4 +1,6 @@
-use crate::analysis::Focus;
+use serde::Serialize;
+
+use crate::analysis::{Focus, Sensitivity, Working};
 use crate::cli::args::{Input, Output, Select, TextOrJson, finite};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
@@ -12,6 +14,9 @@ pub struct Args {
     /// The level; an item has one of its own
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = finite)]
     level: Option<f64>,
+    /// Also list the inputs that matter most to the value
+    #[arg(long)]
+    sensitivity: bool,
     /// [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<TextOrJson>,
@@ -26,10 +31,30 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     session.run(|problems| {
         let selection = session.select(&args.select.query(), problems)?;
-        let (focus, working) = (Focus::Selected(&selection), selection.explain(args.level));
-        session.answer_unless_refused(focus, problems, working, |working, style| match format {
-            TextOrJson::Human => explanation::terminal(&working, style),
-            TextOrJson::Json => json::document(&working),
-        })
+        let answer = selection.explain(args.level).and_then(|working| {
+            let weigh = || selection.sensitivity(working.level, &console.progress, problems);
+            Ok(Answer { sensitivity: args.sensitivity.then(weigh).transpose()?, working })
+        });
+        session.answer_unless_refused(
+            Focus::Selected(&selection),
+            problems,
+            answer,
+            |answer, style| match format {
+                TextOrJson::Human => {
+                    let inputs =
+                        answer.sensitivity.map(|inputs| explanation::sensitivity(&inputs, style));
+                    explanation::terminal(&answer.working, style) + &inputs.unwrap_or_default()
+                }
+                TextOrJson::Json => json::document(&answer),
+            },
+        )
     })
+}
+
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    working: Working,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sensitivity: Option<Vec<Sensitivity>>,
 }

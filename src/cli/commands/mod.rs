@@ -7,10 +7,12 @@ mod diff;
 mod eval;
 mod explain;
 mod find;
+mod fit;
 mod plot;
 mod reldens;
 mod roll;
 mod setup;
+mod solve;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
@@ -67,6 +69,14 @@ pub enum Command {
         after_help = "Example:\n  levelmod find game.ron --entity hero --stat xp --value 25000"
     )]
     Find(find::Args),
+    /// Find the inputs under which some goals hold
+    #[command(
+        after_help = "Example:\n  levelmod solve game.ron --entity fight --for growth=1..1.2 --that 'hits >= 4 and hits <= 8'"
+    )]
+    Solve(solve::Args),
+    /// Find a formula for a table of numbers, and the rows that look like typos
+    #[command(after_help = "Example:\n  levelmod fit xp.csv --x Level --y XP --plot")]
+    Fit(fit::Args),
     /// Roll entities that have random ranges, or bake items for Starbound
     #[command(
         after_help = "Example:\n  levelmod roll mymod --entity commonchest --level 4 --count 10000 --summary"
@@ -109,6 +119,8 @@ pub(super) fn run(command: &Command, console: &Console) -> Outcome {
         Command::Diff(args) => diff::run(args, console),
         Command::Plot(args) => plot::run(args, console),
         Command::Find(args) => find::run(args, console),
+        Command::Solve(args) => solve::run(args, console),
+        Command::Fit(args) => fit::run(args, console),
         Command::Roll(args) => roll::run(args, console),
         Command::Curve(args) => curve::run(args, console),
         Command::Convert(args) => convert::run(args, console),

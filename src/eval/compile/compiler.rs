@@ -11,7 +11,7 @@ use super::{Demand, draws, groups, levels, names, roles, stat};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
 use crate::eval::code::Code;
-use crate::eval::instance::{Group, Owner, Parameter, Read, Source};
+use crate::eval::instance::{Group, Parameter, Read, Source};
 use crate::eval::op::{Op, Reg, Unary};
 use crate::eval::program::{self, Memos, Note, Program, Rank};
 use crate::eval::requirement::Requirement;
@@ -148,7 +148,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let mut instructions = self.code.instructions;
         instructions.shrink_to_fit();
 
-        Program {
+        let mut program = Program {
             levels: self.resolved.levels.clone(),
             start: self.resolved.start,
             is_fractional: self.resolved.is_fractional,
@@ -160,7 +160,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
                 .collect(),
             ranks: ranks(self.resolved),
             roles,
-            condition: None,
+            conditions: Vec::new(),
             has_memory: instructions.iter().any(|instruction| instruction.op.has_memory()),
             has_draws: instructions.iter().any(|instruction| instruction.op.is_draw()),
 
@@ -171,25 +171,36 @@ impl<'m, 'a> Compiler<'m, 'a> {
             requirements: self.requirements,
             notes: self.notes,
             memos: Memos::default(),
+        };
+        if self.setup.is_unrounded {
+            program.drop_rounding();
         }
+        program
     }
 
     /// A number that can be changed later. `value` is what it is for this entity.
     pub fn parameter(&mut self, input: Option<(Home, &str)>, source: Source, value: f64) -> Reg {
         let parameter = self.code.emit(Op::Parameter(self.shared.parameters.len()));
-        let owner = match input {
-            Some((Home::File, _)) => Owner::File,
-            Some((Home::Effect(effect), _)) => Owner::Other(self.resolved.uses[effect].name.into()),
-            _ if self.shared.reading.is_empty() => Owner::Entity,
-            _ => Owner::Other(self.resolved.name.into()),
-        };
         self.shared.parameters.push(Parameter {
             input: input.map(|(_, name)| name.into()),
-            owner,
+            #[cfg(feature = "cli")]
+            owner: self.owner(input.map_or(Home::Entity, |(home, _)| home)),
             source,
         });
         self.shared.arguments.push(value);
         self.code.narrow(parameter)
+    }
+
+    #[cfg(feature = "cli")]
+    fn owner(&self, home: Home) -> crate::eval::instance::Owner {
+        use crate::eval::instance::Owner;
+
+        match home {
+            Home::File => Owner::File,
+            Home::Effect(effect) => Owner::Other(self.resolved.uses[effect].name.into()),
+            Home::Entity if self.shared.reading.is_empty() => Owner::Entity,
+            Home::Entity => Owner::Other(self.resolved.name.into()),
+        }
     }
 
     pub fn require(&mut self, requirement: Requirement) {

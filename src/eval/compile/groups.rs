@@ -81,6 +81,7 @@ impl<'m> Compiler<'m, '_> {
             given: self.setup.given.clone(),
             without: self.setup.without,
             shows_inputs: true,
+            is_unrounded: self.setup.is_unrounded,
             ..Setup::default()
         };
         if let Some(group) = self.model.cache.group(&key, &setup) {
@@ -120,6 +121,7 @@ impl Model {
         let members = members.collect::<Compiled<Vec<_>>>()?;
         let has_draws = members.iter().any(|member| member.has_draws());
         Ok(Arc::new(Group {
+            #[cfg(feature = "cli")]
             name: name.text.clone(),
             aggregate,
             members,

@@ -34,7 +34,7 @@ impl Lineup {
             keeps_effects: true,
             is_traced: setup.is_worded,
             shows_inputs: true,
-            test: None,
+            tests: Vec::new(),
             ..setup.clone()
         };
         let mut setups = vec![of_side; casts.len()];

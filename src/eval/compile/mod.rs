@@ -165,10 +165,11 @@ impl Model {
         let mut shared = Shared::new(if keeps_effects { &[] } else { &setup.with }, demand);
         let mut compiler = Compiler::new(self, setup, resolved, &mut shared);
         let wanted = compiler.stats_named(demand.only);
-        let condition = setup.test.as_ref().map(|test| compiler.condition(&test.0));
+        let conditions =
+            setup.tests.iter().map(|test| compiler.condition(&test.0).into()).collect();
         let added = more(&mut compiler);
         let mut program = compiler.finish(0..resolved.stats.len());
-        program.condition = condition.map(Arc::new);
+        program.conditions = conditions;
         let wanted = wanted.into_iter().filter_map(|stat| program.stat(stat)).collect();
 
         let Shared {

@@ -223,7 +223,7 @@ impl<'m> Compiler<'m, '_> {
         } else if let Some(nearest) = words::nearest(name, names.clone()) {
             error.help(format_args!("did you mean `{nearest}`?")).guess(nearest)
         } else if let Some(advice) =
-            self.setup.test.as_ref().and_then(|_| self.model.advice_on_matchups(name))
+            self.setup.tests.first().and_then(|_| self.model.advice_on_matchups(name))
         {
             error.help(advice)
         } else {

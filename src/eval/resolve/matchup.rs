@@ -101,11 +101,16 @@ impl Model {
         subject: Subject,
         text: &str,
     ) -> impl Iterator<Item = Subject> {
-        let rest = self.uncombined(subject).and_then(|_| text.strip_prefix(self.name(subject)));
-        let pattern = rest.filter(|rest| rest.starts_with('/')).map(|_| Pattern::new(text));
+        let pattern = self.pattern_within(subject, text);
         self.combinations(subject).filter(move |&combination| {
             pattern.as_ref().is_none_or(|it| it.matches(&self.full_name(combination)))
         })
+    }
+
+    /// The pattern, if the subject is a matchup and `text` goes on after its name.
+    pub fn pattern_within(&self, subject: Subject, text: &str) -> Option<Pattern> {
+        let rest = self.uncombined(subject).and_then(|_| text.strip_prefix(self.name(subject)))?;
+        rest.starts_with('/').then(|| Pattern::new(text))
     }
 
     /// A combination's roles, each with its member. Any other subject has none.

@@ -23,8 +23,10 @@ pub struct Setup {
     pub shows_inputs: bool,
     /// A modifier to leave out, to see what difference it makes.
     pub without: Option<Span>,
-    /// A formula to compute beside the subject's stats.
-    pub test: Option<Test>,
+    /// Whether to leave out the rounding of all that an input can move.
+    pub is_unrounded: bool,
+    /// Formulas to compute beside the subject's stats.
+    pub tests: Vec<Test>,
 }
 
 /// A formula that holds or fails. Two are equal only if one is a clone of the other.

@@ -24,7 +24,8 @@ pub struct Shape {
     /// Each with its owner, and how far the subject is from that.
     given: Vec<(String, GivenKind, Option<String>, Option<usize>)>,
     keeps_effects: bool,
-    test: Option<Test>,
+    is_unrounded: bool,
+    tests: Vec<Test>,
     /// The stats that are compiled, if not all.
     only: Option<Vec<String>>,
     is_traced: bool,
@@ -40,8 +41,17 @@ impl Model {
         setup: &Setup,
         only: Option<&[Name]>,
     ) -> Option<Shape> {
-        let Setup { with, keeps_effects, given, is_traced, is_worded, shows_inputs, without, test } =
-            setup;
+        let Setup {
+            with,
+            keeps_effects,
+            given,
+            is_traced,
+            is_worded,
+            shows_inputs,
+            without,
+            is_unrounded,
+            tests,
+        } = setup;
         let makeup = self.makeup(subject);
         let entity_at = |index: usize| &self.rules.entities[index].item;
         let ancestors = || self.entity_family.ancestors(makeup.entity);
@@ -66,7 +76,8 @@ impl Model {
             with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
             given: given.iter().map(place_of).collect(),
             keeps_effects: *keeps_effects,
-            test: test.clone(),
+            is_unrounded: *is_unrounded,
+            tests: tests.clone(),
             only: only.map(|names| names.iter().map(|name| name.text.clone()).collect()),
             is_traced: *is_traced,
             shows_inputs: *shows_inputs,

@@ -13,7 +13,7 @@ use crate::ir::LevelSet;
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub kind: FaultKind,
-    message: String,
+    pub message: String,
     help: &'static str,
     span: Span,
     /// The place to show if there is no better one.

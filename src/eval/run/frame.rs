@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::registers::Registers;
+use crate::base::number::{Shortest, snap};
 use crate::diagnostic::Span;
 use crate::eval::code::Code;
 use crate::eval::op::{Op, Reg};
-use crate::eval::program::{Action, Note, Program, StatPlan, TracedStep};
+use crate::eval::program::{Action, Condition, Note, Program, StatPlan, TracedStep};
 use crate::ir::{Stage, When};
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,24 @@ impl<'a> Frame<'a> {
     /// The stat's value as it is shown. It is not finite where the stat has none, or a fault.
     pub fn stat(self, stat: &StatPlan) -> f64 {
         stat.present(self.get(stat.value))
+    }
+
+    /// A value that is no stat, in the digits that the entity's stats are shown in.
+    pub fn shown(self, reg: Reg) -> f64 {
+        match self.program().stats.first() {
+            Some(stat) => stat.present(self.get(reg)),
+            None => snap(self.get(reg)),
+        }
+    }
+
+    /// "`hp` is 12", for each side of the first of the condition's comparisons that fails.
+    pub fn sides(self, Condition { comparisons, .. }: &Condition) -> Vec<String> {
+        let failing = comparisons.iter().find(|comparison| self.get(comparison.holds) == 0.0);
+        let sides = failing.or(comparisons.first()).into_iter().flat_map(|it| &it.sides);
+        let tell = |(text, reg): &(Option<String>, Reg)| {
+            Some(format!("`{}` is {}", text.as_ref()?, Shortest(self.shown(*reg))))
+        };
+        sides.filter_map(tell).collect()
     }
 
     /// Those of the stat's steps that have a part in this level, each with the value before it.

@@ -80,6 +80,22 @@ impl Machine {
         Ok(())
     }
 
+    /// Gives it the rebinder's numbers in place of those of `original`, which it was made from.
+    /// If this gives `None`, it is of no use until it is rebound again.
+    #[cfg(feature = "cli")]
+    pub fn rebind<Change>(
+        &mut self,
+        original: &Instance,
+        rebinder: &mut crate::eval::Rebinder<Change>,
+    ) -> Option<()>
+    where
+        Change: FnMut(&crate::eval::Parameter, Option<&str>, f64) -> f64,
+    {
+        rebinder.rebind(original, &mut self.instance)?;
+        self.prepare();
+        Some(())
+    }
+
     /// Goes on to another combination of its matchup. `change` gives it the name and the sides,
     /// and says how many of the first sides are as they were.
     pub(in crate::eval) fn recast<Error>(

@@ -25,7 +25,7 @@ impl Side {
 }
 
 impl Group {
-    pub(super) fn read(&self, levels: &[f64], dice: Dice, out: &mut [f64]) {
+    pub(in crate::eval) fn read(&self, levels: &[f64], dice: Dice, out: &mut [f64]) {
         self.values.read((0, self.has_draws.then_some(dice)), levels, out, |levels| {
             let mut by_level = vec![Vec::new(); levels.len()];
             for member in &self.members {

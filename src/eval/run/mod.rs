@@ -6,6 +6,8 @@ mod explain;
 mod fault;
 mod follow;
 mod frame;
+#[cfg(feature = "cli")]
+mod gauge;
 mod lanes;
 mod machine;
 mod members;
@@ -28,6 +30,6 @@ pub use machine::Machine;
 pub use origins::{Origins, StatReads};
 pub use table::StatTable;
 #[cfg(feature = "cli")]
-pub use {roll::RollPlan, view::Show};
+pub use {gauge::Gauge, roll::RollPlan, view::Show};
 
 use super::dice::Dice;

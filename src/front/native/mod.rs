@@ -22,12 +22,12 @@ use reader::{Reader, Record};
 use sheets::Sheets;
 pub use sheets::is_workbook;
 #[cfg(feature = "cli")]
-pub use sheets::starter_entries;
+pub use sheets::{read_columns, starter_entries};
 
 use crate::base::number::Shortest;
 use crate::diagnostic::{Name, Report, Sources, Span, codes};
 use crate::ir::{
-    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, Named, Precedence, RuleSet,
+    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, Named, RuleSet,
 };
 use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::{self, Damage};
@@ -249,9 +249,7 @@ impl Reader<'_> {
     fn expectation(&mut self, node: &Node) -> Option<Expectation> {
         let record = self.record(node, &shape::EXPECTATION)?;
         let that = self.required(&record, "that").map(|that| self.formula(that))?;
-        let is_arithmetic = that.as_number().is_some()
-            || (Precedence::Sum..Precedence::Atom).contains(&that.precedence());
-        if is_arithmetic {
+        if that.is_arithmetic() {
             let error =
                 codes::FORMULA.error(that.span, "this is a number, and no claim that could fail");
             return self.report.fail(error.help("compare it with something, as in `hp >= 100`"));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::number::{Shortest, snap};
+use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::{Compiled, Condition, Dice, Draws, FaultKind, Machine};
@@ -20,7 +20,7 @@ pub struct Claim<'a> {
 impl<'a> Claim<'a> {
     /// `that` is the test that the machine was set up with.
     pub fn new(machine: &'a mut Machine, levels: &[f64], that: &'a Expr) -> Compiled<Self> {
-        let condition = machine.program().condition.clone().ok_or(Vec::new())?;
+        let condition = machine.program().conditions[0].clone();
         let mut claim =
             Self { that, condition, dice: machine.dice(), machine, levels: levels.into() };
         claim.skip_levels_without_a_value()?;
@@ -109,28 +109,10 @@ impl<'a> Claim<'a> {
         if !later.is_empty() {
             text += &format!(" (and at {})", words::count(later.len(), "later level"));
         }
-        let sides = self.sides(level);
+        let sides = self.machine.at(level).sides(&self.condition);
         if !sides.is_empty() {
             text += &format!(": {}", sides.join(" and "));
         }
         Some(text)
-    }
-
-    /// "`hp` is 12", for each side of the comparison that fails at the level.
-    fn sides(&mut self, level: f64) -> Vec<String> {
-        let frame = self.machine.at(level);
-        let comparisons = &self.condition.comparisons;
-        let failing = comparisons.iter().find(|comparison| frame.get(comparison.holds) == 0.0);
-        let Some(comparison) = failing.or(comparisons.first()) else { return Vec::new() };
-        let mut sides = Vec::new();
-        for (text, reg) in &comparison.sides {
-            let Some(text) = text else { continue };
-            let value = match frame.program().stats.first() {
-                Some(stat) => stat.present(frame.get(*reg)),
-                None => snap(frame.get(*reg)),
-            };
-            sides.push(format!("`{text}` is {}", Shortest(value)));
-        }
-        sides
     }
 }

@@ -18,6 +18,7 @@ pub use terminal::terminal;
 use crate::analysis::{Chart, Finding, HeatMap, Point, Series};
 
 /// All that a picture is drawn from. Every string in it may come from a user's file.
+#[derive(Default)]
 pub struct Plot {
     /// The paths that were loaded.
     pub title: String,

@@ -33,7 +33,7 @@ pub fn entries(
     reader: &mut FileReader,
 ) -> Vec<(SheetEntry, Placement)> {
     let failures = reader.report.failures();
-    let files = opened.all_sheets(&location(path), reader);
+    let files = opened.all_sheets(&Location::of_file(path), reader);
     let (found, mut left_out) = survey(&files, &reader.sources);
     let mut entries = Vec::new();
     for (_, tables) in &found.iter().chunk_by(|found| found.sheet.file) {
@@ -65,7 +65,7 @@ pub fn entries(
 /// The `sheets` of a starter rule file, which names the file at `path` as `written`.
 #[cfg(feature = "cli")]
 pub fn starter_entries(path: &Path, written: &Path, reader: &mut FileReader) -> Vec<Node> {
-    let files = Opened::default().all_sheets(&location(path), reader);
+    let files = Opened::default().all_sheets(&Location::of_file(path), reader);
     let (found, mut left_out) = survey(&files, &reader.sources);
     let entry = |found: &Found| {
         let mut keys = found.keys(written, &reader.sources);
@@ -80,19 +80,6 @@ pub fn starter_entries(path: &Path, written: &Path, reader: &mut FileReader) -> 
     }
     reader.report.extend(left_out);
     entries
-}
-
-fn location(path: &Path) -> Location {
-    let file = Name::new(path.to_string_lossy(), Span::NOWHERE);
-    Location {
-        file,
-        path: path.into(),
-        tab: None,
-        area: Area::ALL,
-        skip: 0,
-        blank: Vec::new(),
-        decimal: None,
-    }
 }
 
 /// The tables of these sheets, and what there is to say of the sheets that are left out.
@@ -190,7 +177,7 @@ impl Found<'_> {
         let area = Area { rows: area.rows.clone(), columns: columns.clone() };
         let header = Header { row: *area.rows.start(), columns };
         let entry = SheetEntry {
-            location: Location { area, skip: *skip, ..location(path) },
+            location: Location { area, skip: *skip, ..Location::of_file(path) },
             rows: RowKind::Entities,
             naming: match name {
                 Some(name) => Naming::Column(heading(name)),

@@ -46,6 +46,23 @@ fn read(entry: &CurveEntry, opened: &mut Opened, reader: &mut FileReader) -> Opt
     reader.report.take(Curve::new(entry.name.clone(), entry.modes, points))
 }
 
+/// The x, the y and its place for each row of a sheet that no rule file names.
+#[cfg(feature = "cli")]
+pub fn read_columns(
+    path: &std::path::Path,
+    tab: Option<&str>,
+    headings: [&str; 2],
+    reader: &mut FileReader,
+) -> Option<Vec<(f64, f64, Span)>> {
+    use super::entry::Location;
+
+    let name = |text: &str| Name::new(text, Span::NOWHERE);
+    let (location, headings) =
+        (Location { tab: tab.map(name), ..Location::of_file(path) }, headings.map(name));
+    let placement = Opened::default().place(&location, &headings, reader)?;
+    points(&SheetTable::new(&placement, &location, &reader.sources), &headings, &mut reader.report)
+}
+
 fn points(
     table: &SheetTable,
     headings: &[Name; 2],

@@ -1,6 +1,6 @@
 //! What a rule file says of a sheet: where the table is, and what its rows are.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::area::Area;
 use super::{Sheets, pattern};
@@ -27,6 +27,14 @@ pub struct Location {
     pub skip: u32,
     pub blank: Vec<String>,
     pub decimal: Option<char>,
+}
+
+impl Location {
+    /// All of a file that no rule file names.
+    pub fn of_file(path: &Path) -> Self {
+        let (file, path) = (Name::new(path.to_string_lossy(), Span::NOWHERE), path.into());
+        Self { file, path, tab: None, area: Area::ALL, skip: 0, blank: Vec::new(), decimal: None }
+    }
 }
 
 pub struct SheetEntry {

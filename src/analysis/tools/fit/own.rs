@@ -1,0 +1,264 @@
+//! Least squares for a formula that the user gives.
+//!
+//! Its numbers may be of any size, and a descent from the wrong sizes goes nowhere. So many sizes
+//! are drawn, the numbers that enter linearly are solved for outright, and the best draws descend.
+
+use indexmap::{IndexMap, IndexSet};
+use nalgebra::{DMatrix, DVector};
+
+use super::{Fit, Points};
+use crate::analysis::tools::random::Random;
+use crate::base::least_squares::{self, Residuals};
+use crate::base::progress::Progress;
+use crate::base::{number, words};
+use crate::diagnostic::{Refusal, Report, Span};
+use crate::eval::{Dice, Machine, Model, Setup};
+use crate::ir::{self, EntityDef, Expr, ExprKind, LevelSet, RuleSet};
+
+const DRAWS: usize = 3000;
+const DESCENTS: usize = 16;
+/// The draws and their descents use so many rows. The last descent uses all.
+const MOST_ROWS: usize = 60;
+const STEPS: usize = 2000;
+
+pub fn fit(
+    points: &Points,
+    formula: &Expr,
+    starts: &[(String, f64)],
+    progress: &dyn Progress,
+) -> Result<Fit, Refusal> {
+    let names = free_names(formula, starts)?;
+    points.check_count(names.len())?;
+    let mut machine = compile(formula, &names)?;
+    let given: Vec<_> =
+        names.iter().map(|name| starts.iter().rfind(|it| it.0 == *name).map(|it| it.1)).collect();
+
+    let (xs, ys): (Vec<_>, Vec<_>) = points
+        .spread(MOST_ROWS.max(names.len()))
+        .into_iter()
+        .map(|row| (points.xs[row], points.ys[row]))
+        .unzip();
+    let mut sample = Errors { machine: &mut machine, names: &names, xs: &xs, ys: &ys };
+    let guesses = sample.guesses(&given);
+    progress.begin("fitting", guesses.len());
+    let mut descents = Vec::new();
+    for guess in guesses {
+        descents.push(least_squares::minimise(&mut sample, &guess, STEPS / 5));
+        progress.advance(1);
+    }
+    let mut all = Errors { machine: &mut machine, names: &names, xs: &points.xs, ys: &points.ys };
+    let Some(best) = all.best_of(descents, 1).pop() else {
+        let help = "give numbers at which it has one, as in `--start a=2`";
+        return Err(Refusal::wrong_call(
+            "the formula has no value at some level, with any numbers that were tried",
+            help,
+        ));
+    };
+    let best = least_squares::minimise(&mut all, &best, STEPS);
+
+    let most =
+        all.squares(&best) * (1.0 + 1e-6) + 1e-24 * points.ys.iter().map(|y| y * y).sum::<f64>();
+    let shortened = |digits| Vec::from_iter(best.iter().map(|&it| number::significant(it, digits)));
+    let best = (6..17).map(shortened).find(|it| all.squares(it) <= most).unwrap_or(best);
+    let parameters: IndexMap<_, _> =
+        names.iter().map(|&name| name.to_owned()).zip(best.iter().copied()).collect();
+    let (text, values) = (filled_in(formula, &parameters).to_string(), all.values(&best));
+    Ok(points.fit(text, parameters, values, &vec![false; points.xs.len()]))
+}
+
+fn free_names<'f>(
+    formula: &'f Expr,
+    starts: &[(String, f64)],
+) -> Result<IndexSet<&'f str>, Refusal> {
+    let (mut names, mut waiting) = (IndexSet::new(), vec![formula]);
+    while let Some(part) = waiting.pop() {
+        names.extend(part.as_name());
+        waiting.extend(part.operands().iter().rev());
+    }
+    let lacks_level = formula.find(&|part| matches!(part.kind, ExprKind::Level)).is_none();
+    if names.is_empty() || lacks_level && names.len() > 1 {
+        let help = "write it over `level` and names for the numbers to find, as in `a * level ^ b`";
+        let lacking = if names.is_empty() { "a free name" } else { "`level`" };
+        return Err(Refusal::wrong_call(format_args!("the formula lacks {lacking}"), help));
+    }
+    match starts.iter().find(|(name, _)| !names.contains(&**name)) {
+        Some((name, _)) => Err(Refusal::wrong_call(
+            format_args!("the formula has no name `{name}`"),
+            words::suggest(name, names),
+        )),
+        None => Ok(names),
+    }
+}
+
+/// An entity whose one stat is the formula, and whose inputs are its names.
+fn compile(formula: &Expr, names: &IndexSet<&str>) -> Result<Machine, Refusal> {
+    let mut entity = EntityDef {
+        levels: Some(LevelSet::ALL),
+        is_fractional: Some(true),
+        ..EntityDef::default()
+    };
+    names.iter().for_each(|&name| ir::insert(&mut entity.inputs, name, Span::NOWHERE, 1.0.into()));
+    let stat = ir::free_name(&entity.inputs, "value");
+    ir::insert(&mut entity.stats, stat, Span::NOWHERE, formula.clone().into());
+    let mut rules = RuleSet::default();
+    ir::insert(&mut rules.entities, "the formula", Span::NOWHERE, entity);
+    let model = Model::new(rules, &mut Report::default());
+    let subject = model.subjects().next().expect("it has the one entity");
+    model.machine(subject, &Setup::default(), Dice::default()).map_err(|errors| {
+        match errors.first() {
+            Some(error) => Refusal::wrong_call(
+                format_args!("in `--formula`, {}", error.message),
+                error.help.as_deref().unwrap_or_default(),
+            ),
+            None => Refusal::Faults(errors),
+        }
+    })
+}
+
+fn filled_in(formula: &Expr, parameters: &IndexMap<String, f64>) -> Expr {
+    let fill = |part: &Expr| filled_in(part, parameters);
+    let kind = match &formula.kind {
+        ExprKind::Name(name) => ExprKind::Number(parameters[&**name]),
+        ExprKind::Negate(operand) => ExprKind::Negate(fill(operand).into()),
+        ExprKind::Not(operand) => ExprKind::Not(fill(operand).into()),
+        ExprKind::Binary(op, operands) => {
+            ExprKind::Binary(*op, operands.each_ref().map(fill).into())
+        }
+        ExprKind::Call(callee, arguments) => {
+            ExprKind::Call(callee.clone(), arguments.iter().map(fill).collect())
+        }
+        other => other.clone(),
+    };
+    Expr { kind, span: formula.span }
+}
+
+/// By how much the formula misses each point.
+struct Errors<'a> {
+    machine: &'a mut Machine,
+    names: &'a IndexSet<&'a str>,
+    xs: &'a [f64],
+    ys: &'a [f64],
+}
+
+impl Errors<'_> {
+    fn values(&mut self, numbers: &[f64]) -> Vec<f64> {
+        let mut values = vec![f64::NAN; self.xs.len()];
+        if self
+            .names
+            .iter()
+            .zip(numbers)
+            .all(|(name, &number)| self.machine.set_input(name, number).is_ok())
+        {
+            let stat = self.machine.program().stats[0].value;
+            self.machine.fill(self.xs, std::iter::once(stat), &mut values);
+        }
+        values
+    }
+
+    fn squares(&mut self, numbers: &[f64]) -> f64 {
+        self.values(numbers).iter().zip(self.ys).map(|(value, y)| (value - y) * (value - y)).sum()
+    }
+
+    /// Of two that are as good, the earlier comes first.
+    fn best_of(&mut self, choices: Vec<Vec<f64>>, count: usize) -> Vec<Vec<f64>> {
+        let mut scored: Vec<_> =
+            choices.into_iter().map(|it| (number::significant(self.squares(&it), 9), it)).collect();
+        scored.retain(|(squares, _)| squares.is_finite());
+        scored.sort_by(|a, b| a.0.total_cmp(&b.0));
+        scored.dedup_by_key(|(squares, _)| *squares);
+        scored.into_iter().take(count).map(|(_, numbers)| numbers).collect()
+    }
+
+    /// Where to descend from: first the `given` numbers with 1 for the rest, and then the best draws.
+    fn guesses(&mut self, given: &[Option<f64>]) -> Vec<Vec<f64>> {
+        let plain: Vec<_> = given.iter().map(|it| it.unwrap_or(1.0)).collect();
+        if given.iter().all(Option::is_some) && self.squares(&plain).is_finite() {
+            return vec![plain];
+        }
+        let (mut random, linear) = (Random::default(), self.linear_numbers());
+        let mut draws = Vec::new();
+        for _ in 0..DRAWS {
+            let draw =
+                given.iter().map(|it| it.unwrap_or_else(|| self.draw(&mut random))).collect();
+            draws.extend(self.with_linear_solved(draw, &linear));
+        }
+        [vec![plain], self.best_of(draws, DESCENTS)].concat()
+    }
+
+    /// A number of a size that formulas have: near 1, a level, one over a level, a value, or any.
+    fn draw(&self, random: &mut Random) -> f64 {
+        let (x, y) = (self.xs[random.below(self.xs.len())], self.ys[random.below(self.ys.len())]);
+        let (kind, is_negative) = (random.below(7), random.below(4) == 0);
+        let mut spread = |decades: f64| libm::exp10(decades * (2.0 * random.fraction() - 1.0));
+        let size = match kind {
+            0 => spread(0.7),
+            1 => libm::exp(spread(1.0) / x.abs().max(1.0)),
+            2 => x * spread(0.1),
+            3 => spread(1.5) / x.abs().max(1e-9),
+            4 => y * spread(1.0),
+            5 => {
+                libm::pow(x.abs().max(1e-9), random.below(5) as f64 - 2.0)
+                    * libm::exp10(2.0 * random.fraction() - 1.0)
+            }
+            _ => spread(9.0),
+        };
+        if is_negative { -size } else { size }
+    }
+
+    /// The places of some numbers in which, together, the formula is linear.
+    fn linear_numbers(&mut self) -> Vec<usize> {
+        let mut linear = Vec::new();
+        for place in 0..self.names.len() {
+            linear.push(place);
+            let [low, middle, high] = [0.5, 1.0, 1.5].map(|turn| {
+                let number = |it: usize| {
+                    (1.0 + it as f64 / 7.0) * if linear.contains(&it) { turn } else { 1e-3 }
+                };
+                self.values(&Vec::from_iter((0..self.names.len()).map(number)))
+            });
+            let is_straight = |row: usize| {
+                (low[row] + high[row] - 2.0 * middle[row]).abs()
+                    <= 1e-9 * (high[row] - low[row]).abs() + 1e-14 * middle[row].abs()
+            };
+            if !(0..self.xs.len()).all(is_straight) {
+                linear.pop();
+            }
+        }
+        linear
+    }
+
+    fn with_linear_solved(&mut self, mut numbers: Vec<f64>, linear: &[usize]) -> Option<Vec<f64>> {
+        if linear.is_empty() {
+            return Some(numbers);
+        }
+        linear.iter().for_each(|&place| numbers[place] = 0.0);
+        let without = DVector::from_vec(self.values(&numbers));
+        let mut terms = DMatrix::zeros(self.xs.len(), linear.len());
+        for (column, &place) in linear.iter().enumerate() {
+            numbers[place] = 1.0;
+            terms.set_column(column, &(DVector::from_vec(self.values(&numbers)) - &without));
+            numbers[place] = 0.0;
+        }
+        let (q, r) = terms.qr().unpack();
+        let solved =
+            r.solve_upper_triangular(&q.tr_mul(&(DVector::from_column_slice(self.ys) - without)))?;
+        linear.iter().zip(&solved).for_each(|(&place, &number)| numbers[place] = number);
+        Some(numbers)
+    }
+}
+
+impl Residuals for Errors<'_> {
+    fn at(&mut self, numbers: &[f64]) -> Option<Vec<f64>> {
+        // A step to where the formula has no value is just a very bad step.
+        const WORST: f64 = 1e100;
+        let error = |(value, y): (&f64, &f64)| {
+            if value.is_finite() { (value - y).clamp(-WORST, WORST) } else { WORST }
+        };
+        Some(self.values(numbers).iter().zip(self.ys).map(error).collect())
+    }
+
+    fn span(&self, value: f64) -> [f64; 2] {
+        let step = if value == 0.0 { 1e-8 } else { 1e-6 * value.abs() };
+        [value - step, value + step]
+    }
+}

@@ -1,0 +1,269 @@
+//! What must hold, and for which entities and levels.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::unknown::Axis;
+use crate::analysis::tools::select::Selection;
+use crate::base::limits;
+use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, codes, past_limit};
+use crate::eval::{Compiled, Model, Setup, Subject, Test, With};
+use crate::ir::{Expectation, Expr};
+use crate::lint;
+
+pub struct Goals<'a> {
+    pub selection: &'a Selection<'a>,
+    pub axes: &'a [Axis],
+    pub list: Vec<Goal>,
+    pub units: Vec<Unit>,
+}
+
+pub struct Goal {
+    pub that: Arc<Expr>,
+    pub scope: Option<String>,
+    with: Vec<With>,
+    /// For an expectation, the name or pattern that picks among a matchup's combinations.
+    pattern: Option<String>,
+}
+
+/// The goals that one subject is tested for at the same levels, which one program computes together.
+pub struct Unit {
+    pub subject: Subject,
+    pub levels: Vec<f64>,
+    /// Their places in the list.
+    pub goals: Vec<usize>,
+}
+
+impl<'a> Goals<'a> {
+    /// With no `formulas`, the goals are the expectations, on the entities and levels that are selected.
+    pub fn new(
+        selection: &'a Selection,
+        formulas: &[Arc<Expr>],
+        axes: &'a [Axis],
+    ) -> Result<Self, Refusal> {
+        let mut goals = Self { selection, axes, list: Vec::new(), units: Vec::new() };
+        let mut rows = Vec::new();
+        for that in formulas {
+            goals.list.push(Goal {
+                that: that.clone(),
+                scope: None,
+                with: Vec::new(),
+                pattern: None,
+            });
+            let levels = |subject| {
+                Ok((subject, selection.resolve(subject).rows(selection.levels.as_ref())?))
+            };
+            rows.push(
+                selection.subjects().map(levels).collect::<Result<Vec<_>, Box<Diagnostic>>>()?,
+            );
+        }
+        for expectation in
+            selection.model().rules.expectations.iter().filter(|_| formulas.is_empty())
+        {
+            let (goal, own_rows) = goals.of_expectation(expectation)?;
+            if !own_rows.is_empty() {
+                goals.list.push(goal);
+                rows.push(own_rows);
+            }
+        }
+        if goals.list.is_empty() {
+            let help =
+                "say what should hold, as in `--that 'hp >= 100'`, or write it under `expect`";
+            return Err(Refusal::unknown(
+                "there is no goal: no `--that`, and no expectation for these entities",
+                help,
+            ));
+        }
+        goals.add_units(rows)?;
+        Ok(goals)
+    }
+
+    pub fn model(&self) -> &'a Model {
+        self.selection.model()
+    }
+
+    /// `values` are those of the axes. Without them, the rules are as they are written.
+    pub fn setup(&self, goals: &[usize], values: Option<&[f64]>) -> Setup {
+        let mut setup = self.selection.setup.clone();
+        setup.with.splice(..0, self.list[goals[0]].with.iter().cloned());
+        setup.given.extend(
+            self.axes
+                .iter()
+                .zip(values.unwrap_or_default())
+                .map(|(axis, &it)| axis.target.set_to(it)),
+        );
+        setup.tests = goals.iter().map(|&goal| Test(self.list[goal].that.clone())).collect();
+        setup
+    }
+
+    /// Whether the unit is tested on that one of its subject's combinations.
+    pub fn takes(&self, unit: &Unit) -> impl Fn(Subject) -> bool {
+        let (model, Selection { entities, is_narrowed, .. }) = (self.model(), self.selection);
+        let pattern = self.list[unit.goals[0]]
+            .pattern
+            .as_ref()
+            .and_then(|it| model.pattern_within(unit.subject, it));
+        move |subject| {
+            (!is_narrowed || entities.has(model, subject))
+                && pattern.as_ref().is_none_or(|it| it.matches(&model.full_name(subject)))
+        }
+    }
+
+    /// Whether the errors say only that an entity lacks something that the goal reads.
+    pub fn is_unsuited(&self, goal: usize, errors: &[Diagnostic]) -> bool {
+        let that = self.list[goal].that.span;
+        !errors.is_empty()
+            && errors.iter().all(|it| that.contains(it.span) && *it.code == codes::UNKNOWN_NAME)
+    }
+
+    pub fn remark_on_idle_inputs(&self, problems: &mut Problems) {
+        const MOST_COMBINATIONS: usize = 5_000;
+        let (model, starts) = (self.model(), Vec::from_iter(self.axes.iter().map(Axis::start)));
+        let mut idle: Vec<_> = self.axes.iter().zip(self.selection.setup.given.len()..).collect();
+        for unit in &self.units {
+            let setup = self.setup(&unit.goals, Some(&starts));
+            for (count, subject) in model.combinations(unit.subject).enumerate() {
+                let instance = model.instance(subject, &setup);
+                let Some(instance) = instance.ok().filter(|_| count < MOST_COMBINATIONS) else {
+                    return;
+                };
+                let program = instance.program();
+                let regs = program
+                    .conditions
+                    .iter()
+                    .map(|it| it.holds)
+                    .chain(program.roles.iter().map(|it| it.level));
+                let regs: Vec<_> = regs.collect();
+                idle.retain(|&(_, place)| !instance.depends_on_given(&regs, place));
+                if idle.is_empty() {
+                    return;
+                }
+            }
+        }
+        for (axis, _) in idle {
+            problems.warn(format_args!("no goal depends on `{}`", axis.name));
+        }
+    }
+
+    fn of_expectation(&self, expectation: &Expectation) -> Result<(Goal, Rows), Refusal> {
+        let (model, selection) = (self.model(), self.selection);
+        let Expectation { entity, levels, with, that } = expectation;
+        let mut subjects = lint::subjects_of(model, expectation);
+        if subjects.is_empty() {
+            return Err(vec![model.no_such_entity(&entity.text, entity.span)].into());
+        }
+        let effects: Vec<_> = with.iter().map(|name| With::parse(&name.text)).collect();
+        for (effect, name) in effects.iter().zip(with) {
+            model.check_with(&effect.name, name.span)?;
+            subjects.iter().try_for_each(|&it| model.check_role_of(it, effect, name.span))?;
+        }
+        let is_selected =
+            |&it: &Subject| model.combinations(it).any(|it| selection.entities.has(model, it));
+        subjects.retain(|subject| !selection.is_narrowed || is_selected(subject));
+        let mut rows = Vec::new();
+        for subject in subjects {
+            let mut levels = lint::levels_to_test(&selection.resolve(subject), levels.as_ref())?;
+            if selection.levels.is_some() {
+                let selected = selection.levels_of(subject);
+                levels.retain(|level| selected.binary_search_by(|it| it.total_cmp(level)).is_ok());
+            }
+            rows.extend(
+                (!levels.is_empty() || selection.levels.is_none()).then_some((subject, levels)),
+            );
+        }
+        let mut scope = entity.text.clone();
+        scope.extend(
+            with.iter()
+                .map(|name| format!(" with {name}"))
+                .chain(levels.iter().map(|it| format!(" at level {it}"))),
+        );
+        Ok((
+            Goal {
+                that: that.clone(),
+                scope: Some(scope),
+                with: effects,
+                pattern: Some(entity.text.clone()),
+            },
+            rows,
+        ))
+    }
+
+    fn add_units(&mut self, rows: Vec<Rows>) -> Result<(), Refusal> {
+        let (model, mut units, mut cells) = (self.model(), IndexMap::new(), 0);
+        for (goal, rows) in rows.into_iter().enumerate() {
+            for (subject, levels) in rows {
+                cells += model.count(subject) * levels.len();
+                if cells > limits::CELLS {
+                    return Err(vec![past_limit(
+                        Span::NOWHERE,
+                        limits::CELLS,
+                        "rows in the goals",
+                    )]
+                    .into());
+                }
+                // A member may suit one goal and not another, so a matchup's goals stay apart.
+                let is_apart = model.is_matchup(subject) || !self.list[goal].with.is_empty();
+                let key = (
+                    subject,
+                    Vec::from_iter(levels.iter().map(|it| it.to_bits())),
+                    is_apart.then_some(goal),
+                );
+                units
+                    .entry(key)
+                    .or_insert(Unit { subject, levels, goals: Vec::new() })
+                    .goals
+                    .push(goal);
+            }
+        }
+        let mut first_errors = vec![None; self.list.len()];
+        for mut unit in units.into_values() {
+            unit.goals = self.suited(&unit, &mut first_errors)?;
+            self.units.extend((!unit.goals.is_empty()).then_some(unit));
+        }
+        let is_tested = |goal: &usize| self.units.iter().any(|unit| unit.goals.contains(goal));
+        match (0..self.list.len()).find(|goal| !is_tested(goal)) {
+            Some(goal) => Err(refusal(first_errors[goal].take().unwrap_or_default())),
+            None => Ok(()),
+        }
+    }
+
+    /// Those of the unit's goals whose names its subject has.
+    fn suited(
+        &self,
+        unit: &Unit,
+        first_errors: &mut [Option<Vec<Diagnostic>>],
+    ) -> Result<Vec<usize>, Refusal> {
+        let compile = |goals: &[usize]| -> Compiled<_> {
+            self.model().instance(unit.subject, &self.setup(goals, None))
+        };
+        if compile(&unit.goals).is_ok() {
+            return Ok(unit.goals.clone());
+        }
+        let mut suited = Vec::new();
+        for &goal in &unit.goals {
+            match compile(&[goal]) {
+                Ok(_) => suited.push(goal),
+                Err(errors) if self.is_unsuited(goal, &errors) => {
+                    _ = first_errors[goal].get_or_insert(errors)
+                }
+                Err(errors) => return Err(refusal(errors)),
+            }
+        }
+        Ok(suited)
+    }
+}
+
+/// Each subject of a goal, with its levels.
+type Rows = Vec<(Subject, Vec<f64>)>;
+
+/// An error in a formula from the command line is a wrong call.
+fn refusal(errors: Vec<Diagnostic>) -> Refusal {
+    match errors.iter().find(|error| error.span.file == Span::NOWHERE.file) {
+        Some(error) => Refusal::unknown(
+            format_args!("in `--that`, {}", error.message),
+            error.help.as_deref().unwrap_or_default(),
+        ),
+        None => Refusal::Faults(errors),
+    }
+}

@@ -1,0 +1,152 @@
+//! Of the many inputs that hold, finds some near the present ones and with few digits.
+
+use super::search::{Search, Trial};
+use super::unknown::Axis;
+use crate::base::number;
+
+/// How often the way to the present values is halved.
+const HALVINGS: usize = 9;
+/// How many random neighbours are tried for each input.
+const NEIGHBOURS: usize = 12;
+/// For the sake of fewer digits, an input may move by this share of its change.
+const SHARE_OF_CHANGE: f64 = 0.15;
+
+impl Search<'_> {
+    /// `values` hold, and so does what this gives.
+    pub fn polish(&mut self, values: &[f64]) -> Vec<f64> {
+        let present: Vec<_> = self.axes.iter().map(|axis| axis.start()).collect();
+        let mut best = self.attempt(values.into());
+        if best.values != present {
+            best = self.pulled(best, &present);
+            let nearer = self.nearer_at_random(&best, &present);
+            best = nearer.map_or(best, |nearer| self.pulled(nearer, &present));
+        }
+        let mut free: Vec<_> =
+            (0..present.len()).filter(|&it| best.values[it] != present[it]).collect();
+        while !free.is_empty() {
+            let place = free.remove(0);
+            best = self.rounded(best, place, present[place], &free);
+        }
+        best.values
+    }
+
+    /// A miss needs no more digits than a person would read.
+    pub fn shortened(&self, values: &[f64]) -> Vec<f64> {
+        let values = self.axes.iter().zip(values);
+        values
+            .map(|(axis, &value)| {
+                axis.nearest_allowed(if value == axis.start() {
+                    value
+                } else {
+                    number::significant(value, 5)
+                })
+            })
+            .collect()
+    }
+
+    /// An `==` that holds exactly must not come to hold only nearly.
+    fn attempt_as_good_as(&mut self, best: &Trial, values: Vec<f64>) -> Option<Trial> {
+        let trial = (!self.is_interrupted()).then(|| self.attempt(values))?;
+        is_as_good(&trial, best).then_some(trial)
+    }
+
+    /// Moves all inputs together toward their present values, and then each by itself.
+    fn pulled(&mut self, mut best: Trial, present: &[f64]) -> Trial {
+        let all: Vec<_> = (0..present.len()).collect();
+        best = self.pulled_along(best, present, &all);
+        for place in all.into_iter().filter(|_| present.len() > 1) {
+            best = self.pulled_along(best, present, &[place]);
+        }
+        best
+    }
+
+    fn pulled_along(&mut self, mut best: Trial, present: &[f64], places: &[usize]) -> Trial {
+        let (from, axes) = (best.values.clone(), self.axes);
+        let (mut holding, mut failing, mut share) = (0.0, 1.0, 1.0);
+        for _ in 0..=HALVINGS {
+            let mut values = from.clone();
+            for &place in places {
+                let value = if share == 1.0 {
+                    present[place]
+                } else {
+                    from[place] + share * (present[place] - from[place])
+                };
+                values[place] = axes[place].nearest_allowed(value);
+            }
+            if values == best.values {
+                holding = share;
+            } else if let Some(trial) = self.attempt_as_good_as(&best, values) {
+                (best, holding) = (trial, share);
+            } else {
+                failing = share;
+            }
+            if holding == 1.0 {
+                break;
+            }
+            share = f64::midpoint(holding, failing);
+        }
+        best
+    }
+
+    /// Pulling stops at the first edge. A nearer answer may lie along that edge, or beyond a gap.
+    fn nearer_at_random(&mut self, best: &Trial, present: &[f64]) -> Option<Trial> {
+        let axes = self.axes;
+        let distance = |values: &[f64]| -> f64 {
+            axes.iter().zip(values).zip(present).map(|((axis, &a), &b)| axis.distance(a, b)).sum()
+        };
+        let mut nearer: Option<Trial> = None;
+        for turn in 0..NEIGHBOURS * (axes.len() + 2) {
+            let best = nearer.as_ref().unwrap_or(best);
+            let reach = distance(&best.values);
+            let (centre, radius) =
+                if turn % 2 == 0 { (present, reach) } else { (&best.values[..], reach / 4.0) };
+            let radius = radius / axes.len() as f64;
+            let mut neighbour =
+                |(axis, &value): (&Axis, &f64)| {
+                    axis.nearest_allowed(axis.value_at(
+                        axis.along(value) + radius * (2.0 * self.random.fraction() - 1.0),
+                    ))
+                };
+            let values: Vec<_> = axes.iter().zip(centre).map(&mut neighbour).collect();
+            if distance(&values) < reach
+                && let Some(trial) = self.attempt_as_good_as(best, values)
+            {
+                nearer = Some(trial);
+            }
+        }
+        nearer
+    }
+
+    /// Gives one input the fewest digits that hold, if need be by moving the `free` others.
+    fn rounded(&mut self, best: Trial, place: usize, present: f64, free: &[usize]) -> Trial {
+        let (axis, value) = (&self.axes[place], best.values[place]);
+        let leeway = SHARE_OF_CHANGE * (value - present).abs();
+        let can_make_up = self.sample.has_equality() && !free.is_empty();
+        let mut nearest = f64::INFINITY;
+        for candidate in
+            number::shorter_neighbours(value, 14).take_while(|&candidate| candidate != value)
+        {
+            if !axis.is_allowed(candidate)
+                || (candidate - value).abs() > leeway
+                || self.is_interrupted()
+            {
+                continue;
+            }
+            let mut values = best.values.clone();
+            values[place] = candidate;
+            let mut trial = self.attempt(values);
+            if can_make_up && (candidate - value).abs() < nearest && !is_as_good(&trial, &best) {
+                trial = self.descend(trial, free, &[0.002]);
+            }
+            if is_as_good(&trial, &best) {
+                return trial;
+            }
+            nearest = nearest.min((candidate - value).abs());
+        }
+        best
+    }
+}
+
+fn is_as_good(trial: &Trial, best: &Trial) -> bool {
+    trial.holds && (trial.miss == 0.0 || best.miss > 0.0)
+}

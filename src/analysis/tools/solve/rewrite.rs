@@ -1,0 +1,141 @@
+//! Puts an answer's numbers into the files, and changes no other byte.
+//!
+//! Each edit is proven by loading the result, so no spelling of a number is taken on trust.
+
+use itertools::iproduct;
+
+use super::{Change, Solution};
+use crate::analysis::finding::Place;
+use crate::analysis::project::{Origin, Project};
+use crate::analysis::tools::fix::Mended;
+use crate::base::number::{self, Shortest};
+use crate::diagnostic::Span;
+use crate::eval::{GivenKind, Written};
+
+#[derive(Default)]
+pub struct Rewrite {
+    pub files: Vec<Mended>,
+    /// What a person must change instead, in a sentence each.
+    pub by_hand: Vec<String>,
+}
+
+type Edit = (Span, String);
+
+impl Project {
+    /// `origin` is where the project came from.
+    pub fn rewrite(&self, solution: &Solution, origin: &Origin) -> Rewrite {
+        let (mut edits, mut by_hand) = (Vec::new(), Vec::new());
+        let changes: Vec<_> = solution.inputs.iter().filter(|change| change.is_change()).collect();
+        for change in &changes {
+            // Of two inputs that cover one definition, the one with fewer is aimed more nearly.
+            let is_taken = |written: &Written| {
+                let mut nearer = solution
+                    .inputs
+                    .iter()
+                    .filter(|it| it.target.written.len() < change.target.written.len());
+                nearer.any(|other| other.target.written.iter().any(|it| it.span == written.span))
+            };
+            let places: Vec<_> = change.target.written.iter().filter(|it| !is_taken(it)).collect();
+            let (editable, others): (Vec<&Written>, _) =
+                places.into_iter().partition(|it| self.can_edit(it));
+            by_hand.extend(self.advice_on_inherited(change));
+            match self.proven_edits(change, &editable, origin) {
+                Some(proven) => edits.extend(proven),
+                None => by_hand.extend(editable.iter().map(|it| self.advice(change, it))),
+            }
+            by_hand.extend(others.iter().map(|it| self.advice(change, it)));
+        }
+        Rewrite { files: self.edited(edits), by_hand }
+    }
+
+    fn can_edit(&self, written: &Written) -> bool {
+        let source = self.sources().get(written.span.file);
+        let is_text = source.is_some_and(|it| {
+            it.path.is_some() && it.cells.as_ref().is_none_or(|it| it.tab.is_none())
+        });
+        is_text && written.number.is_some()
+    }
+
+    /// The first spelling that reads back as the new number, and brings no new finding.
+    fn proven_edits(
+        &self,
+        change: &Change,
+        places: &[&Written],
+        origin: &Origin,
+    ) -> Option<Vec<Edit>> {
+        let Some(first) = places.first() else { return Some(Vec::new()) };
+        let has_semicolons =
+            self.sources().sheet(first.span.file).is_some_and(|it| it.cells.delimiter == Some(';'));
+        let marks = if has_semicolons || self.sources().text(first.span).contains(',') {
+            [',', '.']
+        } else {
+            ['.', ',']
+        };
+        let findings = |project: &Project| project.loaded.report.clone().finish().len();
+        let reads_back = |edits: &Vec<Edit>| {
+            let mut origin = origin.clone();
+            for file in self.edited(edits.clone()) {
+                origin.store.insert(&file.path, file.new);
+            }
+            let project = origin.load();
+            let written = project
+                .model()
+                .target(&change.name)
+                .map(|target| target.written)
+                .unwrap_or_default();
+            let is_new = |(old, new): (&Written, &Written)| {
+                new.number
+                    == if places.iter().any(|it| it.span == old.span) {
+                        Some(change.new)
+                    } else {
+                        old.number
+                    }
+            };
+            written.len() == change.target.written.len()
+                && change.target.written.iter().zip(&written).all(is_new)
+                && findings(&project) <= findings(self)
+        };
+        let edits = |(mark, padding)| {
+            places.iter().map(|it| self.edit(it.span, change.new, mark, padding)).collect()
+        };
+        // A 0 at the end keeps `1.125` from looking like a thousand.
+        iproduct!(marks, ["", "0"]).filter_map(edits).find(reads_back)
+    }
+
+    /// Replaces just the digits, and so keeps quotes, a currency and a percent sign.
+    fn edit(&self, span: Span, value: f64, mark: char, padding: &str) -> Option<Edit> {
+        let old = self.sources().text(span);
+        let start = old.find(|it: char| it.is_ascii_digit() || "-−.".contains(it))?;
+        let end = old.rfind(|it: char| it.is_ascii_digit())? + 1;
+        let (before, after) = (&old[..start], &old[end..]);
+        let shown = if after.contains('%') { number::snap(100.0 * value) } else { value };
+        let mut digits = Shortest(shown).to_string();
+        if digits.contains('.') {
+            digits = digits.replace('.', &mark.to_string()) + padding;
+        }
+        Some((span, format!("{before}{digits}{after}")))
+    }
+
+    fn advice(&self, Change { name, new, .. }: &Change, written: &Written) -> String {
+        let place = Place::of(written.span, self.sources()).map(|place| format!(" at {place}"));
+        let what = if written.number.is_some() { "the number" } else { "the formula" };
+        format!(
+            "for `{name}`, put {} in place of {what}{}",
+            Shortest(*new),
+            place.unwrap_or_default()
+        )
+    }
+
+    /// Changing what the owner inherits would change others too.
+    fn advice_on_inherited(&self, Change { target, new, .. }: &Change) -> Option<String> {
+        let place =
+            Place::of(target.inherited?.span, self.sources()).map(|place| format!(" from {place}"));
+        let (owner, name) = (target.given.owner.as_ref()?, &target.given.name);
+        let kind = if target.given.kind == GivenKind::Stat { "stat" } else { "input" };
+        Some(format!(
+            "give `{owner}` its own {kind} `{name}` of {}; it now takes one{}",
+            Shortest(*new),
+            place.unwrap_or_default()
+        ))
+    }
+}

@@ -1,0 +1,138 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+
+use crate::analysis::{Focus, Rewrite, Solution, Task, Unknown};
+use crate::base::words;
+use crate::cli::args::{Input, Output, Select, TextOrJson, finite, formula, named};
+use crate::cli::console::Console;
+use crate::cli::session::Session;
+use crate::cli::stop::{Outcome, Stop};
+use crate::diagnostic::Problems;
+use crate::ir::Expr;
+use crate::render::solution;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// An input to find, its range, and the step that it keeps to if any
+    #[arg(long = "for", required = true, value_name = "[ENTITY.]INPUT=LOW..HIGH[:STEP]", value_parser = unknown)]
+    unknowns: Vec<Unknown>,
+    /// What must hold for the selected entities and levels [default: the files' expectations]
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true, value_parser = goal)]
+    that: Vec<Arc<Expr>>,
+    /// Put the numbers into the files, and change nothing else
+    #[arg(long)]
+    write: bool,
+    /// How many sets of inputs to try before giving up
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..))]
+    budget: u32,
+    /// [default: by the extension of -o, or else human]
+    #[arg(long)]
+    format: Option<TextOrJson>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    select: Select,
+}
+
+fn unknown(text: &str) -> Result<Unknown, String> {
+    const EXAMPLE: &str =
+        "INPUT=LOW..HIGH, such as growth=1..1.2, or might=5..30:1 for whole numbers";
+    let (name, range) = named(text, EXAMPLE)?;
+    let (range, step) =
+        range.split_once(':').map_or((range, None), |(range, step)| (range, Some(step)));
+    let ends = range.split_once("..").filter(|(low, high)| !low.is_empty() && !high.is_empty());
+    let (low, high) = ends.ok_or(format!("write it as {EXAMPLE}"))?;
+    let (low, high, step) = (finite(low)?, finite(high)?, step.map(finite).transpose()?);
+    match step {
+        _ if low > high => Err(format!("`{range}` runs backwards")),
+        _ if !(high - low).is_finite() => Err("this range is too wide to search".into()),
+        Some(step) if step <= 0.0 || !((high - low) / step).is_finite() => {
+            Err("the step must be a number above 0".into())
+        }
+        _ => Ok(Unknown { name, low, high, step }),
+    }
+}
+
+fn goal(text: &str) -> Result<Arc<Expr>, String> {
+    let goal = formula(text)?;
+    if goal.is_arithmetic() {
+        Err("this is a number; compare it, as in `hp >= 100`".into())
+    } else {
+        Ok(goal)
+    }
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> Outcome {
+    let format = args.output.format(args.format, TextOrJson::Human, console);
+    let session = Session::open(&args.input, &args.output, console)?;
+    session.run(|problems| {
+        let selection = session.project.select(&args.select.query())?;
+        let is_interrupted = on_interrupt();
+        let (unknowns, budget) = (&args.unknowns, args.budget as usize);
+        let task = Task { unknowns, goals: &args.that, budget, is_interrupted: &is_interrupted };
+        let found = selection.solve(&task, console.workers(), problems)?;
+
+        let is_interrupted = is_interrupted.swap(true, Relaxed);
+        if is_interrupted {
+            problems.note("the search was interrupted, so this is only the best so far");
+        } else if !found.is_solved {
+            problems.note(format_args!(
+                "the budget of {budget} trials is spent; `--budget` allows more"
+            ));
+        }
+        let is_written = args.write
+            && found.is_solved
+            && !is_interrupted
+            && session.project.loaded.report.failures() == 0;
+        let by_hand =
+            if is_written { write(args, &found, &session, problems)? } else { Vec::new() };
+        if args.write && !is_written {
+            problems.note("nothing is written");
+        }
+        session.answer(Focus::Selected(&selection), problems, |style| match format {
+            TextOrJson::Human => solution::terminal(&found, style),
+            TextOrJson::Json => solution::json(&found, &by_hand),
+        })?;
+        if found.is_solved { Ok(()) } else { Err(Stop::Faulty) }
+    })
+}
+
+/// A flag that Ctrl-C sets. Once it is set, Ctrl-C ends the program as usual.
+fn on_interrupt() -> Arc<AtomicBool> {
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    // Without a handler, Ctrl-C still ends the program.
+    _ = flag::register_conditional_default(SIGINT, is_interrupted.clone());
+    _ = flag::register(SIGINT, is_interrupted.clone());
+    is_interrupted
+}
+
+/// Gives what is left for a person to change.
+fn write(
+    args: &Args,
+    found: &Solution,
+    session: &Session,
+    problems: &mut Problems,
+) -> Outcome<Vec<String>> {
+    let Rewrite { files, by_hand } = session.project.rewrite(found, &session.origin);
+    for file in files {
+        session.console.guard.amend(&file.path, &file.old, &file.new)?;
+        problems.note(format_args!(
+            "changed {} in {}",
+            words::count(file.edits, "number"),
+            file.path.display()
+        ));
+    }
+    for advice in &by_hand {
+        problems.warn(format_args!("not written: {advice}"));
+    }
+    if !args.select.set.is_empty() || !args.select.base.is_empty() {
+        problems
+            .warn("the answer needs what `--set` and `--base` give too, and that is not written");
+    }
+    Ok(by_hand)
+}

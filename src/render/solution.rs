@@ -1,0 +1,151 @@
+//! What `solve` has found.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::grid::{self, Column};
+use super::style::{Ink, Style};
+use super::{digits, json};
+use crate::analysis::{InputChange, Solution, Standing};
+use crate::base::number::Shortest;
+use crate::base::words::{self, printable};
+
+pub fn terminal(solution: &Solution, style: Style) -> String {
+    let Solution { is_solved, inputs, goals, .. } = solution;
+    let verdict = match (is_solved, inputs.iter().any(InputChange::is_change)) {
+        (true, true) => style.paint(Ink::GREEN, "solved"),
+        (true, false) => style.paint(Ink::GREEN, "solved: every goal holds as it is"),
+        (false, _) => {
+            style.paint(Ink::RED, "not solved")
+                + ": this is the nearest miss, and no proof that nothing holds"
+        }
+    };
+    let names = Column::text("", inputs.iter().map(|input| format!("  {}", input.name)));
+    let changes = Column::text("", inputs.iter().map(|input| change(input, *is_solved)));
+    let mut text = format!(
+        "{verdict}\n{}",
+        grid::terminal(&[names, changes], &[], Style { columns: None, ..style })
+    );
+
+    let line = |lead: &str, words: &str| {
+        style.flow(lead, &" ".repeat(lead.len() + 2), printable(words).split(' '))
+    };
+    for goal in goals {
+        let scope = goal.scope.as_ref().map(|scope| format!(", for {scope}")).unwrap_or_default();
+        text +=
+            &format!("\n{}\n", style.paint(Ink::BOLD, line("", &format!("{}{scope}", goal.that))));
+        text += &format!(
+            "{}\n{}\n",
+            line("  before  ", &standing(&goal.before)),
+            line("  after   ", &standing(&goal.after))
+        );
+    }
+    let conflict = solution.conflict.iter().map(|&goal| &goals[goal].that);
+    let closing = match solution.conflict.len() {
+        0 => return text,
+        1 => format!(
+            "no inputs were found that meet {} even by itself; try wider ranges",
+            words::list(conflict)
+        ),
+        _ => format!(
+            "these goals conflict: {}; each was met without another of them",
+            words::list(conflict)
+        ),
+    };
+    format!("{text}\n{}\n", line("", &closing))
+}
+
+fn change(input: &InputChange, is_solved: bool) -> String {
+    let (target, new) = (&input.target, Shortest(input.new));
+    let numbers: Option<Vec<_>> =
+        target.inherited.iter().chain(&target.written).map(|it| it.number).collect();
+    let old = match numbers.and_then(|numbers| numbers.into_iter().minmax().into_option()) {
+        Some((low, high)) if low == high => Shortest(low).to_string(),
+        Some((low, high)) => format!("{} to {}", Shortest(low), Shortest(high)),
+        None => "a formula".into(),
+    };
+    let end = if input.is_at_an_end && !is_solved { ", the end of its range" } else { "" };
+    if input.is_change() { format!("{old} → {new}{end}") } else { format!("stays {new}{end}") }
+}
+
+fn standing(standing: &Standing) -> String {
+    let Standing { rows, failing, .. } = *standing;
+    if let Some(worst) = standing.offenders.first() {
+        let share =
+            if rows > 1 { format!(" in {failing} of {rows} rows, worst") } else { String::new() };
+        let reason =
+            if worst.reason.is_empty() { String::new() } else { format!(": {}", worst.reason) };
+        return format!(
+            "fails{share} for {} at level {}{reason}",
+            worst.entity,
+            Shortest(worst.levels[0])
+        );
+    }
+    let range = standing.range.as_ref().map(|(text, ends)| {
+        let ends = ends.iter().map(|&end| digits::short(end)).dedup().join(" to ");
+        format!(": `{text}` is {ends}")
+    });
+    let nearly = if standing.is_approximate { ", to one part in a million" } else { "" };
+    match rows {
+        0 => "has no row to be tested in".into(),
+        1 => format!("holds{nearly}{}", range.unwrap_or_default()),
+        _ => format!("holds in all {rows} rows{nearly}{}", range.unwrap_or_default()),
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    solved: bool,
+    inputs: IndexMap<&'a str, f64>,
+    old: IndexMap<&'a str, Option<f64>>,
+    goals: Vec<Goal<'a>>,
+    conflict: Vec<&'a str>,
+    trials: usize,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    by_hand: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Goal<'a> {
+    that: &'a str,
+    before: Tally<'a>,
+    after: Tally<'a>,
+}
+
+#[derive(Serialize)]
+struct Tally<'a> {
+    holds: bool,
+    rows: usize,
+    failing: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst: Option<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    entity: &'a str,
+    level: f64,
+}
+
+/// `by_hand` is what `--write` could not change.
+pub fn json(solution: &Solution, by_hand: &[String]) -> String {
+    fn tally(standing: &Standing) -> Tally<'_> {
+        let worst =
+            standing.offenders.first().map(|it| Row { entity: &it.entity, level: it.levels[0] });
+        Tally { holds: standing.holds(), rows: standing.rows, failing: standing.failing, worst }
+    }
+    let Solution { inputs, goals, .. } = solution;
+    json::document(&Document {
+        solved: solution.is_solved,
+        inputs: inputs.iter().map(|input| (&*input.name, input.new)).collect(),
+        old: inputs.iter().map(|input| (&*input.name, input.target.number())).collect(),
+        goals: goals
+            .iter()
+            .map(|it| Goal { that: &it.that, before: tally(&it.before), after: tally(&it.after) })
+            .collect(),
+        conflict: solution.conflict.iter().map(|&goal| &*goals[goal].that).collect(),
+        trials: solution.trials,
+        by_hand,
+    })
+}
