@@ -145,7 +145,7 @@ impl<'a> Session<'a> {
         if has_failed { Err(Stop::Faulty) } else { Ok(()) }
     }
 
-    fn say_remarks(&self, problems: &mut Problems) {
+    pub fn say_remarks(&self, problems: &mut Problems) {
         for (severity, remark) in problems.remarks.drain(..) {
             self.console.say(severity, remark);
         }

@@ -9,7 +9,7 @@ use crate::analysis::{Fit, Outlier, Points};
 use crate::base::number::{Shortest, significant};
 use crate::base::words::{self, printable};
 
-/// A best fit that is further off than this is called loose.
+/// A best fit that is further off than this on average is called loose.
 const LOOSE: f64 = 0.1;
 
 /// A formula is never wrapped or cut, so that it can be copied.
@@ -24,7 +24,7 @@ pub fn terminal(points: &Points, fits: &[Fit], style: Style) -> String {
         style.paint(Ink::BOLD, printable(&best.formula)),
         errors(best)
     );
-    if best.worst_error > LOOSE {
+    if best.mean_error > LOOSE {
         text +=
             "  this is a loose fit; a table that is made in pieces fits better piece by piece\n";
     }
@@ -43,7 +43,7 @@ pub fn terminal(points: &Points, fits: &[Fit], style: Style) -> String {
             Column::text("", places),
         ];
         text += &format!(
-            "\nrows that look like typos\n{}",
+            "\nrows that lie off it, and may be typos\n{}",
             grid::terminal(&columns, &[], Style { columns: None, ..style })
         );
     }

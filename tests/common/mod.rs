@@ -98,6 +98,13 @@ impl Folder {
 }
 
 impl Running {
+    /// As Ctrl-C does.
+    pub fn interrupt(&self) {
+        let status =
+            Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status();
+        assert!(status.unwrap().success());
+    }
+
     /// Waits for a line with these words. The time limit only keeps a failure from hanging.
     #[track_caller]
     pub fn prints(&self, words: &str) {

@@ -44,6 +44,26 @@ fn every_json_output_has_just_what_its_schema_says() {
             &["explain", &game, "--entity", "fight/r*/i*/ogre", "--stat", "*win", "--level", "2"],
         ),
         ("eval", &["eval", &ranger]),
+        ("eval", &["eval", &game, "--vary", "might=1,2", "--limit", "1"]),
+        (
+            "solve",
+            &["solve", &game, "--for", "might=1..99", "--entity", "rogue", "--that", "attack > 20"],
+        ),
+        ("fit", &["fit", &game, "--entity", "wolf", "--stat", "hp"]),
+        (
+            "explain",
+            &[
+                "explain",
+                &game,
+                "--entity",
+                "wolf",
+                "--stat",
+                "hp",
+                "--level",
+                "2",
+                "--sensitivity",
+            ],
+        ),
         ("curve", &["curve", "a.2functions", "--name", "t"]),
         ("check", &["check", "a.head"]),
         (

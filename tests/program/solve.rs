@@ -184,3 +184,17 @@ fn a_games_unit_and_a_matchup_are_solved_too() {
         .succeeds()
         .says("`hits <= 6` no longer holds");
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_prints_the_best_so_far_and_writes_nothing() {
+    let folder = Folder::with(&[("a.ron", RULES)]);
+    let running = folder.start(
+        "solve a.ron --for rate=0..9 --for might=1..2 --that xp>1e9 --budget 4000000000 --write",
+    );
+    running.prints("no goal depends on `might`");
+    running.interrupt();
+    running.prints("only the best so far");
+    running.prints("not solved");
+    assert_eq!(folder.read("a.ron"), RULES);
+}

@@ -75,7 +75,9 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let is_interrupted = on_interrupt();
         let (unknowns, budget) = (&args.unknowns, args.budget as usize);
         let task = Task { unknowns, goals: &args.that, budget, is_interrupted: &is_interrupted };
-        let found = selection.solve(&task, console.workers(), problems)?;
+        let solver = selection.solver(&task, problems)?;
+        session.say_remarks(problems);
+        let found = solver.solve(console.workers(), problems)?;
 
         let is_interrupted = is_interrupted.swap(true, Relaxed);
         if is_interrupted {

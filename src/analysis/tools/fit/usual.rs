@@ -16,6 +16,8 @@ const ROWS_PER_OUTLIER: usize = 5;
 const MOST_SUSPECTS: usize = 10;
 /// An outlier is so many times further off than the median row.
 const TIMES_THE_MEDIAN: f64 = 8.0;
+/// Where the other rows are not exact either, a row that is nearer than this is no typo.
+const LEAST_TYPO: f64 = 0.02;
 /// Errors below this are those of doubles.
 const EXACT: f64 = 1e-9;
 
@@ -43,7 +45,8 @@ pub fn fits(points: &Points, progress: &dyn Progress) -> Vec<Fit> {
         let outdoes = |it: &Candidate| {
             it.misfit <= candidate.misfit && it.curve.complexity() <= candidate.curve.complexity()
         };
-        if !kept.iter().any(outdoes) {
+        let is_worth_a_look = kept.is_empty() || candidate.misfit < libm::log(0.2);
+        if is_worth_a_look && !kept.iter().any(outdoes) {
             kept.push(candidate);
         }
     }
@@ -103,8 +106,10 @@ impl Table {
         let best = linear::with_best_bend(shape, &rows, 70)?.curve;
         let (mut curve, mut rounded) = (digits::shortened(&best, &rows), None);
         let is_exact = rows.iter().all(|row| row.error(&curve) < EXACT);
+        // Among a few rows, some rounded formula is exact by mere chance.
+        let may_be_rounded = self.step > 0.0 && rows.len() >= 4 * (numbers - 1);
         if !is_exact
-            && self.step > 0.0
+            && may_be_rounded
             && let Some(found) = digits::exactly_rounded(&best, &rows, self.step)
         {
             (curve, rounded) = (found.0, Some(found.1));
@@ -119,10 +124,11 @@ impl Table {
             .zip(&values)
             .map(|(row, value)| (value - row.y).abs() / row.size)
             .collect();
+        let least_typo = if is_exact || rounded.is_some() { EXACT } else { LEAST_TYPO };
         is_outlier
             .iter_mut()
             .zip(&errors)
-            .for_each(|(is_outlier, &error)| *is_outlier &= error >= EXACT);
+            .for_each(|(is_outlier, &error)| *is_outlier &= error >= least_typo);
         let misfit = misfit(&errors, &is_outlier);
         (misfit.is_finite() && number::all(&values, f64::is_finite)).then_some(Candidate {
             curve,
@@ -157,11 +163,27 @@ impl Table {
         let is_off = |(row, &error): (&Row, &f64)| {
             error > f64::max(TIMES_THE_MEDIAN * median, 1e-6) && error * row.size > rounding
         };
-        let is_outlier: Vec<_> = self.rows.iter().zip(&errors).map(is_off).collect();
+        let mut is_outlier: Vec<_> = self.rows.iter().zip(&errors).map(is_off).collect();
+        spare_runs(&mut is_outlier);
         if is_outlier.iter().filter(|&&it| it).count() > most {
             vec![false; errors.len()]
         } else {
             is_outlier
+        }
+    }
+}
+
+/// Typos come singly. Three in a row, or two of the three at an end, are a stretch that the shape
+/// does not follow.
+fn spare_runs(is_outlier: &mut [bool]) {
+    is_outlier
+        .chunk_by_mut(|a, b| a == b)
+        .filter(|run| run.len() >= 3)
+        .for_each(|run| run.fill(false));
+    let rows = is_outlier.len();
+    for end in [0..rows.min(3), rows.saturating_sub(3)..rows] {
+        if is_outlier[end.clone()].iter().filter(|&&it| it).count() >= 2 {
+            is_outlier[end].fill(false);
         }
     }
 }

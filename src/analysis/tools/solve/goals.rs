@@ -14,7 +14,7 @@ use crate::lint;
 
 pub struct Goals<'a> {
     pub selection: &'a Selection<'a>,
-    pub axes: &'a [Axis],
+    pub axes: Vec<Axis>,
     pub list: Vec<Goal>,
     pub units: Vec<Unit>,
 }
@@ -40,7 +40,7 @@ impl<'a> Goals<'a> {
     pub fn new(
         selection: &'a Selection,
         formulas: &[Arc<Expr>],
-        axes: &'a [Axis],
+        axes: Vec<Axis>,
     ) -> Result<Self, Refusal> {
         let mut goals = Self { selection, axes, list: Vec::new(), units: Vec::new() };
         let mut rows = Vec::new();

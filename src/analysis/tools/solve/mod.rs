@@ -77,27 +77,40 @@ impl Change {
     }
 }
 
+/// A task whose names have been found, ready for the search.
+pub struct Solver<'a> {
+    selection: &'a Selection<'a>,
+    task: &'a Task<'a>,
+    goals: Goals<'a>,
+}
+
 impl Selection<'_> {
-    pub fn solve(
-        &self,
-        task: &Task,
-        workers: Workers,
+    /// What it has to remark on is worth saying before a long search.
+    pub fn solver<'a>(
+        &'a self,
+        task: &'a Task,
         problems: &mut Problems,
-    ) -> Result<Solution, Refusal> {
-        let axes = unknown::axes(self.model(), task.unknowns)?;
-        let goals = Goals::new(self, task.goals, &axes)?;
+    ) -> Result<Solver<'a>, Refusal> {
+        let goals = Goals::new(self, task.goals, unknown::axes(self.model(), task.unknowns)?)?;
         goals.remark_on_idle_inputs(problems);
+        Ok(Solver { selection: self, task, goals })
+    }
+}
+
+impl Solver<'_> {
+    pub fn solve(&self, workers: Workers, problems: &mut Problems) -> Result<Solution, Refusal> {
+        let Self { task, goals, .. } = self;
         let before = goals.survey(None, workers);
         if let Some(errors) = before.errors_of_the_rules() {
             return Err(Refusal::Faults(errors));
         }
 
         workers.progress.begin("searching", task.budget);
-        let mut search = Search::new(&goals, task, workers.progress);
-        let (values, after) = best_values(&goals, &mut search, workers);
+        let mut search = Search::new(goals, task, workers.progress);
+        let (values, after) = best_values(goals, &mut search, workers);
         let conflict = if after.holds() { Vec::new() } else { search.conflict(&values) };
         if after.holds() && !task.goals.is_empty() {
-            self.remark_on_expectations(&axes, &values, workers, problems);
+            self.remark_on_expectations(&values, workers, problems);
         }
 
         let change = |(axis, new): (&Axis, f64)| Change {
@@ -116,7 +129,7 @@ impl Selection<'_> {
         };
         Ok(Solution {
             is_solved,
-            inputs: axes.iter().zip(values).map(change).collect(),
+            inputs: goals.axes.iter().zip(values).map(change).collect(),
             goals: goals.list.iter().zip(standings).map(outcome).collect(),
             conflict,
             trials: search.trials,
@@ -124,16 +137,10 @@ impl Selection<'_> {
     }
 
     /// Warns of each of the files' expectations that holds now, and would not with these values.
-    fn remark_on_expectations(
-        &self,
-        axes: &[Axis],
-        values: &[f64],
-        workers: Workers,
-        problems: &mut Problems,
-    ) {
-        let mut everything = self.clone();
+    fn remark_on_expectations(&self, values: &[f64], workers: Workers, problems: &mut Problems) {
+        let mut everything = self.selection.clone();
         (everything.is_narrowed, everything.levels) = (false, None);
-        let Ok(goals) = Goals::new(&everything, &[], axes) else { return };
+        let Ok(goals) = Goals::new(&everything, &[], self.goals.axes.clone()) else { return };
         let [before, after] =
             [None, Some(values)].map(|it| goals.survey(it, workers).into_standings());
         for (goal, (before, after)) in goals.list.iter().zip(before.zip(after)) {

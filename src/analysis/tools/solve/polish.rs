@@ -10,6 +10,7 @@ const HALVINGS: usize = 9;
 const NEIGHBOURS: usize = 12;
 /// For the sake of fewer digits, an input may move by this share of its change.
 const SHARE_OF_CHANGE: f64 = 0.15;
+const FEW_DIGITS: i32 = 4;
 
 impl Search<'_> {
     /// `values` hold, and so does what this gives.
@@ -25,7 +26,10 @@ impl Search<'_> {
             (0..present.len()).filter(|&it| best.values[it] != present[it]).collect();
         while !free.is_empty() {
             let place = free.remove(0);
-            best = self.rounded(best, place, present[place], &free);
+            // Moving the others to make up for it takes many trials, so it is the second choice.
+            let mut round =
+                |digits, free| self.rounded(&best, (place, present[place]), digits, free);
+            best = round(FEW_DIGITS, &[]).or_else(|| round(14, &free)).unwrap_or(best);
         }
         best.values
     }
@@ -118,32 +122,34 @@ impl Search<'_> {
     }
 
     /// Gives one input the fewest digits that hold, if need be by moving the `free` others.
-    fn rounded(&mut self, best: Trial, place: usize, present: f64, free: &[usize]) -> Trial {
+    fn rounded(
+        &mut self,
+        best: &Trial,
+        (place, present): (usize, f64),
+        most_digits: i32,
+        free: &[usize],
+    ) -> Option<Trial> {
         let (axis, value) = (&self.axes[place], best.values[place]);
         let leeway = SHARE_OF_CHANGE * (value - present).abs();
         let can_make_up = self.sample.has_equality() && !free.is_empty();
         let mut nearest = f64::INFINITY;
-        for candidate in
-            number::shorter_neighbours(value, 14).take_while(|&candidate| candidate != value)
-        {
-            if !axis.is_allowed(candidate)
-                || (candidate - value).abs() > leeway
-                || self.is_interrupted()
-            {
+        for candidate in number::shorter_neighbours(value, most_digits) {
+            let distance = (candidate - value).abs();
+            if !axis.is_allowed(candidate) || distance > leeway || self.is_interrupted() {
                 continue;
             }
             let mut values = best.values.clone();
             values[place] = candidate;
             let mut trial = self.attempt(values);
-            if can_make_up && (candidate - value).abs() < nearest && !is_as_good(&trial, &best) {
+            if can_make_up && distance < nearest && !is_as_good(&trial, best) {
                 trial = self.descend(trial, free, &[0.002]);
             }
-            if is_as_good(&trial, &best) {
-                return trial;
+            if is_as_good(&trial, best) {
+                return Some(trial);
             }
-            nearest = nearest.min((candidate - value).abs());
+            nearest = nearest.min(distance);
         }
-        best
+        None
     }
 }
 

@@ -50,10 +50,10 @@ impl Trial {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(goals: &Goals<'a>, task: &Task<'a>, progress: &'a dyn Progress) -> Self {
+    pub fn new(goals: &'a Goals, task: &Task<'a>, progress: &'a dyn Progress) -> Self {
         let (sample, &Task { budget, is_interrupted, .. }) = (Sample::new(goals), task);
         Self {
-            axes: goals.axes,
+            axes: &goals.axes,
             sample,
             random: Random::default(),
             trials: 0,

@@ -20,6 +20,7 @@ pub struct Unknown {
 }
 
 /// The search moves along it from 0 at its lowest value to 1 at its highest.
+#[derive(Clone)]
 pub(super) struct Axis {
     pub name: String,
     pub target: Target,
