@@ -25,8 +25,7 @@ pub fn terminal(points: &Points, fits: &[Fit], style: Style) -> String {
         errors(best)
     );
     if best.mean_error > LOOSE {
-        text +=
-            "  this is a loose fit; a table that is made in pieces fits better piece by piece\n";
+        text += "  this is a loose fit; if the table is made in pieces, fit the rows of each by themselves\n";
     }
     if !best.outliers.is_empty() {
         let column = |heading, cell: &dyn Fn(&Outlier) -> String| {

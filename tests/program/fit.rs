@@ -110,3 +110,20 @@ fn an_own_formula_gets_plain_least_squares() {
     }
     folder.run("fit t.csv --x Level --y Gold").exits(1).says("no column `Gold`");
 }
+
+#[test]
+fn a_row_that_is_one_off_does_not_hide_the_formula() {
+    let slip = |level: f64| f64::from(level == 9.0);
+    let best = best(&table(20, |level| (100.0 * level.powf(1.5)).round() + slip(level)));
+    assert_eq!(
+        (&best["formula"], &best["outliers"]),
+        (&json!("round(100 * level ^ 1.5)"), &json!([9]))
+    );
+}
+
+#[test]
+fn an_own_formula_may_round() {
+    let folder = table(20, |level| (37.0 * level.powf(1.6)).floor());
+    let fit = folder.json("fit t.csv --x Level --y XP --formula floor(a*level^b)");
+    assert_eq!(fit["fits"][0]["formula"], "floor(37 * level ^ 1.6)");
+}

@@ -53,21 +53,29 @@ pub fn shortened(curve: &Curve, rows: &[Row]) -> Curve {
     search.from(curve, 0).unwrap_or_else(|| curve.clone())
 }
 
-/// A curve of the same shape that gives every row exactly, once it is rounded to the step.
-pub fn exactly_rounded(curve: &Curve, rows: &[Row], step: f64) -> Option<(Curve, Rounded)> {
+/// A curve of the same shape that gives every row exactly, once it is rounded to the step. So many
+/// rows may be a step off, provided that its numbers are short.
+pub fn exactly_rounded(
+    curve: &Curve,
+    rows: &[Row],
+    step: f64,
+    slips: usize,
+) -> Option<(Curve, Rounded)> {
     let ways = [(Rounding::Floor, 0.5), (Rounding::Nearest, 0.0), (Rounding::Ceil, -0.5)];
     let found = ways.into_iter().filter_map(|(way, lost)| {
         let rounded = Rounded { way, step };
         // Rounding moves each value by at most a step, whatever its size.
         let middles: Vec<_> =
             rows.iter().map(|row| Row { y: row.y + lost * step, size: step, ..*row }).collect();
-        let may_lead_on = |curve: &Curve| middles.iter().all(|row| row.error(curve) < 0.9);
-        let is_good =
-            |curve: &Curve| rows.iter().all(|row| rounded.apply(curve.at(row.x)) == row.y);
+        let reach = if slips == 0 { 0.9 } else { 1.9 };
+        let may_lead_on = |curve: &Curve| middles.iter().all(|row| row.error(curve) < reach);
+        let is_good = |curve: &Curve| {
+            rows.iter().filter(|row| rounded.apply(curve.at(row.x)) != row.y).count() <= slips
+        };
         let start = linear::with_bend(curve.shape, curve.bend, &[], &middles)?.curve;
         let mut search = Search {
             rows: &middles,
-            most_digits: 5,
+            most_digits: if slips == 0 { 5 } else { 3 },
             tries: 0,
             may_lead_on: &may_lead_on,
             is_good: &is_good,

@@ -29,7 +29,8 @@ pub fn fit(
 ) -> Result<Fit, Refusal> {
     let names = free_names(formula, starts)?;
     points.check_count(names.len())?;
-    let mut machine = compile(formula, &names)?;
+    // A rounded formula has no slope to follow, so the search is made without its rounding.
+    let mut machine = compile(formula, &names, true)?;
     let given: Vec<_> =
         names.iter().map(|name| starts.iter().rfind(|it| it.0 == *name).map(|it| it.1)).collect();
 
@@ -56,10 +57,10 @@ pub fn fit(
     };
     let best = least_squares::minimise(&mut all, &best, STEPS);
 
-    let most =
-        all.squares(&best) * (1.0 + 1e-6) + 1e-24 * points.ys.iter().map(|y| y * y).sum::<f64>();
-    let shortened = |digits| Vec::from_iter(best.iter().map(|&it| number::significant(it, digits)));
-    let best = (6..17).map(shortened).find(|it| all.squares(it) <= most).unwrap_or(best);
+    let smooth = all.values(&best);
+    *all.machine = compile(formula, &names, false)?;
+    let best =
+        if all.values(&best) == smooth { all.shortened(best) } else { all.best_rounding(&best) };
     let parameters: IndexMap<_, _> =
         names.iter().map(|&name| name.to_owned()).zip(best.iter().copied()).collect();
     let (text, values) = (filled_in(formula, &parameters).to_string(), all.values(&best));
@@ -91,7 +92,7 @@ fn free_names<'f>(
 }
 
 /// An entity whose one stat is the formula, and whose inputs are its names.
-fn compile(formula: &Expr, names: &IndexSet<&str>) -> Result<Machine, Refusal> {
+fn compile(formula: &Expr, names: &IndexSet<&str>, is_unrounded: bool) -> Result<Machine, Refusal> {
     let mut entity = EntityDef {
         levels: Some(LevelSet::ALL),
         is_fractional: Some(true),
@@ -104,15 +105,15 @@ fn compile(formula: &Expr, names: &IndexSet<&str>) -> Result<Machine, Refusal> {
     ir::insert(&mut rules.entities, "the formula", Span::NOWHERE, entity);
     let model = Model::new(rules, &mut Report::default());
     let subject = model.subjects().next().expect("it has the one entity");
-    model.machine(subject, &Setup::default(), Dice::default()).map_err(|errors| {
-        match errors.first() {
+    model.machine(subject, &Setup { is_unrounded, ..Setup::default() }, Dice::default()).map_err(
+        |errors| match errors.first() {
             Some(error) => Refusal::wrong_call(
                 format_args!("in `--formula`, {}", error.message),
                 error.help.as_deref().unwrap_or_default(),
             ),
             None => Refusal::Faults(errors),
-        }
-    })
+        },
+    )
 }
 
 fn filled_in(formula: &Expr, parameters: &IndexMap<String, f64>) -> Expr {
@@ -130,6 +131,10 @@ fn filled_in(formula: &Expr, parameters: &IndexMap<String, f64>) -> Expr {
         other => other.clone(),
     };
     Expr { kind, span: formula.span }
+}
+
+fn with_digits(numbers: &[f64], digits: usize) -> Vec<f64> {
+    numbers.iter().map(|&it| number::significant(it, digits)).collect()
 }
 
 /// By how much the formula misses each point.
@@ -157,6 +162,22 @@ impl Errors<'_> {
 
     fn squares(&mut self, numbers: &[f64]) -> f64 {
         self.values(numbers).iter().zip(self.ys).map(|(value, y)| (value - y) * (value - y)).sum()
+    }
+
+    /// In as few digits as leave the fit as good.
+    fn shortened(&mut self, best: Vec<f64>) -> Vec<f64> {
+        let noise = 1e-24 * self.ys.iter().map(|y| y * y).sum::<f64>();
+        let most = self.squares(&best) * (1.0 + 1e-6) + noise;
+        (6..17)
+            .map(|digits| with_digits(&best, digits))
+            .find(|it| self.squares(it) <= most)
+            .unwrap_or(best)
+    }
+
+    /// For a formula that rounds, the author's short numbers often fit better than the smooth fit's.
+    fn best_rounding(&mut self, best: &[f64]) -> Vec<f64> {
+        let choices = (1..8).map(|digits| with_digits(best, digits)).collect();
+        self.best_of(choices, 1).pop().unwrap_or_else(|| best.into())
     }
 
     /// Of two that are as good, the earlier comes first.

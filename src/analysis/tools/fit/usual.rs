@@ -14,6 +14,8 @@ const MOST_ROWS: usize = 200;
 /// At most one row in so many is an outlier, and at most so many are looked for.
 const ROWS_PER_OUTLIER: usize = 5;
 const MOST_SUSPECTS: usize = 10;
+/// At most one row in so many of a rounded table is just one step off.
+const ROWS_PER_SLIP: usize = 15;
 /// An outlier is so many times further off than the median row.
 const TIMES_THE_MEDIAN: f64 = 8.0;
 /// Where the other rows are not exact either, a row that is nearer than this is no typo.
@@ -108,11 +110,12 @@ impl Table {
         let is_exact = rows.iter().all(|row| row.error(&curve) < EXACT);
         // Among a few rows, some rounded formula is exact by mere chance.
         let may_be_rounded = self.step > 0.0 && rows.len() >= 4 * (numbers - 1);
-        if !is_exact
-            && may_be_rounded
-            && let Some(found) = digits::exactly_rounded(&best, &rows, self.step)
-        {
-            (curve, rounded) = (found.0, Some(found.1));
+        if !is_exact && may_be_rounded {
+            let with_slips = |slips| digits::exactly_rounded(&best, &rows, self.step, slips);
+            let slips = (rows.len() / ROWS_PER_SLIP).min(MOST_SUSPECTS);
+            if let Some(found) = with_slips(0).or_else(|| (slips > 0).then(|| with_slips(slips))?) {
+                (curve, rounded) = (found.0, Some(found.1));
+            }
         }
         let value = |row: &Row| {
             rounded.map_or(number::snap(curve.at(row.x)), |it| it.apply(curve.at(row.x)))
@@ -125,10 +128,12 @@ impl Table {
             .map(|(row, value)| (value - row.y).abs() / row.size)
             .collect();
         let least_typo = if is_exact || rounded.is_some() { EXACT } else { LEAST_TYPO };
-        is_outlier
-            .iter_mut()
-            .zip(&errors)
-            .for_each(|(is_outlier, &error)| *is_outlier &= error >= least_typo);
+        for (is_outlier, &error) in is_outlier.iter_mut().zip(&errors) {
+            *is_outlier &= error >= least_typo;
+        }
+        for &row in self.sample.iter().filter(|_| rounded.is_some()) {
+            is_outlier[row] = errors[row] >= EXACT;
+        }
         let misfit = misfit(&errors, &is_outlier);
         (misfit.is_finite() && number::all(&values, f64::is_finite)).then_some(Candidate {
             curve,
