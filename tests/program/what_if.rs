@@ -97,3 +97,13 @@ fn elasticities_are_taken_before_rounding() {
     found[1..5].sort();
     assert_eq!(found[1..5], ["a.b -0.75", "k 1", "ogre.size 1", "size -0.75"]);
 }
+
+#[test]
+fn at_a_threshold_only_a_rise_beyond_it_counts() {
+    let rules = r#"(version: 1, inputs: {"a": 10, "b": 3},
+        entities: {"e": (levels: "1", stats: {"hp": "if(a >= 10, 100, 1) * max(b, 3)"})})"#;
+    let run = Folder::with(&[("a.ron", rules)])
+        .run("explain a.ron --stat hp --level 1 --sensitivity --format json");
+    let working = run.succeeds().says("threshold").json();
+    assert_eq!(working["sensitivity"], json!([{"input": "b", "elasticity": 1}]));
+}

@@ -61,18 +61,35 @@ impl Selection<'_> {
             machine.rebind(&original, &mut rebinder)?;
             machine.value(stat, level)
         };
-        let (mut found, mut rigid) = (Vec::new(), Vec::new());
+        let (mut found, mut rigid, mut edges) = (Vec::new(), Vec::new(), Vec::new());
         progress.begin("weighing", inputs.len());
         for input in inputs {
             progress.advance(1);
-            match value_with(&input, 1.0 + STEP).zip(value_with(&input, 1.0 - STEP)) {
-                Some((up, down)) if up == down => {}
-                Some((up, down)) => {
-                    let elasticity = number::significant((up - down) / value / (2.0 * STEP), 5);
-                    found.push(Sensitivity { input, elasticity });
-                }
-                None => rigid.push(input),
+            let values = [-1.0, 1.0, 2.0].map(|steps| value_with(&input, 1.0 + steps * STEP));
+            let [Some(down), Some(up), Some(further)] = values else {
+                rigid.push(input);
+                continue;
+            };
+            let slope = |from: f64, to: f64| (to - from) / value / STEP;
+            let (below, above) = (slope(down, value), slope(value, up));
+            let is_edge = (above - below).abs() > 1e-3 + 1e-2 * above.abs();
+            let elasticity = if is_edge { slope(up, further) } else { above.midpoint(below) };
+            if is_edge {
+                edges.push(input.clone());
             }
+            if elasticity != 0.0 {
+                let digits = if is_edge { 4 } else { 5 };
+                found.push(Sensitivity {
+                    input,
+                    elasticity: number::significant(elasticity, digits),
+                });
+            }
+        }
+        if !edges.is_empty() {
+            problems.note(format_args!(
+                "just at a cap or a threshold, so only a rise beyond it counts: {}",
+                words::list(edges)
+            ));
         }
         if !rigid.is_empty() {
             problems.note(format_args!(
