@@ -141,15 +141,24 @@ impl Instance {
     /// Whether the given number of that place in the setup has a part in any of these values.
     #[cfg(feature = "cli")]
     pub fn depends_on_given(&self, regs: &[Reg], given: usize) -> bool {
+        let is_moved = self.moved_by_given(&(given..given + 1));
+        regs.iter().any(|reg| is_moved[reg.index()])
+    }
+
+    /// For each register, whether one of the given numbers at these places has a part in it.
+    #[cfg(feature = "cli")]
+    pub(super) fn moved_by_given(&self, given: &std::ops::Range<usize>) -> Vec<bool> {
         use super::op::Op;
 
         let Linked { program, reads, groups, parameters, .. } = &*self.linked;
         let has_part_in =
-            |member: &Self, read| member.depends_on_given(&[member.wanted(read).value], given);
+            |member: &Self, read| member.moved_by_given(given)[member.wanted(read).value.index()];
         let mut reads_depend = Vec::new();
         let dependents = |program: &Program, reads_depend: &[bool]| {
             program.dependents(|op| match *op {
-                Op::Parameter(index) => parameters[index].source == Source::Given(given),
+                Op::Parameter(index) => {
+                    matches!(parameters[index].source, Source::Given(it) if given.contains(&it))
+                }
                 Op::Read(read, _) => reads_depend[read.index],
                 Op::Group(link, _) => {
                     groups[link.index].members.iter().any(|it| has_part_in(it, 0))
@@ -161,8 +170,7 @@ impl Instance {
         for Read { program, .. } in reads {
             reads_depend.push(dependents(program, &reads_depend)[program.stats[0].value.index()]);
         }
-        let dependents = dependents(program, &reads_depend);
-        regs.iter().any(|reg| dependents[reg.index()])
+        dependents(program, &reads_depend)
     }
 
     fn has_random_side(&self) -> bool {

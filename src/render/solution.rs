@@ -13,7 +13,7 @@ use crate::base::words::{self, printable};
 
 pub fn terminal(solution: &Solution, style: Style) -> String {
     let Solution { is_solved, inputs, goals, .. } = solution;
-    let verdict = match (is_solved, inputs.iter().any(InputChange::is_change)) {
+    let verdict = match (is_solved, !solution.is_needless) {
         (true, true) => style.paint(Ink::GREEN, "solved"),
         (true, false) => style.paint(Ink::GREEN, "solved: every goal holds as it is"),
         (false, _) => {

@@ -57,8 +57,13 @@ fn game() -> impl Strategy<Value = Game> {
             if is_whole { f64::from(hundredths / 100) } else { f64::from(hundredths) / 100.0 };
         Input { formula, planted, start: start.into(), is_whole, slack }
     });
-    (vec(input, 1..=12), vec(1..9_u8, 1..3), vec(1..=20_u8, 1..4))
-        .prop_map(|(inputs, sizes, levels)| Game { inputs, sizes, levels })
+    // Most are small, since a dozen inputs take ten times as long as five.
+    let inputs = prop_oneof![4 => vec(input.clone(), 1..=5), 1 => vec(input, 6..=12)];
+    (inputs, vec(1..9_u8, 1..3), vec(1..=20_u8, 1..4)).prop_map(|(inputs, sizes, levels)| Game {
+        inputs,
+        sizes,
+        levels,
+    })
 }
 
 impl Game {

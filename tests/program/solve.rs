@@ -48,7 +48,35 @@ fn the_answer_is_near_and_short() {
         json!({"rate": 3e-6})
     );
     let third = inputs("--for rate=0..1", &["3 * xp == 100"])["rate"].as_f64().unwrap();
-    assert!((3.0 * third - 1.0).abs() <= 1e-6, "{third}");
+    assert!((3.0 * third - 1.0).abs() <= 1e-6 && third.to_string().len() <= 9, "{third}");
+    assert_eq!(inputs("--for rate=0..9", &["rate != 2"])["rate"].to_string().len(), 4);
+}
+
+#[test]
+fn a_test_that_no_input_moves_does_not_mislead_the_search() {
+    for goal in [
+        "level != 10 or xp == 3700",
+        "xp == 3700 or level < 10",
+        "if(level == 10, xp == 3700, 1)",
+        "might > 10 or xp == 3700",
+    ] {
+        assert_eq!(
+            inputs("--for rate=0..100 --budget 500", &[goal]),
+            json!({"rate": 37}),
+            "{goal}"
+        );
+    }
+}
+
+#[test]
+fn a_formula_starts_from_its_value_and_is_left_alone_if_the_goals_hold() {
+    assert_eq!(inputs("--for bonus=0..100:1", &["attack >= 17"]), json!({"bonus": 7}));
+    let rules = RULES.replace(r#"(extends: "hero")"#, r#"(extends: "hero", inputs: {"might": 3})"#);
+    let folder = Folder::with(&[("a.ron", &rules)]);
+    solve(&folder, "a.ron --entity hero --for might=0..100 --write", &["attack >= 10"])
+        .succeeds()
+        .says("every goal holds as it is");
+    assert_eq!(folder.read("a.ron"), rules);
 }
 
 #[test]
@@ -86,6 +114,8 @@ fn a_wrong_question_is_a_wrong_call() {
         ("--for rate=2..1", "xp > 1", "backwards"),
         ("--for rate=1..2:0", "xp > 1", "above 0"),
         ("--for rate=1..2 --for rate=3..4", "xp > 1", "twice"),
+        ("--for rate=1..2 --levels 50", "xp > 1", "any of these levels"),
+        ("--for rate=1..9 --write -o a.ron", "xp > 5", "one of the inputs"),
     ] {
         solve(&folder, &format!("a.ron {arguments}"), &[goal]).exits(2).says(words);
     }
@@ -93,6 +123,7 @@ fn a_wrong_question_is_a_wrong_call() {
     solve(&folder, "a.ron --for rate=1..2", &["attack > 0"])
         .succeeds()
         .says("no goal depends on `rate`");
+    assert_eq!(folder.read("a.ron"), RULES);
 }
 
 #[test]
@@ -131,6 +162,7 @@ fn a_cell_keeps_its_way_of_writing_a_number() {
         ("Name;K\nrat;2\nbat;1.5\n", "2.5", "Name;K\nrat;2.5\nbat;1.5\n"),
         ("Name,K\nrat,\"1,5\"\n", "2.5", "Name,K\nrat,\"2,5\"\n"),
         ("Name;K\nrat;2\n", "1.125", "Name;K\nrat;1,1250\n"),
+        ("Name,K\nrat,\"1,5\"\nbat,\"1,250\"\n", "3", "Name,K\nrat,\"3,0\"\nbat,\"1,250\"\n"),
         ("Name,K\nrat,15%\n", "0.07", "Name,K\nrat,7%\n"),
         ("Name,K\nrat,$-3\n", "4", "Name,K\nrat,$4\n"),
     ] {

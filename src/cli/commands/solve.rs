@@ -72,6 +72,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     session.run(|problems| {
         let selection = session.project.select(&args.select.query())?;
+        console.guard.check(args.output.file().as_slice())?;
         let is_interrupted = on_interrupt();
         let (unknowns, budget) = (&args.unknowns, args.budget as usize);
         let task = Task { unknowns, goals: &args.that, budget, is_interrupted: &is_interrupted };
@@ -89,6 +90,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
         let is_written = args.write
             && found.is_solved
+            && !found.is_needless
             && !is_interrupted
             && session.project.loaded.report.failures() == 0;
         let by_hand =
@@ -121,6 +123,7 @@ fn write(
     problems: &mut Problems,
 ) -> Outcome<Vec<String>> {
     let Rewrite { files, by_hand } = session.project.rewrite(found, &session.origin);
+    let is_half_done = !files.is_empty() && !by_hand.is_empty();
     for file in files {
         session.console.guard.amend(&file.path, &file.old, &file.new)?;
         problems.note(format_args!(
@@ -131,6 +134,11 @@ fn write(
     }
     for advice in &by_hand {
         problems.warn(format_args!("not written: {advice}"));
+    }
+    if is_half_done {
+        problems.warn(
+            "the files have only part of the answer, so goals may fail until you change the rest",
+        );
     }
     if !args.select.set.is_empty() || !args.select.base.is_empty() {
         problems

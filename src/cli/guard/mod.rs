@@ -74,7 +74,8 @@ impl Guard {
         write(path, new)
     }
 
-    fn check(&self, targets: &[&Path]) -> Outcome {
+    /// Refuses targets that are inputs, or read-only.
+    pub fn check(&self, targets: &[&Path]) -> Outcome {
         let existing: Vec<_> = targets.iter().filter(|path| path.is_file()).collect();
         // Resolving thousands of inputs takes a while, and a new file is none of them.
         if existing.is_empty() {

@@ -22,6 +22,18 @@ pub struct Written {
     pub span: Span,
     /// `None` for a formula or a list.
     pub number: Option<f64>,
+    /// Whether it is a list, a table or pieces.
+    pub is_by_level: bool,
+}
+
+impl Written {
+    fn of(formula: &Expr, definition: Span) -> Self {
+        Self { span: formula.span.or(definition), number: formula.as_number(), is_by_level: false }
+    }
+
+    fn by_level(span: Span) -> Self {
+        Self { span, number: None, is_by_level: true }
+    }
 }
 
 /// A definition's own name, and what it says.
@@ -172,15 +184,13 @@ impl<'m> Part<'m> {
         }
         if kind == GivenKind::Input {
             let (name, Definition { item, span }) = by_name(self.0, written)?;
-            return Some((name, Written { span: item.span.or(*span), number: item.as_number() }));
+            return Some((name, Written::of(item, *span)));
         }
         let (name, Definition { item, span }) = by_name(self.1?, written)?;
         let written = match item.base.as_ref()? {
-            Base::Whole(Series::Formula(base)) => {
-                Written { span: base.span.or(*span), number: base.as_number() }
-            }
-            Base::Whole(list) => Written { span: list.span(), number: None },
-            Base::Pieces(_) => Written { span: *span, number: None },
+            Base::Whole(Series::Formula(base)) => Written::of(base, *span),
+            Base::Whole(list) => Written::by_level(list.span()),
+            Base::Pieces(_) => Written::by_level(*span),
         };
         Some((name, written))
     }

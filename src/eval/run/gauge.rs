@@ -4,9 +4,11 @@
 //! into functions and stats that are comparisons themselves.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Frame;
 use crate::eval::code::Code;
+use crate::eval::instance::Instance;
 use crate::eval::op::{Binary, Op, Reg, Unary};
 use crate::eval::program::Program;
 
@@ -24,6 +26,8 @@ pub struct Gauge {
     parts: Vec<usize>,
     /// For each node, how far it is from being false, and from being true.
     distances: Vec<[f64; 2]>,
+    /// For each node, which way it misses, if that is by an `==`.
+    gaps: Vec<Option<f64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +40,8 @@ enum Node {
     Constant(bool),
     /// Any other number, which is true unless it is 0.
     Number(Reg),
+    /// What the search cannot move, such as a test of the level.
+    Settled(Reg),
 }
 
 /// How one part of a condition stands.
@@ -49,7 +55,16 @@ pub struct Miss {
 
 impl Gauge {
     pub fn new(program: &Program, holds: Reg) -> Self {
-        let mut builder = Builder { program, nodes: Vec::new(), known: HashMap::new() };
+        Self::build(program, holds, None)
+    }
+
+    /// For a search that moves only the given numbers at these places.
+    pub fn moving(instance: &Instance, holds: Reg, given: &Range<usize>) -> Self {
+        Self::build(instance.program(), holds, Some(instance.moved_by_given(given)))
+    }
+
+    fn build(program: &Program, holds: Reg, is_moved: Option<Vec<bool>>) -> Self {
+        let mut builder = Builder { program, is_moved, nodes: Vec::new(), known: HashMap::new() };
         let (mut waiting, mut parts) = (vec![builder.node(holds, 0)], Vec::new());
         while let Some(node) = waiting.pop() {
             match builder.nodes[node] {
@@ -64,7 +79,8 @@ impl Gauge {
             waiting.sort_unstable();
             waiting.dedup();
         }
-        Self { distances: vec![[0.0; 2]; builder.nodes.len()], nodes: builder.nodes, parts }
+        let nodes = builder.nodes;
+        Self { distances: vec![[0.0; 2]; nodes.len()], gaps: vec![None; nodes.len()], nodes, parts }
     }
 
     pub fn has_equality(&self) -> bool {
@@ -75,23 +91,33 @@ impl Gauge {
     pub fn misses(&mut self, frame: Frame) -> impl Iterator<Item = Miss> {
         for (place, &node) in self.nodes.iter().enumerate() {
             self.distances[place] = distances(node, frame, &self.distances);
+            self.gaps[place] = self.signed_gap(node, frame);
         }
-        let Self { nodes, parts, distances } = &*self;
-        parts.iter().map(move |&part| {
-            let [_, to_true] = distances[part];
-            let by = match nodes[part] {
-                Node::Comparison(Binary::Equal, result, [a, b]) if frame.get(result) != 1.0 => {
-                    gap(frame.get(a), frame.get(b))
-                }
-                _ => to_true,
-            };
-            Miss { holds: to_true == 0.0, by }
+        self.parts.iter().map(|&part| {
+            let [_, to_true] = self.distances[part];
+            Miss { holds: to_true == 0.0, by: self.gaps[part].unwrap_or(to_true) }
         })
+    }
+
+    /// Where all hangs on one `==` that is not exact, how far its left side is above its right.
+    fn signed_gap(&self, node: Node, frame: Frame) -> Option<f64> {
+        let is_settled = |place: usize| matches!(self.nodes[place], Node::Settled(_));
+        match node {
+            Node::Comparison(Binary::Equal, result, [a, b]) if frame.get(result) != 1.0 => {
+                Some(gap(frame.get(a), frame.get(b)))
+            }
+            Node::Choice([condition, then, otherwise]) if is_settled(condition) => {
+                self.gaps[if self.distances[condition][1] == 0.0 { then } else { otherwise }]
+            }
+            _ => None,
+        }
     }
 }
 
 struct Builder<'p> {
     program: &'p Program,
+    /// For each register. Without it, all count as moved.
+    is_moved: Option<Vec<bool>>,
     nodes: Vec<Node>,
     known: HashMap<Reg, usize>,
 }
@@ -104,6 +130,8 @@ impl Builder<'_> {
         }
         let node = match (self.program.op(reg), self.comparison(reg)) {
             _ if depth > MOST_DEPTH => Node::Number(reg),
+            (&Op::Constant(value), _) if !value.is_nan() => Node::Constant(value != 0.0),
+            _ if self.is_moved.as_ref().is_some_and(|it| !it[reg.index()]) => Node::Settled(reg),
             (_, Some((op, [x, zero]))) if self.bare(zero) == Code::ZERO && self.is_condition(x) => {
                 match op {
                     Binary::NotEqual => return self.node(x, depth + 1),
@@ -113,7 +141,6 @@ impl Builder<'_> {
             }
             (_, Some((op, sides))) => Node::Comparison(op, reg, sides),
             (&Op::Select(operands), _) => Node::Choice(operands.map(|it| self.node(it, depth + 1))),
-            (&Op::Constant(value), _) if !value.is_nan() => Node::Constant(value != 0.0),
             _ => Node::Number(reg),
         };
         self.nodes.push(node);
@@ -182,7 +209,10 @@ fn distances(node: Node, frame: Frame, earlier: &[[f64; 2]]) -> [f64; 2] {
         }
         Node::Constant(is_true) => by_truth(is_true, f64::INFINITY),
         Node::Number(reg) if frame.get(reg).is_finite() => by_truth(frame.get(reg) != 0.0, 1.0),
-        Node::Number(_) => [f64::NAN; 2],
+        Node::Settled(reg) if frame.get(reg).is_finite() => {
+            by_truth(frame.get(reg) != 0.0, f64::INFINITY)
+        }
+        Node::Number(_) | Node::Settled(_) => [f64::NAN; 2],
     }
 }
 

@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 
 use super::unknown::Axis;
 use crate::analysis::tools::select::Selection;
-use crate::base::limits;
+use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, codes, past_limit};
-use crate::eval::{Compiled, Model, Setup, Subject, Test, With};
+use crate::eval::{Compiled, Given, GivenKind, Model, Setup, Subject, Target, Test, With};
 use crate::ir::{Expectation, Expr};
 use crate::lint;
 
@@ -75,7 +75,18 @@ impl<'a> Goals<'a> {
                 help,
             ));
         }
+        if rows.iter().flatten().all(|(_, levels)| levels.is_empty()) {
+            let message = "none of the selected entities has any of these levels";
+            return Err(Refusal::unknown(
+                message,
+                "`levelmod eval` shows the levels that they have",
+            ));
+        }
         goals.add_units(rows)?;
+        for place in 0..goals.axes.len() {
+            let axis = &goals.axes[place];
+            goals.axes[place].present = axis.present.or_else(|| goals.first_value_of(&axis.target));
+        }
         Ok(goals)
     }
 
@@ -144,6 +155,26 @@ impl<'a> Goals<'a> {
         for (axis, _) in idle {
             problems.warn(format_args!("no goal depends on `{}`", axis.name));
         }
+    }
+
+    /// What an input or a stat is in the first row that has it, or else its first written number.
+    fn first_value_of(&self, target: &Target) -> Option<f64> {
+        let Given { name, kind, owner, .. } = &target.given;
+        let in_unit = |unit: &Unit| {
+            let setup = self.setup(&unit.goals, None);
+            let mut machine =
+                self.model().machine(unit.subject, &setup, self.selection.dice).ok()?;
+            let program = machine.program().clone();
+            let reg = match kind {
+                GivenKind::Stat => program.stats[program.stat(name)?].value,
+                _ => program.input(name)?,
+            };
+            let value = machine.at(*unit.levels.first()?).get(reg);
+            let is_owner = owner.as_ref().is_none_or(|owner| owner == machine.name());
+            (is_owner && value.is_finite()).then(|| number::significant(value, 12))
+        };
+        let written = || target.inherited.iter().chain(&target.written).find_map(|it| it.number);
+        self.units.iter().find_map(in_unit).or_else(written)
     }
 
     fn of_expectation(&self, expectation: &Expectation) -> Result<(Goal, Rows), Refusal> {

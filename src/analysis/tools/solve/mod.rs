@@ -47,6 +47,8 @@ pub struct Task<'a> {
 pub struct Solution {
     /// If not, the inputs are the nearest miss.
     pub is_solved: bool,
+    /// Whether the goals hold as the files stand, with no input that must move into its range.
+    pub is_needless: bool,
     pub inputs: Vec<Change>,
     pub goals: Vec<Outcome>,
     /// The places of some goals that were not met together, though any fewer of them were.
@@ -120,6 +122,8 @@ impl Solver<'_> {
             is_at_an_end: axis.is_an_end(new),
         };
         let is_solved = after.holds();
+        let stays = |(axis, &new): (&Axis, &f64)| axis.present.is_none_or(|old| old == new);
+        let is_needless = before.holds() && goals.axes.iter().zip(&values).all(stays);
         let standings = before.into_standings().zip(after.into_standings());
         let outcome = |(goal, (before, after)): (&goals::Goal, _)| Outcome {
             that: goal.that.to_string(),
@@ -129,6 +133,7 @@ impl Solver<'_> {
         };
         Ok(Solution {
             is_solved,
+            is_needless,
             inputs: goals.axes.iter().zip(values).map(change).collect(),
             goals: goals.list.iter().zip(standings).map(outcome).collect(),
             conflict,
@@ -166,7 +171,7 @@ fn best_values(goals: &Goals, search: &mut Search, workers: Workers) -> (Vec<f64
         }
         let is_polishing = best.1.holds();
         if is_polishing {
-            values = search.polish(&best.0);
+            values = search.polish(&best.0, goals.list[0].scope.is_some());
         } else {
             let found = search.find(&values);
             failures += usize::from(!found.holds);

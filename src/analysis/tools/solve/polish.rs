@@ -10,11 +10,15 @@ const HALVINGS: usize = 9;
 const NEIGHBOURS: usize = 12;
 /// For the sake of fewer digits, an input may move by this share of its change.
 const SHARE_OF_CHANGE: f64 = 0.15;
+/// And however small that change is, by this share of itself.
+const SHARE_OF_VALUE: f64 = 0.01;
 const FEW_DIGITS: i32 = 4;
+/// More digits than these are noise, which is worth keeping only where `check` will ask for it.
+const MEANT_DIGITS: i32 = 9;
 
 impl Search<'_> {
-    /// `values` hold, and so does what this gives.
-    pub fn polish(&mut self, values: &[f64]) -> Vec<f64> {
+    /// `values` hold, and so does what this gives. Expectations stay exact whatever digits it takes.
+    pub fn polish(&mut self, values: &[f64], are_expectations: bool) -> Vec<f64> {
         let present: Vec<_> = self.axes.iter().map(|axis| axis.start()).collect();
         let mut best = self.attempt(values.into());
         if best.values != present {
@@ -27,9 +31,15 @@ impl Search<'_> {
         while !free.is_empty() {
             let place = free.remove(0);
             // Moving the others to make up for it takes many trials, so it is the second choice.
-            let mut round =
-                |digits, free| self.rounded(&best, (place, present[place]), digits, free);
-            best = round(FEW_DIGITS, &[]).or_else(|| round(14, &free)).unwrap_or(best);
+            let at = (place, present[place]);
+            let mut rounded = self.rounded(&best, at, FEW_DIGITS, &[]);
+            let digits = if are_expectations { 14 } else { MEANT_DIGITS };
+            rounded = rounded.or_else(|| self.rounded(&best, at, digits, &free));
+            if rounded.is_none() && !are_expectations {
+                let near_enough = Trial { miss: f64::INFINITY, ..best.clone() };
+                rounded = self.rounded(&near_enough, at, 14, &free);
+            }
+            best = rounded.unwrap_or(best);
         }
         best.values
     }
@@ -130,7 +140,8 @@ impl Search<'_> {
         free: &[usize],
     ) -> Option<Trial> {
         let (axis, value) = (&self.axes[place], best.values[place]);
-        let leeway = SHARE_OF_CHANGE * (value - present).abs();
+        let leeway =
+            f64::max(SHARE_OF_CHANGE * (value - present).abs(), SHARE_OF_VALUE * value.abs());
         let can_make_up = self.sample.has_equality() && !free.is_empty();
         let mut nearest = f64::INFINITY;
         for candidate in number::shorter_neighbours(value, most_digits) {

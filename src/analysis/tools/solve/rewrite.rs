@@ -10,7 +10,8 @@ use crate::analysis::project::{Origin, Project};
 use crate::analysis::tools::fix::Mended;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::Span;
-use crate::eval::{GivenKind, Written};
+use crate::emit::{self, Spelling};
+use crate::eval::{GivenKind, Target, Written};
 
 #[derive(Default)]
 pub struct Rewrite {
@@ -39,7 +40,7 @@ impl Project {
             let (editable, others): (Vec<&Written>, _) =
                 places.into_iter().partition(|it| self.can_edit(it));
             by_hand.extend(self.advice_on_inherited(change));
-            match self.proven_edits(change, &editable, origin) {
+            match self.proven_edits(change, &editable, &edits, solution, origin) {
                 Some(proven) => edits.extend(proven),
                 None => by_hand.extend(editable.iter().map(|it| self.advice(change, it))),
             }
@@ -56,16 +57,19 @@ impl Project {
         is_text && written.number.is_some()
     }
 
-    /// The first spelling that reads back as the new number, and brings no new finding.
+    /// The first spelling that, after the `earlier` edits, reads back as the new number and changes
+    /// nothing else.
     fn proven_edits(
         &self,
         change: &Change,
         places: &[&Written],
+        earlier: &[Edit],
+        solution: &Solution,
         origin: &Origin,
     ) -> Option<Vec<Edit>> {
         let Some(first) = places.first() else { return Some(Vec::new()) };
-        let has_semicolons =
-            self.sources().sheet(first.span.file).is_some_and(|it| it.cells.delimiter == Some(';'));
+        let sheet = self.sources().sheet(first.span.file);
+        let has_semicolons = sheet.is_some_and(|it| it.cells.delimiter == Some(';'));
         let marks = if has_semicolons || self.sources().text(first.span).contains(',') {
             [',', '.']
         } else {
@@ -74,51 +78,69 @@ impl Project {
         let findings = |project: &Project| project.loaded.report.clone().finish().len();
         let reads_back = |edits: &Vec<Edit>| {
             let mut origin = origin.clone();
-            for file in self.edited(edits.clone()) {
+            for file in self.edited([earlier, edits].concat()) {
                 origin.store.insert(&file.path, file.new);
             }
-            let project = origin.load();
-            let written = project
-                .model()
-                .target(&change.name)
-                .map(|target| target.written)
-                .unwrap_or_default();
-            let is_new = |(old, new): (&Written, &Written)| {
-                new.number
-                    == if places.iter().any(|it| it.span == old.span) {
-                        Some(change.new)
-                    } else {
-                        old.number
-                    }
-            };
-            written.len() == change.target.written.len()
-                && change.target.written.iter().zip(&written).all(is_new)
-                && findings(&project) <= findings(self)
+            let edited = origin.load();
+            edited.has_number_of(change, places)
+                && findings(&edited) <= findings(self)
+                && (sheet.is_none() || self.differs_only_by(solution, &edited))
         };
-        let edits = |(mark, padding)| {
-            places.iter().map(|it| self.edit(it.span, change.new, mark, padding)).collect()
+        let edits = |(mark, is_padded)| {
+            places.iter().map(|it| self.edit(it.span, change.new, mark, is_padded)).collect()
         };
-        // A 0 at the end keeps `1.125` from looking like a thousand.
-        iproduct!(marks, ["", "0"]).filter_map(edits).find(reads_back)
+        iproduct!(marks, [false, true]).filter_map(edits).find(reads_back)
     }
 
-    /// Replaces just the digits, and so keeps quotes, a currency and a percent sign.
-    fn edit(&self, span: Span, value: f64, mark: char, padding: &str) -> Option<Edit> {
+    /// `places` are those of the project before the change.
+    fn has_number_of(&self, change: &Change, places: &[&Written]) -> bool {
+        let Ok(Target { written, .. }) = self.model().target(&change.name) else { return false };
+        let is_edited = |old: &Written| places.iter().any(|it| it.span == old.span);
+        written.len() == change.target.written.len()
+            && change
+                .target
+                .written
+                .iter()
+                .zip(&written)
+                .all(|(old, new)| !is_edited(old) || new.number == Some(change.new))
+    }
+
+    /// One cell can decide how its neighbours are read: without `12,5`, a `1,250` is a thousand.
+    fn differs_only_by(&self, solution: &Solution, edited: &Self) -> bool {
+        let [Ok(old), Ok(new)] =
+            [self, edited].map(|it| emit::rule_file(it.model(), Spelling::Ron))
+        else {
+            return false;
+        };
+        let [old, new] = [&old, &new].map(|text| text.split(|it| " \n,\"()[]{}".contains(it)));
+        let is_answer = |word: &str| solution.inputs.iter().any(|it| word.parse() == Ok(it.new));
+        let [old, new] = [old, new].map(|words| words.filter(|word| !word.is_empty()));
+        old.zip(new).all(|(old, new)| old == new || is_answer(new))
+    }
+
+    /// Replaces just the digits, and so keeps quotes, a currency and a percent sign. Padding adds a
+    /// last decimal of 0, which shows the mark and keeps `1.125` from looking like a thousand.
+    fn edit(&self, span: Span, value: f64, mark: char, is_padded: bool) -> Option<Edit> {
         let old = self.sources().text(span);
         let start = old.find(|it: char| it.is_ascii_digit() || "-−.".contains(it))?;
         let end = old.rfind(|it: char| it.is_ascii_digit())? + 1;
         let (before, after) = (&old[..start], &old[end..]);
         let shown = if after.contains('%') { number::snap(100.0 * value) } else { value };
         let mut digits = Shortest(shown).to_string();
-        if digits.contains('.') {
-            digits = digits.replace('.', &mark.to_string()) + padding;
+        if is_padded {
+            digits += if digits.contains('.') { "0" } else { ".0" };
         }
+        let digits = digits.replace('.', &mark.to_string());
         Some((span, format!("{before}{digits}{after}")))
     }
 
     fn advice(&self, Change { name, new, .. }: &Change, written: &Written) -> String {
         let place = Place::of(written.span, self.sources()).map(|place| format!(" at {place}"));
-        let what = if written.number.is_some() { "the number" } else { "the formula" };
+        let what = match written {
+            Written { number: Some(_), .. } => "the number",
+            Written { is_by_level: true, .. } => "the value of every level, starting",
+            _ => "the formula",
+        };
         format!(
             "for `{name}`, put {} in place of {what}{}",
             Shortest(*new),

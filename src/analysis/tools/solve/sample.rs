@@ -100,9 +100,9 @@ impl Probe {
         };
         let original = compile(|axis| axis.target.number().unwrap_or(axis.start()))
             .or_else(|| compile(|axis| axis.value_at(0.0)))?;
-        let program = original.program();
-        let gauges =
-            program.conditions.iter().map(|condition| Gauge::new(program, condition.holds));
+        let searched = goals.selection.setup.given.len()..usize::MAX;
+        let conditions = original.program().conditions.iter();
+        let gauges = conditions.map(|it| Gauge::moving(&original, it.holds, &searched));
         Some(Self {
             gauges: own_goals.iter().copied().zip(gauges).collect(),
             machine: Machine::new(original.clone(), goals.selection.dice),

@@ -24,6 +24,8 @@ pub struct Unknown {
 pub(super) struct Axis {
     pub name: String,
     pub target: Target,
+    /// Its value now. For a formula, or one with several values, that in the goals' first row.
+    pub present: Option<f64>,
     low: f64,
     high: f64,
     pub step: Option<f64>,
@@ -35,7 +37,7 @@ pub(super) fn axes(model: &Model, unknowns: &[Unknown]) -> Result<Vec<Axis>, Ref
         let target = model.target(&name).map_err(|error| Refusal::unknown_name(*error))?;
         let steps = |step: f64| number::floor(number::significant((high - low) / step, 12));
         let high = step.map_or(high, |step| on_paper(low, steps(step) * step));
-        axes.push(Axis { name, target, low, high, step });
+        axes.push(Axis { name, present: target.number(), target, low, high, step });
     }
     match axes.iter().duplicates_by(|axis| axis.target.given.to_string()).next() {
         Some(Axis { name, .. }) => {
@@ -46,10 +48,10 @@ pub(super) fn axes(model: &Model, unknowns: &[Unknown]) -> Result<Vec<Axis>, Ref
 }
 
 impl Axis {
-    /// Its present value, or the nearest that it may take. A formula starts in the middle.
+    /// Its present value, or the nearest that it may take. With none, it starts in the middle.
     pub fn start(&self) -> f64 {
         let middle = || self.nearest_allowed(number::significant(self.value_at(0.5), 2));
-        self.target.number().map_or_else(middle, |present| self.nearest_allowed(present))
+        self.present.map_or_else(middle, |present| self.nearest_allowed(present))
     }
 
     pub fn is_an_end(&self, value: f64) -> bool {
