@@ -175,6 +175,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("rolls of an entity", limits::ROLLS),
         ("entries in a pak", limits::PAK_ENTRIES),
         ("bytes in a pak's index", limits::PAK_INDEX_BYTES),
+        ("entities that are listed", limits::OFFENDERS as u64),
         ("diagnostics of one code", limits::DIAGNOSTICS as u64),
         ("bytes of findings", limits::FINDING_BYTES as u64),
         ("cells that `check`", limits::CELLS as u64),

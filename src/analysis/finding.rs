@@ -1,10 +1,12 @@
 //! A diagnostic with its places looked up, so that it stands without the project.
 
+use std::num::NonZero;
 use std::ops::Range;
 
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use super::project::Project;
 use crate::base::words::shorten;
 use crate::diagnostic::{Diagnostic, Severity, Sources, Span};
 
@@ -18,6 +20,15 @@ pub struct Finding {
     pub help: Option<String>,
     #[serde(flatten)]
     pub place: Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stat: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<f64>,
+    /// How many more of its kind there was no room for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<NonZero<usize>>,
     pub labels: Vec<PlacedLabel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<PlacedFix>,
@@ -62,7 +73,10 @@ impl Finding {
     /// A message quotes names from the files, which may be of any length.
     pub const LONGEST_MESSAGE: usize = 1200;
 
-    pub fn new(diagnostic: &Diagnostic, sources: &Sources) -> Self {
+    pub fn new(diagnostic: &Diagnostic, project: &Project) -> Self {
+        let (sources, model) = (project.sources(), project.model());
+        let is_entity =
+            |name: &&String| model.rules.entities.contains_key(*name) || model.find(name).is_some();
         let brief = |text: &str| shorten(text, Self::LONGEST_MESSAGE).into_owned();
         let place = |span| Place::of(span, sources).unwrap_or_default();
         let labels = diagnostic.labels.iter();
@@ -81,6 +95,10 @@ impl Finding {
             message: brief(&diagnostic.message),
             help: diagnostic.help.as_deref().map(brief),
             place: place(diagnostic.span),
+            entity: diagnostic.subjects.iter().exactly_one().ok().filter(is_entity).cloned(),
+            stat: diagnostic.stat.clone(),
+            level: diagnostic.level(),
+            left_out: NonZero::new(diagnostic.count() - 1),
             labels: labels.collect(),
             fix: fix.map(|fix| PlacedFix {
                 safe: fix.safe,

@@ -79,7 +79,7 @@ impl Diagnostic {
     pub(super) fn all(diagnostics: Vec<diagnostic::Diagnostic>, project: &Project) -> Vec<Self> {
         diagnostic::fold(diagnostics)
             .iter()
-            .map(|it| Self::new(Finding::new(it, project.sources())))
+            .map(|it| Self::new(Finding::new(it, project)))
             .collect()
     }
 

@@ -60,3 +60,5 @@ pub const PAK_INDEX_BYTES: u64 = 48 << 20;
 pub const DIAGNOSTICS: usize = 100;
 /// Bytes of findings that one report keeps; the rest are counted.
 pub const FINDING_BYTES: usize = 128 << 20;
+/// Entities that are listed as failing one expectation; the rest are counted.
+pub const OFFENDERS: usize = 100_000;

@@ -52,6 +52,24 @@ pub fn list(names: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// Quoted names as in a sentence: "`a`, `b` and `c`", or "`a`, `b`, `c` and 5 more".
+pub fn few(names: &[impl Display]) -> String {
+    const MOST: usize = 3;
+    let mut parts: Vec<_> = names.iter().take(MOST).map(|name| format!("`{name}`")).collect();
+    if names.len() > MOST {
+        parts.push(format!("{} more", names.len() - MOST));
+    }
+    with_and(&parts)
+}
+
+/// "a, b and c".
+pub fn with_and(parts: &[String]) -> String {
+    match parts.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
 /// "1 level", "2 levels", "2 entities".
 pub fn count(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {

@@ -2,6 +2,10 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use itertools::Itertools;
+
 use super::{Code, Diagnostic, Kind};
 use crate::base::{limits, words};
 
@@ -16,11 +20,24 @@ pub fn fold(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     for (place, finding) in findings {
         match groups.get_mut(grouping.assign(&finding)) {
             Some(group) => group.absorb(finding),
-            None => groups.push(Group { place, first: finding, repeats: 0, is_mixed: false }),
+            None => groups.push(Group { place, first: finding, repeats: 0 }),
         }
     }
     groups.sort_by_key(|group| group.place);
     groups.into_iter().map(Group::with_count).collect()
+}
+
+/// Makes one finding of those that say the same of one place, such as a typo in a template that
+/// each of its heirs has met.
+pub fn merge_equal(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut merged: IndexMap<_, Diagnostic> = IndexMap::new();
+    for finding in findings {
+        match merged.entry((finding.kind(), finding.span, finding.message.clone())) {
+            Entry::Occupied(mut first) => first.get_mut().subjects.extend(finding.subjects),
+            Entry::Vacant(place) => _ = place.insert(finding),
+        }
+    }
+    merged.into_values().collect()
 }
 
 /// Settles which findings are told together.
@@ -67,8 +84,6 @@ struct Group {
     /// It gathers the subjects and the safe edits of the others.
     first: Diagnostic,
     repeats: usize,
-    /// Whether any of the others has other words.
-    is_mixed: bool,
 }
 
 impl Group {
@@ -77,7 +92,6 @@ impl Group {
         let is_same = other.span == first.span && other.subjects == first.subjects;
         let is_news = other.span != first.span || !other.subjects.is_empty();
         self.repeats += usize::from(is_news && !is_same);
-        self.is_mixed |= other.message != first.message;
         first.left_out += other.left_out;
         first.subjects.extend(other.subjects);
         if let (Some(fix), Some(more)) = (&mut first.fix, other.fix)
@@ -90,22 +104,17 @@ impl Group {
     }
 
     fn with_count(self) -> Diagnostic {
-        let Self { mut first, repeats, is_mixed, .. } = self;
-        first.subjects.sort();
-        first.subjects.dedup();
+        let Self { mut first, repeats, .. } = self;
+        first.subjects = first.subjects.into_iter().unique().collect();
         let left_out = std::mem::take(&mut first.left_out);
-        let (places, entities) = (repeats + left_out, first.subjects.len());
-        if places == 0 {
-            return first;
-        }
+        let others = first.subjects.get(1..).unwrap_or_default();
         // Which entities the findings that were left out concern is not known.
-        first.message += &if entities < 2 || left_out > 0 {
-            format!(" (and {} like it)", words::count(places, "more place"))
-        } else if is_mixed {
-            format!(" (and the like, {entities} entities in all)")
-        } else {
-            format!(" ({entities} entities in all)")
-        };
+        if !others.is_empty() && left_out == 0 {
+            first.message += &format!(" (also for {})", words::few(others));
+        } else if repeats + left_out > 0 {
+            let places = words::count(repeats + left_out, "more place");
+            first.message += &format!(" (and {places} like it)");
+        }
         first
     }
 }

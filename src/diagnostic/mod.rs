@@ -12,7 +12,7 @@ use std::fmt::Display;
 use std::hash::{Hash, Hasher};
 
 pub use codes::Code;
-pub use fold::fold;
+pub use fold::{fold, merge_equal};
 #[cfg(feature = "cli")]
 pub use problems::{Problems, Refusal};
 pub use report::Report;
@@ -73,6 +73,9 @@ pub struct Diagnostic {
     pub fix: Option<Fix>,
     /// The entities, effects or curves that it concerns; none if it may concern any.
     pub subjects: Vec<String>,
+    pub stat: Option<String>,
+    /// As bits, so that findings can be hashed.
+    level: Option<u64>,
     /// The game refuses it, but its meaning is plain.
     is_recoverable: bool,
     /// Diagnostics with one code and one cause are told once, with a count.
@@ -111,6 +114,8 @@ impl Code {
             help: None,
             fix: None,
             subjects: Vec::new(),
+            stat: None,
+            level: None,
             is_recoverable: false,
             cause: None,
             order: 0,
@@ -151,6 +156,28 @@ impl Diagnostic {
     pub fn about(mut self, subject: &str) -> Self {
         self.subjects.push(subject.into());
         self
+    }
+
+    pub fn of_stat(self, stat: &str) -> Self {
+        Self { stat: Some(stat.into()), ..self }
+    }
+
+    pub fn at_level(self, level: f64) -> Self {
+        Self { level: Some(level.to_bits()), ..self }
+    }
+
+    pub fn level(&self) -> Option<f64> {
+        self.level.map(f64::from_bits)
+    }
+
+    /// Lets it stand for so many more of its kind, for which there is no room.
+    pub fn add_left_out(&mut self, count: usize) {
+        self.left_out += count;
+    }
+
+    /// How many findings it stands for, before it is folded.
+    pub fn count(&self) -> usize {
+        1 + self.left_out
     }
 
     pub fn caused_by(self, cause: impl Display) -> Self {

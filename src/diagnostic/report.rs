@@ -127,7 +127,7 @@ impl Diagnostic {
     /// About how much memory it takes.
     fn bytes(&self) -> usize {
         let mut bytes = size_of::<Self>() + self.message.len();
-        for text in self.help.iter().chain(&self.cause).chain(&self.subjects) {
+        for text in self.help.iter().chain(&self.cause).chain(&self.stat).chain(&self.subjects) {
             bytes += size_of_val(text) + text.len();
         }
         for label in &self.labels {

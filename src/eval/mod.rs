@@ -26,7 +26,7 @@ pub use dice::{Dice, Draws};
 pub use instance::Instance;
 pub use program::{Action, Adjustment, Condition, Program, Rank, StatPlan, TracedStep};
 pub use resolve::{Cast, Given, Member, Model, Resolved, Setup, Subject, Test, With};
-pub use run::{FaultKind, Frame, Line, Machine, Origins, StatReads, StatTable, explain};
+pub use run::{FaultKind, Frame, Gauge, Line, Machine, Origins, StatReads, StatTable, explain};
 pub use site::hash;
 pub use sweep::Sweep;
 #[cfg(feature = "cli")]
@@ -35,6 +35,6 @@ pub use {
     interval::Interval,
     rebind::Rebinder,
     resolve::{GivenKind, Target, Written},
-    run::{Gauge, RollPlan, Show},
+    run::{RollPlan, Show},
     site::mix,
 };

@@ -62,7 +62,11 @@ impl Computed<'_> {
         stat: Option<&StatPlan>,
         finding: Diagnostic,
     ) -> Option<Diagnostic> {
-        (!self.allows(stat, finding.code)).then(|| finding.about(self.resolved.name))
+        let is_allowed = !finding.is_error() && self.allows(stat, finding.code);
+        let stat = stat.map(|stat| stat.name.clone());
+        let mut finding = (!is_allowed).then_some(finding)?.about(self.table.name());
+        finding.stat = stat;
+        Some(finding)
     }
 
     pub fn allows(&self, stat: Option<&StatPlan>, code: &Code) -> bool {
@@ -74,7 +78,7 @@ impl Computed<'_> {
 
     /// "`hp` of `soldier`", with the effect that is being tried.
     pub fn describe(&self, stat: &StatPlan) -> String {
-        let mut text = format!("`{}` of `{}`", stat.name, self.resolved.name);
+        let mut text = format!("`{}` of `{}`", stat.name, self.table.name());
         if !self.setup.with.is_empty() {
             text += " with ";
             text += &words::list(self.setup.with.iter().map(|with| &with.name));

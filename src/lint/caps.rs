@@ -52,7 +52,9 @@ fn held(
         let unheld = Shortest(unheld);
         let help =
             format!("it would be {unheld} there{luck}; move the limit, or allow `cap-reached`");
-        return Some(codes::CAP_REACHED.warning(step.span, message).help(help).once());
+        return Some(
+            codes::CAP_REACHED.warning(step.span, message).help(help).at_level(level.0).once(),
+        );
     }
     None
 }

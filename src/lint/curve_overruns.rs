@@ -59,7 +59,7 @@ fn overrun(
             .warning(step.span, message)
             .label(curve.spans[last], "the last point")
             .help("add points to the curve, or let it extrapolate");
-        return Some(warning.caused_by(&curve.name));
+        return Some(warning.at_level(level.0).caused_by(&curve.name));
     }
     None
 }

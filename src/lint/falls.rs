@@ -125,12 +125,12 @@ fn finding(entity: &Computed, fall: &Fall, span: Span) -> Diagnostic {
     // A cooldown falls all the way, by design.
     if later_falls > 0 && !rises(values) && entity.program().ranks.is_empty() {
         let message = format!("{name} only ever falls, first at level {level}");
-        return codes::STAT_FALLS.note(span, message).help(allow);
+        return codes::STAT_FALLS.note(span, message).help(allow).at_level(level.0);
     }
     let mut message = format!("{name} falls from {from} to {to} at level {level}");
     if later_falls > 0 {
         message += &format!(", and at {}", words::count(later_falls, "later level"));
     }
     let help = format!("players lose by levelling up; {allow}");
-    codes::STAT_FALLS.warning(span, message).help(help)
+    codes::STAT_FALLS.warning(span, message).help(help).at_level(level.0)
 }

@@ -56,5 +56,5 @@ fn finding(entity: &Computed, rank: &Rank) -> Diagnostic {
     let message = format!("{which} changes no stat of `{name}` at level {level}");
     let help =
         "give it a gain on a stat that the entity has; if it is only a title, allow `idle-rank`";
-    codes::IDLE_RANK.warning(rank.span, message).help(help).once()
+    codes::IDLE_RANK.warning(rank.span, message).help(help).at_level(level.0).once()
 }

@@ -26,7 +26,7 @@ mod workload;
 pub use workload::{levels as levels_to_test, subjects_of};
 
 use crate::base::progress::Progress;
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Report, merge_equal};
 use crate::eval::{Dice, Machine, Model, Setup, StatTable, Subject, TracedStep};
 use crate::front::lints::{Computed, Lint, NewLint, new};
 use crate::load;
@@ -65,7 +65,7 @@ pub fn findings(
         let lints = LINTS.iter().copied().chain(load::game_lints()).map(|new| new()).collect();
         Checker { model, dice, progress, lints, report: &mut report }.check();
     }
-    without_allowed(report.finish(), model, allowed)
+    merge_equal(without_allowed(report.finish(), model, allowed))
 }
 
 /// The findings less the warnings and notes that the caller, a file or an entity allows.

@@ -26,9 +26,45 @@ const THREE_READ_ONE_CURVE: &str = r#"curves: { "c": [(1, 1), (2, 2)] }, entitie
 
 #[test]
 fn findings_with_one_cause_are_drawn_as_one() {
-    let expected = "`hp` of `a` stops growing: at level 3 it reads `c` at 3, and that curve ends \
-                    at 2 (and the like, 3 entities in all)";
-    assert_eq!(messages(&game(THREE_READ_ONE_CURVE), "game.ron"), [expected]);
+    let folder = game(THREE_READ_ONE_CURVE);
+    let run = folder.run("check game.ron").succeeds();
+    run.says("ends at 2 (also for `b` and `c`)").says("checked 3 entities: 3 warnings");
+    assert_eq!(messages(&folder, "game.ron").len(), 3);
+}
+
+#[test]
+fn counts_are_true_past_the_hundredth() {
+    let entity = |index| format!(r#""e{index}": (levels: "1..2", stats: {{ "hp": [9, 8] }})"#);
+    game(&format!("entities: {{ {} }}", entries(150, entity)))
+        .run("check game.ron")
+        .says("150 warnings");
+
+    let stats = entries(130, |index| format!(r#""s{index}": "lost{index}""#));
+    game(&format!(r#"entities: {{ "e": (stats: {{ {stats} }}) }}"#))
+        .run("check game.ron")
+        .says("130 errors");
+
+    let heirs = entries(5, |index| format!(r#""e{index}": (extends: "t")"#));
+    game(&format!(r#"entities: {{ "t": (template: true, stats: {{ "hp": "lost" }}), {heirs} }}"#))
+        .run("check game.ron")
+        .says("1 error");
+}
+
+#[test]
+fn the_worst_offender_comes_first_at_its_worst_level() {
+    let folder = game(
+        r#"entities: {
+            "rat": (levels: "1..3", stats: { "hits": [16, 17, 18] }),
+            "bat": (levels: "1..3", stats: { "hits": 3 }),
+            "wolf": (levels: "1..3", stats: { "hits": [9, 400, 650] }),
+        }, expect: [(that: "hits <= 15")]"#,
+    );
+    let run = folder.run("check game.ron").exits(1);
+    run.says("`wolf` at 2 levels from 2 on, worst at level 3: `hits` is 650 (also for `rat`)");
+    let report = folder.run("check game.ron --format json").json();
+    let failures = items(&report["diagnostics"]).iter().filter(|it| it["severity"] == "error");
+    let cells = failures.map(|it| format!("{} {} {}", it["entity"], it["stat"], it["level"]));
+    assert_eq!(Vec::from_iter(cells), [r#""wolf" "hits" 3"#, r#""rat" "hits" 3"#]);
 }
 
 #[test]
@@ -57,9 +93,8 @@ fn fix_mends_the_findings_that_are_only_counted() {
         format!(r#"{{"itemName": "vest", "statusEffects": [{effects}]}}"#)
     };
     let folder = Folder::with(&[("vest.chest", &item(|index| format!("\"{index}\"")))]);
-    let before = messages(&folder, "vest.chest");
-    assert_eq!(before.len(), 100);
-    assert!(before[99].ends_with("(and 600 more places like it)"), "{}", before[99]);
+    assert_eq!(messages(&folder, "vest.chest").len(), 700);
+    folder.run("check vest.chest").says("(and 600 more places like it)").says("`--fix` mends 700");
     folder.run("check vest.chest --fix").succeeds().says("made 700 edits");
     assert_eq!(folder.read("vest.chest"), item(|index| index.to_string()));
 }

@@ -144,11 +144,8 @@ fn faulty_roles_get_one_clear_error() {
         (&many, "1", "limit", "3 `r0` × 3 `r1`"),
     ] {
         let folder = fight(roles, formula);
-        assert_eq!(
-            findings(&folder.run("check a.ron --format json").exits(1).json()),
-            [code],
-            "{roles} {formula}"
-        );
+        let run = folder.run("check a.ron").exits(1).says(&format!("error[{code}]"));
+        assert_eq!(run.stdout.matches("error[").count(), 1, "{roles} {formula}");
         for command in [
             "eval a.ron --entity fight",
             "eval a.ron --entity fight --sort x",

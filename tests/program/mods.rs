@@ -43,18 +43,13 @@ fn a_variance_with_nothing_to_vary_is_reported() {
 }
 
 #[test]
-fn a_curve_that_many_items_lack_is_one_error_with_a_count() {
+fn a_curve_that_many_items_lack_is_one_message_with_a_count() {
     let folder = Folder::empty();
     (0..190).for_each(|index| {
         folder.write(&format!("mod/{index}.legs"), item(&format!("i{index}"), "gain"))
     });
-    let report = folder
-        .run("check mod --format json")
-        .exits(1)
-        .says("190 entities")
-        .says("base game")
-        .json();
-    assert_eq!(items(&report["diagnostics"]).len(), 1);
+    let run = folder.run("check mod").exits(1).says("and 186 more").says("base game");
+    assert_eq!(run.says("190 errors").stdout.matches("error[").count(), 1);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 use clap::ValueEnum;
 use indexmap::IndexMap;
-use serde::Serialize;
 
 use crate::analysis::{Finding, Mended, Project};
 use crate::base::words;
@@ -74,15 +73,22 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         for (path, count) in edits {
             console.note(format_args!("made {} in {path}", words::count(count, "edit")));
         }
-        let (project, found) = (mended.as_ref().unwrap_or(&session.project), fold(found));
+        let project = mended.as_ref().unwrap_or(&session.project);
         let mut sink = session.sink(problems)?;
-        let findings = || found.iter().map(|it| Finding::new(it, project.sources()));
         match format {
             Format::Human => print_for_people(&found, project, args.fix, &mut sink)?,
             Format::Json => {
-                sink.put(json::document(&Report { diagnostics: findings().collect() }))?
+                let mut list = json::List::open(&mut sink, "diagnostics")?;
+                for diagnostic in &found {
+                    list.push(&mut sink, &Finding::new(diagnostic, project))?;
+                }
+                list.close(&mut sink)?;
             }
-            Format::Github => findings().try_for_each(|it| sink.put(diagnostics::github(&it)))?,
+            Format::Github => {
+                for diagnostic in &fold(found.clone()) {
+                    sink.put(diagnostics::github(&Finding::new(diagnostic, project)))?;
+                }
+            }
         }
         // The findings are the result, so they are kept whatever they say.
         sink.keep()?;
@@ -91,18 +97,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     })
 }
 
-#[derive(Serialize)]
-struct Report {
-    diagnostics: Vec<Finding>,
-}
-
 fn print_for_people(
     found: &[Diagnostic],
     project: &Project,
     has_fixed: bool,
     sink: &mut Sink,
 ) -> Outcome {
-    for diagnostic in found {
+    for diagnostic in &fold(found.into()) {
         sink.put(diagnostics::human(diagnostic, project.sources(), sink.style) + "\n")?;
     }
     let model = project.model();

@@ -84,8 +84,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         };
         if format == Format::Html {
             let found = fold(session.project.check(selection.dice, &[], &console.progress));
-            plot.findings
-                .extend(found.iter().map(|it| Finding::new(it, session.project.sources())));
+            plot.findings.extend(found.iter().map(|it| Finding::new(it, &session.project)));
         }
         session.answer(Focus::Selected(&selection), problems, |style| match format {
             Format::Terminal => plot::terminal(&plot, style),

@@ -1,7 +1,7 @@
 //! The state of one entity's compilation.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -23,6 +23,7 @@ use crate::ir::Advice;
 #[derive(Default)]
 pub struct Shared<'m> {
     pub errors: Vec<Diagnostic>,
+    failed_places: HashSet<Span>,
     /// It uses something whose error was reported when the rules were loaded.
     pub is_broken: bool,
     pub parameters: Vec<Parameter>,
@@ -214,9 +215,12 @@ impl<'m, 'a> Compiler<'m, 'a> {
         if self.resolved.is_partial {
             return self.broken();
         }
+        let is_new_place = self.shared.failed_places.insert(self.code.span);
         if self.shared.errors.len() < limits::DIAGNOSTICS {
             let error = error(self);
             self.shared.errors.push(error);
+        } else if is_new_place {
+            self.shared.errors[limits::DIAGNOSTICS - 1].add_left_out(1);
         }
         Code::FAULT
     }

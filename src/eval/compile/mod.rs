@@ -221,5 +221,5 @@ impl Model {
 }
 
 fn about(subject: &str, errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    errors.into_iter().take(limits::DIAGNOSTICS).map(|error| error.about(subject)).collect()
+    errors.into_iter().map(|error| error.about(subject)).collect()
 }

@@ -42,11 +42,11 @@ impl Fault {
         }
         let code = if self.kind == FaultKind::Limit { &codes::LIMIT } else { &codes::NOT_FINITE };
         let error = code.error(self.span.or(span).or(self.entity_span), message).help(self.help);
-        error.label(span, format_args!("needed for {what}")).about(entity).once()
+        error.label(span, format_args!("needed for {what}")).about(entity).at_level(level).once()
     }
 
     pub fn in_stat(&self, entity: &str, stat: &StatPlan, level: f64) -> Diagnostic {
-        self.diagnostic(entity, &format!("`{}`", stat.name), stat.span, level)
+        self.diagnostic(entity, &format!("`{}`", stat.name), stat.span, level).of_stat(&stat.name)
     }
 
     /// As [`Self::in_stat`], but only a warning for an overflow that the game carries on past.

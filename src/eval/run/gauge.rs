@@ -1,14 +1,12 @@
-//! How far a condition is from holding, which is what guides a search.
+//! How far a condition is from holding, which guides a search and ranks offenders.
 //!
 //! It reads the program and not the formula, so it sees through `and`, `or`, `not` and `if`, and
 //! into functions and stats that are comparisons themselves.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::Frame;
 use crate::eval::code::Code;
-use crate::eval::instance::Instance;
 use crate::eval::op::{Binary, Op, Reg, Unary};
 use crate::eval::program::Program;
 
@@ -59,7 +57,12 @@ impl Gauge {
     }
 
     /// For a search that moves only the given numbers at these places.
-    pub fn moving(instance: &Instance, holds: Reg, given: &Range<usize>) -> Self {
+    #[cfg(feature = "cli")]
+    pub fn moving(
+        instance: &crate::eval::Instance,
+        holds: Reg,
+        given: &std::ops::Range<usize>,
+    ) -> Self {
         Self::build(instance.program(), holds, Some(instance.moved_by_given(given)))
     }
 
@@ -83,6 +86,7 @@ impl Gauge {
         Self { distances: vec![[0.0; 2]; nodes.len()], gaps: vec![None; nodes.len()], nodes, parts }
     }
 
+    #[cfg(feature = "cli")]
     pub fn has_equality(&self) -> bool {
         self.nodes.iter().any(|node| matches!(node, Node::Comparison(Binary::Equal, ..)))
     }

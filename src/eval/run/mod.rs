@@ -6,7 +6,6 @@ mod explain;
 mod fault;
 mod follow;
 mod frame;
-#[cfg(feature = "cli")]
 mod gauge;
 mod lanes;
 mod machine;
@@ -26,10 +25,11 @@ pub use explain::Line;
 pub use fault::{Fault, FaultKind};
 pub use follow::explain;
 pub use frame::Frame;
+pub use gauge::Gauge;
 pub use machine::Machine;
 pub use origins::{Origins, StatReads};
 pub use table::StatTable;
 #[cfg(feature = "cli")]
-pub use {gauge::Gauge, roll::RollPlan, view::Show};
+pub use {roll::RollPlan, view::Show};
 
 use super::dice::Dice;

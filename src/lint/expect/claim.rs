@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use crate::base::number::Shortest;
-use crate::base::words;
 use crate::diagnostic::{Diagnostic, codes};
-use crate::eval::{Compiled, Condition, Dice, Draws, FaultKind, Machine};
+use crate::eval::{Compiled, Condition, Dice, Draws, FaultKind, Gauge, Machine};
 use crate::ir::{Expr, Keyword};
 
 pub struct Claim<'a> {
@@ -15,6 +14,19 @@ pub struct Claim<'a> {
     dice: Dice,
     /// Those at which it has a value.
     levels: Vec<f64>,
+}
+
+/// What there is to say of a claim, and by how far it fails.
+pub struct Verdict {
+    pub finding: Diagnostic,
+    pub miss: f64,
+}
+
+/// The level at which a claim fails worst.
+struct Failure {
+    text: String,
+    level: f64,
+    miss: f64,
 }
 
 impl<'a> Claim<'a> {
@@ -36,22 +48,38 @@ impl<'a> Claim<'a> {
     }
 
     /// `None` if it plainly holds.
-    pub fn verdict(mut self) -> Option<Diagnostic> {
+    pub fn verdict(mut self) -> Option<Verdict> {
         let is_random = self.machine.instance().is_random(self.condition.holds);
-        let verdict = match self.failure() {
-            Some(failure) => {
+        let (mut finding, miss) = match self.failure() {
+            Some(Failure { text, level, miss }) => {
                 let luck = if is_random {
                     format!("with seed {}; ", self.dice.seed)
                 } else {
                     String::new()
                 };
                 let help = format!("{luck}`levelmod explain` shows how each stat comes about");
-                codes::EXPECTATION_FAILED.error(self.that.span, failure).help(help)
+                (
+                    codes::EXPECTATION_FAILED
+                        .error(self.that.span, text)
+                        .help(help)
+                        .at_level(level),
+                    miss,
+                )
             }
-            None if is_random => self.verdict_on_all_draws(),
+            None if is_random => (self.verdict_on_all_draws(), 0.0),
             None => return None,
         };
-        Some(verdict.about(self.machine.name()).once())
+        finding.stat = self.only_stat();
+        Some(Verdict { finding: finding.about(self.machine.name()).once(), miss })
+    }
+
+    /// The stat that the claim is about, if it names just one.
+    fn only_stat(&self) -> Option<String> {
+        let program = self.machine.program();
+        let is_stat = |part: &Expr| part.as_name().is_some_and(|name| program.stat(name).is_some());
+        let first = self.that.find(&is_stat)?.as_name();
+        let other = self.that.find(&|part| is_stat(part) && part.as_name() != first);
+        first.filter(|_| other.is_none()).map(String::from)
     }
 
     fn verdict_on_all_draws(&mut self) -> Diagnostic {
@@ -66,7 +94,7 @@ impl<'a> Claim<'a> {
             self.machine.set_dice(Dice::new(self.dice.seed, draws));
             let failure = self.failure();
             self.machine.set_dice(self.dice);
-            if let Some(failure) = failure {
+            if let Some(Failure { text: failure, .. }) = failure {
                 let message = format!("this {seen}; with `--draws {}`, {failure}", draws.word());
                 let warning = codes::EXPECTATION_UNPROVEN.warning(that.span, message);
                 return warning.help("narrow the ranges");
@@ -101,18 +129,28 @@ impl<'a> Claim<'a> {
     }
 
     /// Where and how it fails, if it does.
-    fn failure(&mut self) -> Option<String> {
+    fn failure(&mut self) -> Option<Failure> {
         let failing = self.levels_where(|value| value == 0.0);
-        let (&level, later) = failing.split_first()?;
+        let first = *failing.first()?;
+        let mut gauge = Gauge::new(self.machine.program(), self.condition.holds);
+        let (mut level, mut miss) = (first, 0.0);
+        self.machine.each_level(&failing, |_, frame| {
+            let here: f64 = gauge.misses(frame).map(|it| it.by.abs()).sum();
+            if here > miss {
+                (level, miss) = (frame.level(), here);
+            }
+        });
+
         let (that, name) = (self.that, self.machine.name());
-        let mut text = format!("`{that}` fails for `{name}` at level {}", Shortest(level));
-        if !later.is_empty() {
-            text += &format!(" (and at {})", words::count(later.len(), "later level"));
+        let mut text = format!("`{that}` fails for `{name}` at ");
+        if failing.len() > 1 {
+            text += &format!("{} levels from {} on, worst at ", failing.len(), Shortest(first));
         }
+        text += &format!("level {}", Shortest(level));
         let sides = self.machine.at(level).sides(&self.condition);
         if !sides.is_empty() {
             text += &format!(": {}", sides.join(" and "));
         }
-        Some(text)
+        Some(Failure { text, level, miss })
     }
 }

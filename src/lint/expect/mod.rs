@@ -2,9 +2,10 @@
 
 mod claim;
 
-use claim::Claim;
+use claim::{Claim, Verdict};
 
 use super::workload;
+use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report, Severity, codes};
@@ -34,7 +35,8 @@ pub fn check(
         expectation,
         is_tried: false,
         gravest: None,
-        verdicts: Report::default(),
+        verdicts: Vec::new(),
+        left_out: 0,
         unsuited: Vec::new(),
     };
     for subject in subjects {
@@ -112,22 +114,34 @@ struct Outcome<'a> {
     expectation: &'a Expectation,
     is_tried: bool,
     /// Only the gravest are kept: a proof for one entity is no news beside a doubt for another.
-    verdicts: Report,
+    verdicts: Vec<Verdict>,
+    /// How many milder ones there was no room for.
+    left_out: usize,
     gravest: Option<(Severity, bool)>,
     /// Why the first entity that was passed over does not suit it.
     unsuited: Vec<Diagnostic>,
 }
 
 impl Outcome<'_> {
-    fn judged(&mut self, verdict: Option<Diagnostic>) {
+    fn judged(&mut self, verdict: Option<Verdict>) {
         self.is_tried = true;
         let Some(verdict) = verdict else { return };
-        if Some(gravity(&verdict)) > self.gravest {
-            (self.verdicts, self.gravest) = (Report::default(), Some(gravity(&verdict)));
+        let gravity = Some(gravity(&verdict.finding));
+        if gravity > self.gravest {
+            (self.verdicts, self.left_out, self.gravest) = (Vec::new(), 0, gravity);
         }
-        if Some(gravity(&verdict)) == self.gravest {
-            self.verdicts.add(verdict);
+        if gravity == self.gravest {
+            self.verdicts.push(verdict);
         }
+        if self.verdicts.len() == 2 * limits::OFFENDERS {
+            self.keep_the_worst();
+        }
+    }
+
+    fn keep_the_worst(&mut self) {
+        self.verdicts.sort_by(|a, b| b.miss.total_cmp(&a.miss));
+        self.left_out += self.verdicts.len().saturating_sub(limits::OFFENDERS);
+        self.verdicts.truncate(limits::OFFENDERS);
     }
 
     fn failed(&mut self, errors: Vec<Diagnostic>, report: &mut Report) {
@@ -139,12 +153,16 @@ impl Outcome<'_> {
         }
     }
 
-    fn report(self, report: &mut Report) {
+    fn report(mut self, report: &mut Report) {
+        self.keep_the_worst();
+        if let Some(last) = self.verdicts.last_mut() {
+            last.finding.add_left_out(self.left_out);
+        }
         // A pattern passes over an entity that lacks the stats or the levels, but one must have them.
         if !self.is_tried {
             report.extend(self.unsuited);
         }
-        report.extend(self.verdicts.finish());
+        report.extend(self.verdicts.into_iter().map(|verdict| verdict.finding));
     }
 }
 

@@ -59,10 +59,11 @@ fn prose(first: &str, indent: &str, text: &str, style: Style) -> String {
     lines + "\n"
 }
 
-/// "1 error, 2 warnings".
+/// "1 error, 2 warnings", of findings that are not folded.
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
     let count = |severity: Severity| {
-        let count = diagnostics.iter().filter(|it| it.severity == severity).count();
+        let count =
+            diagnostics.iter().filter(|it| it.severity == severity).map(Diagnostic::count).sum();
         (count > 0).then(|| words::count(count, &severity.to_string()))
     };
     let counts: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note]
