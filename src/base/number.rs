@@ -129,6 +129,16 @@ pub fn shorter_neighbours(x: f64, most_digits: i32) -> impl Iterator<Item = f64>
     pairs.unique_by(|number| number.to_bits())
 }
 
+/// Whether it is a number such as 999999, 1000000 or 65535, which people write for "no end".
+pub fn is_sentinel(value: f64) -> bool {
+    let size = value.abs();
+    let digits = Shortest(size).to_string();
+    let is_nines = digits.chars().all(|digit| digit == '9' || digit == '.');
+    let is_power_of_ten = digits.trim_end_matches('0') == "1" || digits.starts_with("1e+");
+    let is_largest_integer = [15, 16, 31, 32].iter().any(|&bits| size == 2_f64.powi(bits) - 1.0);
+    size >= 999.0 && (is_nines || is_power_of_ten || is_largest_integer)
+}
+
 /// The double that prints as the single `x` does: 9.17, not 9.170000076293945.
 pub fn single_digits(x: f64) -> f64 {
     ryu_js::Buffer::new().format(x as f32).parse().unwrap_or(x)

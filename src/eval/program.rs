@@ -49,6 +49,7 @@ pub(super) struct Memos {
     random: OnceLock<Vec<bool>>,
     from_other_entities: OnceLock<Vec<bool>>,
     from_other_levels: OnceLock<Vec<bool>>,
+    leaping: OnceLock<Vec<bool>>,
     from_members: OnceLock<Vec<bool>>,
     roles_needed: OnceLock<Vec<usize>>,
 }
@@ -279,6 +280,20 @@ impl Program {
             }
             needed
         })
+    }
+
+    /// Whether a list or a condition has a part in `reg`, so that it need not be smooth.
+    pub fn can_leap(&self, reg: Reg) -> bool {
+        use Binary::{Equal, Less, LessOrEqual, NotEqual};
+        let leaps = |op: &Op| {
+            matches!(
+                op,
+                Op::Table(..)
+                    | Op::Lookup(..)
+                    | Op::Binary(Equal | NotEqual | Less | LessOrEqual, _)
+            )
+        };
+        self.memos.leaping.get_or_init(|| self.dependents(leaps))[reg.index()]
     }
 
     pub fn reads_other_levels(&self, reg: Reg) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::odd_entries::OddEntries;
 use super::series::{falls, first_fall, rises};
 use crate::base::number::Shortest;
 use crate::base::words;
@@ -52,8 +53,9 @@ fn check(entity: &Computed, table: &StatTable, dice: Dice, report: &mut Report) 
         return;
     }
     find_culprits(&mut entity.machine(dice), &table.levels, &mut falls, &falling);
+    let explained = OddEntries::default().explained_falls(entity);
     for fall in &falls {
-        if let Some(culprit) = fall.culprit {
+        if let Some(culprit) = fall.culprit.filter(|it| !explained.contains(it)) {
             entity.add(Some(fall.stat), finding(entity, fall, culprit).once(), report);
         }
     }

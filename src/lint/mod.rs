@@ -10,11 +10,14 @@ mod idle_multipliers;
 mod idle_ranks;
 mod idle_statics;
 mod integers;
+mod jumps;
 mod look_alikes;
 mod matchups;
+mod missing_rows;
 mod not_modelled;
+mod odd_entries;
+mod progression;
 mod random_falls;
-mod seams;
 mod series;
 mod trials;
 mod unreachable;
@@ -36,10 +39,12 @@ const LINTS: &[NewLint] = &[
     new::<faults::Faults>,
     new::<not_modelled::NotModelled>,
     new::<look_alikes::LookAlikes>,
+    new::<odd_entries::OddEntries>,
     new::<falls::Falls>,
     new::<random_falls::RandomFalls>,
     new::<curve_dips::CurveDips>,
-    new::<seams::Seams>,
+    new::<jumps::Jumps>,
+    new::<missing_rows::MissingRows>,
     new::<integers::Integers>,
     new::<caps::Caps>,
     new::<curve_overruns::CurveOverruns>,

@@ -7,3 +7,4 @@ mod draws;
 mod embedding;
 mod known;
 mod language;
+mod slips;

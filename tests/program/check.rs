@@ -60,7 +60,7 @@ fn the_worst_offender_comes_first_at_its_worst_level() {
         }, expect: [(that: "hits <= 15")]"#,
     );
     let run = folder.run("check game.ron").exits(1);
-    run.says("`wolf` at 2 levels from 2 on, worst at level 3: `hits` is 650 (also for `rat`)");
+    run.says("`wolf` at level 3, the worst of 2 from level 2 on: `hits` is 650 (also for `rat`)");
     let report = folder.run("check game.ron --format json").json();
     let failures = items(&report["diagnostics"]).iter().filter(|it| it["severity"] == "error");
     let cells = failures.map(|it| format!("{} {} {}", it["entity"], it["stat"], it["level"]));

@@ -152,7 +152,7 @@ fn ten_thousand_errors_on_one_line_are_counted_and_not_all_drawn() {
     let run = Folder::with(&[("a.functions", &format!("{{{curves}}}"))])
         .run("check a.functions")
         .exits(1)
-        .says("9900 more places");
+        .says("10000 errors");
     assert!(run.stdout.len() < 100_000);
 }
 

@@ -1,6 +1,6 @@
 //! Roles and groups, as a designer meets them.
 
-use crate::common::{Folder, cell, findings, items, project};
+use crate::common::{Folder, cell, items, project};
 
 const CAST: &str = r#"
     "hero": (template: true, levels: "1..3", stats: {"attack": "might * level", "armor": 1}),

@@ -18,8 +18,8 @@ macro_rules! cap {
 }
 
 chapter! { PROGRESSIONS:
-    /// A stat falls on level-up, or a curve that an item reads dips. A stat that only ever falls, as
-    /// a cooldown does, gets a note. A ratio of other stats, or one that reads another entity, is
+    /// A stat falls on level-up, or a curve that an item reads dips. Where one entry is to blame, the
+    /// mark is on it. A stat that only ever falls, as a cooldown does, gets a note. A ratio of other stats, or one that reads another entity, is
     /// left alone.
     STAT_FALLS = "stat-falls" {
         bad: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 14, 160]}"#),
@@ -31,8 +31,23 @@ chapter! { PROGRESSIONS:
         bad: hero!(r#"stats: {"hp": "random(50, 90) + 5 * level"}"#),
         good: hero!(r#"inputs: {"build": "random(50, 90)"}, stats: {"hp": "build + 5 * level"}"#),
     }
-    /// Where one piece of a base hands over to the next, the value rises by more than three times
-    /// the steps on either side.
+    /// One entry of a list, a sheet, a curve or a formula is far from what those around it suggest,
+    /// though nothing falls for it. It is a warning if one slip of the finger explains it, and else a note.
+    ODD_ENTRY = "odd-entry" {
+        bad: hero!(r#"levels: "1..5", stats: {"hp": [100, 120, 140, 160, 1800]}"#),
+        good: hero!(r#"levels: "1..5", stats: {"hp": [100, 120, 140, 160, 180]}"#),
+    }
+    /// A curve or a sheet has a row for every level but one. A curve then makes the value up. Where
+    /// the rows are several levels apart, it is a note.
+    MISSING_ROW = "missing-row" {
+        bad: r#"Rules(version: 1, curves: {"cost": [(1, 10), (2, 30), (4, 100), (5, 150)]},
+    entities: {"hero": (levels: "1..5", stats: {"xp": "cost(level)"})})"#,
+        good: r#"Rules(version: 1, curves: {"cost": [(1, 10), (2, 30), (3, 60), (4, 100), (5, 150)]},
+    entities: {"hero": (levels: "1..5", stats: {"xp": "cost(level)"})})"#,
+    }
+    /// A base or a curve rises at one level by much more than the steps around it: three times as much
+    /// where one piece hands over to the next, and elsewhere four times and a quarter of its value.
+    /// Modifiers, staircases and jumps that repeat are taken as meant.
     SEAM_JUMP = "seam-jump" {
         bad: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level"}}"#),
         good: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level - 15"}}"#),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::number::Shortest;
+use crate::base::words;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::{Compiled, Condition, Dice, Draws, FaultKind, Gauge, Machine};
 use crate::ir::{Expr, Keyword};
@@ -142,11 +143,12 @@ impl<'a> Claim<'a> {
         });
 
         let (that, name) = (self.that, self.machine.name());
-        let mut text = format!("`{that}` fails for `{name}` at ");
-        if failing.len() > 1 {
-            text += &format!("{} levels from {} on, worst at ", failing.len(), Shortest(first));
+        let mut text = format!("`{that}` fails for `{name}` at level {}", Shortest(level));
+        if level != first {
+            text += &format!(", the worst of {} from level {} on", failing.len(), Shortest(first));
+        } else if failing.len() > 1 {
+            text += &format!(" (and at {})", words::count(failing.len() - 1, "later level"));
         }
-        text += &format!("level {}", Shortest(level));
         let sides = self.machine.at(level).sides(&self.condition);
         if !sides.is_empty() {
             text += &format!(": {}", sides.join(" and "));

@@ -1,4 +1,15 @@
-//! The ups and downs of a run of values.
+//! The shape of a run of values, whatever wrote them. It knows no rules and makes no findings.
+
+mod gaps;
+mod jumps;
+mod odd;
+mod trend;
+mod typo;
+
+pub use gaps::missing_rows;
+pub use jumps::{Jump, jumps};
+pub use odd::{Odd, odd_entries};
+pub use typo::Slip;
 
 /// The places after which the value falls.
 pub fn falls(values: &[f64]) -> impl Iterator<Item = usize> {

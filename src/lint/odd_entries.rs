@@ -1,0 +1,119 @@
+//! One entry of a list, a curve or a formula that does not fit the others, and its likely typo.
+
+use std::collections::{HashMap, HashSet};
+
+use super::progression::{self, Base};
+use super::series::{self, Odd, Slip};
+use crate::base::number::{self, Shortest};
+use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
+use crate::eval::StatPlan;
+use crate::front::lints::{Computed, Lint};
+use crate::ir::Curve;
+
+#[derive(Default)]
+pub struct OddEntries {
+    /// By the place of the curve's name, since many entities may read one curve.
+    of_curves: HashMap<Span, Vec<Odd>>,
+}
+
+struct Found<'a> {
+    stat: Option<&'a StatPlan>,
+    finding: Diagnostic,
+    /// The entry after it, which the stat may fall to.
+    next: Option<Span>,
+}
+
+impl Lint for OddEntries {
+    fn check_entity(&mut self, entity: &Computed, report: &mut Report) {
+        for Found { stat, finding, .. } in self.find(entity) {
+            entity.add(stat, finding, report);
+        }
+    }
+}
+
+impl OddEntries {
+    /// The places at which a fall is only the sign of an odd entry.
+    pub fn explained_falls(&mut self, entity: &Computed) -> HashSet<Span> {
+        let falls =
+            self.find(entity).into_iter().filter(|it| *it.finding.code == codes::STAT_FALLS);
+        falls.flat_map(|it| [Some(it.finding.span), it.next]).flatten().collect()
+    }
+
+    fn find<'a>(&mut self, entity: &'a Computed) -> Vec<Found<'a>> {
+        let mut found = Vec::new();
+        for base in progression::bases(entity) {
+            for odd in series::odd_entries(&base.levels, &base.values) {
+                found.extend(in_base(entity, &base, &odd));
+            }
+        }
+        for curve in progression::curves(entity) {
+            let odd = self.of_curves.entry(curve.name.span);
+            for odd in odd.or_insert_with(|| series::odd_entries(&curve.xs, &curve.ys)) {
+                found.extend(in_curve(entity, curve, odd));
+            }
+        }
+        found
+    }
+}
+
+fn in_base<'a>(entity: &Computed, base: &Base<'a>, odd: &Odd) -> Option<Found<'a>> {
+    let entry = base.entry(entity, odd.row);
+    let level = base.levels[odd.row];
+    let has_next = odd.row + 1 < base.values.len();
+    let what = format!(
+        "{} is {} at level {}",
+        entity.describe(base.stat),
+        Shortest(base.values[odd.row]),
+        Shortest(level)
+    );
+    entry.is_own.then(|| Found {
+        stat: Some(base.stat),
+        finding: finding(&what, odd, &base.values, entry.span).at_level(level),
+        next: has_next.then(|| base.entry(entity, odd.row + 1).span),
+    })
+}
+
+fn in_curve<'a>(entity: &'a Computed, curve: &Curve, odd: &Odd) -> Vec<Found<'a>> {
+    let (x, y) = (Shortest(curve.xs[odd.row]), Shortest(curve.ys[odd.row]));
+    let readers = progression::readers(entity, curve, x.0);
+    // A curve of something other than the level may have any shape.
+    if readers.is_empty() && (odd.typo.is_none() || curve.xs.len() < 5) {
+        return Vec::new();
+    }
+    let what = format!("the curve `{}` is {y} at {x}", curve.name);
+    let finding = finding(&what, odd, &curve.ys, curve.spans[odd.row]);
+    let next = curve.spans.get(odd.row + 1).copied();
+    if readers.is_empty() {
+        return vec![Found { stat: None, finding, next }];
+    }
+    let found = |stat| Found { stat: Some(stat), finding: finding.clone().at_level(x.0), next };
+    readers.into_iter().map(found).collect()
+}
+
+/// `what` says where the entry is, and what it is.
+fn finding(what: &str, odd: &Odd, values: &[f64], span: Span) -> Diagnostic {
+    let around = &values[odd.row.saturating_sub(1)..values.len().min(odd.row + 2)];
+    let others = [&values[..odd.row], &values[odd.row + 1..]].concat();
+    let makes_a_fall = !around.is_sorted() && (odd.breaks_order || others.is_sorted());
+    let code = if makes_a_fall { &codes::STAT_FALLS } else { &codes::ODD_ENTRY };
+    let severity = if odd.is_sure || makes_a_fall { Severity::Warning } else { Severity::Note };
+
+    let mut expected = number::significant(odd.expected, 3);
+    if number::all(values, number::is_whole) {
+        expected = number::nearest_whole(expected);
+    }
+    let message =
+        format!("{what}, where the entries around it suggest about {}", Shortest(expected));
+    let question = match odd.typo.map(|typo| typo.slip) {
+        Some(Slip::Sign) => "is its sign wrong?",
+        Some(Slip::ExtraDigit) => "has it a digit too many?",
+        Some(Slip::DroppedDigit) => "has it lost a digit?",
+        Some(Slip::SwappedDigits) => "are two digits swapped?",
+        Some(Slip::DecimalPoint) => "is its decimal point in the wrong place?",
+        None => "is it a typo?",
+    };
+    let fits =
+        odd.typo.map(|typo| format!(" {} would fit;", Shortest(typo.meant))).unwrap_or_default();
+    let help = format!("{question}{fits} if it is meant, allow `{}`", code.name);
+    code.at(severity, span, message).help(help).once()
+}

@@ -1,0 +1,28 @@
+//! The rows that an evenly spaced table lacks.
+
+use crate::base::number;
+
+pub struct Gap {
+    /// The row after it.
+    pub row: usize,
+    pub level: f64,
+}
+
+/// The spacing of the levels, and each single level that is left out of it. There are none unless
+/// nearly all of the steps are equal.
+pub fn missing_rows(levels: &[f64]) -> (f64, Vec<Gap>) {
+    let steps = Vec::from_iter(levels.array_windows().map(|[a, b]| number::significant(b - a, 9)));
+    let spacing = steps.iter().copied().fold(f64::INFINITY, f64::min);
+    let gaps = Vec::from_iter((0..steps.len()).filter(|&place| steps[place] != spacing));
+    let even = steps.len() - gaps.len();
+    // Many a curve has its last points further apart.
+    let is_plain_gap = |&place: &usize| {
+        let is_inside = 0 < place && place + 1 < steps.len();
+        steps[place] == 2.0 * spacing && even >= if is_inside { 2 } else { 4 }
+    };
+    if gaps.len() > (even / 8).max(1) || !gaps.iter().all(is_plain_gap) {
+        return (spacing, Vec::new());
+    }
+    let gap = |place: usize| Gap { row: place + 1, level: number::snap(levels[place] + spacing) };
+    (spacing, gaps.into_iter().map(gap).collect())
+}
