@@ -188,6 +188,8 @@ fn stat_options(record: Record, options: &StatOptions) -> Record {
         .with("decimals", options.decimals)
         .with("min", options.min.as_deref().map(formula))
         .with("max", options.max.as_deref().map(formula))
+        .text("range", options.range.map(|range| range.to_string()))
+        .word("width", options.width)
         .word("format", options.format.notation)
         .with("places", options.format.places.map(f64::from))
         .text("levels", options.levels.as_ref().map(level_set))

@@ -25,7 +25,7 @@ pub use compile::{Compiled, Function};
 pub use dice::{Dice, Draws};
 pub use instance::Instance;
 pub use program::{Action, Adjustment, Condition, Program, Rank, StatPlan, TracedStep};
-pub use resolve::{Cast, Given, Member, Model, Resolved, Setup, Subject, Test, With};
+pub use resolve::{Cast, Given, Member, Model, Options, Resolved, Setup, Subject, Test, With};
 pub use run::{FaultKind, Frame, Gauge, Line, Machine, Origins, StatReads, StatTable, explain};
 pub use site::hash;
 pub use sweep::Sweep;

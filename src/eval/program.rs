@@ -50,6 +50,7 @@ pub(super) struct Memos {
     from_other_entities: OnceLock<Vec<bool>>,
     from_other_levels: OnceLock<Vec<bool>>,
     leaping: OnceLock<Vec<bool>>,
+    varying: OnceLock<Vec<bool>>,
     from_members: OnceLock<Vec<bool>>,
     roles_needed: OnceLock<Vec<usize>>,
 }
@@ -280,6 +281,12 @@ impl Program {
             }
             needed
         })
+    }
+
+    /// Whether `reg` is the same at every level and for every seed, as a number in a file is.
+    pub fn is_written_number(&self, reg: Reg) -> bool {
+        let varies = |op: &Op| op.is_draw() || matches!(op, Op::Level | Op::Read(..));
+        !self.memos.varying.get_or_init(|| self.dependents(varies))[reg.index()]
     }
 
     /// Whether a list or a condition has a part in `reg`, so that it need not be smooth.

@@ -1,9 +1,10 @@
 //! What a lint is, and what it looks at. A game's own lints stand in its front end.
 
-use crate::base::words;
-use crate::diagnostic::{Code, Diagnostic, Report};
+use crate::base::{number, words};
+use crate::diagnostic::{Code, Diagnostic, Report, Severity, Span};
 use crate::eval::{
-    Dice, Instance, Machine, Model, Program, Resolved, Setup, StatPlan, StatTable, Subject,
+    Dice, Instance, Machine, Model, Options, Origins, Program, Resolved, Setup, StatPlan,
+    StatTable, Subject,
 };
 
 /// A search for one kind of fault. One value serves a whole `check`, so it can gather evidence.
@@ -13,6 +14,9 @@ pub trait Lint {
 
     /// Looks at an entity on which an effect is being tried.
     fn check_with_effect(&mut self, _entity: &Computed, _report: &mut Report) {}
+
+    /// Looks at one combination of a matchup. Those are many, so only its table is there to read.
+    fn check_combination(&mut self, _combination: &Computed, _report: &mut Report) {}
 
     /// Runs last, for what takes all the entities or none.
     fn finish(&mut self, _model: &Model, _report: &mut Report) {}
@@ -33,7 +37,7 @@ pub struct Computed<'m> {
     pub dice: Dice,
     pub resolved: Resolved<'m>,
     pub instance: Instance,
-    /// Its columns are in the order of the program's stats.
+    /// Its columns are in the order of the program's stats. A combination has only some.
     pub table: StatTable,
 }
 
@@ -70,10 +74,44 @@ impl Computed<'_> {
     }
 
     pub fn allows(&self, stat: Option<&StatPlan>, code: &Code) -> bool {
-        let rule = stat.and_then(|stat| self.resolved.stats.get(&*stat.name));
-        rule.is_some_and(|rule| rule.options.allowed.contains(&code.name))
+        let options = stat.and_then(|stat| self.options(stat));
+        options.is_some_and(|options| options.allowed.contains(&code.name))
             || self.model.allows(self.subject, code.name)
             || self.model.file_allows(self.resolved.span.file, code.name)
+    }
+
+    pub fn options(&self, stat: &StatPlan) -> Option<&Options<'_>> {
+        self.resolved.stats.get(&*stat.name).map(|rule| &rule.options)
+    }
+
+    /// The entry of the stat's list or sheet for that level, or else the stat itself.
+    pub fn place(&self, stat: &StatPlan, level: f64) -> Span {
+        if stat.steps.is_empty() || !self.program().can_leap(stat.value) {
+            return stat.span;
+        }
+        let mut machine = self.machine(self.dice);
+        let frame = machine.at(level);
+        let origins = Origins::new(frame, |_, _| false);
+        frame.steps(stat).find_map(|(step, _)| origins.list_entry(step)).unwrap_or(stat.span)
+    }
+
+    /// How grave it is that the stat is past `limit` in that row. Nobody writes 999999 by mistake,
+    /// so that is no finding at all, and a round 500 is only a suspicion.
+    pub fn gravity(&self, stat: &StatPlan, level: f64, value: f64, limit: f64) -> Option<Severity> {
+        let mut written = vec![value];
+        if !stat.steps.is_empty() {
+            let mut machine = self.machine(self.dice);
+            let frame = machine.at(level);
+            let amounts = frame.steps(stat).filter_map(|(step, _)| step.amount);
+            let numbers = amounts.filter(|&amount| self.program().is_written_number(amount));
+            written = numbers.map(|amount| stat.present(frame.get(amount))).collect();
+        }
+        written.retain(|amount| amount.abs() >= limit);
+        if written.iter().any(|&amount| number::is_sentinel(amount)) {
+            return None;
+        }
+        let is_round = written.iter().any(|&amount| number::significant(amount, 1) == amount);
+        Some(if is_round { Severity::Note } else { Severity::Warning })
     }
 
     /// "`hp` of `soldier`", with the effect that is being tried.

@@ -1,6 +1,8 @@
 //! Things with stats.
 
-use super::{Expr, Group, LevelList, LevelRange, LevelSet, Named, Role, keywords};
+use super::{
+    Expr, Group, LevelList, LevelRange, LevelSet, Named, Role, ValueRange, Width, keywords,
+};
 use crate::diagnostic::{Name, Span};
 
 keywords!(
@@ -145,6 +147,8 @@ pub struct StatOptions {
     pub format: NumberFormat,
     pub min: Option<Box<Expr>>,
     pub max: Option<Box<Expr>>,
+    pub range: Option<ValueRange>,
+    pub width: Option<Width>,
     /// A helper: shown only when asked for by name, and passed over by patterns.
     pub is_hidden: Option<bool>,
     /// Passed over by modifiers that do not name it.
@@ -161,7 +165,7 @@ impl StatOptions {
     pub fn is_empty(&self) -> bool {
         matches!(
             self,
-            Self { round: None, decimals: None, format: NumberFormat::PLAIN, min: None, max: None, is_hidden: None, is_fixed: None, levels: None, engine: None, allowed }
+            Self { round: None, decimals: None, format: NumberFormat::PLAIN, min: None, max: None, range: None, width: None, is_hidden: None, is_fixed: None, levels: None, engine: None, allowed }
                 if allowed.is_empty()
         )
     }

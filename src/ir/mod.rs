@@ -12,6 +12,7 @@ mod level_set;
 mod levels;
 mod modifier;
 mod role;
+mod value_range;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub use level_set::LevelSet;
 pub use levels::{LevelList, LevelRange};
 pub use modifier::{Group, Modifier, Stage, When};
 pub use role::Role;
+pub use value_range::{ValueRange, Width};
 
 use crate::diagnostic::{Fix, Name, Report, Span, codes};
 

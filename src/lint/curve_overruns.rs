@@ -42,6 +42,9 @@ fn overrun(
     origins: &Origins,
     stat: &StatPlan,
 ) -> Option<Diagnostic> {
+    if !stat.levels.covers(frame.level()) {
+        return None;
+    }
     for (step, _) in frame.steps(stat) {
         let Some((curve, x)) = origins.curve(step) else { continue };
         // A draw that strays past the end from a level on the curve is no fault of the curve's.

@@ -3,19 +3,21 @@
 mod caps;
 mod curve_dips;
 mod curve_overruns;
+mod dead_levels;
 mod expect;
 mod falls;
 mod faults;
 mod idle_multipliers;
 mod idle_ranks;
 mod idle_statics;
-mod integers;
+mod impossible;
 mod jumps;
 mod look_alikes;
 mod matchups;
 mod missing_rows;
 mod not_modelled;
 mod odd_entries;
+mod peers;
 mod progression;
 mod random_falls;
 mod series;
@@ -45,7 +47,9 @@ const LINTS: &[NewLint] = &[
     new::<curve_dips::CurveDips>,
     new::<jumps::Jumps>,
     new::<missing_rows::MissingRows>,
-    new::<integers::Integers>,
+    new::<impossible::Impossible>,
+    new::<dead_levels::DeadLevels>,
+    new::<peers::Peers>,
     new::<caps::Caps>,
     new::<curve_overruns::CurveOverruns>,
     new::<unreachable::Unreachable>,

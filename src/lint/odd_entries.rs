@@ -60,28 +60,23 @@ fn in_base<'a>(entity: &Computed, base: &Base<'a>, odd: &Odd) -> Option<Found<'a
     let entry = base.entry(entity, odd.row);
     let level = base.levels[odd.row];
     let has_next = odd.row + 1 < base.values.len();
-    let what = format!(
-        "{} is {} at level {}",
-        entity.describe(base.stat),
-        Shortest(base.values[odd.row]),
-        Shortest(level)
-    );
+    let (who, at) = (entity.describe(base.stat), format!("level {}", Shortest(level)));
     entry.is_own.then(|| Found {
         stat: Some(base.stat),
-        finding: finding(&what, odd, &base.values, entry.span).at_level(level),
+        finding: finding(&who, &at, odd, &base.values, entry.span).at_level(level),
         next: has_next.then(|| base.entry(entity, odd.row + 1).span),
     })
 }
 
 fn in_curve<'a>(entity: &'a Computed, curve: &Curve, odd: &Odd) -> Vec<Found<'a>> {
-    let (x, y) = (Shortest(curve.xs[odd.row]), Shortest(curve.ys[odd.row]));
+    let x = Shortest(curve.xs[odd.row]);
     let readers = progression::readers(entity, curve, x.0);
     // A curve of something other than the level may have any shape.
     if readers.is_empty() && (odd.typo.is_none() || curve.xs.len() < 5) {
         return Vec::new();
     }
-    let what = format!("the curve `{}` is {y} at {x}", curve.name);
-    let finding = finding(&what, odd, &curve.ys, curve.spans[odd.row]);
+    let who = format!("the curve `{}`", curve.name);
+    let finding = finding(&who, &x.to_string(), odd, &curve.ys, curve.spans[odd.row]);
     let next = curve.spans.get(odd.row + 1).copied();
     if readers.is_empty() {
         return vec![Found { stat: None, finding, next }];
@@ -90,8 +85,7 @@ fn in_curve<'a>(entity: &'a Computed, curve: &Curve, odd: &Odd) -> Vec<Found<'a>
     readers.into_iter().map(found).collect()
 }
 
-/// `what` says where the entry is, and what it is.
-fn finding(what: &str, odd: &Odd, values: &[f64], span: Span) -> Diagnostic {
+fn finding(who: &str, at: &str, odd: &Odd, values: &[f64], span: Span) -> Diagnostic {
     let around = &values[odd.row.saturating_sub(1)..values.len().min(odd.row + 2)];
     let others = [&values[..odd.row], &values[odd.row + 1..]].concat();
     let makes_a_fall = !around.is_sorted() && (odd.breaks_order || others.is_sorted());
@@ -102,18 +96,24 @@ fn finding(what: &str, odd: &Odd, values: &[f64], span: Span) -> Diagnostic {
     if number::all(values, number::is_whole) {
         expected = number::nearest_whole(expected);
     }
-    let message =
-        format!("{what}, where the entries around it suggest about {}", Shortest(expected));
+    let [before, value, expected] = [around[0], values[odd.row], expected].map(Shortest);
+    let is_dip = makes_a_fall && value.0 < before.0;
+    let message = if is_dip {
+        format!("{who} falls from {before} to {value} at {at}")
+    } else {
+        format!("{who} is {value} at {at}, where the entries around it suggest about {expected}")
+    };
     let question = match odd.typo.map(|typo| typo.slip) {
         Some(Slip::Sign) => "is its sign wrong?",
         Some(Slip::ExtraDigit) => "has it a digit too many?",
         Some(Slip::DroppedDigit) => "has it lost a digit?",
         Some(Slip::SwappedDigits) => "are two digits swapped?",
         Some(Slip::DecimalPoint) => "is its decimal point in the wrong place?",
+        None if is_dip => "players lose by levelling up;",
         None => "is it a typo?",
     };
     let fits =
         odd.typo.map(|typo| format!(" {} would fit;", Shortest(typo.meant))).unwrap_or_default();
-    let help = format!("{question}{fits} if it is meant, allow `{}`", code.name);
+    let help = format!("{question}{fits} if that is meant, allow `{}`", code.name);
     code.at(severity, span, message).help(help).once()
 }

@@ -17,10 +17,23 @@ macro_rules! cap {
     };
 }
 
+#[cfg(test)]
+macro_rules! pack {
+    ($last:literal) => {
+        concat!(
+            r#"Rules(version: 1, entities: {
+    "a": (stats: {"hp": 30}), "b": (stats: {"hp": 32}), "c": (stats: {"hp": 33}),
+    "d": (stats: {"hp": 35}), "e": (stats: {"hp": 36}), "f": (stats: {"hp": "#,
+            $last,
+            "}),\n})"
+        )
+    };
+}
+
 chapter! { PROGRESSIONS:
     /// A stat falls on level-up, or a curve that an item reads dips. Where one entry is to blame, the
-    /// mark is on it. A stat that only ever falls, as a cooldown does, gets a note. A ratio of other stats, or one that reads another entity, is
-    /// left alone.
+    /// mark is on it. A stat that only ever falls, as a cooldown does, gets a note. A ratio of other
+    /// stats, or one that reads another entity, is left alone.
     STAT_FALLS = "stat-falls" {
         bad: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 14, 160]}"#),
         good: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 140, 160]}"#),
@@ -52,6 +65,36 @@ chapter! { PROGRESSIONS:
         bad: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level"}}"#),
         good: hero!(r#"stats: {"xp": {"1..5": "2 * level", "6..": "5 * level - 15"}}"#),
     }
+    /// A stat is above 0 at some levels and below it at others, as damage is once armor outgrows it.
+    /// Where its name says that it has two sides, as `bonus` or `gap` do, it is a note.
+    SIGN_CHANGE = "sign-change" {
+        bad: hero!(r#"stats: {"damage": "12 * level - 30"}"#),
+        good: hero!(r#"stats: {"damage": "12 * level - 10"}"#),
+    }
+    /// A stat that is named as a chance, a probability or a rate of hits, crits or drops is more than
+    /// certain: past 1 if it starts below 1 or is shown in percent, and else past 100.
+    PAST_CERTAINTY = "past-certainty" {
+        bad: hero!(r#"levels: "1..60", stats: {"dodge_chance": "5 + 2 * level"}"#),
+        good: hero!(r#"levels: "1..60", stats: {"dodge_chance": "5 + level"}"#),
+    }
+    /// A stat leaves the `range` or the `width` that it declares.
+    STAT_RANGE = "stat-range" {
+        bad: hero!(r#"levels: "1..99", stats: {"might": (base: "3 * level", width: U8)}"#),
+        good: hero!(r#"levels: "1..99", stats: {"might": (base: "2 * level", width: U8)}"#),
+    }
+    /// Some levels change none of an entity's stats. Where that is half of them or more, the entity is
+    /// taken to grow by tiers.
+    DEAD_LEVEL = "dead-level" {
+        bad: hero!(r#"stats: {"might": "floor(10 + 0.75 * level)"}"#),
+        good: hero!(r#"stats: {"might": "floor(10 + 1.25 * level)"}"#),
+    }
+    /// At its last level, a stat of one entity is at least twice or at most half that of every peer,
+    /// and further from them than they are from each other. Peers are five or more others with the same
+    /// parent, or with none and in the same file.
+    FAR_FROM_PEERS = "far-from-peers" {
+        bad: pack!("87"),
+        good: pack!("37"),
+    }
     /// A rank changes no stat.
     IDLE_RANK = "idle-rank" {
         file: "ranks.xml",
@@ -77,6 +120,7 @@ chapter! { PROGRESSIONS:
     entities: {"hero": (levels: "1..20", stats: {"armor": "plating(level)"})})"#,
     }
     /// Starbound's `protection` is the percentage of damage that is stopped, so 100 is immunity.
+    /// A number such as 999999 is taken as meant, and a round one such as 100 gets a note.
     FULL_PROTECTION = "full-protection" {
         file: "cap.head",
         bad: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 120}]}"#,
@@ -84,6 +128,7 @@ chapter! { PROGRESSIONS:
     }
     /// A value is past the whole numbers that its engine holds: 524,287 in GAE, 2^31 in MegaGlest,
     /// 2^24 in Starbound and 2^53 elsewhere. GAE also overflows on a multiplier such as 1.50000.
+    /// A value past 32 bits gets a note, unless its stat declares a `width` or a `range`.
     INTEGER_RANGE = "integer-range" {
         bad: hero!(r#"levels: "1..60", stats: {"xp": "100 * 2 ^ level"}"#),
         good: hero!(r#"levels: "1..60", stats: {"xp": "100 * 1.2 ^ level"}"#),

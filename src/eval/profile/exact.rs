@@ -14,6 +14,7 @@ pub const PROFILE: Profile = Profile {
     whole_draws: DrawKind::Whole,
     lets_names_clash: false,
     largest: (SAFE_INTEGER, "a double skips whole numbers from there on"),
+    wraps: false,
     after_overflow: None,
     erased_multiplier: Some("make it larger, or use a static"),
     ignored_static: None,

@@ -11,6 +11,7 @@ const ONE: f64 = 64.0;
 pub const PROFILE: Profile = Profile {
     modify,
     is_native: false,
+    wraps: true,
     largest: (
         524_287.0,
         "GAE's fixed-point numbers overflow there, and the game gets another value",

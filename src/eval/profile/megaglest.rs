@@ -9,6 +9,7 @@ use crate::ir::Stage;
 pub const PROFILE: Profile = Profile {
     modify,
     is_native: false,
+    wraps: true,
     largest: (
         i32::MAX as f64,
         "MegaGlest's 32-bit integers overflow there, and the game gets another value",

@@ -1,7 +1,9 @@
 //! One stat's rule, merged from an entity and its ancestors.
 
 use crate::diagnostic::Span;
-use crate::ir::{Base, Engine, Expr, LevelSet, NumberFormat, Rounding, StatOptions};
+use crate::ir::{
+    Base, Engine, Expr, LevelSet, NumberFormat, Rounding, StatOptions, ValueRange, Width,
+};
 
 #[derive(Debug, Default)]
 pub struct StatRule<'m> {
@@ -34,6 +36,8 @@ pub struct Options<'m> {
     pub format: NumberFormat,
     pub min: Option<&'m Expr>,
     pub max: Option<&'m Expr>,
+    pub range: Option<ValueRange>,
+    pub width: Option<Width>,
     pub is_hidden: Option<bool>,
     pub is_fixed: Option<bool>,
     pub levels: Option<&'m LevelSet>,
@@ -43,11 +47,20 @@ pub struct Options<'m> {
 
 impl<'m> From<&'m StatOptions> for Options<'m> {
     fn from(options: &'m StatOptions) -> Self {
-        let &StatOptions { round, decimals, format, is_hidden, is_fixed, engine, .. } = options;
-        let levels = options.levels.as_ref();
-        let (min, max) = (options.min.as_deref(), options.max.as_deref());
-        let allowed = options.allowed.iter().map(String::as_str).collect();
-        Self { round, decimals, format, min, max, is_hidden, is_fixed, levels, engine, allowed }
+        Self {
+            round: options.round,
+            decimals: options.decimals,
+            format: options.format,
+            min: options.min.as_deref(),
+            max: options.max.as_deref(),
+            range: options.range,
+            width: options.width,
+            is_hidden: options.is_hidden,
+            is_fixed: options.is_fixed,
+            levels: options.levels.as_ref(),
+            engine: options.engine,
+            allowed: options.allowed.iter().map(String::as_str).collect(),
+        }
     }
 }
 
@@ -60,12 +73,19 @@ impl Options<'_> {
             format: self.format.or(fallback.format),
             min: self.min.or(fallback.min),
             max: self.max.or(fallback.max),
+            range: self.range.or(fallback.range),
+            width: self.width.or(fallback.width),
             is_hidden: self.is_hidden.or(fallback.is_hidden),
             is_fixed: self.is_fixed.or(fallback.is_fixed),
             levels: self.levels.or(fallback.levels),
             engine: self.engine.or(fallback.engine),
             allowed: self.allowed,
         }
+    }
+
+    /// Whether the rules say which values it may have.
+    pub fn is_bounded(&self) -> bool {
+        self.range.is_some() || self.width.is_some()
     }
 
     pub fn is_hidden(&self) -> bool {

@@ -4,7 +4,7 @@
 //! keys and the XSD all follow these tables, so they cannot drift apart.
 
 use super::sheets::RowKind;
-use crate::ir::{Bound, Engine, Interpolation, Keyword, Notation, Rounding};
+use crate::ir::{Bound, Engine, Interpolation, Keyword, Notation, Rounding, Width};
 
 pub struct Shape {
     /// What messages and the XSD call it.
@@ -218,6 +218,8 @@ const DEFAULTABLE: &[Field] = &[
     plain("decimals", Scalar::Number),
     text("min"),
     text("max"),
+    text("range"),
+    word::<Width>("width"),
     word::<Notation>("format"),
     plain("places", Scalar::Number),
 ];

@@ -4,7 +4,9 @@ use super::reader::{Reader, Record};
 use super::shape;
 use crate::base::number;
 use crate::diagnostic::codes;
-use crate::ir::{Base, LevelRange, LevelSet, NumberFormat, Piece, Series, StatDef, StatOptions};
+use crate::ir::{
+    Base, LevelRange, LevelSet, NumberFormat, Piece, Series, StatDef, StatOptions, ValueRange,
+};
 use crate::syntax::{Member, Node};
 
 impl Reader<'_> {
@@ -30,6 +32,8 @@ impl Reader<'_> {
             },
             min: record.get("min").map(|min| self.formula(min).into()),
             max: record.get("max").map(|max| self.formula(max).into()),
+            range: self.range(record),
+            width: self.word(record, "width"),
             is_hidden: self.flag(record, "hidden"),
             is_fixed: self.flag(record, "fixed"),
             levels: self.parsed(record, "levels"),
@@ -45,6 +49,13 @@ impl Reader<'_> {
             self.report.add(error.help("swap them"));
         }
         options
+    }
+
+    fn range(&mut self, record: &Record) -> Option<ValueRange> {
+        let text = self.text(record, "range")?;
+        let help = "a range is written as \"0..100\" (both ends included), \"1..\" or \"..0.75\"";
+        let error = |fault| codes::WRONG_TYPE.error(text.span, fault).help(help).into();
+        self.report.take(text.text.parse().map_err(|fault: String| error(fault)))
     }
 
     fn decimals(&mut self, record: &Record) -> Option<f64> {

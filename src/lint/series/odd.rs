@@ -134,8 +134,13 @@ impl Table {
     /// The slip whose mending comes nearest to what is expected, if that is within `tolerance`.
     fn typo(&self, row: usize, expected: f64, tolerance: f64) -> Option<Typo> {
         let distance = |typo: &Typo| self.scale.distance(typo.meant, expected);
-        let typos =
-            typo::typos(self.points[row].1).into_iter().filter(|it| distance(it) <= tolerance);
+        // A steep start suggests a first value below 0, where the table has none.
+        let is_plausible = |typo: &Typo| {
+            typo.slip != Slip::Sign || self.points.iter().any(|it| it.1 * typo.meant > 0.0)
+        };
+        let typos = typo::typos(self.points[row].1)
+            .into_iter()
+            .filter(|it| distance(it) <= tolerance && is_plausible(it));
         typos.min_by(|a, b| (a.meant - expected).abs().total_cmp(&(b.meant - expected).abs()))
     }
 }

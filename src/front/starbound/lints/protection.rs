@@ -27,11 +27,16 @@ impl Lint for FullProtection {
             return;
         };
         let (value, level) = (Shortest(values[row]), Shortest(entity.table.levels[row]));
+        let Some(severity) = entity.gravity(stat, level.0, value.0, IMMUNITY) else { return };
         let message = format!("{} {verb} {value} at level {level}", entity.describe(stat));
         let help = "protection is the percentage of damage stopped, so 100 makes its holder immune";
         let span = stat.steps.last().map_or(stat.span, |step| step.span.or(stat.span));
-        let warning = codes::FULL_PROTECTION.warning(span, message).help(help);
-        entity.add(Some(stat), warning.once(), report);
+        let finding = codes::FULL_PROTECTION.at(severity, span, message).help(help);
+        entity.add(Some(stat), finding.at_level(level.0).once(), report);
+    }
+
+    fn check_with_effect(&mut self, entity: &Computed, report: &mut Report) {
+        self.check_entity(entity, report);
     }
 }
 

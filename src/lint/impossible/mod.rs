@@ -1,0 +1,90 @@
+//! Values that a stat cannot have: by its declaration, or else by its sign, its name or its size.
+
+mod chance;
+mod declared;
+mod sign;
+mod size;
+
+use crate::base::number::Shortest;
+use crate::diagnostic::{Code, Diagnostic, Report, Severity};
+use crate::eval::StatPlan;
+use crate::front::lints::{Computed, Lint};
+
+#[derive(Default)]
+pub struct Impossible;
+
+impl Lint for Impossible {
+    fn check_entity(&mut self, entity: &Computed, report: &mut Report) {
+        for (stat, values) in entity.table.columns() {
+            let column = Column { entity, stat, values };
+            let findings = match entity.options(stat) {
+                // What the author has declared leaves nothing to guess.
+                Some(options) if options.range.is_some() => {
+                    [declared::check(&column, options), None, size::past_the_engine(&column)]
+                }
+                Some(options) if options.width.is_some() => {
+                    [declared::check(&column, options), None, chance::check(&column)]
+                }
+                _ if stat.is_hidden => continue,
+                _ => [sign::check(&column), chance::check(&column), size::check(&column)],
+            };
+            for finding in findings.into_iter().flatten() {
+                entity.add(Some(stat), finding, report);
+            }
+        }
+    }
+
+    fn check_with_effect(&mut self, entity: &Computed, report: &mut Report) {
+        self.check_entity(entity, report);
+    }
+
+    fn check_combination(&mut self, combination: &Computed, report: &mut Report) {
+        self.check_entity(combination, report);
+    }
+}
+
+/// One stat at all levels.
+struct Column<'a> {
+    entity: &'a Computed<'a>,
+    stat: &'a StatPlan,
+    values: &'a [f64],
+}
+
+impl Column<'_> {
+    fn level(&self, row: usize) -> f64 {
+        self.entity.table.levels[row]
+    }
+
+    /// The first row that has a value, and one that is wrong.
+    fn first(&self, is_wrong: impl Fn(f64) -> bool) -> Option<usize> {
+        self.values.iter().position(|&value| is_wrong(value) && value.is_finite())
+    }
+
+    /// "`hp` of `rat` is 7 at level 3, " and then `why` that is wrong.
+    fn finding(
+        &self,
+        code: &'static Code,
+        severity: Severity,
+        row: usize,
+        why: &str,
+    ) -> Diagnostic {
+        let [value, level] = [self.values[row], self.level(row)].map(Shortest);
+        let name = self.entity.describe(self.stat);
+        let message = format!("{name} is {value} at level {level}, {why}");
+        code.at(severity, self.entity.place(self.stat, level.0), message).at_level(level.0).once()
+    }
+}
+
+/// The words of `crit_chance`, `critChance` or `Crit-Chance`, in lower case.
+fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    for letter in name.chars() {
+        if letter.is_uppercase() && follows_lower_case {
+            spaced.push(' ');
+        }
+        follows_lower_case = letter.is_lowercase();
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
