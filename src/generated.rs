@@ -7,7 +7,7 @@ use crate::base::limits;
 use crate::base::progress::Silent;
 use crate::diagnostic::codes::{self, Example};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::eval::{Dice, Function};
+use crate::eval::Function;
 use crate::files::{self, Store};
 use crate::ir::{Engine, Keyword};
 use crate::load::{self, Options};
@@ -59,13 +59,9 @@ fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
         &paths,
         Options { engine: example.engine.and_then(Engine::from_word), ..Options::default() },
     );
-    crate::diagnostic::fold(lint::findings(
-        &loaded.model,
-        loaded.report,
-        Dice::default(),
-        &[],
-        &Silent,
-    ))
+    let options =
+        lint::CheckOptions { is_without_game: example.is_without_game, ..Default::default() };
+    crate::diagnostic::fold(lint::findings(&loaded.model, loaded.report, &options, &Silent))
 }
 
 fn bad_findings(example: &Example) -> Vec<Diagnostic> {

@@ -3,8 +3,7 @@
 use super::project::Project;
 use crate::base::progress::Progress;
 use crate::diagnostic::Diagnostic;
-use crate::eval::Dice;
-use crate::lint;
+use crate::lint::{self, CheckOptions};
 
 impl Project {
     /// All that can be found without computing a level.
@@ -14,13 +13,8 @@ impl Project {
         lint::without_allowed(report.finish(), model, &[])
     }
 
-    /// All that there is to find, less the warnings and notes whose codes are `allowed`.
-    pub fn check(
-        &self,
-        dice: Dice,
-        allowed: &[String],
-        progress: &dyn Progress,
-    ) -> Vec<Diagnostic> {
-        lint::findings(self.model(), self.loaded.report.clone(), dice, allowed, progress)
+    /// All that there is to find.
+    pub fn check(&self, options: &CheckOptions, progress: &dyn Progress) -> Vec<Diagnostic> {
+        lint::findings(self.model(), self.loaded.report.clone(), options, progress)
     }
 }

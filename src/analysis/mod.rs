@@ -10,6 +10,7 @@ mod finding;
 mod inputs;
 mod project;
 
+pub use crate::lint::CheckOptions;
 pub use calculator::Calculator;
 pub use explain::Working;
 pub use finding::{Finding, Place};

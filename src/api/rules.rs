@@ -2,11 +2,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Curve, Diagnostic, EntityBuilder, Error, Loader};
-use crate::analysis::Project;
+use crate::analysis::{CheckOptions, Project};
 use crate::base::progress::Silent;
 use crate::base::words;
 use crate::diagnostic::{self, Span, codes};
-use crate::eval::Dice;
 
 /// A loaded set of rules. It is `Send + Sync`, and cheap to clone.
 ///
@@ -168,7 +167,7 @@ impl Rules {
     /// ```
     #[must_use]
     pub fn check(&self) -> Vec<Diagnostic> {
-        Diagnostic::all(self.project.check(Dice::default(), &[], &Silent), &self.project)
+        Diagnostic::all(self.project.check(&CheckOptions::default(), &Silent), &self.project)
     }
 
     fn error(&self, error: diagnostic::Diagnostic) -> Error {

@@ -13,7 +13,7 @@ use crate::analysis::{Origin, Query};
 use crate::base::number;
 use crate::diagnostic::Severity;
 use crate::eval::{Dice, Draws, With};
-use crate::files;
+use crate::files::{self, Backing, Revision};
 use crate::front::Format;
 use crate::front::native::loose_formula;
 use crate::ir::{Engine, Expr, Keyword, LevelList, LevelRange};
@@ -64,6 +64,21 @@ impl Input {
     }
 }
 
+/// The same paths, as a git revision has them.
+pub fn at_revision(mut origin: Origin, name: &str) -> Outcome<Origin> {
+    let help = "name a commit, a branch or a tag of the repository that holds the last PATH";
+    let revision = Revision::open(name, &origin.paths[origin.paths.len() - 1])
+        .map_err(|error| Stop::usage(format_args!("`{name}` cannot be read: {error}"), help))?;
+    // A file that the revision does not have is new, and all that it holds is added.
+    let is_new = |path: &Path| {
+        revision.covers(path)
+            && revision.entry(path).is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+    };
+    origin.paths.retain(|path| !is_new(path));
+    origin.store.backing = Backing::Git(revision.into());
+    Ok(origin)
+}
+
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Selection")]
 pub struct Select {
@@ -86,7 +101,7 @@ pub struct Select {
     #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
     pub set: Vec<(String, f64)>,
     /// Add an upgrade, an item or an effect, at the row's level or at its own; in a matchup, to one role
-    #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = |text: &str| Ok::<_, String>(With::parse(text)))]
+    #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
     pub with: Vec<With>,
     #[command(flatten)]
     pub luck: Luck,
@@ -190,6 +205,10 @@ fn input_format() -> impl TypedValueParser<Value = Format> {
     PossibleValuesParser::new(load::formats().into_iter().map(|format| format.0)).try_map(|word| {
         load::formats().into_iter().find(|format| format.0 == word).ok_or("it is no such word")
     })
+}
+
+pub fn with(text: &str) -> Result<With, String> {
+    Ok(With::parse(text))
 }
 
 pub fn finite(text: &str) -> Result<f64, String> {

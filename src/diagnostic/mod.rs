@@ -74,6 +74,8 @@ pub struct Diagnostic {
     /// The entities, effects or curves that it concerns; none if it may concern any.
     pub subjects: Vec<String>,
     pub stat: Option<String>,
+    /// The name that is not loaded, if the base game could define it.
+    pub missing: Option<String>,
     /// As bits, so that findings can be hashed.
     level: Option<u64>,
     /// The game refuses it, but its meaning is plain.
@@ -115,6 +117,7 @@ impl Code {
             fix: None,
             subjects: Vec::new(),
             stat: None,
+            missing: None,
             level: None,
             is_recoverable: false,
             cause: None,
@@ -160,6 +163,11 @@ impl Diagnostic {
 
     pub fn of_stat(self, stat: &str) -> Self {
         Self { stat: Some(stat.into()), ..self }
+    }
+
+    /// It is no fault if the base game, which is not loaded, defines `name`.
+    pub fn unless_the_game_has(self, name: impl Display) -> Self {
+        Self { missing: Some(name.to_string()), ..self }
     }
 
     pub fn at_level(self, level: f64) -> Self {

@@ -86,6 +86,11 @@ impl Report {
         self.grouping.has_cause(code, cause)
     }
 
+    /// In the order in which they were found.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.findings.iter().chain(self.overflow.values())
+    }
+
     pub fn failures(&self) -> usize {
         self.failures
     }

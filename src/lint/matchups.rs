@@ -1,41 +1,59 @@
 //! Computes every combination of a matchup, to find the faults in it.
 //!
-//! The other lints leave matchups alone. It is no fault that a fight gets shorter with the level.
+//! Most lints leave matchups alone. It is no fault that a fight gets shorter with the level.
 
-use super::workload;
+use super::{CheckOptions, workload};
 use crate::base::progress::Progress;
 use crate::base::words;
-use crate::diagnostic::{Diagnostic, Report, codes};
-use crate::eval::{Cast, Compiled, Dice, Model, Resolved, Setup, StatTable, Subject, Sweep};
+use crate::diagnostic::{Diagnostic, Report, Severity, codes};
+use crate::eval::{Cast, Compiled, Model, Resolved, Setup, StatTable, Subject, Sweep};
+use crate::front::lints::{Computed, Lint};
 
 pub fn check(
     model: &Model,
     matchup: Subject,
-    dice: Dice,
+    &CheckOptions { dice, ref with, .. }: &CheckOptions,
     progress: &dyn Progress,
+    lints: &mut [Box<dyn Lint>],
     report: &mut Report,
 ) -> Compiled<()> {
-    let setup = Setup::default();
+    for with in with {
+        if let Err(mut doubt) = model.check_role_of(matchup, with, model.span(matchup)) {
+            doubt.severity = Severity::Warning;
+            doubt.message += ", so it acts on none";
+            report.add(*doubt);
+        }
+    }
+    let setup = Setup { with: with.clone(), ..Setup::default() };
     let resolved = model.resolve(matchup, &setup);
     let levels = workload::levels(&resolved, None).map_err(|error| [*error])?;
     let mut sweep = Sweep::new(model, matchup, &setup, dice, levels)?;
-    let mut table =
-        StatTable::empty(sweep.machine(), sweep.machine().program().shown_stats().collect());
     let (cells, mut members) = (workload::cells(&resolved, None), Attendance::new(model, matchup));
+
+    let rules = resolved.stats.values().enumerate();
+    let stats = rules.filter(|(_, it)| !it.options.is_hidden() || it.options.is_bounded());
+    let table = StatTable::empty(sweep.machine(), stats.map(|(place, _)| place).collect());
+    let instance = sweep.machine().instance().clone();
+    let mut computed =
+        Computed { model, subject: matchup, setup: &setup, dice, resolved, instance, table };
     for (number, combination) in model.combinations(matchup).enumerate() {
         progress.advance(cells);
         match sweep.go_to(combination) {
             Ok((_, [])) => continue,
             Ok((machine, rows)) => {
-                table.refill(machine, rows);
-                report.extend(table.faults_in_game());
+                computed.table.refill(machine, rows);
+                report.extend(computed.table.faults_in_game());
+                for lint in &mut *lints {
+                    lint.check_combination(&computed, report);
+                }
             }
             Err(errors) => report.extend(errors),
         }
         members.add(number);
     }
+    let resolved = &computed.resolved;
     let warnings =
-        members.absences(model, &resolved).chain(unworn_roles(model, &resolved, members.casts));
+        members.absences(model, resolved).chain(unworn_roles(model, resolved, members.casts));
     report.extend(warnings.map(|warning| warning.about(resolved.name)));
     Ok(())
 }

@@ -15,6 +15,7 @@ mod jumps;
 mod look_alikes;
 mod matchups;
 mod missing_rows;
+mod needs_game;
 mod not_modelled;
 mod odd_entries;
 mod peers;
@@ -30,9 +31,11 @@ mod workload;
 #[cfg(feature = "cli")]
 pub use workload::{levels as levels_to_test, subjects_of};
 
+use std::collections::HashSet;
+
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report, merge_equal};
-use crate::eval::{Dice, Machine, Model, Setup, StatTable, Subject, TracedStep};
+use crate::eval::{Dice, Machine, Model, Setup, StatTable, Subject, TracedStep, With};
 use crate::front::lints::{Computed, Lint, NewLint, new};
 use crate::load;
 
@@ -59,22 +62,37 @@ const LINTS: &[NewLint] = &[
     new::<unused_inputs::UnusedInputs>,
 ];
 
+/// What the caller of a check can choose.
+#[derive(Clone, Default)]
+pub struct CheckOptions {
+    pub dice: Dice,
+    /// The codes of warnings and notes to leave out.
+    pub allowed: Vec<String>,
+    /// Effects and items to try together. Expectations and matchups get them too.
+    pub with: Vec<With>,
+    /// Whether a name that is not loaded may be one of the game's own.
+    pub is_without_game: bool,
+}
+
 /// All that `check` has to say, given the `report` of loading: unfolded, in the order of the files.
 /// The steps of `progress` are cells.
 pub fn findings(
     model: &Model,
     mut report: Report,
-    dice: Dice,
-    allowed: &[String],
+    options: &CheckOptions,
     progress: &dyn Progress,
 ) -> Vec<Diagnostic> {
     report.make_strict();
-    if let Some(cells) = report.take(workload::total_cells(model)) {
+    if let Some(cells) = report.take(workload::total_cells(model, &options.with)) {
         progress.begin("checking", cells);
         let lints = LINTS.iter().copied().chain(load::game_lints()).map(|new| new()).collect();
-        Checker { model, dice, progress, lints, report: &mut report }.check();
+        Checker { model, options, progress, lints, report: &mut report }.check();
     }
-    merge_equal(without_allowed(report.finish(), model, allowed))
+    let mut findings = report.finish();
+    if options.is_without_game {
+        findings = needs_game::as_one_note(findings);
+    }
+    merge_equal(without_allowed(findings, model, &options.allowed))
 }
 
 /// The findings less the warnings and notes that the caller, a file or an entity allows.
@@ -97,7 +115,7 @@ fn is_allowed(finding: &Diagnostic, model: &Model, allowed: &[String]) -> bool {
 
 struct Checker<'a> {
     model: &'a Model,
-    dice: Dice,
+    options: &'a CheckOptions,
     progress: &'a dyn Progress,
     lints: Vec<Box<dyn Lint>>,
     report: &'a mut Report,
@@ -105,28 +123,27 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn check(mut self) {
-        let model = self.model;
+        let Self { model, options, progress, .. } = self;
         for subject in workload::entities(model) {
             self.check_entity(subject);
         }
-        for effect in workload::effects(model) {
-            self.check_effect(&effect);
-        }
+        self.check_effects();
         for matchup in workload::matchups(model) {
-            let checked = matchups::check(model, matchup, self.dice, self.progress, self.report);
+            let checked =
+                matchups::check(model, matchup, options, progress, &mut self.lints, self.report);
             self.report.extend(checked.err().unwrap_or_default());
         }
         for lint in &mut self.lints {
             lint.finish(model, self.report);
         }
         for expectation in &model.rules.expectations {
-            expect::check(model, expectation, self.dice, self.progress, self.report);
+            expect::check(model, expectation, options, progress, self.report);
         }
     }
 
     fn check_entity(&mut self, subject: Subject) {
         let setup = Setup { is_traced: true, ..Setup::default() };
-        match compute(self.model, subject, &setup, self.dice, self.progress) {
+        match compute(self.model, subject, &setup, self.options.dice, self.progress) {
             Ok(entity) => {
                 for lint in &mut self.lints {
                     lint.check_entity(&entity, self.report);
@@ -136,24 +153,36 @@ impl Checker<'_> {
         }
     }
 
+    /// What is wrong with a stat as it is, is not told again for each effect.
+    fn check_effects(&mut self) {
+        let gist = |it: &Diagnostic| (it.code, it.severity, it.subjects.clone(), it.stat.clone());
+        let told: HashSet<_> =
+            self.report.iter().filter(|it| it.stat.is_some()).map(gist).collect();
+        let mut found = Report::default();
+        for effect in workload::effects(self.model, &self.options.with) {
+            self.check_effect(&effect, &mut found);
+        }
+        self.report.extend(found.iter().filter(|it| !told.contains(&gist(it))).cloned());
+    }
+
     /// An effect need not suit every entity that it reaches, but it must suit one.
-    fn check_effect(&mut self, effect: &workload::Effect) {
+    fn check_effect(&mut self, effect: &workload::Effect, report: &mut Report) {
         let mut first_errors = None;
         let mut suits_one = false;
         for &subject in &effect.subjects {
-            match compute(self.model, subject, &effect.setup, self.dice, self.progress) {
+            match compute(self.model, subject, &effect.setup, self.options.dice, self.progress) {
                 Ok(entity) => {
                     let mut steps = entity.program().stats.iter().flat_map(|stat| &stat.steps);
                     suits_one |= steps.any(TracedStep::is_from_effect);
                     for lint in &mut self.lints {
-                        lint.check_with_effect(&entity, self.report);
+                        lint.check_with_effect(&entity, report);
                     }
                 }
                 Err(errors) => first_errors = first_errors.or(Some(errors)),
             }
         }
         if !suits_one {
-            self.report.extend(first_errors.unwrap_or_default());
+            report.extend(first_errors.unwrap_or_default());
         }
     }
 }

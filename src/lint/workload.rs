@@ -17,6 +17,16 @@ pub struct Effect {
     pub subjects: Vec<Subject>,
 }
 
+impl Effect {
+    fn new(span: Span, with: &[With], subjects: Vec<Subject>) -> Self {
+        Self {
+            span,
+            setup: Setup { with: with.into(), is_traced: true, ..Setup::default() },
+            subjects,
+        }
+    }
+}
+
 /// The entities and variants that are checked as they are.
 pub fn entities(model: &Model) -> Vec<Subject> {
     let variants = model.subjects().filter(|&subject| model.is_variant(subject));
@@ -45,23 +55,40 @@ pub fn subjects_of(model: &Model, expectation: &Expectation) -> Vec<Subject> {
     }
 }
 
-/// The effects that make no variants. The others are checked through their variants.
-pub fn effects(model: &Model) -> impl Iterator<Item = Effect> {
-    model.optional_effects().map(|index| {
+/// Each effect that makes no variants, and then all of `together` at once. The other effects are
+/// checked through their variants.
+pub fn effects(model: &Model, together: &[With]) -> impl Iterator<Item = Effect> {
+    let alone = model.optional_effects().map(|index| {
         let (name, effect) = (&model.rules.effects.keys()[index], &model.rules.effects[index]);
-        let with = vec![With { name: name.clone(), level: None }];
         let shown = model.reached(index).filter(|&subject| model.is_shown(subject));
-        Effect {
-            span: effect.span,
-            setup: Setup { with, is_traced: true, ..Setup::default() },
-            subjects: shown.take(ENTITIES_PER_EFFECT).collect(),
-        }
-    })
+        let with = [With { name: name.clone(), level: None }];
+        Effect::new(effect.span, &with, shown.take(ENTITIES_PER_EFFECT).collect())
+    });
+    alone.chain(combination(model, together))
 }
 
-/// The expectation's formula, and the effects and items that it is tested with.
-pub fn setup_of(expectation: &Expectation) -> Setup {
-    let with = expectation.with.iter().map(|name| With::parse(&name.text)).collect();
+/// Effects and items, all on each entity. A mod has no player, so of a set of items the first also
+/// wears the others.
+fn combination(model: &Model, with: &[With]) -> Vec<Effect> {
+    let Some((first, others)) = with.split_first() else { return Vec::new() };
+    let item = |with: &With| model.find(&with.name).filter(|&it| model.is_item(it));
+    let mut effects = Vec::new();
+    if let Some(wearer) = item(first)
+        && others.iter().all(|other| item(other).is_some())
+    {
+        effects.push(Effect::new(Span::NOWHERE, others, vec![wearer]));
+    }
+    let wearers = model.shown().filter(|&it| !model.is_item(it) && !model.is_matchup(it));
+    effects.push(Effect::new(Span::NOWHERE, with, wearers.collect()));
+    effects
+}
+
+/// The expectation's formula, and the effects and items that it is tested with: its own, and then
+/// those of `more` that it does not name.
+pub fn setup_of(expectation: &Expectation, more: &[With]) -> Setup {
+    let own = Vec::from_iter(expectation.with.iter().map(|name| With::parse(&name.text)));
+    let more = more.iter().filter(|with| own.iter().all(|own| own.name != with.name));
+    let with = own.iter().chain(more).cloned().collect();
     Setup { with, tests: vec![Test(expectation.that.clone())], ..Setup::default() }
 }
 
@@ -97,7 +124,7 @@ pub fn cells(resolved: &Resolved, asked: Option<&LevelList>) -> usize {
 }
 
 /// The cells of all entities, effects and expectations, or the error if they are too many.
-pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
+pub fn total_cells(model: &Model, with: &[With]) -> Result<usize, Box<Diagnostic>> {
     let mut total = 0;
     let mut count = |subject, times: usize, setup: &Setup, asked, span| {
         total += times * cells(&model.resolve(subject, setup), asked);
@@ -109,13 +136,13 @@ pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
     for subject in entities(model).into_iter().chain(matchups(model)) {
         count(subject, model.count(subject), &Setup::default(), None, model.span(subject))?;
     }
-    for effect in effects(model) {
+    for effect in effects(model, with) {
         for &subject in &effect.subjects {
             count(subject, 1, &effect.setup, None, effect.span)?;
         }
     }
     for expectation in &model.rules.expectations {
-        let setup = setup_of(expectation);
+        let setup = setup_of(expectation, with);
         for subject in subjects_of(model, expectation) {
             let times = model.combinations_matching(subject, &expectation.entity.text).count();
             count(subject, times, &setup, expectation.levels.as_ref(), expectation.that.span)?;
@@ -129,7 +156,6 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use crate::base::progress::Progress;
-    use crate::eval::Dice;
     use crate::files::Store;
     use crate::lint;
     use crate::load::{self, Options};
@@ -164,7 +190,7 @@ mod tests {
         store.insert("game.ron".as_ref(), text.as_bytes());
         let loaded = load::load(&store, &["game.ron".into()], Options::default());
         let counter = Counter::default();
-        lint::findings(&loaded.model, loaded.report, Dice::default(), &[], &counter);
+        lint::findings(&loaded.model, loaded.report, &lint::CheckOptions::default(), &counter);
         let (hero, rat) = (10 * 2, 7);
         let cells = (hero + rat) + hero + (3 * 2 + 3) + rat;
         assert_eq!((counter.steps.into_inner(), counter.done.into_inner()), (cells, cells));

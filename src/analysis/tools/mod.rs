@@ -1,5 +1,6 @@
 //! The questions that a designer's tools ask, and a running game does not.
 
+mod baseline;
 mod cell;
 mod chart;
 mod compare;
@@ -28,6 +29,7 @@ mod tabulate;
 mod variation;
 mod verdict;
 
+pub use baseline::new_findings;
 pub use cell::Found;
 pub use chart::{Chart, Point, Series};
 pub use compare::{Change, Comparison, Difference};

@@ -1,15 +1,17 @@
 use clap::ValueEnum;
 use indexmap::IndexMap;
 
-use crate::analysis::{Finding, Mended, Project};
+use crate::analysis::{CheckOptions, Finding, Mended, Project, Query, new_findings};
 use crate::base::words;
-use crate::cli::args::{Input, Luck, Output};
-use crate::cli::console::Console;
-use crate::cli::console::Sink;
+use crate::cli::args::{Input, Luck, Output, at_revision, with};
+use crate::cli::console::{Console, Sink};
+use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::{Diagnostic, Severity, codes, fold};
-use crate::render::{diagnostics, json};
+use crate::eval::With;
+use crate::render::diagnostics::{self, sarif};
+use crate::render::json;
 
 /// One fix can bring another to light.
 const MOST_ROUNDS_OF_FIXES: usize = 5;
@@ -29,6 +31,15 @@ pub struct Args {
     /// Leave out the warnings and notes with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
     allow: Vec<String>,
+    /// Also check these upgrades, items and effects together, and test the expectations with them
+    #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
+    with: Vec<With>,
+    /// Report, and fail on, only what the same paths did not have at this git revision
+    #[arg(long, value_name = "REV")]
+    against_git: Option<String>,
+    /// The game's own files are not here: make one note of the names that they could define
+    #[arg(long)]
+    without_game: bool,
     /// Mend the faults that have only one possible meaning, and change nothing else
     #[arg(long)]
     fix: bool,
@@ -44,6 +55,7 @@ enum Format {
     Human,
     Json,
     Github,
+    Sarif,
 }
 
 fn code(name: &str) -> Result<String, String> {
@@ -54,41 +66,34 @@ fn code(name: &str) -> Result<String, String> {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
+    let options = CheckOptions {
+        dice: args.luck.dice(),
+        allowed: args.allow.clone(),
+        with: args.with.clone(),
+        is_without_game: args.without_game,
+    };
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let check =
-            |project: &Project| project.check(args.luck.dice(), &args.allow, &console.progress);
-        let (mut found, mut mended) = (check(&session.project), None);
-        let mut edits = IndexMap::new();
-        for _ in 0..if args.fix { MOST_ROUNDS_OF_FIXES } else { 0 } {
-            let mut files = mended.as_ref().unwrap_or(&session.project).mend(&found);
-            files.retain(|file| save(file, console));
-            if files.is_empty() {
-                break;
-            }
-            for file in files {
-                *edits.entry(file.path.display().to_string()).or_default() += file.edits;
-            }
-            found = check(mended.insert(session.origin.load()));
+        if !args.with.is_empty() {
+            let query = Query { with: args.with.clone(), ..Query::default() };
+            session.project.select(&query)?.remark_on_idle_options(problems);
         }
-        for (path, count) in edits {
-            console.note(format_args!("made {} in {path}", words::count(count, "edit")));
-        }
+        let old = args.against_git.as_ref().map(|name| at_revision(session.origin.clone(), name));
+        let old = old.transpose()?.map(|origin| origin.load());
+
+        let mut found = session.project.check(&options, &console.progress);
+        let mended = if args.fix { mend(session, &options, &mut found) } else { None };
         let project = mended.as_ref().unwrap_or(&session.project);
+        let mut older = None;
+        if let Some(old) = &old {
+            let all = count(&found);
+            found = new_findings((project, &found), (old, &old.check(&options, &console.progress)));
+            older = Some(all - count(&found));
+        }
+
         let mut sink = session.sink(problems)?;
-        match format {
-            Format::Human => print_for_people(&found, project, args.fix, &mut sink)?,
-            Format::Json => {
-                let mut list = json::List::open(&mut sink, "diagnostics")?;
-                for diagnostic in &found {
-                    list.push(&mut sink, &Finding::new(diagnostic, project))?;
-                }
-                list.close(&mut sink)?;
-            }
-            Format::Github => {
-                for diagnostic in &fold(found.clone()) {
-                    sink.put(diagnostics::github(&Finding::new(diagnostic, project)))?;
-                }
-            }
+        print(&found, project, format, &mut sink)?;
+        if let Format::Human = format {
+            sink.put(summary(&found, project, args, older))?;
         }
         // The findings are the result, so they are kept whatever they say.
         sink.keep()?;
@@ -97,28 +102,84 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     })
 }
 
-fn print_for_people(
-    found: &[Diagnostic],
-    project: &Project,
-    has_fixed: bool,
-    sink: &mut Sink,
-) -> Outcome {
-    for diagnostic in &fold(found.into()) {
-        sink.put(diagnostics::human(diagnostic, project.sources(), sink.style) + "\n")?;
+fn count(findings: &[Diagnostic]) -> usize {
+    findings.iter().map(Diagnostic::count).sum()
+}
+
+fn print(found: &[Diagnostic], project: &Project, format: Format, sink: &mut Sink) -> Outcome {
+    let placed = |diagnostic| Finding::new(diagnostic, project);
+    match format {
+        Format::Human => {
+            for diagnostic in &fold(found.into()) {
+                sink.put(diagnostics::human(diagnostic, project.sources(), sink.style) + "\n")?;
+            }
+        }
+        Format::Json => {
+            let mut list = json::List::open(sink, "diagnostics")?;
+            for diagnostic in found {
+                list.push(sink, &placed(diagnostic))?;
+            }
+            list.close(sink)?;
+        }
+        Format::Github => {
+            for diagnostic in fold(found.into()) {
+                sink.put(diagnostics::github(&Finding::new(&diagnostic, project)))?;
+            }
+        }
+        Format::Sarif => {
+            let findings = Vec::from_iter(found.iter().map(placed));
+            sink.put(json::document(&sarif::log(&findings)))?;
+        }
     }
+    Ok(())
+}
+
+/// `older` counts the findings that the old version had too.
+fn summary(found: &[Diagnostic], project: &Project, args: &Args, older: Option<usize>) -> String {
     let model = project.model();
-    let mut entities = words::count(model.shown().count(), "entity");
+    let mut text = format!("checked {}", words::count(model.shown().count(), "entity"));
     let combinations =
         model.subjects().filter_map(|it| model.matchup(it)).map(|it| it.combinations);
     if let count @ 1.. = combinations.sum() {
-        entities += &format!(" and {}", words::count(count, "combination"));
+        text += &format!(" and {}", words::count(count, "combination"));
     }
-    sink.put(format!("checked {entities}: {}", diagnostics::tally(found)))?;
+    if !args.with.is_empty() {
+        text += &format!(" with {}", words::list(args.with.iter().map(|with| &with.name)));
+    }
+    text += &match older {
+        None | Some(0) => format!(": {}", diagnostics::tally(found)),
+        Some(older) => {
+            let new =
+                if found.is_empty() { "nothing new".into() } else { diagnostics::tally(found) };
+            format!(": {new}, besides {}", words::count(older, "older finding"))
+        }
+    };
     let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();
-    if fixable > 0 && !has_fixed {
-        sink.put(format!("; `--fix` mends {fixable}"))?;
+    if fixable > 0 && !args.fix {
+        text += &format!("; `--fix` mends {fixable}");
     }
-    Ok(sink.put("\n")?)
+    text + "\n"
+}
+
+/// Applies the safe fixes. If any file has changed, it gives the project as it now is, and `found`
+/// is what is still wrong.
+fn mend(session: &Session, options: &CheckOptions, found: &mut Vec<Diagnostic>) -> Option<Project> {
+    let (console, mut mended, mut edits) = (session.console, None, IndexMap::new());
+    for _ in 0..MOST_ROUNDS_OF_FIXES {
+        let mut files = mended.as_ref().unwrap_or(&session.project).mend(found);
+        files.retain(|file| save(file, console));
+        if files.is_empty() {
+            break;
+        }
+        for file in files {
+            *edits.entry(file.path.display().to_string()).or_default() += file.edits;
+        }
+        *found = mended.insert(session.origin.load()).check(options, &console.progress);
+    }
+    for (path, count) in edits {
+        console.note(format_args!("made {} in {path}", words::count(count, "edit")));
+    }
+    mended
 }
 
 fn save(Mended { path, old, new, .. }: &Mended, console: &Console) -> bool {

@@ -1,16 +1,14 @@
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, ValueEnum};
 
 use crate::analysis::{Comparison, Focus, Origin};
 use crate::base::limits;
-use crate::cli::args::{Input, Output, Select, keyword};
+use crate::cli::args::{Input, Output, Select, at_revision, keyword};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::{Diagnostic, Problems};
-use crate::files::{Backing, Revision};
 use crate::ir::Engine;
 use crate::render::changelog::Changelog;
 use crate::render::json;
@@ -170,17 +168,8 @@ fn old_origin(args: &Args, new: &Session) -> Outcome<Origin> {
         Input { paths: args.against.clone(), ..args.input.clone() }.origin(new.console)?
     };
     old.options.engine = args.against_engine.or(old.options.engine);
-    if let Some(name) = &args.against_git {
-        let help = "name a commit, a branch or a tag of the repository that holds the last PATH";
-        let revision = Revision::open(name, &old.paths[old.paths.len() - 1]);
-        let revision = revision
-            .map_err(|error| Stop::usage(format_args!("`{name}` cannot be read: {error}"), help))?;
-        // A file that the revision does not have is new, and all that it holds is added.
-        old.paths.retain(|path| {
-            !revision.covers(path)
-                || !revision.entry(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
-        });
-        old.store.backing = Backing::Git(revision.into());
+    match &args.against_git {
+        Some(revision) => at_revision(old, revision),
+        None => Ok(old),
     }
-    Ok(old)
 }

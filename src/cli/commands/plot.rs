@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use crate::analysis::{Finding, Focus, PictureChoice, Pictures, Query};
+use crate::analysis::{CheckOptions, Finding, Focus, PictureChoice, Pictures, Query};
 use crate::base::number::Shortest;
 use crate::cli::args::{Input, Output, Select, Variations, keyword};
 use crate::cli::console::Console;
@@ -83,7 +83,8 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             findings: Vec::new(),
         };
         if format == Format::Html {
-            let found = fold(session.project.check(selection.dice, &[], &console.progress));
+            let options = CheckOptions { dice: selection.dice, ..CheckOptions::default() };
+            let found = fold(session.project.check(&options, &console.progress));
             plot.findings.extend(found.iter().map(|it| Finding::new(it, &session.project)));
         }
         session.answer(Focus::Selected(&selection), problems, |style| match format {

@@ -88,6 +88,16 @@ chapter! { GAMES:
   {"stat": "protection", "amount": 0.3, "levelFunction": "plating"}
 ]}"#,
     }
+    /// Under `--without-game`: the curves, NPC types and patched files that the mod names and does
+    /// not define. They are taken to be the game's, so read the list for typos.
+    NEEDS_GAME = "needs-game" {
+        file: "cap.head",
+        is_without_game: true,
+        bad: r#"{"itemName": "cap", "leveledStatusEffects": [
+  {"stat": "protection", "amount": 0.3, "levelFunction": "standardArmorLevelProtectionMultiplier"}
+]}"#,
+        good: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 6}]}"#,
+    }
     /// A patch operation fails. Starbound logs it, undoes the whole list that it is in, and goes on.
     /// A `test` that fails is no fault.
     PATCH_FAILED = "patch-failed" {

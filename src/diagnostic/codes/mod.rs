@@ -38,6 +38,7 @@ pub struct Example {
     pub engine: Option<&'static str>,
     /// The bad file is saved as Windows-1252.
     pub is_legacy: bool,
+    pub is_without_game: bool,
 }
 
 #[cfg(test)]
@@ -50,6 +51,7 @@ impl Example {
         beside: &[],
         engine: None,
         is_legacy: false,
+        is_without_game: false,
     };
 }
 

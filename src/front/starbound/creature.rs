@@ -139,7 +139,8 @@ fn inherit(own: &Node, types: &HashMap<&str, &Node>, report: &mut Report) -> Opt
                 .map_or(base_game.into(), |near| format!("did you mean `{near}`? Or {base_game}"));
             let error = codes::UNKNOWN_NAME
                 .error(parent.span, format_args!("there is no NPC type `{parent}`"));
-            return report.fail(error.help(help).caused_by(format_args!("npc {parent}")));
+            let error = error.help(help).caused_by(format_args!("npc {parent}"));
+            return report.fail(error.unless_the_game_has(&parent));
         };
         lineage.push(node);
     }

@@ -183,7 +183,7 @@ impl<'a> Lowering<'a> {
                 Some(nearest) => format!("did you mean `{nearest}`? Or {base_game}"),
                 None => format!("the base game's curves must be loaded too: {base_game}"),
             };
-            report.add(error.help(help).caused_by(name));
+            report.add(error.help(help).caused_by(name).unless_the_game_has(name));
         }
         Expr { kind: ir::ExprKind::Broken, span: name.span }
     }

@@ -71,7 +71,8 @@ impl Proposal {
             report.add(
                 warning
                     .help("name the file that defines `armorLevelHealthMultiplier` and its kin too")
-                    .caused_by("proposal"),
+                    .caused_by("proposal")
+                    .unless_the_game_has("armorLevelHealthMultiplier"),
             );
         }
         if let Some(member) = root.member("statLevelVariance").filter(|_| effects.is_empty()) {

@@ -24,7 +24,8 @@ pub fn weapon_and_shield(
         report.fail(
             warning
                 .help("name the base game's assets first: `levelmod eval assets/packed.pak mymod`")
-                .caused_by(curve),
+                .caused_by(curve)
+                .unless_the_game_has(curve),
         )
     };
     if let Some(ability) = root.get("primaryAbility")

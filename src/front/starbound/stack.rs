@@ -17,7 +17,7 @@ pub struct Stack {
     /// By path in lower case.
     assets: BTreeMap<String, Asset>,
     /// The patches that had nothing to attach to.
-    orphans: Vec<Location>,
+    orphans: Vec<(String, Location)>,
 }
 
 pub struct Asset {
@@ -96,18 +96,19 @@ impl Stack {
     fn attach(&mut self, target: &str, patch: Location) {
         match self.assets.get_mut(target) {
             Some(asset) => asset.patches.push(patch),
-            None if holds_stats(target) => self.orphans.push(patch),
+            None if holds_stats(target) => self.orphans.push((target.into(), patch)),
             None => {}
         }
     }
 
     pub fn report_orphans(&self, reader: &mut FileReader) {
-        for of_one_mod in self.orphans.chunk_by(|a, b| a.mod_name == b.mod_name) {
-            for orphan in of_one_mod {
+        for of_one_mod in self.orphans.chunk_by(|a, b| a.1.mod_name == b.1.mod_name) {
+            for (target, orphan) in of_one_mod {
                 let span = reader.placeholder(orphan.name.clone());
                 let mut note = codes::PATCH_WITHOUT_TARGET
                     .note(span, "this patch has no file to act on, so Starbound drops it")
-                    .help("if its target is the game's or another mod's, name that first");
+                    .help("if its target is the game's or another mod's, name that first")
+                    .unless_the_game_has(target);
                 if of_one_mod.len() > FEW_ORPHANS {
                     note = note.caused_by(orphan.mod_name.as_deref().unwrap_or_default());
                 }

@@ -4,23 +4,23 @@ mod claim;
 
 use claim::{Claim, Verdict};
 
-use super::workload;
+use super::{CheckOptions, workload};
 use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report, Severity, codes};
-use crate::eval::{Dice, Model, Resolved, Setup, Subject, Sweep};
+use crate::eval::{Model, Resolved, Setup, Subject, Sweep};
 use crate::ir::Expectation;
 
 pub fn check(
     model: &Model,
     expectation: &Expectation,
-    dice: Dice,
+    options: &CheckOptions,
     progress: &dyn Progress,
     report: &mut Report,
 ) {
     let Expectation { entity, levels, .. } = expectation;
-    let setup = workload::setup_of(expectation);
+    let setup = workload::setup_of(expectation, &options.with);
     let subjects = workload::subjects_of(model, expectation);
     let can_be_tested = report.take(check_with(model, expectation, &setup, &subjects)).is_some();
     if can_be_tested && subjects.is_empty() {
@@ -52,14 +52,15 @@ pub fn check(
             report.extend(untested_level(expectation, &resolved));
         }
         let rows = workload::levels(&resolved, levels.as_ref()).map_err(|error| vec![*error]);
-        let mut sweep = match rows.and_then(|rows| Sweep::new(model, subject, &setup, dice, rows)) {
-            Ok(sweep) => sweep,
-            Err(errors) => {
-                outcome.failed(errors, report);
-                progress.advance(cells);
-                continue;
-            }
-        };
+        let mut sweep =
+            match rows.and_then(|rows| Sweep::new(model, subject, &setup, options.dice, rows)) {
+                Ok(sweep) => sweep,
+                Err(errors) => {
+                    outcome.failed(errors, report);
+                    progress.advance(cells);
+                    continue;
+                }
+            };
         for combination in combinations {
             let claim = sweep
                 .go_to(combination)

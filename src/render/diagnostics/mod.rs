@@ -1,7 +1,8 @@
-//! Diagnostics for people, and for GitHub.
+//! Diagnostics for people, for GitHub, and as SARIF.
 
 mod excerpt;
 mod row;
+pub mod sarif;
 
 use super::style::{Ink, Style};
 use crate::analysis::Finding;

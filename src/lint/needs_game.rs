@@ -1,0 +1,24 @@
+//! For a mod that is checked without its game: the names that only the game could define.
+
+use indexmap::IndexMap;
+
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, codes};
+
+/// Puts one note in the place of the findings that miss such a name.
+pub fn as_one_note(mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut names = IndexMap::new();
+    for finding in findings.extract_if(.., |finding| finding.missing.is_some()) {
+        names.entry(finding.missing.unwrap_or_default()).or_insert(finding.span);
+    }
+    let Some((_, &first)) = names.first() else { return findings };
+    let count = words::count(names.len(), "name");
+    let message = format!("the game is taken to define {count}: {}", words::list(names.keys()));
+    let help = "what depends on them is not computed, and so not checked";
+    let mut note = codes::NEEDS_GAME.note(first, message).help(help);
+    for (name, span) in names {
+        note = note.label(span, format_args!("`{name}`"));
+    }
+    findings.push(note);
+    findings
+}

@@ -1,0 +1,75 @@
+//! Findings as SARIF 2.1.0, which code scanning services and editors read.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::analysis::{Finding, Place};
+
+/// All but what stands for itself in the path of a URI.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub fn log(findings: &[Finding]) -> Value {
+    let codes: IndexSet<_> = findings.iter().map(|finding| finding.code).collect();
+    let rules = Vec::from_iter(codes.iter().map(|code| json!({ "id": code })));
+    json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {
+                "driver": { "name": "levelmod", "version": env!("CARGO_PKG_VERSION"), "rules": rules },
+            },
+            "columnKind": "unicodeCodePoints",
+            "results": Vec::from_iter(findings.iter().map(result)),
+        }],
+    })
+}
+
+fn result(finding: &Finding) -> Value {
+    let Finding { severity, code, message, help, place, .. } = finding;
+    let help = help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    let mut related = Vec::new();
+    for (id, label) in finding.labels.iter().filter(|it| it.place.is_known()).enumerate() {
+        related.push(json!({
+            "id": id,
+            "physicalLocation": location(&label.place),
+            "message": text(&label.place, &label.message),
+        }));
+    }
+    let own = place.is_known().then(|| json!({ "physicalLocation": location(place) }));
+    json!({
+        "ruleId": code,
+        "level": severity.to_string(),
+        "message": text(place, &format!("{message}{help}")),
+        "locations": Vec::from_iter(own),
+        "relatedLocations": related,
+    })
+}
+
+/// A region cannot name a cell, so the message does. Braces and brackets are doubled and escaped,
+/// since a viewer would take them for arguments and links.
+fn text(place: &Place, message: &str) -> Value {
+    let cell = place.cell.as_ref().map(|cell| format!("{cell}: ")).unwrap_or_default();
+    let text = (cell + message).replace('{', "{{").replace('}', "}}").replace("](", "\\](");
+    json!({ "text": text })
+}
+
+fn location(place: &Place) -> Value {
+    json!({
+        "artifactLocation": { "uri": uri(&place.file) },
+        "region": { "startLine": place.line, "startColumn": place.column },
+    })
+}
+
+fn uri(file: &str) -> String {
+    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+    let escaped = |path| utf8_percent_encode(path, ESCAPED).to_string();
+    if Path::new(file).is_absolute() {
+        format!("file:///{}", escaped(path.trim_start_matches('/')))
+    } else {
+        escaped(path.trim_start_matches("./"))
+    }
+}
