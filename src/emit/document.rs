@@ -1,12 +1,13 @@
-//! The IR as the tree of a rule file: the inverse of the native front end.
+//! The IR as the tree of a rule file: the inverse of the native front end. A node has the span of
+//! what it stands for, where that is known.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use crate::base::number::Shortest;
-use crate::diagnostic::{Name, codes};
+use crate::diagnostic::{Name, Span, codes};
 use crate::eval::Model;
 use crate::front::native::VERSION;
 use crate::ir::{
@@ -38,8 +39,11 @@ pub fn of(model: &Model) -> Node {
         .all("curves", tables(&rules.curves, curve))
         .all("grids", tables(&rules.grids, grid))
         .all("lookups", tables(&rules.lookups, lookup))
-        .all("entities", entities.map(|(name, it)| (name, writer.entity(&it.item))))
-        .all("effects", rules.effects.iter().map(|(name, it)| (name, writer.effect(&it.item))))
+        .all("entities", entities.map(|(name, it)| (name, at(it.span, writer.entity(&it.item)))))
+        .all(
+            "effects",
+            rules.effects.iter().map(|(name, it)| (name, at(it.span, writer.effect(&it.item)))),
+        )
         .all("expect", rules.expectations.iter().map(expectation))
         .into()
 }
@@ -83,8 +87,12 @@ impl From<Record> for Node {
     }
 }
 
+fn at(span: Span, node: impl Into<Node>) -> Node {
+    Node { span, ..node.into() }
+}
+
 fn name(name: &Name) -> Node {
-    name.text.as_str().into()
+    at(name.span, name.text.as_str())
 }
 
 fn texts(texts: &[String]) -> impl Iterator<Item = Node> {
@@ -100,7 +108,10 @@ fn pair(first: f64, second: Node) -> Node {
 }
 
 fn formula(formula: &Expr) -> Node {
-    formula.as_number().map_or_else(|| formula.to_string().as_str().into(), Node::from)
+    match formula.as_number() {
+        Some(number) => at(formula.span, number),
+        None => at(formula.span, formula.to_string().as_str()),
+    }
 }
 
 fn inputs(inputs: &Named<Expr>) -> impl Iterator<Item = (&String, Node)> {
@@ -117,7 +128,9 @@ fn tables<T>(
     named: &Named<Option<Arc<T>>>,
     write: fn(&T) -> Record,
 ) -> impl Iterator<Item = (&String, Node)> {
-    named.iter().filter_map(move |(name, table)| Some((name, write(table.item.as_ref()?).into())))
+    named
+        .iter()
+        .filter_map(move |(name, table)| Some((name, at(table.span, write(table.item.as_ref()?)))))
 }
 
 fn modes(interpolation: Interpolation, bound: Bound) -> Record {
@@ -127,8 +140,9 @@ fn modes(interpolation: Interpolation, bound: Bound) -> Record {
 }
 
 fn curve(curve: &Curve) -> Record {
-    modes(curve.interpolation, curve.bound)
-        .all("points", curve.xs.iter().zip(&curve.ys).map(|(&x, &y)| pair(x, y.into())))
+    let points =
+        izip!(&curve.xs, &curve.ys, &curve.spans).map(|(&x, &y, &span)| pair(x, at(span, y)));
+    modes(curve.interpolation, curve.bound).all("points", points)
 }
 
 fn grid(grid: &Grid) -> Record {
@@ -137,20 +151,20 @@ fn grid(grid: &Grid) -> Record {
 }
 
 fn lookup(lookup: &Lookup) -> Record {
-    let entries = lookup.entries.iter().map(|(key, value, _)| match value {
-        LookupValue::Number(number) => pair(*key, (*number).into()),
-        LookupValue::Json(json) => pair(*key, json.as_str().into()),
+    let entries = lookup.entries.iter().map(|(key, value, span)| match value {
+        LookupValue::Number(number) => pair(*key, at(*span, *number)),
+        LookupValue::Json(json) => pair(*key, at(*span, json.as_str())),
     });
     Record::default().all("entries", entries)
 }
 
 fn expectation(expectation: &Expectation) -> Node {
-    Record::default()
+    let record = Record::default()
         .text("entity", Some(&expectation.entity))
         .text("levels", expectation.levels.as_ref())
         .all("with", expectation.with.iter().map(name))
-        .text("that", Some(&expectation.that))
-        .into()
+        .text("that", Some(&expectation.that));
+    at(expectation.that.span, record)
 }
 
 fn role(role: &Role) -> Node {
@@ -168,7 +182,9 @@ fn role(role: &Role) -> Node {
 fn series(series: &Series) -> Node {
     match series {
         Series::Formula(expr) => formula(expr),
-        Series::Table(values, _) => values.iter().map(|&(value, _)| Node::from(value)).collect(),
+        Series::Table(values, span) => {
+            at(*span, Node::from_iter(values.iter().map(|&(value, span)| at(span, value))))
+        }
     }
 }
 
@@ -219,7 +235,7 @@ fn amount(modifier: &Modifier) -> Node {
         Some(gain) => format!("+{}%", Shortest(gain)),
         None => format!("+({})%", modifier.amount),
     };
-    percent.as_str().into()
+    at(modifier.span(), percent.as_str())
 }
 
 /// A record holds one amount for a stat at each stage, and they act in the order of the stages.
@@ -278,12 +294,12 @@ impl Writer {
             .all("allow", texts(&entity.allowed).chain(zero_base))
             .all("not_modelled", entity.caveats.iter().map(name))
             .all("inputs", inputs(&entity.inputs))
-            .all("roles", entity.roles.iter().map(|(name, it)| (name, role(&it.item))))
+            .all("roles", entity.roles.iter().map(|(name, it)| (name, at(it.span, role(&it.item)))))
             .all(
                 "stat_defaults",
                 stat_options(Record::default(), &entity.stat_defaults).0.into_iter(),
             )
-            .all("stats", entity.stats.iter().map(|(name, it)| (name, stat(&it.item))))
+            .all("stats", entity.stats.iter().map(|(name, it)| (name, at(it.span, stat(&it.item)))))
             .all("modifiers", self.groups(&entity.groups).into_iter().map(Node::from))
             .into()
     }

@@ -1,6 +1,6 @@
 //! The IR, written out again as a rule file, in either spelling.
 
-mod document;
+pub mod document;
 mod ron;
 mod xml;
 #[cfg(test)]

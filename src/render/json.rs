@@ -18,7 +18,7 @@ pub fn line(answer: &impl Serialize) -> String {
     to_text(answer, CompactFormatter)
 }
 
-/// The list of an indented document with one key, written an item at a time.
+/// An indented document of lists, written an item at a time.
 pub struct List {
     /// It is at the depth of an item.
     formatter: PrettyFormatter<'static>,
@@ -29,7 +29,23 @@ impl List {
     pub fn open(out: &mut dyn Write, key: &str) -> io::Result<Self> {
         let mut formatter = PrettyFormatter::new();
         formatter.begin_object(out)?;
-        formatter.begin_object_key(out, true)?;
+        Self::begin(formatter, out, key, true)
+    }
+
+    /// Ends this list, and opens the next.
+    pub fn then(mut self, out: &mut dyn Write, key: &str) -> io::Result<Self> {
+        self.formatter.end_array(out)?;
+        self.formatter.end_object_value(out)?;
+        Self::begin(self.formatter, out, key, false)
+    }
+
+    fn begin(
+        mut formatter: PrettyFormatter<'static>,
+        out: &mut dyn Write,
+        key: &str,
+        is_first: bool,
+    ) -> io::Result<Self> {
+        formatter.begin_object_key(out, is_first)?;
         write!(out, "\"{key}\": ")?;
         formatter.begin_array(out)?;
         Ok(Self { formatter, is_empty: true })

@@ -55,7 +55,7 @@ impl Project {
     }
 
     /// The names of the definitions and files that have a part in the focus; `None` if all have.
-    fn names_in<'s>(&'s self, focus: Focus<'s>) -> Option<HashSet<&'s str>> {
+    pub(super) fn names_in<'s>(&'s self, focus: Focus<'s>) -> Option<HashSet<&'s str>> {
         let selection = match focus {
             Focus::Selected(selection) if selection.is_narrowed => selection,
             Focus::Curve(name) => return Some([name].into()),

@@ -1,4 +1,4 @@
-//! One entity's changes, folded into runs of levels.
+//! How one stat of one entity changes, folded into runs of levels.
 
 use crate::analysis::{Change, Difference};
 use crate::base::number::Shortest;
@@ -8,8 +8,10 @@ use crate::render::digits;
 /// More runs of levels than this are noise, as from random ranges, and are folded into one.
 const MOST_RUNS: usize = 6;
 
-pub struct Section {
+pub struct StatChange {
+    /// The entity's name, with what it wears or the level that it has moved to.
     pub title: String,
+    pub stat: String,
     /// That of its largest change.
     pub weight: f64,
     pub entries: Vec<Entry>,
@@ -17,7 +19,6 @@ pub struct Section {
 
 /// A run of levels at which one stat changes in one direction.
 pub struct Entry {
-    pub stat: String,
     pub levels: String,
     pub values: String,
     pub percent: String,
@@ -25,29 +26,38 @@ pub struct Entry {
     pub rises: Option<bool>,
 }
 
-impl Section {
-    pub fn of(difference: &Difference) -> Self {
+impl StatChange {
+    pub fn of(difference: &Difference, changes: &[Change]) -> Self {
         let mut title = difference.entity.clone();
-        let moved = moved_level(difference);
-        if let Some((old, new)) = moved {
+        if let Some(effect) = &difference.with {
+            title += &format!(" with {effect}");
+        }
+        if let Some((old, new)) = moved_level(difference) {
             title += &format!(" (level {} → {})", Shortest(old), Shortest(new));
         }
-        let mut stats = Vec::new();
-        for mut changes in difference.by_stat() {
-            if let Some((_, level)) = moved {
-                changes = Vec::from_iter(at_new_level(&changes, level));
-            }
-            let weight = changes.iter().map(weight).fold(0.0, f64::max);
-            stats.push((weight, Vec::from_iter(runs(&changes).into_iter().map(Entry::of))));
-        }
-        stats.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let weight = stats.first().map_or(0.0, |(weight, _)| *weight);
         Self {
             title,
-            weight,
-            entries: stats.into_iter().flat_map(|(_, entries)| entries).collect(),
+            stat: changes[0].stat.into(),
+            weight: changes.iter().map(weight).fold(0.0, f64::max),
+            entries: runs(changes).into_iter().map(Entry::of).collect(),
         }
     }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let entries =
+            self.entries.iter().map(|it| size_of::<Entry>() + it.values.len() + it.percent.len());
+        size_of::<Self>() + self.title.len() + self.stat.len() + entries.sum::<usize>()
+    }
+}
+
+/// The changes of each stat that has any, as they are told.
+pub fn by_stat(difference: &Difference) -> impl Iterator<Item = Vec<Change<'_>>> {
+    let moved = moved_level(difference);
+    difference.by_stat().filter_map(move |changes| match moved {
+        Some((_, level)) => Some(vec![at_new_level(&changes, level)?]),
+        None => Some(changes),
+    })
 }
 
 /// An item that moves to another level is the same item, not one row lost and another gained.
@@ -73,7 +83,7 @@ fn runs<'c, 'a>(changes: &'c [Change<'a>]) -> Vec<&'c [Change<'a>]> {
 }
 
 /// Which sides have a value.
-fn sides(change: &Change) -> (bool, bool) {
+pub fn sides(change: &Change) -> (bool, bool) {
     (change.old.is_some(), change.new.is_some())
 }
 
@@ -81,14 +91,9 @@ fn direction(change: &Change) -> ((bool, bool), bool) {
     (sides(change), change.new > change.old)
 }
 
-fn percent(change: &Change) -> Option<f64> {
-    let (old, new) = (change.old?, change.new?);
-    Some(100.0 * (new - old) / old.abs()).filter(|percent| percent.is_finite())
-}
-
 /// What grows from 0 outweighs any percentage, and what is added or removed comes last.
-fn weight(change: &Change) -> f64 {
-    match percent(change) {
+pub fn weight(change: &Change) -> f64 {
+    match change.percent() {
         Some(percent) => percent.abs(),
         None if sides(change) == (true, true) => f64::MAX,
         None => 0.0,
@@ -102,7 +107,6 @@ impl Entry {
             (LevelRange::new(first.level, last.level), last.row - first.row + 1 == run.len());
         let is_one_way = run.iter().all(|change| direction(change) == direction(first));
         Self {
-            stat: first.stat.into(),
             levels: if is_unbroken {
                 levels.to_string()
             } else {
@@ -113,13 +117,9 @@ impl Entry {
             rises: is_one_way.then_some(first.new > first.old),
         }
     }
-
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.stat.len() + self.values.len() + self.percent.len()
-    }
 }
 
-fn old_and_new(change: &Change) -> String {
+pub fn old_and_new(change: &Change) -> String {
     let (Some(old), Some(new)) = (change.old, change.new) else {
         return change.old.or(change.new).map(digits::short).unwrap_or_default();
     };
@@ -130,7 +130,7 @@ fn old_and_new(change: &Change) -> String {
 }
 
 fn percentages(run: &[Change]) -> String {
-    let percents = || run.iter().filter_map(percent);
+    let percents = || run.iter().filter_map(Change::percent);
     match (sides(&run[0]), percents().reduce(f64::min).zip(percents().reduce(f64::max))) {
         ((false, _), _) => "added".into(),
         ((_, false), _) => "removed".into(),
@@ -139,7 +139,7 @@ fn percentages(run: &[Change]) -> String {
     }
 }
 
-fn signed(percent: f64) -> String {
+pub fn signed(percent: f64) -> String {
     if percent.abs() < 0.05 {
         format!("{percent:+.0e}%")
     } else {

@@ -1,101 +1,153 @@
-//! What differs between two versions, as a balance changelog.
+//! What differs between two versions, as a balance changelog: the causes, the trends across
+//! entities, and then each entity's own changes.
 
+mod causes;
 mod entry;
+mod markdown;
+mod terminal;
+mod trend;
 
-use itertools::Itertools;
+use indexmap::IndexMap;
 
-use entry::{Entry, Section};
+use crate::analysis::{Cause, Difference};
+use crate::base::words;
+use entry::StatChange;
+use trend::{Trend, Trends};
 
-use super::grid::{self, Column, markdown_text};
-use super::style::{Ink, Style};
-use crate::analysis::Difference;
-use crate::base::words::{self, printable};
+/// How many causes, trends, entities or names a short changelog has of each.
+const MOST_OF_A_KIND: usize = 25;
 
-/// It keeps a few lines for each stat, and none of the cells.
+/// Gathers differences. It keeps a few lines for each stat, and none of the cells.
 #[derive(Default)]
-pub struct Changelog {
-    sections: Vec<Section>,
-    added: Vec<String>,
-    removed: Vec<String>,
+pub struct Draft {
+    /// Whether nothing is folded or left out.
+    is_full: bool,
+    /// A change by fewer percent is minor, and is told only if all are.
+    threshold: f64,
+    major: Trends,
+    minor: Trends,
+    minor_count: usize,
+    single: Vec<StatChange>,
+    /// The added entities and the removed.
+    names: [Vec<String>; 2],
+    /// The same for combinations, which are only counted for each matchup.
+    combinations: [IndexMap<String, usize>; 2],
     /// About how much memory it takes.
     pub bytes: usize,
 }
 
-impl Changelog {
+pub struct Changelog {
+    causes: Vec<causes::Line>,
+    trends: Vec<Trend>,
+    /// The stats of each entity, under its title. The largest change comes first.
+    sections: Vec<(String, Vec<StatChange>)>,
+    lists: Vec<List>,
+    /// What is not shown.
+    left_out: Vec<String>,
+}
+
+/// The entities that were added, or those that were removed.
+struct List {
+    title: &'static str,
+    count: usize,
+    names: Vec<String>,
+}
+
+impl Draft {
+    pub fn full() -> Self {
+        Self { is_full: true, ..Self::default() }
+    }
+
+    pub fn short(threshold: f64) -> Self {
+        Self { threshold, ..Self::default() }
+    }
+
     pub fn add(&mut self, difference: &Difference) {
-        match (&difference.old, &difference.new) {
-            (None, _) => self.added.push(difference.entity.clone()),
-            (_, None) => self.removed.push(difference.entity.clone()),
-            _ => {
-                let section = Section::of(difference);
-                self.bytes += section.entries.iter().map(Entry::bytes).sum::<usize>();
-                self.sections.push(section);
+        if difference.old.is_none() || difference.new.is_none() {
+            let side = usize::from(difference.new.is_none());
+            match difference.matchup.clone().filter(|_| !self.is_full) {
+                Some(matchup) => *self.combinations[side].entry(matchup).or_default() += 1,
+                None => self.names[side].push(difference.entity.clone()),
+            }
+            return;
+        }
+        for changes in entry::by_stat(difference) {
+            if self.is_full {
+                let change = StatChange::of(difference, &changes);
+                self.bytes += change.bytes();
+                self.single.push(change);
+            } else if changes.iter().all(|change| change.is_under(self.threshold)) {
+                self.minor.add(difference, &changes);
+                self.minor_count += 1;
+            } else {
+                self.major.add(difference, &changes);
             }
         }
     }
 
-    pub fn terminal(&self, style: Style) -> String {
-        let mut parts: Vec<_> =
-            self.sections().map(|section| terminal_section(section, style)).collect();
-        for (title, names) in self.lists() {
-            let title = format!("{title}: {}", words::count(names.len(), "entity"));
-            let names = style.flow("  ", "  ", printable(&names.join(", ")).split(' '));
-            parts.push(format!("{}\n{names}\n", style.paint(Ink::BOLD, title)));
+    pub fn finish(self, causes: &[Cause]) -> Changelog {
+        let mut left_out = Vec::new();
+        let (mut trends, mut single) = self.major.finish();
+        if trends.is_empty() && single.is_empty() {
+            (trends, single) = self.minor.finish();
+        } else if self.minor_count > 0 {
+            left_out.push(format!(
+                "{} under {}%",
+                words::count(self.minor_count, "change"),
+                self.threshold
+            ));
         }
-        parts.join("\n")
-    }
-
-    pub fn markdown(&self) -> String {
-        let mut parts: Vec<_> = self.sections().map(markdown_section).collect();
-        for (title, names) in self.lists() {
-            parts.push(format!("### {title}\n\nEntities: {}\n", markdown_text(&names.join(", "))));
+        single.extend(self.single);
+        trends.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        single.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let mut sections: IndexMap<_, Vec<_>> = IndexMap::new();
+        for change in single {
+            sections.entry(change.title.clone()).or_default().push(change);
         }
-        parts.join("\n")
-    }
+        let mut sections = Vec::from_iter(sections);
 
-    /// The largest change first.
-    fn sections(&self) -> impl Iterator<Item = &Section> {
-        self.sections.iter().sorted_by(|a, b| b.weight.total_cmp(&a.weight))
-    }
-
-    fn lists(&self) -> impl Iterator<Item = (&str, &Vec<String>)> {
-        let lists = [("Added", &self.added), ("Removed", &self.removed)];
-        lists.into_iter().filter(|(_, names)| !names.is_empty())
+        let mut lists = Vec::new();
+        let most = if self.is_full { usize::MAX } else { MOST_OF_A_KIND };
+        for (title, names, combinations) in
+            itertools::izip!(["Added", "Removed"], self.names, self.combinations)
+        {
+            lists.extend(List::new(title, names, combinations, most));
+        }
+        let mut causes = if self.is_full { causes::each(causes) } else { causes::folded(causes) };
+        left_out.extend(cut(&mut causes, most, "more cause"));
+        left_out.extend(cut(&mut trends, most, "more trend"));
+        left_out.extend(cut(&mut sections, most, "more entity"));
+        Changelog { causes, trends, sections, lists, left_out }
     }
 }
 
-fn terminal_section(Section { title, entries, .. }: &Section, style: Style) -> String {
-    const WIDEST: usize = 30;
-    let width = |text: &str| printable(text).chars().count().min(WIDEST);
-    let stat_width = entries.iter().map(|entry| width(&entry.stat)).max().unwrap_or(0);
-    let level_width =
-        entries.iter().map(|it| width(&format!("level {}", it.levels))).max().unwrap_or(0);
-    let mut text = style.paint(Ink::BOLD, printable(title)) + "\n";
-    for (index, entry) in entries.iter().enumerate() {
-        let is_repeat = index > 0 && entries[index - 1].stat == entry.stat;
-        let stat = printable(if is_repeat { "" } else { &entry.stat });
-        let levels = format!("level {}", entry.levels);
-        let ink = match entry.rises {
-            Some(true) => Ink::GREEN,
-            Some(false) => Ink::RED,
-            None => Ink::YELLOW,
-        };
-        let percent = format!(" {}", style.paint(ink, format_args!("({})", entry.percent)));
-        let lead = format!("  {stat:stat_width$}  {levels:level_width$}  ");
-        text += &style.flow(&lead, &" ".repeat(stat_width + 3), [&entry.values, &percent]);
-        text.push('\n');
-    }
-    text
+/// Keeps the `most` first, and counts the others.
+fn cut<T>(items: &mut Vec<T>, most: usize, noun: &str) -> Option<String> {
+    let more = items.len().saturating_sub(most);
+    items.truncate(most);
+    (more > 0).then(|| words::count(more, noun))
 }
 
-fn markdown_section(Section { title, entries, .. }: &Section) -> String {
-    let column =
-        |heading, field: fn(&Entry) -> &String| Column::text(heading, entries.iter().map(field));
-    let columns = [
-        column("stat", |entry| &entry.stat),
-        column("level", |entry| &entry.levels),
-        column("old → new", |entry| &entry.values),
-        column("change", |entry| &entry.percent),
-    ];
-    format!("### {}\n\n{}", markdown_text(title), grid::markdown(&columns))
+impl List {
+    fn new(
+        title: &'static str,
+        mut names: Vec<String>,
+        combinations: IndexMap<String, usize>,
+        most: usize,
+    ) -> Option<Self> {
+        let count = names.len() + combinations.values().sum::<usize>();
+        let more = cut(&mut names, most, "more entity");
+        names.extend(more);
+        for (matchup, count) in combinations {
+            names.push(format!("{} of {matchup}", words::count(count, "combination")));
+        }
+        (count > 0).then_some(Self { title, count, names })
+    }
+}
+
+impl Changelog {
+    fn footnote(&self) -> Option<String> {
+        let left_out = words::with_and(&self.left_out);
+        (!left_out.is_empty()).then(|| format!("Left out: {left_out}. `--all` shows everything.\n"))
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::entities::Part;
-use super::select::Selection;
 use crate::analysis::project::Project;
+use crate::analysis::tools::entities::Part;
+use crate::analysis::tools::select::Selection;
 use crate::base::parallel::CELLS_PER_BATCH;
 use crate::eval::Subject;
 
@@ -21,7 +21,7 @@ pub struct Pairing<'a> {
     old: Side<'a>,
     new: Side<'a>,
     /// Two versions of a unit or of some curves, saved under two names, are still one entity.
-    renamed: Option<Pair>,
+    pub renamed: Option<Pair>,
 }
 
 struct Side<'a> {

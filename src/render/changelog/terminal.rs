@@ -1,0 +1,94 @@
+//! A changelog for the terminal.
+
+use super::Changelog;
+use super::entry::StatChange;
+use crate::base::words::{self, printable};
+use crate::render::style::{Ink, Style};
+
+/// A longer name does not push the others' columns out.
+const WIDEST: usize = 30;
+
+impl Changelog {
+    pub fn terminal(&self, style: Style) -> String {
+        let titled = |title: &str, body: String| {
+            format!("{}\n{body}", style.paint(Ink::BOLD, printable(title)))
+        };
+        let mut parts = Vec::new();
+        if !self.causes.is_empty() {
+            parts.push(titled("Causes", self.terminal_causes(style)));
+        }
+        if !self.trends.is_empty() {
+            parts.push(titled("Trends", self.terminal_trends(style)));
+        }
+        for (title, stats) in &self.sections {
+            parts.push(titled(title, section(stats, style)));
+        }
+        for list in &self.lists {
+            let title = format!("{}: {}", list.title, words::count(list.count, "entity"));
+            let names = style.flow("  ", "  ", printable(&list.names.join(", ")).split(' '));
+            parts.push(titled(&title, names + "\n"));
+        }
+        parts.extend(self.footnote());
+        parts.join("\n")
+    }
+
+    fn terminal_causes(&self, style: Style) -> String {
+        let what_width = width(self.causes.iter().map(|line| &line.what));
+        let mut text = String::new();
+        for line in &self.causes {
+            let lead = format!("  {:what_width$}  ", printable(&line.what));
+            let place = (!line.place.is_empty()).then(|| {
+                format!(" {}", style.paint(Ink::CYAN, format_args!("({})", printable(&line.place))))
+            });
+            let values = printable(&line.values);
+            text += &style.flow(&lead, "    ", values.split(' ').chain(place.as_deref()));
+            text.push('\n');
+        }
+        text
+    }
+
+    fn terminal_trends(&self, style: Style) -> String {
+        let stat_width = width(self.trends.iter().map(|trend| trend.stat()));
+        let mut text = String::new();
+        for trend in &self.trends {
+            let change = style.paint(ink(trend.rises()), trend.change());
+            let lead = format!("  {:stat_width$}  {change} ", printable(trend.stat()));
+            let rest =
+                format!("on {}, level {}  ({})", trend.whose(), trend.levels(), trend.details());
+            text += &style.flow(&lead, &" ".repeat(stat_width + 4), printable(&rest).split(' '));
+            text.push('\n');
+        }
+        text
+    }
+}
+
+fn section(stats: &[StatChange], style: Style) -> String {
+    let stat_width = width(stats.iter().map(|change| &change.stat));
+    let entries = stats.iter().flat_map(|change| &change.entries);
+    let level_width = width(entries.map(|entry| format!("level {}", entry.levels)));
+    let mut text = String::new();
+    for change in stats {
+        for (index, entry) in change.entries.iter().enumerate() {
+            let stat = printable(if index == 0 { &change.stat } else { "" });
+            let levels = format!("level {}", entry.levels);
+            let percent =
+                format!(" {}", style.paint(ink(entry.rises), format_args!("({})", entry.percent)));
+            let lead = format!("  {stat:stat_width$}  {levels:level_width$}  ");
+            text += &style.flow(&lead, &" ".repeat(stat_width + 3), [&entry.values, &percent]);
+            text.push('\n');
+        }
+    }
+    text
+}
+
+fn width(texts: impl Iterator<Item = impl AsRef<str>>) -> usize {
+    texts.map(|text| printable(text.as_ref()).chars().count().min(WIDEST)).max().unwrap_or(0)
+}
+
+fn ink(rises: Option<bool>) -> Ink {
+    match rises {
+        Some(true) => Ink::GREEN,
+        Some(false) => Ink::RED,
+        None => Ink::YELLOW,
+    }
+}
