@@ -83,7 +83,10 @@ impl Record {
 
 impl From<Record> for Node {
     fn from(record: Record) -> Self {
-        record.0.into_iter().collect()
+        // It stands where the first of its parts does.
+        let spans =
+            record.0.iter().flat_map(|(_, node)| node.children().chain([node])).map(|it| it.span);
+        at(spans.fold(Span::NOWHERE, Span::or), Node::from_iter(record.0))
     }
 }
 

@@ -119,7 +119,7 @@ impl Computed<'_> {
         let mut text = format!("`{}` of `{}`", stat.name, self.table.name());
         if !self.setup.with.is_empty() {
             text += " with ";
-            text += &words::list(self.setup.with.iter().map(|with| &with.name));
+            text += &words::few(&Vec::from_iter(self.setup.with.iter().map(|with| &with.name)));
         }
         text
     }

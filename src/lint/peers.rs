@@ -92,16 +92,16 @@ fn is_far(peer: &Peer, others: &[Peer]) -> bool {
 
 fn note(model: &Model, stat: &str, level: f64, peer: &Peer, others: &[Peer]) -> Diagnostic {
     let (name, count) = (model.name(peer.subject), others.len());
-    let median = (others[(count - 1) / 2].value + others[count / 2].value) / 2.0;
-    let share = if peer.value > median {
-        format!("{} times", Shortest(significant(peer.value / median, 2)))
+    let mean = others.iter().map(|other| other.value).sum::<f64>() / count as f64;
+    let share = if peer.value > mean {
+        format!("{} times", Shortest(significant(peer.value / mean, 2)))
     } else {
-        format!("{}% of", Shortest(significant(100.0 * peer.value / median, 2)))
+        format!("{}% of", Shortest(significant(100.0 * peer.value / mean, 2)))
     };
     let [value, level, low, high] =
         [peer.value, level, others[0].value, others[count - 1].value].map(Shortest);
     let message = format!(
-        "`{stat}` of `{name}` is {value} at level {level}, {share} the median of its {count} peers"
+        "`{stat}` of `{name}` is {value} at level {level}, {share} the mean of its {count} peers"
     );
     let help =
         format!("they have {low} to {high}; if it is meant to stand out, allow `far-from-peers`");

@@ -284,7 +284,7 @@ fn nothing_differs_from_itself() {
         let run = Folder::empty()
             .run_with(&["diff", &path, "--against", &path, "--exit-code", "--format", "json"])
             .succeeds();
-        assert_eq!(run.json(), json!({"changes": []}));
+        assert_eq!(run.json(), json!({"changes": [], "changes_with_effects": [], "causes": []}));
     }
 }
 

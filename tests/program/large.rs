@@ -21,7 +21,7 @@ fn diff_takes_a_game_of_more_cells_than_a_table_holds() {
     };
     let folder = Folder::with(&[("old.ron", &game(10)), ("new.ron", &game(11))]);
     let run = folder.run("diff new.ron --against old.ron").succeeds().says("1000 → 1100");
-    assert_eq!(run.stdout.lines().next(), Some("e1025"));
+    assert_eq!(run.stdout.lines().nth(3), Some("e1025"));
 }
 
 #[test]

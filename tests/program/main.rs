@@ -5,11 +5,14 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod adoption;
 mod check;
 mod commands;
+mod diff;
 mod docs;
 mod fights_by_hand;
 mod files;
+mod findings;
 mod fit;
 mod formats;
 mod habits;

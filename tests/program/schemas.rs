@@ -73,6 +73,7 @@ fn every_json_output_has_just_what_its_schema_says() {
         ("find", &["find", &ranger, "--stat", "max-hp", "--value", "0"]),
         ("find", &["find", &ranger, "--stat", "max-hp", "--value", "999"]),
         ("diff", &["diff", &ranger, "--against", "u.xml"]),
+        ("diff", &["diff", &game, "--set", "ember_sword.tier=5", "--levels", "1"]),
         ("roll", &["roll", &wardrobe]),
         ("roll", &["roll", &wardrobe, "--summary", "--count", "9"]),
         ("reldens-output", &["eval", &enemies]),

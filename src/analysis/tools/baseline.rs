@@ -82,7 +82,9 @@ impl<'a> Case<'a> {
     fn key(&self, likeness: Likeness, sources: &'a Sources) -> Key<'a> {
         let finding @ &Diagnostic { code, severity, span, .. } = self.finding;
         let (message, marked) = (finding.message.as_str(), sources.text(span));
-        let file = sources.get(span.file).map_or("", |source| &source.name);
+        // A file of a revision has `REV:` before its path.
+        let file =
+            sources.get(span.file).and_then(|it| it.name.rsplit(':').next()).unwrap_or_default();
         let (details, level) = match (likeness, &finding.stat) {
             (Likeness::Text, _) => ([message, file, context(finding, sources)], None),
             (Likeness::Message, _) => ([message, "", ""], None),

@@ -19,6 +19,8 @@ pub struct Query {
     pub entities: Vec<String>,
     pub stats: Vec<String>,
     pub tags: Vec<String>,
+    /// Whether "everything" takes in the matchups too.
+    pub has_matchups: bool,
     pub levels: Option<LevelList>,
     pub bases: Vec<(String, f64)>,
     /// Each name as [`Model::target`] takes it.
@@ -63,7 +65,11 @@ impl Project {
     /// Passes over the names that the project lacks, and gives an error for each.
     pub(super) fn select_known(&self, query: &Query) -> (Selection<'_>, Vec<Diagnostic>) {
         let (model, mut unknown) = (self.model(), Vec::new());
-        let entities = Entities::new(model, &query.entities, &query.tags, &mut unknown);
+        let mut entities = Entities::new(model, &query.entities, &query.tags, &mut unknown);
+        let is_narrowed = !query.entities.is_empty() || !query.tags.is_empty();
+        if query.has_matchups && !is_narrowed {
+            entities.subjects.extend(model.subjects().filter(|&subject| model.is_matchup(subject)));
+        }
         let mut setup = Setup {
             shows_inputs: query.shows_inputs,
             tests: query.shaping.filter.iter().cloned().map(Test).collect(),
@@ -102,7 +108,7 @@ impl Project {
         let selection = Selection {
             project: self,
             entities,
-            is_narrowed: !query.entities.is_empty() || !query.tags.is_empty(),
+            is_narrowed,
             setup,
             dice: query.dice,
             levels: query.levels.clone(),

@@ -151,7 +151,7 @@ fn summary(found: &[Diagnostic], project: &Project, args: &Args, older: Option<u
         Some(older) => {
             let new =
                 if found.is_empty() { "nothing new".into() } else { diagnostics::tally(found) };
-            format!(": {new}, besides {}", words::count(older, "older finding"))
+            format!(": {new} ({} left out)", words::count(older, "older finding"))
         }
     };
     let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();

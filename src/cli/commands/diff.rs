@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, ValueEnum};
 
-use crate::analysis::{Cause, Comparison, Difference, Focus, Origin};
+use crate::analysis::{Cause, Comparison, Difference, Focus, Origin, Query};
 use crate::base::limits;
 use crate::cli::args::{Input, Output, Select, at_revision, finite, keyword};
 use crate::cli::console::{Console, Sink};
@@ -74,7 +74,8 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let old =
         has_old_side.then(|| old_origin(args, &session)).transpose()?.map(|origin| origin.load());
     session.run(|problems| {
-        let (new, query) = (&session.project, args.select.query());
+        // Some rules act nowhere but in a matchup.
+        let (new, query) = (&session.project, Query { has_matchups: true, ..args.select.query() });
         let comparison = match &old {
             Some(old) => Comparison::new(old, new, &query)?,
             None => Comparison::of_settings(new, &query)?,
@@ -84,8 +85,10 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             Some(_) => Vec::new(),
             None => comparison.settings(&query.set),
         };
-        comparison.new.remark_on_idle_options(problems);
-        let mut review = Review { args, session: &session, comparison, causes, has_changes: false };
+        let effects = comparison.edited_effects(&causes);
+        comparison.remark_on_idle_options(&effects, problems);
+        let mut review =
+            Review { args, session: &session, comparison, causes, effects, has_changes: false };
         match format {
             Format::Json => review.list_changes(problems)?,
             _ => review.print_changelog(format, problems)?,
@@ -104,6 +107,8 @@ struct Review<'a> {
     session: &'a Session<'a>,
     comparison: Comparison<'a>,
     causes: Vec<Cause>,
+    /// Those that were edited.
+    effects: Vec<&'a str>,
     has_changes: bool,
 }
 
@@ -165,7 +170,7 @@ impl Review<'_> {
     fn compare_with_effects(&mut self, mut consume: impl FnMut(Difference) -> Outcome) -> Outcome {
         let (workers, mut tried) = (self.session.console.workers(), Vec::new());
         let is_selective = self.comparison.new.is_narrowed || !self.args.select.stat.is_empty();
-        for effect in self.comparison.edited_effects(&self.causes) {
+        for &effect in &self.effects {
             let consume = counted(self.args.threshold, &mut self.has_changes, &mut consume);
             if self.comparison.each_difference_with(effect, workers, consume)? > 0 {
                 tried.push(effect);

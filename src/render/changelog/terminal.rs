@@ -37,11 +37,14 @@ impl Changelog {
         let mut text = String::new();
         for line in &self.causes {
             let lead = format!("  {:what_width$}  ", printable(&line.what));
-            let place = (!line.place.is_empty()).then(|| {
-                format!(" {}", style.paint(Ink::CYAN, format_args!("({})", printable(&line.place))))
-            });
+            let place = (!line.place.is_empty())
+                .then(|| style.paint(Ink::CYAN, format_args!("({})", printable(&line.place))));
             let values = printable(&line.values);
-            text += &style.flow(&lead, "    ", values.split(' ').chain(place.as_deref()));
+            text += &style.flow(
+                &lead,
+                &" ".repeat(what_width + 4),
+                values.split(' ').chain(place.as_deref()),
+            );
             text.push('\n');
         }
         text

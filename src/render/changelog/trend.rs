@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::entry::{self, StatChange, signed};
 use crate::analysis::{Change, Difference};
-use crate::base::number::Shortest;
+use crate::base::number::{Shortest, significant};
 use crate::base::words;
 use crate::ir::LevelRange;
 
@@ -131,7 +131,9 @@ impl Trend {
     pub fn change(&self) -> String {
         match self.percents.map(|(least, most)| (signed(least), signed(most))) {
             Some((least, most)) if least == most => least,
-            Some(_) => format!("about {}", signed(self.sum_of_medians / self.count as f64)),
+            Some(_) => {
+                format!("about {}", signed(significant(self.sum_of_medians / self.count as f64, 2)))
+            }
             None => self.key.way.into(),
         }
     }

@@ -31,9 +31,13 @@ impl Comparison<'_> {
             let written = target.inherited.iter().chain(&target.written).next();
             let span = written.map_or(Span::NOWHERE, |written| written.span);
             let sources = self.new.project.sources();
-            let old = target
-                .number()
-                .map_or_else(|| sources.text(span).into(), |it| Shortest(it).to_string());
+            let old = match target.number() {
+                Some(number) => Shortest(number).to_string(),
+                None if target.inherited.iter().count() + target.written.len() > 1 => {
+                    "various".into()
+                }
+                None => sources.text(span).into(),
+            };
             let mut path =
                 Vec::from_iter(target.given.owner.into_iter().chain([target.given.name]));
             let (name, place) = (path.remove(0), Place::of(span, sources).unwrap_or_default());

@@ -12,11 +12,11 @@ use crate::eval::{Member, StatTable, With};
 
 impl<'p> Comparison<'p> {
     /// Those that one of the `causes` has a part in. A caller who names effects wants no others.
-    pub fn edited_effects(&self, causes: &[Cause]) -> IndexSet<&'p str> {
+    pub fn edited_effects(&self, causes: &[Cause]) -> Vec<&'p str> {
         let edited: HashSet<_> = causes.iter().map(|cause| cause.name.as_str()).collect();
         let mut effects = IndexSet::new();
         if edited.is_empty() || !self.new.setup.with.is_empty() || !self.old.setup.with.is_empty() {
-            return effects;
+            return Vec::new();
         }
         for model in [self.new.model(), self.old.model()] {
             for effect in model.optional_effects() {
@@ -26,7 +26,7 @@ impl<'p> Comparison<'p> {
                 }
             }
         }
-        effects
+        Vec::from_iter(effects)
     }
 
     /// The differences in the stats that the effect acts on. Gives how many entities it was tried on.

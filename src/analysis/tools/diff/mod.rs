@@ -18,6 +18,7 @@ use crate::analysis::project::Project;
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
+use crate::eval::GivenKind;
 
 pub struct Comparison<'p> {
     pub old: Selection<'p>,
@@ -34,24 +35,20 @@ impl<'p> Comparison<'p> {
                 return Err(Refusal::unknown_name(error));
             }
         }
-        Ok(Self { old, new }.with_matchups(query))
+        Ok(Self { old, new })
     }
 
     /// The project as it is, against the same with the query's inputs set.
     pub fn of_settings(project: &'p Project, query: &Query) -> Result<Self, Refusal> {
         let unset = Query { set: Vec::new(), ..query.clone() };
-        Ok(Self { old: project.select(&unset)?, new: project.select(query)? }.with_matchups(query))
+        Ok(Self { old: project.select(&unset)?, new: project.select(query)? })
     }
 
-    /// Some rules act nowhere else, so matchups are compared unless entities are named.
-    fn with_matchups(mut self, query: &Query) -> Self {
-        if query.entities.is_empty() && query.tags.is_empty() {
-            for side in [&mut self.old, &mut self.new] {
-                let model = side.model();
-                side.entities.subjects.extend(model.subjects().filter(|&it| model.is_matchup(it)));
-            }
-        }
-        self
+    /// Says which options change nothing. An input that is set may be for one of the `effects` only.
+    pub fn remark_on_idle_options(&self, effects: &[&str], problems: &mut Problems) {
+        let mut selection = self.new.clone();
+        selection.setup.given.retain(|given| effects.is_empty() || given.kind == GivenKind::Any);
+        selection.remark_on_idle_options(problems);
     }
 
     /// Gives how many entities could be compared. `problems` are those of the old side and of the new.

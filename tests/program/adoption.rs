@@ -1,0 +1,118 @@
+//! What a game's repository needs of `check`: only new findings, no game, combinations, and SARIF.
+
+use serde_json::json;
+
+use crate::common::{Folder, items};
+
+fn rules(entities: &str, expect: &str) -> String {
+    format!("(version: 1, entities: {{\n{entities}\n}}, expect: [{expect}])")
+}
+
+fn repository(game: &str) -> Folder {
+    let folder = Folder::with(&[("game.ron", game)]);
+    for command in ["init", "add .", "commit -m first"] {
+        folder.git(command);
+    }
+    folder
+}
+
+const RAT: &str = r#""rat": (levels: "1..3", stats: { "hp": [9, 8, 10] }),"#;
+const NEW_ONLY: &str = "check game.ron --against-git HEAD --deny-warnings";
+
+#[test]
+fn an_old_finding_is_left_out_however_its_line_moves_or_its_numbers_are_tuned() {
+    let folder = repository(&rules(RAT, ""));
+    folder.run("check game.ron --deny-warnings").exits(1);
+    for rat in
+        [format!("\n\n// Vermin.\n{}", RAT.replace(", ", ",\n")), RAT.replace("9, 8", "8, 7")]
+    {
+        folder.write("game.ron", rules(&rat, ""));
+        folder.run(NEW_ONLY).succeeds().says("nothing new (1 older finding left out)");
+    }
+}
+
+#[test]
+fn the_same_fault_in_another_entity_or_at_another_level_is_new() {
+    let folder = repository(&rules(RAT, ""));
+    folder.write("game.ron", rules(&(RAT.replace("rat", "bat") + RAT), ""));
+    let run = folder.run(&format!("{NEW_ONLY} --format json")).exits(1).json();
+    assert_eq!(Vec::from_iter(items(&run["diagnostics"]).iter().map(|it| &it["entity"])), ["bat"]);
+
+    folder.write("game.ron", rules(&RAT.replace("9, 8, 10", "9, 10, 8"), ""));
+    folder.run(NEW_ONLY).exits(1).says("at level 3");
+}
+
+#[test]
+fn a_new_offender_of_an_old_expectation_is_new() {
+    let entity =
+        |name: &str, hp: u32| format!(r#""{name}": (levels: "1..1", stats: {{ "hp": {hp} }}),"#);
+    let expect = r#"(entity: "*", that: "hp < 10")"#;
+    let folder = repository(&rules(&(entity("rat", 20) + &entity("bat", 5)), expect));
+    folder.write("game.ron", rules(&(entity("rat", 30) + &entity("bat", 15)), expect));
+    let run =
+        folder.run(NEW_ONLY).exits(1).says("fails for `bat`").says("1 error (1 older finding");
+    assert!(!run.stdout.contains("fails for `rat`"));
+}
+
+#[test]
+fn all_findings_of_a_new_file_are_new_and_an_unknown_revision_is_a_wrong_call() {
+    let folder = repository(&rules("", ""));
+    folder.write("more.ron", rules(RAT, ""));
+    folder.run("check more.ron --against-git HEAD --deny-warnings").exits(1).says("1 warning");
+    folder.run("check more.ron --against-git nowhere").exits(2);
+}
+
+#[test]
+fn without_the_game_its_names_are_one_note_and_other_faults_still_fail() {
+    let cap = r#"{"itemName": "cap", "leveledStatusEffects": [
+        {"stat": "protection", "amount": 0.3, "levelFunction": "plating"}]}"#;
+    let folder = Folder::with(&[
+        ("mod/cap.head", cap),
+        ("mod/guard.npctype", r#"{"type": "guard", "baseType": "villager"}"#),
+        ("mod/hat.head.patch", r#"[{"op": "add", "path": "/level", "value": 3}]"#),
+    ]);
+    folder.run("check mod").exits(1);
+    let run = folder.run("check mod --without-game --deny-warnings").succeeds().says(": 1 note");
+    run.says("`plating`").says("`villager`").says("`/hat.head`");
+    folder.write("mod/hood.head", r#"{"itemName": "hood",}"#);
+    folder.run("check mod --without-game").exits(1).says("trailing-comma");
+}
+
+#[test]
+fn a_set_of_items_is_checked_as_worn_together() {
+    let folder = Folder::empty();
+    for piece in ["head", "chest", "legs"] {
+        let item =
+            json!({"itemName": piece, "statusEffects": [{"stat": "protection", "amount": 40}]});
+        folder.write(&format!("set/a.{piece}"), item.to_string());
+    }
+    folder.run("check set --deny-warnings --with head --with legs").succeeds();
+    let all = folder.run("check set --deny-warnings --with head --with chest --with legs");
+    all.exits(1).says("full-protection").says("is 120");
+    folder.run("check set --with hed").exits(2).says("did you mean `head`");
+}
+
+#[test]
+fn expectations_are_tested_with_the_combination() {
+    let game = r#"(version: 1, entities: { "hero": (levels: "1..2", stats: { "hp": "10 * level" }) },
+        effects: { "ring": (statics: { "hp": 6 }), "cloak": (statics: { "hp": 7 }) },
+        expect: [(entity: "hero", that: "hp < 30")])"#;
+    let folder = Folder::with(&[("game.ron", game)]);
+    folder.run("check game.ron --with ring").succeeds();
+    folder.run("check game.ron --with ring --with cloak").exits(1).says("`hp` is 33");
+}
+
+#[test]
+fn sarif_gives_each_finding_its_file_as_a_uri_and_its_cell_in_words() {
+    let folder = Folder::with(&[("my data/ö.csv", "Name,Level,hp\n{rat},1,9\n{rat},2,8")]);
+    folder.run_with(&["check", "my data/ö.csv", "-o", "out.sarif"]).succeeds();
+    let log: serde_json::Value = serde_json::from_str(&folder.read("out.sarif")).unwrap();
+    let [result] = items(&log["runs"][0]["results"]) else { panic!("{log}") };
+    assert_eq!((&result["ruleId"], &result["level"]), (&json!("stat-falls"), &json!("warning")));
+    assert!(result["message"]["text"].as_str().unwrap().starts_with("C3: `hp` of `{{rat}}`"));
+    let place = json!({
+        "artifactLocation": {"uri": "my%20data/%C3%B6.csv"},
+        "region": {"startLine": 3, "startColumn": 9},
+    });
+    assert_eq!(result["locations"][0]["physicalLocation"], place);
+}
