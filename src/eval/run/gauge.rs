@@ -45,6 +45,7 @@ enum Node {
 /// How one part of a condition stands.
 #[derive(Clone, Copy)]
 pub struct Miss {
+    #[cfg(feature = "cli")]
     pub holds: bool,
     /// About the logarithm of the ratio of its sides. It is 0 if it holds exactly, has a sign for
     /// `==`, and is NaN for a fault.
@@ -99,7 +100,11 @@ impl Gauge {
         }
         self.parts.iter().map(|&part| {
             let [_, to_true] = self.distances[part];
-            Miss { holds: to_true == 0.0, by: self.gaps[part].unwrap_or(to_true) }
+            Miss {
+                #[cfg(feature = "cli")]
+                holds: to_true == 0.0,
+                by: self.gaps[part].unwrap_or(to_true),
+            }
         })
     }
 
