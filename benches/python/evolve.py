@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import OptimizeResult, differential_evolution
+from scipy.optimize import Bounds, OptimizeResult, differential_evolution
 
 Array = NDArray[np.float64]
 
-BOUNDS = [(1, 1.2), (10, 300), (0, 10), (1, 3), (5, 200), (0.1, 5)]
+BOUNDS = Bounds([1, 10, 0, 1, 5, 0.1], [1.2, 300, 10, 3, 200, 5])
 LEVEL = np.arange(1.0, 51.0)
 
 
@@ -40,8 +40,9 @@ def miss(inputs: Array, base_hp: Array, plating: Array) -> float:
     return float(np.log1p(misses).sum())
 
 
-def is_solved(intermediate_result: OptimizeResult) -> bool:
-    return bool(intermediate_result.fun == 0)
+def stop_if_solved(intermediate_result: OptimizeResult) -> None:
+    if intermediate_result.fun == 0:
+        raise StopIteration
 
 
 def main(seed: int) -> None:
@@ -49,7 +50,7 @@ def main(seed: int) -> None:
     arguments = (columns[:, :1], columns[:, 1:])
     # Polishing would only go on after the first solution.
     found = differential_evolution(
-        miss, BOUNDS, arguments, callback=is_solved, polish=False, rng=seed
+        miss, BOUNDS, arguments, callback=stop_if_solved, polish=False, rng=seed
     )
     print(found.x, found.nfev)
     sys.exit(0 if found.fun == 0 else 1)
