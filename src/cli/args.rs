@@ -69,12 +69,15 @@ pub fn at_revision(mut origin: Origin, name: &str) -> Outcome<Origin> {
     let help = "name a commit, a branch or a tag of the repository that holds the last PATH";
     let revision = Revision::open(name, &origin.paths[origin.paths.len() - 1])
         .map_err(|error| Stop::usage(format_args!("`{name}` cannot be read: {error}"), help))?;
-    // A file that the revision does not have is new, and all that it holds is added.
+    // Unless it was renamed, a file that the revision lacks is new, and all that it holds is added.
     let is_new = |path: &Path| {
         revision.covers(path)
             && revision.entry(path).is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
     };
-    origin.paths.retain(|path| !is_new(path));
+    let old_path = |path: PathBuf| {
+        if is_new(&path) { revision.path_before_renaming(&path) } else { Some(path) }
+    };
+    origin.paths = origin.paths.into_iter().filter_map(old_path).collect();
     origin.store.backing = Backing::Git(revision.into());
     Ok(origin)
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
+use itertools::Itertools;
+
 use super::path::{Entry, absolute, children, tidy};
 
 /// A pak is read from a revision whole, as git cannot seek in one.
@@ -88,6 +90,18 @@ impl Revision {
         answer.read_exact(&mut content)?;
         content.pop();
         Ok(content)
+    }
+
+    /// Where the revision has the file that has since been renamed to `path`.
+    pub fn path_before_renaming(&self, path: &Path) -> Option<PathBuf> {
+        let path = self.within(path).ok()?;
+        let query = ["diff", "-z", "--name-status", "--find-renames", "--diff-filter=R"];
+        let renames =
+            git(&self.root, &[&query[..], &["--end-of-options", &self.name, "--"]].concat())
+                .ok()?;
+        let (_status, old, _) =
+            renames.split('\0').tuples().find(|&(_, _, new)| Path::new(new) == path)?;
+        Some(self.root.join(old))
     }
 
     fn absent(&self) -> io::Error {

@@ -90,7 +90,7 @@ pub fn findings(
     }
     let mut findings = report.finish();
     if options.is_without_game {
-        findings = needs_game::as_one_note(findings);
+        findings = needs_game::as_one_note(findings, model);
     }
     merge_equal(without_allowed(findings, model, &options.allowed))
 }
@@ -197,7 +197,7 @@ fn compute<'m>(
     let resolved = model.resolve(subject, setup);
     progress.advance(workload::cells(&resolved, None));
     let instance = model.instance(subject, setup)?;
-    let levels = workload::levels(&resolved, None).map_err(|error| vec![*error])?;
+    let levels = workload::levels_to_judge(&resolved).map_err(|error| vec![*error])?;
     let mut machine = Machine::new(instance.clone(), dice);
     let stats = (0..machine.program().stats.len()).collect();
     let table = StatTable::new(&mut machine, levels, stats);

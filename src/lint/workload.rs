@@ -10,6 +10,9 @@ use crate::ir::{Expectation, LevelList, LevelRange};
 /// How many of the entities that an effect reaches it is tried on.
 const ENTITIES_PER_EFFECT: usize = 100;
 
+/// Enough to see whether a piece goes on as the one before it did.
+const LEVELS_OF_LAST_PIECE: f64 = 3.0;
+
 /// An effect, and the entities that it is tried on.
 pub struct Effect {
     span: Span,
@@ -108,6 +111,17 @@ pub fn levels(resolved: &Resolved, asked: Option<&LevelList>) -> Result<Vec<f64>
         return Ok(shown);
     }
     resolved.rows(Some(&LevelList::from(all)))
+}
+
+/// The entity's [`levels`], and in an open range a few more of each piece that starts past them.
+pub fn levels_to_judge(resolved: &Resolved) -> Result<Vec<f64>, Box<Diagnostic>> {
+    let levels = levels(resolved, None)?;
+    let (Some(&first), Some(&last)) = (levels.first(), levels.last()) else { return Ok(levels) };
+    let further = LevelRange::new(first, resolved.last_piece_start() + LEVELS_OF_LAST_PIECE);
+    if resolved.levels.range().last.is_finite() || further.last <= last {
+        return Ok(levels);
+    }
+    Ok(resolved.rows(Some(&further.into())).unwrap_or(levels))
 }
 
 /// The entity's stats times its [`levels`]. One with too many is refused, and so has none.

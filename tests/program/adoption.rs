@@ -116,3 +116,28 @@ fn sarif_gives_each_finding_its_file_as_a_uri_and_its_cell_in_words() {
     });
     assert_eq!(result["locations"][0]["physicalLocation"], place);
 }
+
+#[test]
+fn a_limit_that_is_now_passed_at_another_level_is_no_new_finding() {
+    let crit = r#""e": (levels: "1..10", stats: { "crit_chance": "0.12 * level" })"#;
+    let folder = repository(&rules(crit, ""));
+    folder.write("game.ron", rules(&crit.replace("0.12", "0.11"), ""));
+    folder.run(NEW_ONLY).succeeds().says("1 older finding left out");
+}
+
+#[test]
+fn a_renamed_file_is_compared_with_what_it_was() {
+    let folder = repository(&rules(RAT, ""));
+    folder.git("mv game.ron rules.ron");
+    folder.run("check rules.ron --against-git HEAD --deny-warnings").succeeds().says("1 older");
+    folder.run("diff rules.ron --against-git HEAD --exit-code").succeeds();
+}
+
+#[test]
+fn without_the_game_a_name_much_like_one_of_the_mod_is_pointed_out() {
+    let item = r#"{"itemName": "cap",
+        "leveledStatusEffects": [{"stat": "maxHealth", "amount": 1, "levelFunction": "myCurv"}]}"#;
+    let curve = r#"{"myCurve": ["linear", "clamp", [1, 1], [2, 2]]}"#;
+    let folder = Folder::with(&[("cap.head", item), ("c.functions", curve)]);
+    folder.run("check . --without-game").succeeds().says("meant to be `myCurve`?");
+}

@@ -135,3 +135,11 @@ fn a_selection_has_only_its_own_causes() {
     let report = versions(&bestiary(), &edits).json(&format!("{DIFF} --entity m1"));
     assert_eq!(Vec::from_iter(items(&report["causes"]).iter().map(|it| &it["name"])), ["rate"]);
 }
+
+#[test]
+fn an_edit_past_the_levels_that_are_shown_is_not_passed_over_in_silence() {
+    let old = r#"(version: 1, entities: { "e": (stats: { "xp": { "1..20": 1, "21..": 11 } }) })"#;
+    let folder = Folder::with(&[("old.ron", old), ("new.ron", &old.replace("11", "110"))]);
+    folder.run("diff new.ron --against old.ron").says("compared only with `--levels`");
+    folder.run("diff new.ron --against old.ron --levels 21").says("11 → 110");
+}

@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use crate::analysis::project::Project;
-use crate::diagnostic::{Code, Diagnostic, Severity, Sources};
+use crate::diagnostic::{Code, Diagnostic, Severity, Sources, codes};
 
 /// How much of a line, on each side of a finding, tells it from others.
 const CONTEXT_BYTES: usize = 80;
+
+/// These name the level at which a stat passes a limit, which any tuning moves.
+const CROSSINGS: [&Code; 4] =
+    [&codes::PAST_CERTAINTY, &codes::INTEGER_RANGE, &codes::STAT_RANGE, &codes::SIGN_CHANGE];
 
 /// How alike two findings must be to be the same. Lines move, so no line's number has a part.
 #[derive(Clone, Copy)]
@@ -88,6 +92,7 @@ impl<'a> Case<'a> {
         let (details, level) = match (likeness, &finding.stat) {
             (Likeness::Text, _) => ([message, file, context(finding, sources)], None),
             (Likeness::Message, _) => ([message, "", ""], None),
+            (Likeness::Stat, Some(stat)) if CROSSINGS.contains(&code) => ([stat, "", ""], None),
             (Likeness::Stat, Some(stat)) if !code.name.starts_with("expectation") => {
                 ([stat, "", ""], finding.level().map(f64::to_bits))
             }

@@ -97,6 +97,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             let by =
                 args.threshold.map(|percent| format!(" by {percent}% or more")).unwrap_or_default();
             console.note(format_args!("no computed stat differs{by}"));
+            if !review.causes.is_empty() && review.comparison.leaves_out_levels() {
+                console.note(
+                    "the rules were edited, and some levels are compared only with `--levels`",
+                );
+            }
         }
         if args.exit_code && review.has_changes { Err(Stop::Faulty) } else { Ok(()) }
     })

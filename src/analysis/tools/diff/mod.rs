@@ -51,6 +51,15 @@ impl<'p> Comparison<'p> {
         selection.remark_on_idle_options(problems);
     }
 
+    /// Whether an entity has more levels than it shows, and none were asked for.
+    pub fn leaves_out_levels(&self) -> bool {
+        let has_more = |subject| {
+            let entity = self.new.resolve(subject);
+            entity.rows(None).is_ok_and(|shown| (shown.len() as f64) < entity.levels.count())
+        };
+        self.new.levels.is_none() && self.new.subjects().any(has_more)
+    }
+
     /// Gives how many entities could be compared. `problems` are those of the old side and of the new.
     pub fn each_difference<Error: From<Refusal>>(
         &self,
