@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::odd_entries;
 use super::series::{first_fall, rises};
 use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
@@ -44,8 +45,16 @@ impl Lint for CurveDips {
     }
 }
 
-fn dip(Curve { name, xs, ys, spans, .. }: &Curve, severity: Severity) -> Option<Diagnostic> {
+fn dip(curve: &Curve, severity: Severity) -> Option<Diagnostic> {
+    let Curve { name, xs, ys, spans, .. } = curve;
     let point = first_fall(ys).filter(|_| rises(ys))?;
+    // A typo has a finding of its own, on the very point.
+    if odd_entries::typos_out_of_order(curve)
+        .iter()
+        .any(|odd| [point, point + 1].contains(&odd.row))
+    {
+        return None;
+    }
     let [from, to, x] = [ys[point], ys[point + 1], xs[point + 1]].map(Shortest);
     let message = format!("the curve `{name}` falls from {from} to {to} at {x}");
     Some(codes::STAT_FALLS.at(severity, spans[point + 1], message))

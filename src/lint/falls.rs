@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::odd_entries::OddEntries;
-use super::series::{falls, first_fall, rises};
+use super::series::{ends_at_cap, falls, falls_in_rhythm, first_fall, rises};
 use crate::base::number::Shortest;
 use crate::base::words;
-use crate::diagnostic::{Diagnostic, Report, Span, codes};
+use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
 use crate::eval::{Action, Dice, Draws, Frame, Machine, Origins, StatPlan, StatReads, StatTable};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::Curve;
@@ -134,5 +134,7 @@ fn finding(entity: &Computed, fall: &Fall, span: Span) -> Diagnostic {
         message += &format!(", and at {}", words::count(later_falls, "later level"));
     }
     let help = format!("players lose by levelling up; {allow}");
-    codes::STAT_FALLS.warning(span, message).help(help).at_level(level.0)
+    let looks_meant = ends_at_cap(values) || falls_in_rhythm(values);
+    let severity = if looks_meant { Severity::Note } else { Severity::Warning };
+    codes::STAT_FALLS.at(severity, span, message).help(help).at_level(level.0)
 }

@@ -25,6 +25,7 @@ impl Lint for MissingRows {
         if let Some(levels) = entity.resolved.levels.list() {
             check_levels(entity, levels, report);
         }
+        check_empty_cells(entity, report);
     }
 }
 
@@ -61,6 +62,25 @@ fn check_levels(entity: &Computed, levels: &[f64], report: &mut Report) {
         let finding = codes::MISSING_ROW.at(severity(spacing), entry.span, message);
         let help = "so it lacks that level; add the row, or allow `missing-row`";
         entity.add(None, finding.help(help).at_level(gap.level).once(), report);
+    }
+}
+
+/// A stat of a sheet has the levels at which its column is filled.
+fn check_empty_cells(entity: &Computed, report: &mut Report) {
+    for base in progression::bases(entity) {
+        for gap in series::missing_rows(&base.levels).1 {
+            let is_empty =
+                entity.table.row(gap.level).is_some() && !base.stat.levels.covers(gap.level);
+            let entry = base.entry(entity, gap.row);
+            if is_empty && entry.is_listed {
+                let (name, level) = (entity.describe(base.stat), Shortest(gap.level));
+                let message =
+                    format!("{name} has no value at level {level}, though it has those around it");
+                let help = "fill it in, or allow `missing-row`";
+                let note = codes::MISSING_ROW.note(entry.span, message).help(help);
+                entity.add(Some(base.stat), note.at_level(gap.level).once(), report);
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::progression::{self, Base};
 use super::series::{self, Odd, Slip};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
-use crate::eval::StatPlan;
+use crate::eval::{Model, StatPlan};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::Curve;
 
@@ -29,6 +29,38 @@ impl Lint for OddEntries {
             entity.add(stat, finding, report);
         }
     }
+
+    /// What a curve is for is not known if nothing reads it, so its typo is only worth a note.
+    fn finish(&mut self, model: &Model, report: &mut Report) {
+        for curve in model.rules.curves.values().flat_map(|curve| &curve.item) {
+            if self.of_curves.contains_key(&curve.name.span) {
+                continue;
+            }
+            for odd in &typos_out_of_order(curve) {
+                let mut note = of_curve(curve, odd);
+                note.severity = Severity::Note;
+                report.add(note);
+            }
+        }
+    }
+}
+
+/// The odd points that are found whatever the curve is read with.
+pub fn typos_out_of_order(curve: &Curve) -> Vec<Odd> {
+    let mut odd = series::odd_entries(&curve.xs, &curve.ys);
+    odd.retain(|odd| odd.breaks_order && is_plain_typo(curve, odd));
+    odd
+}
+
+/// A curve of something other than the level may have any shape, so it takes more to suspect it.
+fn is_plain_typo(curve: &Curve, odd: &Odd) -> bool {
+    odd.typo.is_some() && curve.xs.len() >= 5
+}
+
+fn of_curve(curve: &Curve, odd: &Odd) -> Diagnostic {
+    let (who, at) =
+        (format!("the curve `{}`", curve.name), Shortest(curve.xs[odd.row]).to_string());
+    finding(&who, &at, odd, &curve.ys, curve.spans[odd.row])
 }
 
 impl OddEntries {
@@ -69,19 +101,17 @@ fn in_base<'a>(entity: &Computed, base: &Base<'a>, odd: &Odd) -> Option<Found<'a
 }
 
 fn in_curve<'a>(entity: &'a Computed, curve: &Curve, odd: &Odd) -> Vec<Found<'a>> {
-    let x = Shortest(curve.xs[odd.row]);
-    let readers = progression::readers(entity, curve, x.0);
-    // A curve of something other than the level may have any shape.
-    if readers.is_empty() && (odd.typo.is_none() || curve.xs.len() < 5) {
+    let x = curve.xs[odd.row];
+    let readers = progression::readers(entity, curve, x);
+    if readers.is_empty() && !is_plain_typo(curve, odd) {
         return Vec::new();
     }
-    let who = format!("the curve `{}`", curve.name);
-    let finding = finding(&who, &x.to_string(), odd, &curve.ys, curve.spans[odd.row]);
+    let finding = of_curve(curve, odd);
     let next = curve.spans.get(odd.row + 1).copied();
     if readers.is_empty() {
         return vec![Found { stat: None, finding, next }];
     }
-    let found = |stat| Found { stat: Some(stat), finding: finding.clone().at_level(x.0), next };
+    let found = |stat| Found { stat: Some(stat), finding: finding.clone().at_level(x), next };
     readers.into_iter().map(found).collect()
 }
 

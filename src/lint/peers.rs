@@ -21,17 +21,20 @@ pub struct Peers {
     kinds: IndexMap<Kind, IndexMap<String, Vec<Peer>>>,
 }
 
-/// Peers have one parent, or else one file, and end at one level, where they are compared.
+/// Peers have one parent, or else one file, and are compared at their last level.
 #[derive(PartialEq, Eq, Hash)]
 struct Kind {
     parent: Option<String>,
     file: Option<FileId>,
-    /// As bits, so that it can be hashed.
-    last_level: u64,
+    /// As bits, so that it can be hashed. `None` for those that have one level each, as in a
+    /// bestiary, where the nearest levels must serve.
+    last_level: Option<u64>,
 }
 
+#[derive(Clone, Copy)]
 struct Peer {
     subject: Subject,
+    level: f64,
     value: f64,
     is_allowed: bool,
 }
@@ -39,21 +42,22 @@ struct Peer {
 impl Lint for Peers {
     fn check_entity(&mut self, entity: &Computed, _: &mut Report) {
         let &Computed { model, subject, .. } = entity;
-        let Some(last_level) = entity.table.levels.last() else { return };
+        let Some(&level) = entity.table.levels.last() else { return };
         // A game's own files hold everything from a critter to a boss under one kind.
         if !entity.resolved.profile.is_native || model.is_variant(subject) {
             return;
         }
         let parent = model.entity(subject).extends.as_ref().map(|name| name.text.clone());
         let file = parent.is_none().then_some(entity.resolved.span.file);
-        let stats =
-            self.kinds.entry(Kind { parent, file, last_level: last_level.to_bits() }).or_default();
+        let last_level = (entity.table.levels.len() > 1).then_some(level.to_bits());
+        let stats = self.kinds.entry(Kind { parent, file, last_level }).or_default();
         for (stat, values) in entity.table.columns().filter(|(stat, _)| !stat.is_hidden) {
             let value = values[values.len() - 1];
-            if value > 0.0 && value.is_finite() {
+            if value != 0.0 && value.is_finite() {
                 let is_allowed = entity.allows(Some(stat), &codes::FAR_FROM_PEERS);
                 stats.entry(stat.name.clone()).or_default().push(Peer {
                     subject,
+                    level,
                     value,
                     is_allowed,
                 });
@@ -64,22 +68,56 @@ impl Lint for Peers {
     fn finish(&mut self, model: &Model, report: &mut Report) {
         // One slip in an input moves many stats, so an entity is told of once.
         let mut notes = IndexMap::new();
-        for (kind, stats) in &mut self.kinds {
-            for (stat, peers) in stats.iter_mut().filter(|(_, peers)| peers.len() > LEAST_PEERS) {
-                peers.sort_by(|a, b| a.value.total_cmp(&b.value));
-                let last = peers.len() - 1;
-                for (peer, others) in [(&peers[0], &peers[1..]), (&peers[last], &peers[..last])] {
-                    if !peer.is_allowed && is_far(peer, others) {
-                        let level = f64::from_bits(kind.last_level);
+        for (stat, kind) in self.kinds.values_mut().flatten() {
+            kind.sort_by(|a, b| a.level.total_cmp(&b.level));
+            for (level, peers) in by_level(kind) {
+                for (peer, others) in outliers(&peers) {
+                    if peer.level == level && !peer.is_allowed {
                         notes
                             .entry(peer.subject)
-                            .or_insert_with(|| note(model, stat, level, peer, others));
+                            .or_insert_with(|| note(model, stat, peer, others));
                     }
                 }
             }
         }
         report.extend(notes.into_values());
     }
+}
+
+/// Each level and its entities by rising value, with those of the nearest levels if they are few.
+fn by_level(kind: &[Peer]) -> Vec<(f64, Vec<Peer>)> {
+    let (mut groups, mut start) = (Vec::new(), 0);
+    for own in kind.chunk_by(|a, b| a.level == b.level) {
+        let size = own.len().max(LEAST_PEERS + 1).min(kind.len());
+        let first = usize::saturating_sub(start, (size - own.len()) / 2).min(kind.len() - size);
+        let mut peers = kind[first..first + size].to_vec();
+        peers.sort_by(|a, b| a.value.total_cmp(&b.value));
+        groups.push((own[0].level, peers));
+        start += own.len();
+    }
+    groups
+}
+
+/// Those that stand far from the others, each with the others. `peers` rise.
+fn outliers(peers: &[Peer]) -> Vec<(&Peer, &[Peer])> {
+    let (negative, peers) = peers.split_at(peers.partition_point(|peer| peer.value < 0.0));
+    let mut outliers = Vec::new();
+    if let [lone] = negative
+        && peers.len() >= LEAST_PEERS
+    {
+        outliers.push((lone, peers));
+    }
+    // Two are also set apart together, since a boss would hide a typo of its own size.
+    for count in [2, 1].into_iter().filter(|count| peers.len() >= LEAST_PEERS + count) {
+        let (lowest, above) = peers.split_at(count);
+        let (below, highest) = peers.split_at(peers.len() - count);
+        for (ends, others) in [(lowest, above), (highest, below)] {
+            if ends.iter().all(|peer| is_far(peer, others)) {
+                outliers.extend(ends.iter().map(|peer| (peer, others)));
+            }
+        }
+    }
+    outliers
 }
 
 /// `others` rise.
@@ -90,18 +128,21 @@ fn is_far(peer: &Peer, others: &[Peer]) -> bool {
     ratio >= LEAST_RATIO && ratio >= libm::pow(spread, LEAST_SPREADS)
 }
 
-fn note(model: &Model, stat: &str, level: f64, peer: &Peer, others: &[Peer]) -> Diagnostic {
+fn note(model: &Model, stat: &str, peer: &Peer, others: &[Peer]) -> Diagnostic {
     let (name, count) = (model.name(peer.subject), others.len());
     let mean = others.iter().map(|other| other.value).sum::<f64>() / count as f64;
-    let share = if peer.value > mean {
-        format!("{} times", Shortest(significant(peer.value / mean, 2)))
+    let share = if peer.value < 0.0 {
+        "unlike any".into()
+    } else if peer.value > mean {
+        format!("{} times the mean", Shortest(significant(peer.value / mean, 2)))
     } else {
-        format!("{}% of", Shortest(significant(100.0 * peer.value / mean, 2)))
+        format!("{}% of the mean", Shortest(significant(100.0 * peer.value / mean, 2)))
     };
+    let nearest = if others.iter().all(|it| it.level == peer.level) { "" } else { " nearest" };
     let [value, level, low, high] =
-        [peer.value, level, others[0].value, others[count - 1].value].map(Shortest);
+        [peer.value, peer.level, others[0].value, others[count - 1].value].map(Shortest);
     let message = format!(
-        "`{stat}` of `{name}` is {value} at level {level}, {share} the mean of its {count} peers"
+        "`{stat}` of `{name}` is {value} at level {level}, {share} of its {count}{nearest} peers"
     );
     let help =
         format!("they have {low} to {high}; if it is meant to stand out, allow `far-from-peers`");

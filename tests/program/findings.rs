@@ -189,3 +189,71 @@ fn a_huge_number_written_on_purpose_is_no_warning() {
     with_protection(999_999).succeeds();
     with_protection(135).exits(1).says("full-protection");
 }
+
+fn gists_of_sheet(sheet: &str) -> Vec<String> {
+    found(&Folder::with(&[("e.csv", sheet)]), "e.csv").0
+}
+
+#[test]
+fn an_open_range_is_judged_as_far_as_its_last_piece() {
+    let stats = r#""xp": { "1..20": "level * 10", "21..": "level * 110" }"#;
+    assert_eq!(gists_of_stats("1..", stats), ["warning seam-jump e.xp@21"]);
+}
+
+#[test]
+fn an_effect_does_not_change_the_scale_of_a_chance() {
+    let folder = game(
+        r#"entities: { "e": (levels: "1..10", stats: { "dodge_chance": "0.05 * level" }) },
+        effects: { "cloak": (statics: { "dodge_chance": 5 }) }"#,
+    );
+    assert_eq!(found(&folder, "game.ron").0, ["warning past-certainty e.dodge_chance@1"]);
+}
+
+#[test]
+fn a_monster_of_one_level_is_compared_with_those_of_the_nearest_levels() {
+    let rows = "a,1,12\nb,2,15\nc,3,30\nd,4,35\ne,5,4200\nf,6,50\ng,7,70\nh,8,80";
+    assert_eq!(gists_of_sheet(&format!("Name,Level,HP\n{rows}")), ["note far-from-peers e.hp@5"]);
+    assert_eq!(gists_of_sheet(&format!("Name,Level,HP\n{}", rows.replace("4200", "42"))), [""; 0]);
+}
+
+#[test]
+fn a_boss_hides_no_typo_and_a_lone_negative_stands_out() {
+    let sheet = "Name,HP,Attack\nrat,1200,3\nb,15,4\nc,30,7\nd,35,8\ne,28,-5\nf,45,9\nboss,5000,9";
+    let expected =
+        ["rat.hp", "e.attack", "boss.hp"].map(|it| format!("note far-from-peers {it}@1"));
+    assert_eq!(gists_of_sheet(sheet), expected);
+}
+
+#[test]
+fn two_missing_rows_and_an_empty_cell_are_found() {
+    let without = |gone: [u32; 2], last: u32| {
+        let rows = (1..=last).filter(|it| !gone.contains(it)).map(|it| format!("{it},{it}0\n"));
+        gists_of_sheet(&format!("Level,XP\n{}", String::from_iter(rows)))
+    };
+    assert_eq!(without([20, 21], 50), ["warning missing-row e.@20"]);
+    assert_eq!(without([3, 7], 10), ["warning missing-row e.@3", "warning missing-row e.@7"]);
+    let sheet = "Level,HP,MP\n1,10,2\n2,20,4\n3,30,6\n4,,8\n5,50,10\n6,60,12";
+    assert_eq!(gists_of_sheet(sheet), ["note missing-row e.hp@4"]);
+}
+
+#[test]
+fn a_typo_in_a_curve_has_one_finding_whoever_reads_the_curve() {
+    let curve = r#"{"c": ["linear", "clamp", [1,10], [2,20], [3,300], [4,40], [5,50], [6,60]]}"#;
+    let reader = r#"{"itemName": "cap",
+        "leveledStatusEffects": [{"stat": "maxHealth", "amount": 1, "levelFunction": "c"}]}"#;
+    for item in [("readme.txt", ""), ("cap.head", r#"{"itemName": "cap"}"#), ("cap.head", reader)] {
+        let folder = Folder::with(&[("c.functions", curve), item]);
+        let expected = "the curve `c` is 300 at 3, where the entries around it suggest about 30";
+        assert_eq!(found(&folder, ".").1, [expected]);
+        folder.run("check .").says("a digit too many? 30 would fit");
+    }
+}
+
+#[test]
+fn tiers_bosses_and_a_cap_are_no_warning() {
+    let tiers = r#""x": [10, 11, 12, 13, 14, 30, 32, 34, 36, 38, 80, 84, 88, 92, 96]"#;
+    assert_eq!(gists_of_stats("1..15", tiers), [""; 0]);
+    let bosses = r#""x": "(90 + 10 * level) * if(level % 5 == 0, 5, 1)""#;
+    assert_eq!(gists_of_stats("1..20", bosses), ["note stat-falls e.x@6"]);
+    assert_eq!(gists_of_stats("1..5", r#""x": [10, 20, 40, 80, 0]"#), ["note stat-falls e.x@5"]);
+}

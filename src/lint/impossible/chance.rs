@@ -11,19 +11,22 @@ const EVENTS: [&str; 8] = ["crit", "critical", "dodge", "evasion", "hit", "miss"
 /// With one of these, it only feeds a chance.
 const FACTORS: [&str; 7] = ["multiplier", "mult", "factor", "scale", "rating", "weight", "cost"];
 
-pub fn check(column: &Column) -> Option<Diagnostic> {
+/// The value at which the stat is certain, if it is a chance.
+pub fn certainty(column: &Column) -> Option<f64> {
     let start = column.values[column.first(|value| value != 0.0)?];
     let is_percent = || {
         let options = column.entity.options(column.stat);
         options.is_some_and(|options| options.format.notation == Some(Notation::Percent))
     };
-    if !is_chance(&column.stat.name) {
-        return None;
-    }
-    let certain = if (0.0..1.0).contains(&start) || is_percent() { 1.0 } else { 100.0 };
+    is_chance(&column.stat.name)
+        .then(|| if (0.0..1.0).contains(&start) || is_percent() { 1.0 } else { 100.0 })
+}
+
+pub fn check(column: &Column, certain: f64) -> Option<Diagnostic> {
     let row = column.first(|value| value > certain && !number::is_sentinel(value))?;
     let why = format!("and a chance is certain at {certain}");
-    let help = format!("hold it with `max: {certain}`; if more is meant, declare its `range`");
+    let if_not = if certain == 1.0 { "if it is in percent" } else { "if more is meant" };
+    let help = format!("hold it with `max: {certain}`; {if_not}, declare its `range`");
     Some(column.finding(&codes::PAST_CERTAINTY, Severity::Warning, row, &why).help(help))
 }
 

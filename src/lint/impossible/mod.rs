@@ -5,16 +5,40 @@ mod declared;
 mod sign;
 mod size;
 
+use std::collections::HashMap;
+
 use crate::base::number::Shortest;
 use crate::diagnostic::{Code, Diagnostic, Report, Severity};
-use crate::eval::StatPlan;
+use crate::eval::{StatPlan, Subject};
 use crate::front::lints::{Computed, Lint};
 
 #[derive(Default)]
-pub struct Impossible;
+pub struct Impossible {
+    /// For each chance of each entity as it is. An effect does not change a chance's scale.
+    certainties: HashMap<(Subject, String), f64>,
+}
 
 impl Lint for Impossible {
     fn check_entity(&mut self, entity: &Computed, report: &mut Report) {
+        for (stat, values) in entity.table.columns() {
+            if let Some(certain) = chance::certainty(&Column { entity, stat, values }) {
+                self.certainties.insert((entity.subject, stat.name.clone()), certain);
+            }
+        }
+        self.check(entity, report);
+    }
+
+    fn check_with_effect(&mut self, entity: &Computed, report: &mut Report) {
+        self.check(entity, report);
+    }
+
+    fn check_combination(&mut self, combination: &Computed, report: &mut Report) {
+        self.check(combination, report);
+    }
+}
+
+impl Impossible {
+    fn check(&self, entity: &Computed, report: &mut Report) {
         for (stat, values) in entity.table.columns() {
             let column = Column { entity, stat, values };
             let findings = match entity.options(stat) {
@@ -23,10 +47,10 @@ impl Lint for Impossible {
                     [declared::check(&column, options), None, size::past_the_engine(&column)]
                 }
                 Some(options) if options.width.is_some() => {
-                    [declared::check(&column, options), None, chance::check(&column)]
+                    [declared::check(&column, options), None, self.past_certainty(&column)]
                 }
                 _ if stat.is_hidden => continue,
-                _ => [sign::check(&column), chance::check(&column), size::check(&column)],
+                _ => [sign::check(&column), self.past_certainty(&column), size::check(&column)],
             };
             for finding in findings.into_iter().flatten() {
                 entity.add(Some(stat), finding, report);
@@ -34,12 +58,10 @@ impl Lint for Impossible {
         }
     }
 
-    fn check_with_effect(&mut self, entity: &Computed, report: &mut Report) {
-        self.check_entity(entity, report);
-    }
-
-    fn check_combination(&mut self, combination: &Computed, report: &mut Report) {
-        self.check_entity(combination, report);
+    fn past_certainty(&self, column: &Column) -> Option<Diagnostic> {
+        let guess = chance::certainty(column)?;
+        let known = self.certainties.get(&(column.entity.subject, column.stat.name.clone()));
+        chance::check(column, known.copied().unwrap_or(guess))
     }
 }
 

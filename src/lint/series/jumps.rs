@@ -44,7 +44,7 @@ pub fn jumps(levels: &[f64], values: &[f64], is_seam: impl Fn(usize) -> bool) ->
     }
     // Jumps that come again and again are tiers.
     let are_tiers = match &elsewhere[..] {
-        [first, second] => rise(first.row) == rise(second.row),
+        [first, second] => rise(first.row) == rise(second.row) || second.row == 2 * first.row,
         others => others.len() > 2,
     };
     at_seams.extend(elsewhere.into_iter().filter(|_| !are_tiers));

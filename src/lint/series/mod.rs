@@ -23,3 +23,15 @@ pub fn first_fall(values: &[f64]) -> Option<usize> {
 pub fn rises(values: &[f64]) -> bool {
     values.array_windows().any(|[before, after]| after > before)
 }
+
+/// Whether it rises and then ends in 0, as the experience to the next level does.
+pub fn ends_at_cap(values: &[f64]) -> bool {
+    matches!(values, [before @ .., 0.0] if before.len() >= 3 && before.is_sorted() && rises(before))
+}
+
+/// Whether it falls at three places or more, evenly spaced, as after a boss on every fifth level.
+pub fn falls_in_rhythm(values: &[f64]) -> bool {
+    let places = Vec::from_iter(falls(values));
+    let spacings = Vec::from_iter(places.array_windows().map(|[one, next]| next - one));
+    spacings.len() >= 2 && spacings.iter().all(|&it| it == spacings[0] && it >= 3)
+}

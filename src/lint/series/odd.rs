@@ -1,5 +1,6 @@
 //! The entries that do not fit those around them.
 
+use super::ends_at_cap;
 use super::trend::{self, Guess, Point, Scale};
 use super::typo::{self, Slip, Typo};
 use crate::base::number;
@@ -31,7 +32,8 @@ pub struct Odd {
 pub fn odd_entries(levels: &[f64], values: &[f64]) -> Vec<Odd> {
     // Experience starts at 0, which says nothing of how it grows.
     let zeros = values.iter().take_while(|&&value| value == 0.0).count();
-    let (levels, values) = (&levels[zeros..], &values[zeros..]);
+    let end = values.len() - usize::from(ends_at_cap(values));
+    let (levels, values) = (&levels[zeros..end], &values[zeros..end]);
     if values.len() < 3 {
         return Vec::new();
     }

@@ -27,7 +27,11 @@ pub fn typos(value: f64) -> Vec<Typo> {
     };
     for place in (0..digits.len()).filter(|&place| digits[place].is_ascii_digit()) {
         add(Slip::ExtraDigit, [&digits[..place], &digits[place + 1..]].concat());
-        if digits.get(place + 1).is_some_and(char::is_ascii_digit) {
+        // Nobody meant 0500.
+        if digits
+            .get(place + 1)
+            .is_some_and(|&next| next.is_ascii_digit() && (place, next) != (0, '0'))
+        {
             let mut swapped = digits.clone();
             swapped.swap(place, place + 1);
             add(Slip::SwappedDigits, swapped);
