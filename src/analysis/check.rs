@@ -15,6 +15,8 @@ impl Project {
 
     /// All that there is to find.
     pub fn check(&self, options: &CheckOptions, progress: &dyn Progress) -> Vec<Diagnostic> {
-        lint::findings(self.model(), self.loaded.report.clone(), options, progress)
+        let mut report = self.loaded.report.clone();
+        report.extend(self.loaded.asides.iter().cloned());
+        lint::findings(self.model(), report, options, progress)
     }
 }

@@ -94,12 +94,13 @@ impl Project {
         })
     }
 
-    /// With those of a combination's members.
+    /// With those of a combination's members, and those of the whole project.
     fn caveats(&self, subject: Subject) -> Vec<String> {
-        let plain = Setup::default();
-        let mut caveats: Vec<_> =
-            self.model().resolve(subject, &plain).caveats().map(|it| it.text.clone()).collect();
-        for (_, member) in self.model().members(subject) {
+        let (model, plain) = (self.model(), Setup::default());
+        let entity = model.resolve(subject, &plain);
+        let own = entity.caveats().chain(&model.rules.caveats);
+        let mut caveats = Vec::from_iter(own.map(|caveat| caveat.text.clone()));
+        for (_, member) in model.members(subject) {
             if let Member::Entity(member) = member {
                 caveats.extend(self.caveats(member));
             }
@@ -117,7 +118,7 @@ struct Steps<'a> {
     depth: usize,
     sources: &'a Sources,
     /// By the file of the new value.
-    overrides: HashMap<FileId, Vec<Override>>,
+    overrides: HashMap<FileId, Vec<&'a Override>>,
     has_several_mods: bool,
     /// Each file and each override is told of once.
     told_files: HashSet<FileId>,
@@ -127,7 +128,7 @@ struct Steps<'a> {
 impl<'a> Steps<'a> {
     fn new(project: &'a Project) -> Self {
         let sources = project.sources();
-        let overrides = project.model().rules.overrides.iter().copied();
+        let overrides = project.model().rules.overrides.iter();
         Self {
             steps: Vec::new(),
             depth: 0,
@@ -161,12 +162,19 @@ impl<'a> Steps<'a> {
             _ => return,
         };
         self.push(text, value, span, true);
+        self.add_reason(&source.why_later, value);
+    }
+
+    fn add_reason(&mut self, why: &Option<String>, value: f64) {
+        if let Some(why) = why {
+            self.push(why.clone(), value, Span::NOWHERE, true);
+        }
     }
 
     /// Follows the patches back from `span`, and says whether there were any to tell of.
     fn add_overrides(&mut self, what: &str, mut span: Span, value: f64) -> bool {
         let before = self.steps.len();
-        while let Some(Override { new, old }) = self.override_at(span)
+        while let Some(&Override { new, old, ref why }) = self.override_at(span)
             && self.told_overrides.insert(new)
         {
             let old_text = self.sources.text(old).split_whitespace().join(" ");
@@ -174,12 +182,13 @@ impl<'a> Steps<'a> {
             let (new_mod, old_mod) = (self.of_mod(new), self.of_mod(old));
             let text = format!("a patch{new_mod} set {what}, overriding {old_text}{old_mod}");
             self.push(text, value, old, true);
+            self.add_reason(why, value);
             span = old;
         }
         self.steps.len() > before
     }
 
-    fn override_at(&self, span: Span) -> Option<Override> {
+    fn override_at(&self, span: Span) -> Option<&'a Override> {
         self.overrides.get(&span.file)?.iter().rfind(|it| it.new.contains(span)).copied()
     }
 

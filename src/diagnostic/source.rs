@@ -94,6 +94,8 @@ pub struct Source {
     pub asset_source: Option<Arc<str>>,
     /// The file of an earlier mod that this one hides.
     pub replaces: Option<String>,
+    /// Why its mod loads after that one.
+    pub why_later: Option<String>,
     /// A sheet has these.
     pub cells: Option<Cells>,
     line_starts: OnceLock<Vec<u32>>,
@@ -109,6 +111,7 @@ impl Source {
             path: None,
             asset_source: None,
             replaces: None,
+            why_later: None,
             cells: None,
             line_starts,
         }
@@ -140,6 +143,10 @@ impl Sources {
     pub fn add(&mut self, source: Source) -> FileId {
         self.0.push(source);
         FileId(self.0.len() as u32 - 1)
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        self.0.truncate(count);
     }
 
     pub fn get(&self, file: FileId) -> Option<&Source> {

@@ -7,7 +7,7 @@ mod pak;
 mod path;
 mod store;
 
-pub use pak::{Pak, PakEntry};
+pub use pak::{Pak, PakEntry, PakIndex};
 pub use path::{Entry, extension, file_name};
 pub use store::{Backing, Store};
 #[cfg(feature = "cli")]

@@ -18,15 +18,24 @@ pub struct PakEntry {
     length: u64,
 }
 
+/// What a pak says of itself.
+pub struct PakIndex {
+    /// As JSON, which is how a folder has it.
+    pub metadata: String,
+    /// In the order of their paths.
+    pub entries: Vec<PakEntry>,
+}
+
 impl Pak {
-    /// Opens it, and lists the entries whose paths are `wanted`.
-    pub fn open(
-        mut file: Box<dyn Seekable>,
-        wanted: impl Fn(&str) -> bool,
-    ) -> io::Result<(Self, Vec<PakEntry>)> {
+    pub fn new(file: Box<dyn Seekable>) -> Self {
+        Self { file }
+    }
+
+    pub fn index(&mut self) -> io::Result<PakIndex> {
+        let file = &mut self.file;
         let size = file.seek(SeekFrom::End(0))?;
         file.rewind()?;
-        let mut header = Index(&mut file);
+        let mut header = Decoder(&mut *file);
         if header.bytes()? != *b"SBAsset6" {
             return Err(damaged("it does not start with `SBAsset6`"));
         }
@@ -35,13 +44,13 @@ impl Pak {
             return Err(damaged("its index lies past its end, so it may have been cut short"));
         }
         file.seek(SeekFrom::Start(index_offset))?;
-        let mut index = Index(BufReader::new((&mut file).take(limits::PAK_INDEX_BYTES)));
-        let entries = index.entries(size, wanted);
-        if entries.is_err() && index.0.get_ref().limit() == 0 {
+        let mut decoder = Decoder(BufReader::new(file.take(limits::PAK_INDEX_BYTES)));
+        let index = decoder.index(size);
+        if index.is_err() && decoder.0.get_ref().limit() == 0 {
             let limit = limits::PAK_INDEX_BYTES;
             return Err(damaged(&format!("its index is past the limit of {limit} bytes")));
         }
-        Ok((Self { file }, entries?))
+        index
     }
 
     pub fn read(&mut self, entry: &PakEntry) -> io::Result<Vec<u8>> {
@@ -53,26 +62,24 @@ impl Pak {
     }
 }
 
-struct Index<R>(R);
+struct Decoder<R>(R);
 
-impl<R: Read> Index<R> {
-    fn entries(&mut self, size: u64, wanted: impl Fn(&str) -> bool) -> io::Result<Vec<PakEntry>> {
+impl<R: Read> Decoder<R> {
+    fn index(&mut self, size: u64) -> io::Result<PakIndex> {
         if self.bytes()? != *b"INDEX" {
             return Err(damaged("there is no index where its header points"));
         }
-        self.skip_map(0)?;
+        let metadata = self.object(0)?;
         let mut entries = Vec::new();
         for _ in 0..self.count()? {
             let (path, offset, length) = (self.path()?, self.u64()?, self.u64()?);
             if offset.checked_add(length).is_none_or(|end| end > size) {
                 return Err(damaged(&format!("its entry `{path}` reaches past its end")));
             }
-            if wanted(&path) {
-                entries.push(PakEntry { path, offset, length });
-            }
+            entries.push(PakEntry { path, offset, length });
         }
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(entries)
+        Ok(PakIndex { metadata, entries })
     }
 
     fn bytes<const N: usize>(&mut self) -> io::Result<[u8; N]> {
@@ -126,31 +133,47 @@ impl<R: Read> Index<R> {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    fn skip_string(&mut self) -> io::Result<()> {
-        let length = self.varint()?;
-        let skipped = io::copy(&mut (&mut self.0).take(length), &mut io::sink())?;
-        if skipped == length { Ok(()) } else { Err(ends_early()) }
-    }
-
-    fn skip_map(&mut self, depth: usize) -> io::Result<()> {
-        for _ in 0..self.count()? {
-            self.skip_string()?;
-            self.skip_value(depth + 1)?;
+    /// This and the three below give a value of the metadata as JSON.
+    fn string(&mut self) -> io::Result<String> {
+        let (length, mut bytes) = (self.varint()?, Vec::new());
+        if (&mut self.0).take(length).read_to_end(&mut bytes)? as u64 != length {
+            return Err(ends_early());
         }
-        Ok(())
+        // The game's JSON takes any other character as it is.
+        let text = String::from_utf8_lossy(&bytes).replace('\\', r"\\").replace('"', r#"\""#);
+        Ok(format!("\"{}\"", text.replace('\0', r"\u0000")))
     }
 
-    /// The metadata says nothing about stats, but must be stepped over.
-    fn skip_value(&mut self, depth: usize) -> io::Result<()> {
+    fn object(&mut self, depth: usize) -> io::Result<String> {
+        let mut members = Vec::new();
+        for _ in 0..self.count()? {
+            members.push(format!("{}: {}", self.string()?, self.value(depth + 1)?));
+        }
+        Ok(format!("{{{}}}", members.join(",\n")))
+    }
+
+    fn list(&mut self, depth: usize) -> io::Result<String> {
+        let items: io::Result<Vec<_>> = (0..self.count()?).map(|_| self.value(depth + 1)).collect();
+        Ok(format!("[{}]", items?.join(", ")))
+    }
+
+    fn value(&mut self, depth: usize) -> io::Result<String> {
         match self.bytes()? {
             _ if depth > limits::NESTING => Err(damaged("its metadata is nested past the limit")),
-            [1] => Ok(()),
-            [2] => self.u64().map(drop),
-            [3] => self.bytes::<1>().map(drop),
-            [4] => self.varint().map(drop),
-            [5] => self.skip_string(),
-            [6] => (0..self.count()?).try_for_each(|_| self.skip_value(depth + 1)),
-            [7] => self.skip_map(depth),
+            [1] => Ok("null".into()),
+            [2] => {
+                let number = f64::from_bits(self.u64()?);
+                Ok(if number.is_finite() { format!("{number:?}") } else { "null".into() })
+            }
+            [3] => Ok((self.bytes()? != [0]).to_string()),
+            [4] => {
+                let zigzag = self.varint()?;
+                let half = (zigzag / 2).cast_signed();
+                Ok(if zigzag % 2 == 0 { half } else { -half - 1 }.to_string())
+            }
+            [5] => self.string(),
+            [6] => self.list(depth),
+            [7] => self.object(depth),
             [other] => {
                 Err(damaged(&format!("its metadata holds a value of the unknown type {other}")))
             }

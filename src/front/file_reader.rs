@@ -1,6 +1,6 @@
 //! The front ends' only way to files. Whatever cannot be read becomes a diagnostic here.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,9 +9,12 @@ use encoding_rs::UTF_8;
 use super::encoding;
 use crate::base::limits;
 use crate::diagnostic::{FileId, Name, Report, Source, Sources, Span, codes, past_limit};
-use crate::files::{Entry, Pak, PakEntry, Store};
+use crate::files::{Entry, Pak, PakEntry, PakIndex, Store};
 use crate::syntax::json::{self, Dialect};
 use crate::syntax::{Node, decode};
+
+/// A mods folder may have more paks than a process may have files open.
+const MOST_OPEN_PAKS: usize = 64;
 
 /// Reads files, and holds their texts and all that has been said of them.
 ///
@@ -20,9 +23,12 @@ pub struct FileReader<'a> {
     store: &'a Store,
     pub sources: Sources,
     pub report: Report,
+    /// The findings that bear on no number, which only `check` tells.
+    pub asides: Report,
     /// The files and folders that were looked at, whether or not they exist.
     pub looked_at: Vec<PathBuf>,
     loaded: HashSet<PathBuf>,
+    open_paks: HashMap<PathBuf, Pak>,
 }
 
 impl<'a> FileReader<'a> {
@@ -31,8 +37,10 @@ impl<'a> FileReader<'a> {
             store,
             sources: Sources::default(),
             report: Report::default(),
+            asides: Report::default(),
             looked_at: Vec::new(),
             loaded: HashSet::new(),
+            open_paks: HashMap::new(),
         }
     }
 
@@ -118,20 +126,44 @@ impl<'a> FileReader<'a> {
         Some(text)
     }
 
-    /// Opens a pak, and lists the entries whose paths are `wanted`.
-    pub fn open_pak(
-        &mut self,
-        path: &Path,
-        wanted: fn(&str) -> bool,
-        asked_at: Span,
-    ) -> Option<(Pak, Vec<PakEntry>)> {
-        let opened = self.store.open(path).and_then(|file| Pak::open(file, wanted));
-        self.or_report(opened, self.name(path), asked_at)
+    pub fn pak_index(&mut self, path: &Path, asked_at: Span) -> Option<PakIndex> {
+        self.looked_at.push(path.into());
+        let index = self.pak(path).and_then(Pak::index);
+        self.or_report(index, self.name(path), asked_at)
     }
 
-    pub fn read_packed(&mut self, pak: &mut Pak, entry: &PakEntry, name: String) -> Option<FileId> {
-        let bytes = self.or_report(pak.read(entry), name.clone(), Span::NOWHERE)?;
+    pub fn read_packed(&mut self, pak: &Path, entry: &PakEntry, name: String) -> Option<FileId> {
+        let bytes = self.pak(pak).and_then(|pak| pak.read(entry));
+        let bytes = self.or_report(bytes, name.clone(), Span::NOWHERE)?;
         self.add_source(name, bytes)
+    }
+
+    fn pak(&mut self, path: &Path) -> io::Result<&mut Pak> {
+        let pak = match self.open_paks.remove(path) {
+            Some(pak) => pak,
+            None => Pak::new(self.store.open(path)?),
+        };
+        if self.open_paks.len() == MOST_OPEN_PAKS {
+            self.open_paks.clear();
+        }
+        Ok(self.open_paks.entry(path.into()).or_insert(pak))
+    }
+
+    /// Runs `read`, and keeps what it reports among the asides.
+    pub fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        std::mem::swap(&mut self.report, &mut self.asides);
+        let result = read(self);
+        std::mem::swap(&mut self.report, &mut self.asides);
+        result
+    }
+
+    /// Runs `read`, and forgets what it read and reported.
+    pub fn on_trial<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let (report, count) = (std::mem::take(&mut self.report), self.sources.iter().count());
+        let result = read(self);
+        self.report = report;
+        self.sources.truncate(count);
+        result
     }
 
     pub fn parse_json(&mut self, file: FileId, dialect: Dialect) -> Option<Node> {
@@ -150,7 +182,7 @@ impl<'a> FileReader<'a> {
         self.report.add(codes::UNKNOWN_FORMAT.error(file.start(), message).help(help));
     }
 
-    fn add_source(&mut self, name: String, bytes: Vec<u8>) -> Option<FileId> {
+    pub fn add_source(&mut self, name: String, bytes: Vec<u8>) -> Option<FileId> {
         let (text, encoding) = decode::decode(bytes);
         let is_binary = text.chars().take(8).any(|it| it.is_control() && !it.is_whitespace());
         if is_binary {

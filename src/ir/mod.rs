@@ -115,6 +115,8 @@ pub struct RuleSet {
     /// Diagnostic codes that are not wanted in the file that names them.
     pub allowed: Vec<Name>,
     pub overrides: Vec<Override>,
+    /// What may change any number in the game, and levelmod leaves out.
+    pub caveats: Vec<Name>,
     pub conventions: Conventions,
     /// For the name or the call at each of these places, should it prove unknown.
     pub advice: HashMap<Span, Advice>,
@@ -162,8 +164,10 @@ pub struct Expectation {
 }
 
 /// A value that a patch put in the place of another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Override {
     pub new: Span,
     pub old: Span,
+    /// Why the patch's mod has the last word, where the old value was another mod's.
+    pub why: Option<String>,
 }

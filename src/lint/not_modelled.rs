@@ -1,6 +1,7 @@
 //! What an entity's numbers depend on in its game, and levelmod leaves out.
 
-use crate::diagnostic::{Report, codes};
+use crate::diagnostic::{Diagnostic, Name, Report, codes};
+use crate::eval::Model;
 use crate::front::lints::{Computed, Lint};
 
 #[derive(Default)]
@@ -9,11 +10,19 @@ pub struct NotModelled;
 impl Lint for NotModelled {
     fn check_entity(&mut self, entity: &Computed, report: &mut Report) {
         for caveat in entity.resolved.caveats() {
-            let message = format!("levelmod does not model {caveat}");
-            let note = codes::NOT_MODELLED.note(caveat.span, message);
-            // Caveats that differ only in a quoted name are told together.
-            let kind = caveat.text.split('`').next().unwrap_or_default();
-            entity.add(None, note.help("the numbers leave it out").caused_by(kind), report);
+            entity.add(None, note(caveat), report);
         }
     }
+
+    fn finish(&mut self, model: &Model, report: &mut Report) {
+        report.extend(model.rules.caveats.iter().map(note));
+    }
+}
+
+fn note(caveat: &Name) -> Diagnostic {
+    let note =
+        codes::NOT_MODELLED.note(caveat.span, format_args!("levelmod does not model {caveat}"));
+    // Caveats that differ only in a quoted name are told together.
+    let kind = caveat.text.split('`').next().unwrap_or_default();
+    note.help("the numbers leave it out").caused_by(kind)
 }

@@ -32,6 +32,8 @@ pub struct Loaded {
     pub sources: Sources,
     pub model: Model,
     pub report: Report,
+    /// The findings that bear on no number, which only `check` tells.
+    pub asides: Report,
     /// By entity, the trees that a front end can write out again.
     #[cfg(feature = "cli")]
     pub documents: std::collections::HashMap<String, crate::front::Document>,
@@ -73,7 +75,7 @@ pub fn load_with<T>(
 }
 
 fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
-    let FileReader { sources, mut report, looked_at: mut paths, .. } = reader;
+    let FileReader { sources, mut report, asides, looked_at: mut paths, .. } = reader;
     for source in sources.iter() {
         paths.extend(source.path.clone());
     }
@@ -81,6 +83,7 @@ fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
         model: Model::new(lowered.rules, &mut report),
         sources,
         report,
+        asides,
         #[cfg(feature = "cli")]
         documents: lowered.documents,
         #[cfg(feature = "cli")]

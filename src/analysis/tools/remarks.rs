@@ -1,6 +1,7 @@
 //! What is allowed in a selection, but is more often a mistake.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::select::Selection;
 use crate::analysis::project::Origin;
@@ -11,6 +12,8 @@ use crate::ir::{Engine, Keyword};
 
 /// How many of a matchup's combinations are searched for one that a given number changes.
 const MOST_COMBINATIONS: usize = 5_000;
+
+const SHOWN_CAVEATS: usize = 2;
 
 impl Selection<'_> {
     /// Remarks on each effect and each given number that is misspelt or changes nothing.
@@ -61,6 +64,31 @@ impl Selection<'_> {
         if !flags.is_empty() {
             let flags = words::list(flags);
             problems.note(format_args!("the game's own numbers differ from these; see {flags}"));
+        }
+    }
+
+    /// Says in one line what bears on these numbers in the game, and levelmod leaves out.
+    pub fn remark_on_caveats(&self, problems: &mut Problems) {
+        let model = self.model();
+        let worn = self.setup.with.iter().filter_map(|with| model.find(&with.name));
+        let mut caveats = IndexSet::<_>::from_iter(model.rules.caveats.iter().map(|it| &it.text));
+        for member in
+            self.subjects().chain(worn).map(Member::Entity).chain(self.entities.members(model))
+        {
+            for entity in
+                model.definitions_in(member).iter().filter_map(|&it| model.rules.entities.get(it))
+            {
+                caveats.extend(entity.item.caveats.iter().map(|it| &it.text));
+            }
+        }
+        let shown = caveats.iter().take(SHOWN_CAVEATS).join("; ");
+        match caveats.len() {
+            0 => {}
+            1..=SHOWN_CAVEATS => problems.note(format_args!("not modelled: {shown}")),
+            count => problems.note(format_args!(
+                "not modelled: {shown}; and {} more, which `levelmod check` lists",
+                count - SHOWN_CAVEATS
+            )),
         }
     }
 

@@ -98,6 +98,24 @@ chapter! { GAMES:
 ]}"#,
         good: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 6}]}"#,
     }
+    /// A Starbound mod `requires` one that is not loaded, so the game will not start. It is an error
+    /// in a mods folder, and a warning for a mod that is named alone.
+    MISSING_MOD = "missing-mod" {
+        beside: &[("mods/core/_metadata", r#"{"name": "core"}"#)],
+        file: "mods/extra/_metadata",
+        bad: r#"{"name": "extra", "requires": ["Core"]}"#,
+        good: r#"{"name": "extra", "requires": ["core"]}"#,
+    }
+
+    /// Starbound would not load the mods as levelmod was asked to, or as it may seem: its own order
+    /// changes a number, or it leaves out one of two mods that have the same name.
+    LOAD_ORDER = "load-order" {
+        beside: &[("mods/core/_metadata", r#"{"name": "core"}"#)],
+        file: "mods/extra/_metadata",
+        bad: r#"{"name": "core"}"#,
+        good: r#"{"name": "extra"}"#,
+    }
+
     /// A patch operation fails. Starbound logs it, undoes the whole list that it is in, and goes on.
     /// A `test` that fails is no fault.
     PATCH_FAILED = "patch-failed" {
@@ -116,7 +134,8 @@ chapter! { GAMES:
         good: r#"[{"op": "add", "path": "/level", "value": 3}]"#,
     }
     /// Under `--engine starbound`: only OpenStarbound reads this. It may be an exponent without a
-    /// dot, a patch that is an object, nested or numbered, or the patch words `merge` and `search`.
+    /// dot, a patch that is an object, nested or numbered, a `.patchlist`, a load script, or
+    /// the patch words `merge` and `search`. It is an error where the game cannot load the patched file.
     OPENSTARBOUND_ONLY = "openstarbound-only" {
         beside: &[("cap.head", r#"{"itemName": "cap"}"#)],
         file: "cap.head.patch",

@@ -108,6 +108,36 @@ pub fn flat(effects: &[Effect], report: &mut Report) -> Vec<Modifier> {
     effects.iter().filter_map(|effect| Some(effect.modifier(effect.amount(report)?))).collect()
 }
 
+/// The same, for effects that the armor proposal does not scale. `owner` is such as "an augment".
+pub fn unscaled(effects: &[Effect], owner: &str, report: &mut Report) -> Vec<Modifier> {
+    for effect in effects {
+        warn_of_level_modifier(effect.node, owner, report);
+    }
+    flat(effects, report)
+}
+
+pub fn warn_of_level_modifier(object: &Node, owner: &str, report: &mut Report) {
+    if let Some(member) = object.member("levelModifier") {
+        let warning = codes::NOT_READ
+            .warning(member.key.span, format_args!("`levelModifier` does nothing in {owner}"));
+        report.add(
+            warning.help(
+                "it belongs to the armor proposal, which scales the amounts in `statusEffects`",
+            ),
+        );
+    }
+}
+
+/// For an object that is no armor.
+pub fn warn_of_leveled(object: &Node, owner: &str, report: &mut Report) {
+    let member = object.member("leveledStatusEffects");
+    if let Some(member) = member.filter(|member| member.node.children().next().is_some()) {
+        let message = format!("Starbound does not read `leveledStatusEffects` in {owner}");
+        let help = "only a `.head`, `.chest`, `.legs` or `.back` has them, among its top keys";
+        report.add(codes::NOT_READ.warning(member.key.span, message).help(help));
+    }
+}
+
 /// A curve scales an amount, and what a multiplier adds to 1.
 pub fn leveled(lowering: &Lowering, effects: Option<&Node>, report: &mut Report) -> Vec<Modifier> {
     let nodes =
@@ -119,13 +149,7 @@ pub fn leveled(lowering: &Lowering, effects: Option<&Node>, report: &mut Report)
             "`levelFunction`",
             report,
         )?;
-        if let Some(member) = node.member("levelModifier") {
-            let warning = codes::NOT_READ
-                .warning(member.key.span, "`levelModifier` does nothing in a leveled effect");
-            report.add(warning.help(
-                "it belongs to the armor proposal, which scales the amounts in `statusEffects`",
-            ));
-        }
+        warn_of_level_modifier(node, "a leveled effect", report);
         let (amount, factor) =
             (effect.amount(report)?, lowering.curve(&curve, Expr::level(), report));
         Some(effect.modifier(match effect.stage {

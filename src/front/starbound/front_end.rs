@@ -1,18 +1,16 @@
 //! Gathers assets from mods' folders, from paks and from files that come alone.
 
-use std::mem;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::asset_paths::{bears_on_stats, is_patch};
+use super::asset_paths::is_patch;
+use super::mods::{Content, Mod, ModFile, Standing, metadata_in};
 use super::patcher::Patcher;
-use super::stack::{Asset, Content, Location, Stack};
-use super::{ARMOR_EXTENSIONS, Kind, Lowering};
-use crate::diagnostic::{FileId, Span};
-use crate::files::{self, Entry, Pak};
+use super::stack::{Layer, Stack};
+use super::{Kind, load_order, lowering, mods_folder, other_order, patch_list};
+use crate::diagnostic::{FileId, Name, Span, codes};
+use crate::files;
 use crate::front::{
-    Document, Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings,
-    Taken, glance,
+    Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken, glance,
 };
 use crate::ir::Engine;
 use crate::syntax::json::Dialect;
@@ -34,8 +32,8 @@ const TELLING_KEYS: [(&str, &str); 8] = [
 pub struct Starbound {
     dialect: Dialect,
     keeps_documents: bool,
-    stack: Stack,
-    paks: Vec<Pak>,
+    /// In the order in which they load.
+    layers: Vec<Layer>,
 }
 
 impl Starbound {
@@ -44,51 +42,52 @@ impl Starbound {
             Some(Engine::Starbound) => Dialect::StockStarbound,
             _ => Dialect::OpenStarbound,
         };
-        Self { dialect, keeps_documents, stack: Stack::default(), paks: Vec::new() }
+        Self { dialect, keeps_documents, layers: Vec::new() }
     }
 
-    fn add_pak(&mut self, path: &Path, asked_at: Span, reader: &mut FileReader) {
-        let Some((pak, entries)) = reader.open_pak(path, bears_on_stats, asked_at) else { return };
-        let pak_name = reader.name(path);
-        let mod_name: Arc<str> = files::file_name(path).into();
-        let mut assets = Vec::new();
-        for entry in entries {
-            let asset_path = entry.path.clone();
-            let location = Location {
-                name: format!("{pak_name}{asset_path}"),
-                mod_name: Some(mod_name.clone()),
-                content: Content::Packed(self.paks.len(), entry),
-            };
-            assets.push((asset_path, location));
+    fn add_mod(&mut self, mut new: Mod, reader: &mut FileReader) {
+        let is_first = !self.layers.iter().filter_map(Layer::as_mod).any(|it| it.is_starbound);
+        let is_bare = new.own_name().is_none() && new.metadata.priority.is_none();
+        if is_first && is_bare && new.standing == Standing::Named {
+            new.standing = Standing::Game;
         }
-        self.paks.push(pak);
-        self.stack.add_mod(assets, reader);
+        patch_list::expand(&mut new, self.dialect, reader);
+        self.layers.push(Layer::Mod(new));
     }
 
-    fn name_in_metadata(&self, path: &Path, reader: &mut FileReader) -> Option<String> {
-        let file = reader.read(path, Span::NOWHERE)?;
-        let root = reader.parse_json(file, self.dialect)?;
-        if root.as_object().is_none() {
-            let error = root.mismatch("the metadata", "an object");
-            return reader.report.fail(error.help("write `{\"name\": \"…\"}`"));
+    /// A load script may rewrite any asset.
+    fn tell_of_scripts(&self, owner: &Mod, caveats: &mut Vec<Name>, reader: &mut FileReader) {
+        for script in &owner.metadata.load_scripts {
+            if self.dialect == Dialect::OpenStarbound {
+                let text =
+                    format!("whatever the load script `{script}` of `{}` changes", owner.name);
+                caveats.push(Name::new(text, script.span));
+            } else {
+                let warning = codes::OPENSTARBOUND_ONLY
+                    .warning(script.span, "only OpenStarbound runs load scripts");
+                reader.report.add(warning.help("the stock game ignores it"));
+            }
         }
-        Some(root.get("name")?.as_text()?.into())
     }
 }
 
 impl FrontEnd for Starbound {
     fn take_path(&mut self, path: &Path, asked_at: Span, reader: &mut FileReader) -> bool {
-        if files::extension(path) == "pak" {
-            self.add_pak(path, asked_at, reader);
-            return true;
-        }
         let name = reader.name(path);
-        if is_patch(&name) {
-            let content = Content::File(path.into());
-            self.stack.add_loose_patch(Location { name, mod_name: None, content });
-            return true;
+        if files::extension(path) == "pak" {
+            if let Some(pak) = Mod::of_pak(path, asked_at, reader) {
+                self.add_mod(pak, reader);
+            }
+        } else if is_patch(&name) {
+            self.layers.push(Layer::Loose(ModFile::new(
+                name.clone(),
+                name,
+                Content::File(path.into()),
+            )));
+        } else {
+            return false;
         }
-        false
+        true
     }
 
     fn tell_named(&self, extension: &str, text: &str) -> Option<(Format, Evidence)> {
@@ -111,9 +110,12 @@ impl FrontEnd for Starbound {
         if Kind::of_extension(&extension).is_none() {
             extension = extension_by_keys(&source.text).unwrap_or("functions").into();
         }
-        let location =
-            Location { name: source.name.clone(), mod_name: None, content: Content::Read(file) };
-        self.stack.add_loose_file(source.stem(), &extension, location);
+        let path = format!("/{}.{extension}", source.stem());
+        self.layers.push(Layer::Loose(ModFile::new(
+            path,
+            source.name.clone(),
+            Content::Read(file),
+        )));
         Taken::Yes
     }
 
@@ -123,92 +125,47 @@ impl FrontEnd for Starbound {
     }
 
     fn take_tree(&mut self, folder: &Path, paths: &[PathBuf], reader: &mut FileReader) -> bool {
-        let metadata = metadata_in(folder, reader);
-        let own_name = metadata.as_ref().and_then(|path| self.name_in_metadata(path, reader));
-        let mod_name: Arc<str> =
-            own_name.unwrap_or_else(|| files::file_name(&reader.identity(folder))).into();
-        let mut assets = Vec::new();
-        for path in paths {
-            if bears_on_stats(&files::file_name(path)) {
-                // A file that a later mod hides is never read, but is an input all the same.
-                reader.mark_input(path);
-                let location = Location {
-                    name: reader.name(path),
-                    mod_name: Some(mod_name.clone()),
-                    content: Content::File(path.clone()),
-                };
-                assets.push((path_in_mod(path, folder), location));
-            }
+        let mods = mods_folder::read(folder, paths, self.dialect, reader)
+            .unwrap_or_else(|| vec![Mod::of_folder(folder, paths, self.dialect, reader)]);
+        let has_input = mods.iter().any(|it| it.is_starbound);
+        // A folder with nothing that levelmod reads may still hold a patch's target.
+        for new in mods {
+            self.add_mod(new, reader);
         }
-        let is_mod = metadata.is_some() || !assets.is_empty();
-        self.stack.add_mod(assets, reader);
-        is_mod
+        has_input
     }
 
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         let Lowered { rules, documents, .. } = lowered;
         rules.conventions.level_offset = Some(LEVEL_OFFSET);
         rules.conventions.price = Some(PRICE);
-        self.stack.report_orphans(reader);
-        let mut patcher = Patcher::new(self.dialect, mem::take(&mut self.paks));
-        let mut lowering = Lowering::new(self.dialect == Dialect::StockStarbound, rules);
-        for (kind, asset) in in_reading_order(mem::take(&mut self.stack)) {
-            let entity = lower_asset(kind, asset, &mut patcher, &mut lowering, reader);
-            if self.keeps_documents && kind == Kind::Item {
-                documents.extend(entity);
-            }
+        let mods = Vec::from_iter(self.layers.iter().filter_map(Layer::as_mod));
+        load_order::check_requirements(&mods, &mut reader.report);
+        for owner in &mods {
+            self.tell_of_scripts(owner, &mut rules.caveats, reader);
         }
-        lowering.finish(&mut reader.report);
-        rules.overrides.extend(patcher.overrides);
+
+        let stack = Stack::new(&self.layers);
+        let mut patcher = Patcher::new(&stack, self.dialect);
+        patcher.report_orphans(reader);
+        lowering::lower(
+            stack.assets.values(),
+            &mut patcher,
+            rules,
+            reader,
+            |entity, kind, document| {
+                if self.keeps_documents && kind == Kind::Item {
+                    documents.insert(entity, document);
+                }
+            },
+        );
+        rules.overrides.append(&mut patcher.overrides);
+        reader.aside(|reader| patcher.check_the_rest(reader));
+        other_order::check(&self.layers, self.dialect, reader);
     }
 }
 
 fn extension_by_keys(text: &str) -> Option<&'static str> {
     let (_, extension) = TELLING_KEYS.iter().find(|(key, _)| glance::has_json_key(text, key))?;
     Some(extension)
-}
-
-fn metadata_in(folder: &Path, reader: &FileReader) -> Option<PathBuf> {
-    let paths = [folder.join("_metadata"), folder.join(".metadata")];
-    paths.into_iter().find(|path| reader.entry(path) == Some(Entry::File))
-}
-
-/// The path by which the game knows a file under the mod's folder.
-fn path_in_mod(file: &Path, folder: &Path) -> String {
-    let mut path = String::new();
-    for step in file.strip_prefix(folder).unwrap_or(file) {
-        path.push('/');
-        path.push_str(&step.to_string_lossy());
-    }
-    path
-}
-
-fn in_reading_order(stack: Stack) -> Vec<(Kind, Asset)> {
-    let mut assets = Vec::new();
-    for asset in stack.into_assets() {
-        if let Some(kind) = Kind::of_extension(&asset.extension) {
-            assets.push((kind, asset));
-        }
-    }
-    assets.sort_by_key(|&(kind, _)| kind);
-    assets
-}
-
-/// Gives the name of the entity that the asset defines, if it does, and the asset's tree.
-fn lower_asset(
-    kind: Kind,
-    asset: Asset,
-    patcher: &mut Patcher,
-    lowering: &mut Lowering,
-    reader: &mut FileReader,
-) -> Option<(String, Document)> {
-    // Until it is read, the file's name must stand for the entity's.
-    let subject = (kind >= Kind::Item).then(|| asset.location.name.clone());
-    let outer_subject = reader.report.set_subject(subject);
-    let root = patcher.read(&asset, reader);
-    let is_armor = ARMOR_EXTENSIONS.contains(&asset.extension.as_str());
-    let entity = lowering.add(kind, is_armor, root.as_ref(), &mut reader.report);
-    reader.report.set_subject(outer_subject);
-    let is_patched = !asset.patches.is_empty();
-    Some((entity?, Document { root: root?, path: asset.path, is_patched }))
 }

@@ -41,13 +41,14 @@ pub fn read(lowering: &Lowering, root: &Node, is_armor: bool, report: &mut Repor
     };
     if is_armor {
         modifiers.extend(effects::leveled(lowering, root.get("leveledStatusEffects"), report));
-        let augment = effects::plain(
-            root.get_path(&["currentAugment", "effects"]),
-            &mut entity.caveats,
-            report,
-        );
-        modifiers.extend(effects::flat(&augment, report));
+        if let Some(augment) = root.get("currentAugment") {
+            let plain = effects::plain(augment.get("effects"), &mut entity.caveats, report);
+            modifiers.extend(effects::unscaled(&plain, "an augment", report));
+            effects::warn_of_level_modifier(augment, "an augment", report);
+            effects::warn_of_leveled(augment, "an augment", report);
+        }
     } else {
+        effects::warn_of_leveled(root, "an active item", report);
         scripted::weapon_and_shield(lowering, root, &mut entity, report);
     }
     scripted::price(lowering, root, &proposal, &mut entity, report);

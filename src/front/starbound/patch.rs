@@ -1,37 +1,35 @@
 //! `.patch` files. They act on the spanned tree, so a patched value keeps the patch's span.
 
+use super::operation::{self, Action, Operation};
 use super::pointer::{Followed, Pointer};
-use crate::base::{limits, words};
-use crate::diagnostic::{Report, Span, codes, past_limit};
+use crate::base::limits;
+use crate::diagnostic::{Report, Span, past_limit};
 use crate::ir::Override;
 use crate::syntax::{Member, Node, Value};
 
-const OPERATIONS: [&str; 7] = ["add", "remove", "replace", "move", "copy", "test", "merge"];
 /// How many values one patch may copy, counting the copies kept for undoing.
 const MOST_COPIED: usize = 8 * limits::NODES;
 
 /// Passing over a value costs about this much less than copying it.
 const SCANS_PER_COPY: usize = 64;
 
-/// Applies `patch`. Says whether that stayed within the limits; a patch that fails is a warning.
+/// Applies a patch that has passed [`operation::check_patch`], and gives what it overrode, or `None`
+/// past a limit. A patch that fails is a warning.
 pub fn apply(
     document: &mut Node,
     patch: &Node,
     is_stock: bool,
-    overrides: &mut Vec<Override>,
+    has_asset: &dyn Fn(&str) -> bool,
     report: &mut Report,
-) -> bool {
-    let size = measure(document).0;
-    let mut patcher = Patcher { document, is_stock, overrides, report, size, copied: 0 };
+) -> Option<Vec<Override>> {
+    let (size, overrides) = (measure(document).0, Vec::new());
+    let mut patcher = Patcher { document, is_stock, has_asset, overrides, report, size, copied: 0 };
     let outcome = match patch.as_list() {
-        Some(entries) => patcher.list(entries, 0),
-        None if is_stock => {
-            patcher.flag(patch.span.opening(), "a patch that is an object", "does not apply it")
-        }
+        Some(entries) => patcher.list(entries, is_stock && operation::is_batches(entries)),
         None => (patcher.spend(measure(patch).0 * size / SCANS_PER_COPY, patch.span.opening()))
-            .map(|()| merge(patcher.document, patch, Nulls::Delete, patcher.overrides)),
+            .map(|()| merge(patcher.document, patch, Nulls::Delete, &mut patcher.overrides)),
     };
-    !matches!(outcome, Err(Stop::PastLimit))
+    (!matches!(outcome, Err(Stop::PastLimit))).then_some(patcher.overrides)
 }
 
 /// Why a list of operations is undone.
@@ -44,7 +42,8 @@ enum Stop {
 struct Patcher<'a> {
     document: &'a mut Node,
     is_stock: bool,
-    overrides: &'a mut Vec<Override>,
+    has_asset: &'a dyn Fn(&str) -> bool,
+    overrides: Vec<Override>,
     report: &'a mut Report,
     /// At least as many values as the document has.
     size: usize,
@@ -52,28 +51,27 @@ struct Patcher<'a> {
 }
 
 impl Patcher<'_> {
-    fn list(&mut self, entries: &[Node], depth: usize) -> Result<(), Stop> {
-        let is_batches =
-            depth == 0 && entries.first().is_some_and(|first| first.as_list().is_some());
+    fn list(&mut self, entries: &[Node], is_stock_batches: bool) -> Result<(), Stop> {
         let mut before = None;
         for entry in entries {
             // Each batch stands alone in the stock game, and nothing follows a test to undo it.
-            if before.is_none() && !is_test(entry) && !(self.is_stock && is_batches) {
+            if before.is_none() && !is_test(entry) && !is_stock_batches {
                 self.spend(self.size, entry.span)?;
                 before = Some((self.document.clone(), self.overrides.len(), self.size));
             }
-            let outcome = match entry.as_list() {
-                batch if self.is_stock && batch.is_some() != is_batches => self.flag(
-                    entry.span.opening(),
-                    "lists and operations mixed or nested",
-                    "stops the patch here",
-                ),
-                Some(batch) => match self.list(batch, depth + 1) {
+            let outcome = match &entry.value {
+                Value::List(_) if self.is_stock && !is_stock_batches => Err(Stop::Failed),
+                Value::List(batch) => match self.list(batch, false) {
                     Err(Stop::TestFailed) => Ok(()),
                     Err(Stop::Failed) if !self.is_stock => Ok(()),
                     outcome => outcome,
                 },
-                None => self.operation(entry),
+                Value::Text(path) if !self.is_stock => {
+                    // What follows a colon is a place within the asset.
+                    let asset = path.split(':').next().unwrap_or_default();
+                    if (self.has_asset)(asset) { Ok(()) } else { Err(Stop::TestFailed) }
+                }
+                _ => self.operation(entry),
             };
             if outcome.is_err() {
                 if let Some((document, overrides, size)) = before {
@@ -86,104 +84,83 @@ impl Patcher<'_> {
         Ok(())
     }
 
-    fn operation(&mut self, operation: &Node) -> Result<(), Stop> {
-        let name = operation.get("op").and_then(Node::as_text).unwrap_or_default();
-        // Finding a key scans its object, and a merge or a search does so for each of its own values.
-        let scans = if name == "merge" || operation.member("search").is_some() {
-            measure(operation).0
-        } else {
-            1
-        };
-        self.spend(scans * self.size / SCANS_PER_COPY, operation.span)?;
-        let mut search = operation.member("search").map(|member| &member.node);
-        if self.is_stock {
-            if name == "merge" {
-                return self.flag(
-                    operation.span,
-                    "the operation `merge`",
-                    "undoes the list that it is in",
-                );
-            }
-            if let Some(search) = search.take() {
-                _ = self.flag(
-                    search.span,
-                    "`search`",
-                    "ignores it, and acts on the whole list at `path`",
-                );
-            }
+    fn operation(&mut self, node: &Node) -> Result<(), Stop> {
+        let operation = Operation::read(node, self.is_stock).map_err(|_| Stop::Failed)?;
+        let is_merge = matches!(operation.action, Action::Merge(_));
+        if is_merge && self.is_stock {
+            return Err(Stop::Failed);
         }
-        let outcome = if OPERATIONS.contains(&name) {
-            self.perform(name, operation, search)
-        } else if operation.get("op").is_none() {
-            Err("it has no `op`".into())
-        } else {
-            Err(format!("there is no such operation; {}", words::suggest(name, OPERATIONS)))
-        };
-        outcome.unwrap_or_else(|why| {
-            let path = operation.get("path");
-            let at = path.and_then(Node::as_text).map(|path| format!(" at `{path}`")).unwrap_or_default();
-            let what = if name.is_empty() { "an operation".into() } else { format!("`{name}`") };
-            let warning = codes::PATCH_FAILED.warning(operation.span, format_args!("{what}{at} fails: {why}"));
-            self.report.add(warning.help("Starbound logs this and undoes the whole list; correct it, or guard it with a `test`"));
+        // Finding a key scans its object, and a merge or a search does so for each of its own values.
+        let scans = if is_merge || operation.search.is_some() { measure(node).0 } else { 1 };
+        self.spend(scans * self.size / SCANS_PER_COPY, node.span)?;
+        self.perform(operation, node.span).unwrap_or_else(|why| {
+            self.report.add(operation::failure(node, why));
             Err(Stop::Failed)
         })
     }
 
     /// The outer error is the operation's own failure.
-    fn perform(
-        &mut self,
-        name: &str,
-        operation: &Node,
-        search: Option<&Node>,
-    ) -> Followed<Result<(), Stop>> {
-        let pointer = |key| {
-            Pointer::parse(
-                operation
-                    .get(key)
-                    .and_then(Node::as_text)
-                    .ok_or_else(|| format!("it has no `{key}`"))?,
-            )
-        };
-        let value =
-            || operation.member("value").map(|member| &member.node).ok_or("it has no `value`");
-        let is_transfer = matches!(name, "move" | "copy");
-        let mut source = pointer(if is_transfer { "from" } else { "path" })?;
-        if name == "test" {
-            let found = source.get(self.document).ok();
-            let passes = found.is_some_and(|found| match search {
+    fn perform(&mut self, operation: Operation, span: Span) -> Followed<Result<(), Stop>> {
+        let Operation { mut source, search, action } = operation;
+        if let Action::Test { value, is_inverse } = action {
+            let passes = source.get(self.document).is_ok_and(|found| match search {
                 Some(search) => position(found, search).is_ok_and(|found| found.is_some()),
-                None => operation.get("value").is_none_or(|value| *found == *value),
+                None => value.is_none_or(|value| *found == *value),
             });
-            let is_inverse = operation
-                .get("inverse")
-                .is_some_and(|flag| matches!(flag.value, Value::Bool(true)));
             return Ok(if passes == is_inverse { Err(Stop::TestFailed) } else { Ok(()) });
         }
         if let Some(search) = search {
             let Some(found) = position(source.get(self.document)?, search)? else {
                 return Ok(Ok(()));
             };
+            if let Action::Move(target) = &action {
+                return self.move_found(&source, found, target, span);
+            }
             source.push(found);
         }
-        let (target, node) = match name {
-            "remove" => return source.remove(self.document).map(|_| Ok(())),
-            "move" => (pointer("path")?, source.remove(self.document)?),
-            "copy" => (pointer("path")?, source.get(self.document)?.clone()),
-            _ => (source, value()?.clone()),
+        let (target, node) = match &action {
+            Action::Remove | Action::Test { .. } => {
+                return source.remove(self.document).map(|_| Ok(()));
+            }
+            Action::Move(target) => (target, source.remove(self.document)?),
+            Action::Copy(target) => (target, source.get(self.document)?.clone()),
+            &(Action::Add(value) | Action::Replace(value) | Action::Merge(value)) => {
+                (&source, value.clone())
+            }
         };
-        if let Err(stop) = self.make_room(&target, &node, operation.span) {
+        if let Err(stop) = self.make_room(target, &node, span) {
             return Ok(Err(stop));
         }
         let new = node.span;
-        let old = match name {
-            "merge" => {
-                merge(target.get(self.document)?, &node, Nulls::Keep, self.overrides);
+        let old = match action {
+            Action::Merge(_) => {
+                merge(target.get(self.document)?, &node, Nulls::Keep, &mut self.overrides);
                 None
             }
-            "replace" => Some(std::mem::replace(target.get(self.document)?, node).span),
+            Action::Replace(_) => Some(std::mem::replace(target.get(self.document)?, node).span),
             _ => target.add(self.document, node)?,
         };
-        self.overrides.extend(old.map(|old| Override { new, old }));
+        self.overrides.extend(old.map(|old| Override { new, old, why: None }));
+        Ok(Ok(()))
+    }
+
+    /// The game adds the element, and then adds the old list without it. So a move within one list
+    /// loses the element.
+    fn move_found(
+        &mut self,
+        list: &Pointer,
+        found: usize,
+        target: &Pointer,
+        span: Span,
+    ) -> Followed<Result<(), Stop>> {
+        let mut rest = list.get(self.document)?.clone();
+        let element = Pointer::index(found).remove(&mut rest)?;
+        for (place, node) in [(target, element), (list, rest)] {
+            if let Err(stop) = self.make_room(place, &node, span) {
+                return Ok(Err(stop));
+            }
+            place.add(self.document, node)?;
+        }
         Ok(Ok(()))
     }
 
@@ -214,16 +191,6 @@ impl Patcher<'_> {
         }
         Ok(())
     }
-
-    fn flag(&mut self, span: Span, what: &str, consequence: &str) -> Result<(), Stop> {
-        let warning = codes::OPENSTARBOUND_ONLY
-            .warning(span, format_args!("only OpenStarbound reads {what}"));
-        self.report
-            .add(warning.help(format_args!(
-                "the stock game {consequence}; use a plain list of operations"
-            )));
-        Err(Stop::Failed)
-    }
 }
 
 fn is_test(operation: &Node) -> bool {
@@ -250,8 +217,9 @@ fn is_match(node: &Node, search: &Node) -> bool {
         (Value::Object(_), Value::Object(wanted)) => wanted.iter().all(|it| {
             node.member(&it.key.text).is_some_and(|member| is_match(&member.node, &it.node))
         }),
+        // The game swaps the two at each list.
         (Value::List(items), Value::List(wanted)) => {
-            wanted.iter().all(|it| items.iter().any(|item| is_match(item, it)))
+            wanted.iter().all(|it| items.iter().any(|item| is_match(it, item)))
         }
         _ => node == search,
     }
@@ -269,8 +237,8 @@ pub fn merge(base: &mut Node, over: &Node, nulls: Nulls, overrides: &mut Vec<Ove
     let (Value::Object(members), Value::Object(new_members)) = (&mut base.value, &over.value)
     else {
         if !over.is_null() {
-            overrides
-                .push(Override { new: over.span, old: std::mem::replace(base, over.clone()).span });
+            let old = std::mem::replace(base, over.clone()).span;
+            overrides.push(Override { new: over.span, old, why: None });
         }
         return;
     };

@@ -1,68 +1,177 @@
 //! Reads an asset from where it lies, and applies its patches.
 
-use super::asset_paths::as_patch;
-use super::patch;
-use super::stack::{Asset, Content, Location};
-use crate::diagnostic::{Span, codes};
-use crate::files::Pak;
+use std::collections::HashSet;
+
+use super::asset_paths::{Form, as_patch, holds_stats, is_json};
+use super::stack::{Asset, Placed, Stack};
+use super::{load_order, operation, patch};
+use crate::diagnostic::{FileId, Name, codes};
 use crate::front::FileReader;
 use crate::ir::Override;
 use crate::syntax::Node;
 use crate::syntax::json::Dialect;
 
-pub struct Patcher {
+/// More orphans than this in one mod have one cause: what they are aimed at is not loaded.
+const FEW_ORPHANS: usize = 5;
+
+pub struct Patcher<'a> {
+    pub stack: &'a Stack<'a>,
     dialect: Dialect,
-    paks: Vec<Pak>,
     /// The values that patches have replaced so far.
     pub overrides: Vec<Override>,
+    /// The paths of the assets that have been read.
+    read: HashSet<&'a str>,
 }
 
-impl Patcher {
-    pub fn new(dialect: Dialect, paks: Vec<Pak>) -> Self {
-        Self { dialect, paks, overrides: Vec::new() }
+/// An asset after its patches.
+pub struct Patched {
+    pub root: Node,
+    /// The patches that could not be applied.
+    pub caveats: Vec<Name>,
+}
+
+impl<'a> Patcher<'a> {
+    pub fn new(stack: &'a Stack<'a>, dialect: Dialect) -> Self {
+        Self { stack, dialect, overrides: Vec::new(), read: HashSet::new() }
+    }
+
+    pub fn is_stock(&self) -> bool {
+        self.dialect == Dialect::StockStarbound
     }
 
     /// `None` if the file or one of its patches has an error.
-    pub fn read(&mut self, asset: &Asset, reader: &mut FileReader) -> Option<Node> {
-        let is_stock = self.dialect == Dialect::StockStarbound;
-        let mut root = self.parse(&asset.location, asset.replaces.clone(), reader)?;
-        for location in &asset.patches {
-            if is_stock && as_patch(&location.name).is_some_and(|patch| patch.is_numbered) {
-                report_numbered(location, reader);
+    pub fn read(&mut self, asset: &'a Asset, reader: &mut FileReader) -> Option<Patched> {
+        self.read.insert(asset.path());
+        let root = self.parse(asset.file, reader);
+        if let (Some(root), Some(hidden)) = (&root, asset.replaces) {
+            let source = &mut reader.sources[root.span.file];
+            source.replaces = Some(hidden.file.name.clone());
+            source.why_later = why_it_wins(asset.file, hidden);
+        }
+        let mut authors = Vec::from_iter(root.iter().map(|root| (root.span.file, asset.file)));
+        let mut patched = root.map(|root| Patched { root, caveats: Vec::new() });
+        for &placed in &asset.patches {
+            if self.is_ignored(placed, reader) {
                 continue;
             }
-            let patch = self.parse(location, None, reader)?;
-            if !patch::apply(&mut root, &patch, is_stock, &mut self.overrides, &mut reader.report) {
-                return None;
+            if form(placed) == Form::Lua {
+                let caveat = Name::new(
+                    format!("the Lua patch `{}`", placed.file.path),
+                    placed.file.span(reader),
+                );
+                patched.iter_mut().for_each(|it| it.caveats.push(caveat.clone()));
+                continue;
             }
+            // Each patch is read for its own faults, even once the asset is lost.
+            let patch = self.parse_patch(placed, reader);
+            authors.extend(patch.as_ref().map(|patch| (patch.span.file, placed)));
+            patched = patched.zip(patch).and_then(|(mut patched, patch)| {
+                self.apply(&patch, &mut patched.root, &authors, reader).then_some(patched)
+            });
         }
-        Some(root)
+        patched
     }
 
-    fn parse(
+    /// `authors` are the files that have a part in the asset so far, the patch last.
+    fn apply(
         &mut self,
-        location: &Location,
-        replaces: Option<String>,
+        patch: &Node,
+        root: &mut Node,
+        authors: &[(FileId, Placed)],
         reader: &mut FileReader,
-    ) -> Option<Node> {
-        let file = match &location.content {
-            Content::Read(file) => *file,
-            Content::File(path) => reader.read(path, Span::NOWHERE)?,
-            Content::Packed(pak, entry) => {
-                reader.read_packed(&mut self.paks[*pak], entry, location.name.clone())?
-            }
+    ) -> bool {
+        let has_asset = |path: &str| self.stack.get(path).is_some();
+        let Some(overrides) =
+            patch::apply(root, patch, self.is_stock(), &has_asset, &mut reader.report)
+        else {
+            return false;
         };
-        let source = &mut reader.sources[file];
-        source.asset_source = location.mod_name.clone();
-        source.replaces = replaces;
-        reader.parse_json(file, self.dialect)
+        let author = |file: FileId| authors.iter().rfind(|it| it.0 == file).map(|it| it.1);
+        for Override { new, old, .. } in overrides {
+            let why =
+                author(new.file).zip(author(old.file)).and_then(|(new, old)| why_it_wins(new, old));
+            self.overrides.push(Override { new, old, why });
+        }
+        true
+    }
+
+    /// Looks for faults in the patches that bear on no number.
+    pub fn check_the_rest(mut self, reader: &mut FileReader) {
+        for asset in self.stack.assets.values().filter(|asset| !asset.patches.is_empty()) {
+            if !is_json(&asset.extension()) {
+                asset.patches.iter().for_each(|&patch| warn_of_target(patch, asset, reader));
+            } else if !self.read.contains(asset.path()) {
+                self.read(asset, reader);
+            }
+        }
+        for &(_, patch) in &self.stack.orphans {
+            if !patch.file.is_listed && !self.is_ignored(patch, reader) && form(patch) != Form::Lua
+            {
+                self.parse_patch(patch, reader);
+            }
+        }
+    }
+
+    pub fn report_orphans(&self, reader: &mut FileReader) {
+        for of_one_mod in self.stack.orphans.chunk_by(|a, b| a.1.owner == b.1.owner) {
+            for (target, orphan) in of_one_mod.iter().filter(|(_, orphan)| !orphan.file.is_listed) {
+                let mut note = codes::PATCH_WITHOUT_TARGET
+                    .note(
+                        orphan.file.span(reader),
+                        "this patch has no file to act on, so Starbound drops it",
+                    )
+                    .help("if its target is the game's or another mod's, name that first")
+                    .unless_the_game_has(target);
+                if of_one_mod.len() > FEW_ORPHANS {
+                    note = note.caused_by(orphan.owner.map_or("", |owner| &owner.name));
+                }
+                if holds_stats(target) { &mut reader.report } else { &mut reader.asides }.add(note);
+            }
+        }
+    }
+
+    fn parse(&self, placed: Placed, reader: &mut FileReader) -> Option<Node> {
+        placed.file.parse(placed.owner.map(|owner| &owner.name), self.dialect, reader)
+    }
+
+    /// `None` if it leaves its target unloadable.
+    fn parse_patch(&self, placed: Placed, reader: &mut FileReader) -> Option<Node> {
+        let patch = self.parse(placed, reader)?;
+        operation::check_patch(&patch, self.is_stock(), &mut reader.report).then_some(patch)
+    }
+
+    /// Warns of a form of patch that the game does not know.
+    fn is_ignored(&self, patch: Placed, reader: &mut FileReader) -> bool {
+        let (what, advice) = match form(patch) {
+            Form::Numbered if self.is_stock() => ("numbered patches", "make it a batch in"),
+            Form::Lua if self.is_stock() => ("patches in Lua", "write it as operations in"),
+            _ => return false,
+        };
+        let warning = codes::OPENSTARBOUND_ONLY
+            .warning(patch.file.span(reader), format_args!("only OpenStarbound reads {what}"))
+            .help(format_args!("the stock game ignores this file; {advice} the `.patch` file"));
+        reader.report.add(warning);
+        true
     }
 }
 
-fn report_numbered(patch: &Location, reader: &mut FileReader) {
-    let span = reader.placeholder(patch.name.clone());
-    let warning = codes::OPENSTARBOUND_ONLY
-        .warning(span, "only OpenStarbound reads numbered patches")
-        .help("the stock game ignores this file; make it a batch in the `.patch` file");
-    reader.report.add(warning);
+fn form(patch: Placed) -> Form {
+    as_patch(&patch.file.path).map_or(Form::Plain, |path| path.form)
+}
+
+fn why_it_wins(winner: Placed, loser: Placed) -> Option<String> {
+    if winner.layer < loser.layer {
+        return Some("a patch acts on the final file, even if a later mod supplies that".into());
+    }
+    load_order::why_later(winner.owner?, loser.owner?)
+}
+
+/// OpenStarbound patches images with Lua.
+fn warn_of_target(patch: Placed, target: &Asset, reader: &mut FileReader) {
+    if form(patch) != Form::Lua {
+        let message =
+            format!("a `.{}` file is not JSON, so this patch does nothing", target.extension());
+        let warning = codes::NOT_READ.warning(patch.file.span(reader), message);
+        reader.report.add(warning.help("replace the whole file"));
+    }
 }

@@ -14,12 +14,20 @@ impl Pointer {
         if !text.is_empty() && !text.starts_with('/') {
             return Err(format!("the path `{text}` does not start with `/`"));
         }
+        if text.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
+            return Err("a `~` in a path is written `~0`".into());
+        }
         Ok(Self(
             text.split('/')
                 .skip(1)
                 .map(|step| step.replace("~1", "/").replace("~0", "~"))
                 .collect(),
         ))
+    }
+
+    /// The element at that place of a list.
+    pub fn index(place: usize) -> Self {
+        Self(vec![place.to_string()])
     }
 
     pub fn depth(&self) -> usize {

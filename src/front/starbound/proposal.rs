@@ -171,7 +171,7 @@ pub fn drawn(
     Some(input(entity, name, draw))
 }
 
-fn input(entity: &mut EntityDef, name: &str, formula: Expr) -> Expr {
+pub fn input(entity: &mut EntityDef, name: &str, formula: Expr) -> Expr {
     let (name, span) = (ir::free_name(&entity.inputs, name), formula.span);
     ir::insert(&mut entity.inputs, &name, span, formula);
     Expr { span, ..Expr::name(&name) }
@@ -236,6 +236,15 @@ fn read_tags(root: &Node, entity: &mut EntityDef, report: &mut Report) {
 
 fn read_looks(root: &Node, entity: &mut EntityDef, report: &mut Report) {
     let configs = root.get("builderConfig").and_then(Node::as_list).unwrap_or_default();
+    for object in configs.iter().chain([root]) {
+        for (key, what) in [("nameGenerator", "name"), ("palette", "colors")] {
+            if let Some(member) = object.member(key) {
+                entity
+                    .caveats
+                    .push(Name::new(format!("the {what} drawn from `{key}`"), member.key.span));
+            }
+        }
+    }
     for part in
         configs.iter().filter_map(|config| config.get("animationParts")?.as_object()).flatten()
     {

@@ -59,7 +59,7 @@ fn fixed_number(
     }
 }
 
-/// A price that does not scale is no progression, so it is shown only when asked for.
+/// The game cuts a price to a whole number. One that does not scale is no progression, so it is shown only when asked for.
 pub fn price(
     lowering: &Lowering,
     root: &Node,
@@ -73,11 +73,15 @@ pub fn price(
             entity,
             PRICE,
             price,
-            StatOptions { is_hidden: Some(true), ..StatOptions::default() },
+            StatOptions {
+                is_hidden: Some(true),
+                round: Some(Rounding::Trunc),
+                ..StatOptions::default()
+            },
         );
     }
     let factor = Expr::call(PRICE_CURVE, [proposal.level()], price.span);
-    let round = proposal.applies.then_some(Rounding::Nearest);
+    let round = Some(if proposal.applies { Rounding::Nearest } else { Rounding::Trunc });
     add(entity, PRICE, price * factor, StatOptions { round, ..StatOptions::default() });
 }
 

@@ -1,77 +1,104 @@
 //! Mods on top of each other, as one tree in which later files hide earlier ones.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::asset_paths::{as_patch, holds_stats, is_unmodelled_patch, shared_ending};
-use crate::diagnostic::{FileId, codes};
-use crate::files::{self, PakEntry};
-use crate::front::FileReader;
+use super::Kind;
+use super::asset_paths::{as_patch, shared_ending};
+use super::mods::{Mod, ModFile};
+use crate::files;
 
-/// More orphans than this in one mod have one cause: what they are aimed at is not loaded.
-const FEW_ORPHANS: usize = 5;
+/// What the caller has named.
+pub enum Layer {
+    Mod(Mod),
+    /// A file or a patch that lies in no mod.
+    Loose(ModFile),
+}
 
 #[derive(Default)]
-pub struct Stack {
+pub struct Stack<'m> {
     /// By path in lower case.
-    assets: BTreeMap<String, Asset>,
-    /// The patches that had nothing to attach to.
-    orphans: Vec<(String, Location)>,
+    pub assets: BTreeMap<String, Asset<'m>>,
+    /// The patches that had nothing to attach to, each after its target.
+    pub orphans: Vec<(String, Placed<'m>)>,
+    layers: usize,
 }
 
-pub struct Asset {
-    /// From its mod's root, with `/` before each step.
-    pub path: String,
-    pub extension: String,
-    pub location: Location,
-    /// The name of the earlier file that it hides.
-    pub replaces: Option<String>,
-    pub patches: Vec<Location>,
+#[derive(PartialEq)]
+pub struct Asset<'m> {
+    pub kind: Option<Kind>,
+    pub file: Placed<'m>,
+    /// The earlier file that it hides.
+    pub replaces: Option<Placed<'m>>,
+    pub patches: Vec<Placed<'m>>,
 }
 
-pub struct Location {
-    /// What messages call the file.
-    pub name: String,
-    pub mod_name: Option<Arc<str>>,
-    pub content: Content,
+/// A file in the stack.
+#[derive(Clone, Copy)]
+pub struct Placed<'m> {
+    pub file: &'m ModFile,
+    pub owner: Option<&'m Mod>,
+    /// Later layers have higher numbers.
+    pub layer: usize,
 }
 
-pub enum Content {
-    File(PathBuf),
-    /// In the pak of that number.
-    Packed(usize, PakEntry),
-    Read(FileId),
+/// The same file is the same in any stack.
+impl PartialEq for Placed<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.file, other.file)
+    }
 }
 
-impl Stack {
-    /// `files` are sorted by their paths in the mod, so `.patch` comes before `.patch0`.
-    pub fn add_mod(&mut self, files: Vec<(String, Location)>, reader: &mut FileReader) {
-        let mut patches = Vec::new();
-        for (path, location) in files {
-            if let Some(patch) = as_patch(&path) {
-                patches.push((patch.target.to_lowercase(), location));
-            } else if is_unmodelled_patch(&path) {
-                report_unmodelled(location, reader);
-            } else {
-                self.insert(path.to_lowercase(), files::extension(path.as_ref()), path, location);
+impl Layer {
+    pub fn as_mod(&self) -> Option<&Mod> {
+        match self {
+            Self::Mod(it) => Some(it),
+            Self::Loose(_) => None,
+        }
+    }
+}
+
+impl<'m> Stack<'m> {
+    pub fn new(layers: &'m [Layer]) -> Self {
+        let mut stack = Self::default();
+        for layer in layers {
+            match layer {
+                Layer::Mod(owner) => stack.add_mod(owner),
+                Layer::Loose(file) => stack.add_loose(file),
             }
         }
-        for (target, patch) in patches {
-            self.attach(&target, patch);
+        stack
+    }
+
+    pub fn of_mods(mods: &[&'m Mod]) -> Self {
+        let mut stack = Self::default();
+        mods.iter().for_each(|owner| stack.add_mod(owner));
+        stack
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Asset<'m>> {
+        self.assets.get(&path.to_lowercase())
+    }
+
+    fn add_mod(&mut self, owner: &'m Mod) {
+        self.layers += 1;
+        for file in &owner.files {
+            let placed = Placed { file, owner: Some(owner), layer: self.layers };
+            match as_patch(&file.path) {
+                Some(patch) => self.attach(patch.target.to_lowercase(), placed),
+                None => self.insert(file.path.to_lowercase(), placed),
+            }
         }
     }
 
-    /// A file that is named outright lies in no mod, so it hides nothing.
-    pub fn add_loose_file(&mut self, stem: &str, extension: &str, location: Location) {
-        let key = format!("~/{}", location.name);
-        self.insert(key, extension.into(), format!("/{stem}.{extension}"), location);
-    }
-
-    /// A patch that is named outright is aimed at the file whose path ends most like its target.
-    pub fn add_loose_patch(&mut self, patch: Location) {
-        let Some(path) = as_patch(&patch.name) else { return };
-        let target = path.target.to_lowercase();
+    /// A loose file hides nothing, and a loose patch is aimed at the file whose path ends most like
+    /// its target.
+    fn add_loose(&mut self, file: &'m ModFile) {
+        self.layers += 1;
+        let placed = Placed { file, owner: None, layer: self.layers };
+        let Some(patch) = as_patch(&file.path) else {
+            return self.insert(format!("~/{}", file.name), placed);
+        };
+        let target = patch.target.to_lowercase();
         let (mut best, mut most_shared) = (&target, 1);
         for key in self.assets.keys() {
             let shared = shared_ending(&key.to_lowercase(), &target);
@@ -79,52 +106,35 @@ impl Stack {
                 (best, most_shared) = (key, shared);
             }
         }
-        let best = best.clone();
-        self.attach(&best, patch);
+        self.attach(best.clone(), placed);
     }
 
     /// The patches of a file that is hidden pass to the one that hides it.
-    fn insert(&mut self, key: String, extension: String, path: String, location: Location) {
-        let mut asset = Asset { path, extension, location, replaces: None, patches: Vec::new() };
+    fn insert(&mut self, key: String, file: Placed<'m>) {
+        let kind = Kind::of_extension(&files::extension(file.file.path.as_ref()));
+        let mut asset = Asset { kind, file, replaces: None, patches: Vec::new() };
         if let Some(hidden) = self.assets.remove(&key) {
-            asset.replaces = Some(hidden.location.name);
+            asset.replaces = Some(hidden.file);
             asset.patches = hidden.patches;
         }
         self.assets.insert(key, asset);
     }
 
-    fn attach(&mut self, target: &str, patch: Location) {
-        match self.assets.get_mut(target) {
+    fn attach(&mut self, target: String, patch: Placed<'m>) {
+        match self.assets.get_mut(&target) {
             Some(asset) => asset.patches.push(patch),
-            None if holds_stats(target) => self.orphans.push((target.into(), patch)),
-            None => {}
+            None => self.orphans.push((target, patch)),
         }
-    }
-
-    pub fn report_orphans(&self, reader: &mut FileReader) {
-        for of_one_mod in self.orphans.chunk_by(|a, b| a.1.mod_name == b.1.mod_name) {
-            for (target, orphan) in of_one_mod {
-                let span = reader.placeholder(orphan.name.clone());
-                let mut note = codes::PATCH_WITHOUT_TARGET
-                    .note(span, "this patch has no file to act on, so Starbound drops it")
-                    .help("if its target is the game's or another mod's, name that first")
-                    .unless_the_game_has(target);
-                if of_one_mod.len() > FEW_ORPHANS {
-                    note = note.caused_by(orphan.mod_name.as_deref().unwrap_or_default());
-                }
-                reader.report.add(note);
-            }
-        }
-    }
-
-    /// The files that are not hidden, in the order of their paths.
-    pub fn into_assets(self) -> impl Iterator<Item = Asset> {
-        self.assets.into_values()
     }
 }
 
-fn report_unmodelled(patch: Location, reader: &mut FileReader) {
-    let span = reader.placeholder(patch.name);
-    let note = codes::NOT_MODELLED.note(span, "levelmod does not apply this kind of patch");
-    reader.report.add(note.help("under OpenStarbound, the numbers may differ").caused_by("patch"));
+impl Asset<'_> {
+    /// From its mod's root, with `/` before each step.
+    pub fn path(&self) -> &str {
+        &self.file.file.path
+    }
+
+    pub fn extension(&self) -> String {
+        files::extension(self.path().as_ref())
+    }
 }

@@ -1,0 +1,205 @@
+//! A mod's files, whether they lie in a folder or in a pak.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::asset_paths::is_read;
+use super::metadata::Metadata;
+use crate::diagnostic::{FileId, Span};
+use crate::files::{self, Entry, PakEntry};
+use crate::front::FileReader;
+use crate::syntax::Node;
+use crate::syntax::json::Dialect;
+
+/// What the game's own assets are called.
+pub const BASE: &str = "base";
+
+pub struct Mod {
+    /// Its name in its metadata, or else its file's.
+    pub name: Arc<str>,
+    pub path: PathBuf,
+    pub metadata: Metadata,
+    /// In the order in which the game takes them, which is bytewise by path.
+    pub files: Vec<ModFile>,
+    pub standing: Standing,
+    /// It has metadata, or an asset that is read. Any folder that is named is a `Mod`.
+    pub is_starbound: bool,
+}
+
+/// What gives a mod its place in the order of loading.
+#[derive(Clone, PartialEq)]
+pub enum Standing {
+    /// It is named first and has no name of its own, so it is taken to be the game's assets.
+    Game,
+    Named,
+    /// It lies in this mods folder. Another mod there may have moved it forward, as the text says.
+    InFolder {
+        folder: Rc<Path>,
+        moved_by: Option<String>,
+    },
+}
+
+pub struct ModFile {
+    /// From its mod's root, with `/` before each step.
+    pub path: String,
+    /// What messages call it.
+    pub name: String,
+    pub content: Content,
+    /// A `.patchlist` names it, so it needs no target of its own.
+    pub is_listed: bool,
+}
+
+pub enum Content {
+    File(PathBuf),
+    Packed(Rc<Path>, PakEntry),
+    Read(FileId),
+    /// A patch of a `.patchlist`, with the place where that names the target.
+    Listed(Rc<Node>, Span),
+}
+
+/// No path is loaded twice.
+impl PartialEq for Mod {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Mod {
+    /// `paths` are those of all the files under the folder.
+    pub fn of_folder(
+        folder: &Path,
+        paths: &[PathBuf],
+        dialect: Dialect,
+        reader: &mut FileReader,
+    ) -> Self {
+        let metadata_path = metadata_in(folder, reader);
+        let metadata = metadata_path.as_ref().and_then(|path| reader.read(path, Span::NOWHERE));
+        let mut files = Vec::new();
+        for path in paths {
+            let file = ModFile::new(
+                path_in_mod(path, folder),
+                reader.name(path),
+                Content::File(path.clone()),
+            );
+            // A file that a later mod hides is never read, but is an input all the same.
+            if is_read(&file.path) {
+                reader.mark_input(path);
+            }
+            files.push(file);
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let is_starbound = metadata_path.is_some() || files.iter().any(|file| is_read(&file.path));
+        let metadata = metadata.and_then(|file| reader.parse_json(file, dialect));
+        Self { is_starbound, ..Self::new(folder, metadata, files, reader) }
+    }
+
+    pub fn of_pak(path: &Path, asked_at: Span, reader: &mut FileReader) -> Option<Self> {
+        let index = reader.pak_index(path, asked_at)?;
+        let (pak, pak_name) = (Rc::<Path>::from(path), reader.name(path));
+        let mut files = Vec::new();
+        for entry in index.entries {
+            let (path, name) = (entry.path.clone(), format!("{pak_name}{}", entry.path));
+            files.push(ModFile::new(path, name, Content::Packed(pak.clone(), entry)));
+        }
+        let metadata = reader.add_source(format!("{pak_name}/_metadata"), index.metadata.into());
+        let metadata = metadata.and_then(|file| reader.parse_json(file, Dialect::OpenStarbound));
+        Some(Self::new(path, metadata, files, reader))
+    }
+
+    fn new(
+        path: &Path,
+        metadata: Option<Node>,
+        files: Vec<ModFile>,
+        reader: &mut FileReader,
+    ) -> Self {
+        let metadata =
+            metadata.map(|it| Metadata::read(&it, &mut reader.report)).unwrap_or_default();
+        let name = match &metadata.name {
+            Some(name) => name.text.clone(),
+            None => files::file_name(&reader.identity(path)),
+        };
+        Self {
+            name: name.into(),
+            path: path.into(),
+            metadata,
+            files,
+            standing: Standing::Named,
+            is_starbound: true,
+        }
+    }
+
+    /// The name by which other mods can ask for it.
+    pub fn own_name(&self) -> Option<&str> {
+        self.metadata.name.as_ref().map(|name| name.text.as_str())
+    }
+
+    pub fn is_game(&self) -> bool {
+        self.standing == Standing::Game || self.own_name() == Some(BASE)
+    }
+
+    pub fn priority(&self) -> f64 {
+        self.metadata.priority.unwrap_or(0.0)
+    }
+
+    pub fn mods_folder(&self) -> Option<&Path> {
+        match &self.standing {
+            Standing::InFolder { folder, .. } => Some(folder),
+            _ => None,
+        }
+    }
+
+    /// The place of its name, or else of the mod as a whole.
+    pub fn span(&self, reader: &mut FileReader) -> Span {
+        match &self.metadata.name {
+            Some(name) => name.span,
+            None => reader.placeholder(reader.name(&self.path)),
+        }
+    }
+}
+
+impl ModFile {
+    pub fn new(path: String, name: String, content: Content) -> Self {
+        Self { path, name, content, is_listed: false }
+    }
+
+    /// `owner` is the name of its mod, if it lies in one.
+    pub fn parse(
+        &self,
+        owner: Option<&Arc<str>>,
+        dialect: Dialect,
+        reader: &mut FileReader,
+    ) -> Option<Node> {
+        let file = match &self.content {
+            Content::Listed(patch, _) => return Some(Node::clone(patch)),
+            Content::Read(file) => *file,
+            Content::File(path) => reader.read(path, Span::NOWHERE)?,
+            Content::Packed(pak, entry) => reader.read_packed(pak, entry, self.name.clone())?,
+        };
+        reader.sources[file].asset_source = owner.cloned();
+        reader.parse_json(file, dialect)
+    }
+
+    /// A place for what is said of the file as a whole.
+    pub fn span(&self, reader: &mut FileReader) -> Span {
+        match self.content {
+            Content::Listed(_, target) => target,
+            _ => reader.placeholder(self.name.clone()),
+        }
+    }
+}
+
+pub fn metadata_in(folder: &Path, reader: &FileReader) -> Option<PathBuf> {
+    let paths = [folder.join("_metadata"), folder.join(".metadata")];
+    paths.into_iter().find(|path| reader.entry(path) == Some(Entry::File))
+}
+
+/// The path by which the game knows a file under the mod's folder.
+fn path_in_mod(file: &Path, folder: &Path) -> String {
+    let mut path = String::new();
+    for step in file.strip_prefix(folder).unwrap_or(file) {
+        path.push('/');
+        path.push_str(&step.to_string_lossy());
+    }
+    path
+}

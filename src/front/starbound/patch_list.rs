@@ -1,0 +1,107 @@
+//! OpenStarbound's `.patchlist`: patches for many targets, in one file.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::asset_paths::is_patch_list;
+use super::mods::{Content, Mod, ModFile};
+use super::{list, required, text};
+use crate::base::limits;
+use crate::diagnostic::{Name, codes, past_limit};
+use crate::front::FileReader;
+use crate::syntax::Node;
+use crate::syntax::json::Dialect;
+
+/// Puts in the place of each list a patch file for each of its targets and patches.
+pub fn expand(owner: &mut Mod, dialect: Dialect, reader: &mut FileReader) {
+    let lists = Vec::from_iter(
+        (0..owner.files.len()).filter(|&place| is_patch_list(&owner.files[place].path)),
+    );
+    let mut expanded = Vec::new();
+    let mut expansion = Expansion { owner, reader, named: HashMap::new(), count: 0 };
+    for place in lists {
+        match dialect {
+            Dialect::OpenStarbound => expanded.push((place, expansion.patches_of(place))),
+            _ => warn_of_list(&expansion.owner.files[place], expansion.reader),
+        }
+    }
+    for place in expansion.named.into_keys() {
+        owner.files[place].is_listed = true;
+    }
+    for (place, patches) in expanded.into_iter().rev() {
+        owner.files.splice(place..=place, patches);
+    }
+}
+
+fn warn_of_list(list: &ModFile, reader: &mut FileReader) {
+    let warning = codes::OPENSTARBOUND_ONLY
+        .warning(list.span(reader), "only OpenStarbound reads a `.patchlist`");
+    reader
+        .report
+        .add(warning.help("the stock game ignores this file; give each target a `.patch`"));
+}
+
+struct Expansion<'a, 's> {
+    owner: &'a Mod,
+    reader: &'a mut FileReader<'s>,
+    /// The patches that the lists name, by their places among the mod's files.
+    named: HashMap<usize, Option<Rc<Node>>>,
+    count: usize,
+}
+
+impl Expansion<'_, '_> {
+    fn patches_of(&mut self, place: usize) -> Vec<ModFile> {
+        let Some(root) = self.parse(place) else { return Vec::new() };
+        let mut files = Vec::new();
+        for entry in list(&root, "a `.patchlist`", &mut self.reader.report) {
+            let report = &mut self.reader.report;
+            let [paths, patches] = ["paths", "patches"].map(|key| {
+                let node = required(entry, key, "this entry", report);
+                node.map(|node| list(node, format_args!("`{key}`"), report)).unwrap_or_default()
+            });
+            self.count += paths.len() * patches.len();
+            if self.count > limits::NODES {
+                report.add(past_limit(
+                    entry.span.opening(),
+                    limits::NODES,
+                    "listed patches in a mod",
+                ));
+                break;
+            }
+            let targets = Vec::from_iter(paths.iter().filter_map(|it| text(it, "a path", report)));
+            let patches = Vec::from_iter(patches.iter().filter_map(|patch| self.patch(patch)));
+            for (Name { text: target, span }, patch) in itertools::iproduct!(&targets, &patches) {
+                let name = self.owner.files[place].name.clone();
+                files.push(ModFile::new(
+                    format!("{target}.patch"),
+                    name,
+                    Content::Listed(patch.clone(), *span),
+                ));
+            }
+        }
+        files
+    }
+
+    /// A patch is written out, or is the path of a file in the same mod.
+    fn patch(&mut self, written: &Node) -> Option<Rc<Node>> {
+        let Some(path) = written.as_text() else { return Some(written.clone().into()) };
+        let Ok(place) = self.owner.files.binary_search_by(|file| file.path.as_str().cmp(path))
+        else {
+            let error = codes::UNREADABLE
+                .error(written.span, format_args!("this mod has no file `{path}`"));
+            return self
+                .reader
+                .report
+                .fail(error.help("the path starts with `/`, at the mod's root"));
+        };
+        if !self.named.contains_key(&place) {
+            let patch = self.parse(place);
+            self.named.insert(place, patch.map(Rc::new));
+        }
+        self.named[&place].clone()
+    }
+
+    fn parse(&mut self, place: usize) -> Option<Node> {
+        self.owner.files[place].parse(Some(&self.owner.name), Dialect::OpenStarbound, self.reader)
+    }
+}
