@@ -76,8 +76,10 @@ impl<'a, 's> Collector<'a, 's> {
             let span = self.reader.placeholder(self.reader.name(folder));
             let error =
                 codes::UNKNOWN_FORMAT.error(span, "this folder holds nothing that levelmod reads");
-            let help =
-                format!("it reads {}; a sheet is read only when it is named", table::finds());
+            let help = format!(
+                "it reads {}; a sheet is read only when it is named, as is a file for Reldens' importers",
+                table::finds()
+            );
             self.reader.report.add(error.help(help));
         }
     }

@@ -3,27 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { generate } from "./original.mjs";
+import { number, random } from "./random.mjs";
 
 const ROUNDS = 100;
 const NAMES = ["hp", "mAtk", "7", "10", "007", "élan", 'a "b"', "x/y", "dodge", "tab\t", "__v"];
-
-let state = 20261225;
-
-/** @returns {number} From 0 up to 1, by Park and Miller's generator. */
-function random() {
-  state = (state * 48271) % 2147483647;
-  return state / 2147483647;
-}
-
-/**
- * @param {number} low
- * @param {number} high
- * @returns {number} A number with no, a few, or all of its decimals.
- */
-function number(low, high) {
-  const value = low + random() * (high - low);
-  return Number(value.toFixed([0, 1, 2, 5, 17][Math.floor(random() * 5)])) || 1;
-}
 
 /**
  * @template T

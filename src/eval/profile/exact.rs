@@ -13,6 +13,7 @@ pub const PROFILE: Profile = Profile {
     is_native: true,
     whole_draws: DrawKind::Whole,
     lets_names_clash: false,
+    start_suffix: None,
     largest: (SAFE_INTEGER, "a double skips whole numbers from there on"),
     wraps: false,
     after_overflow: None,

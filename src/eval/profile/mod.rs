@@ -33,6 +33,9 @@ pub struct Profile {
     pub whole_draws: DrawKind,
     /// Whether a stat may have the name of an input, as the game's files are free to choose.
     pub lets_names_clash: bool,
+    /// Where a stat grows from an input, what follows the stat's name in the input's. A base that
+    /// is given for the stat goes to that input.
+    pub start_suffix: Option<&'static str>,
     /// The largest value that the game holds as it is, and what becomes of a larger one.
     pub largest: (f64, &'static str),
     /// Whether a larger one wraps round, and does not just lose digits.

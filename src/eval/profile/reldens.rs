@@ -3,7 +3,7 @@
 use super::{Precision, Profile, StatWriter, exact};
 use crate::eval::code::Code;
 use crate::eval::op::{DrawKind, Op, Reg, Unary};
-use crate::ir::{Stage, When};
+use crate::ir::{AT_START, Stage, When};
 
 pub const PROFILE: Profile = Profile {
     precision: Precision::Double,
@@ -11,6 +11,7 @@ pub const PROFILE: Profile = Profile {
     is_native: false,
     whole_draws: DrawKind::Steps,
     lets_names_clash: true,
+    start_suffix: Some(AT_START),
     after_overflow: Some("the generator writes `null` there"),
     erased_multiplier: None,
     ..exact::PROFILE

@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 
 use super::{BaseRule, Given, GivenKind, Model, Resolved, Setup, StatRule, Subject};
 use crate::base::glob;
+#[cfg(feature = "cli")]
+use crate::diagnostic::Span;
 
 impl Model {
     /// `own_effect` is the effect that `resolved` stands in for, if it is no entity.
@@ -86,7 +88,29 @@ impl<'m> Resolved<'m> {
             self.stats.insert(name, StatRule::default());
         }
         for index in self.targets(name).collect::<Vec<_>>() {
-            self.stats[index].base = Some(BaseRule::Given(place));
+            match self.start_of(index) {
+                Some(start) => _ = self.given_inputs.insert(start, place),
+                None => self.stats[index].base = Some(BaseRule::Given(place)),
+            }
         }
+    }
+
+    /// The first stat that grows from 0 only because nothing gives its start.
+    #[cfg(feature = "cli")]
+    pub fn stat_without_start(&self) -> Option<&'m str> {
+        let is_unset = |start: &str| {
+            self.inputs[start].definition.item.span == Span::NOWHERE
+                && !self.given_inputs.contains_key(start)
+        };
+        let stat = (0..self.stats.len()).find(|&stat| self.start_of(stat).is_some_and(is_unset))?;
+        Some(self.stats.keys()[stat])
+    }
+
+    /// The input that the stat grows from, if its game has such a thing.
+    fn start_of(&self, stat: usize) -> Option<&'m str> {
+        let (name, _) = self.stats.get_index(stat)?;
+        let (&start, _) =
+            self.inputs.get_key_value(&*format!("{name}{}", self.profile.start_suffix?))?;
+        Some(start)
     }
 }

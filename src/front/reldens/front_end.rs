@@ -4,18 +4,22 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::attributes::{self, Layout};
+use super::imports::{self, Importer};
 use super::monsters::Monsters;
 use super::{Destination, Kind, TELLING_KEYS, objects, parse, players};
 use crate::diagnostic::{FileId, Report, Span};
 use crate::eval::{Dice, Model, Setup, StatTable};
 use crate::front::{Evidence, FileReader, Format, FrontEnd, Lowered, Taken, glance};
+use crate::ir::RuleSet;
 use crate::syntax::Node;
 use crate::syntax::json::{self, Dialect};
 
 pub const FORMAT: Format = Format("reldens");
 
-/// Many other files have the first two, and generated files hold no rules.
-const WEAK_KEYS: [&str; 3] = ["variations", "objects", "statsByVariation"];
+/// No file is taken from a folder for these. Many other files have the first two, and the
+/// importers' files often lie beside the inputs that they were made from.
+const WEAK_KEYS: [&str; 5] =
+    ["variations", "objects", "statsByVariation", "classPaths", "levelsSets"];
 
 #[derive(Default)]
 pub struct Reldens {
@@ -52,9 +56,9 @@ impl Reldens {
                 self.layouts.push(objects::layout_of(root));
             }
             Kind::Generated => self.rewarded.extend(objects::rewarded_in(root)),
-            Kind::Objects => {}
+            Kind::Objects | Kind::ClassPaths => {}
         }
-        if !matches!(kind, Kind::Objects | Kind::Generated) {
+        if !matches!(kind, Kind::Objects | Kind::ClassPaths | Kind::Generated) {
             Destination::read(root, report);
         }
     }
@@ -101,7 +105,7 @@ impl FrontEnd for Reldens {
         match Kind::of(&root) {
             Some(kind) => self.files.push(File { path: path.into(), kind, root }),
             None => {
-                let help = "a Reldens input has `templateBase`, `startExp` or `variations`";
+                let help = "a Reldens input has a key such as `templateBase`, `startExp`, `variations` or `classPaths`";
                 reader.report_unknown_format(file, help);
             }
         }
@@ -113,7 +117,12 @@ impl FrontEnd for Reldens {
         for file in &files {
             self.lower_file(file, lowered, reader);
         }
+        let class_paths = Vec::from_iter(
+            files.iter().filter(|it| it.kind == Kind::ClassPaths).map(|it| &it.root),
+        );
         for file in &files {
+            import(file, &mut lowered.rules, reader);
+            imports::check_classes(&file.root, &class_paths, &mut reader.report);
             if file.kind == Kind::Objects {
                 self.check_objects(file, reader);
             }
@@ -127,6 +136,18 @@ impl FrontEnd for Reldens {
                 monsters.reward(&mut table, report);
             }
         }
+    }
+}
+
+/// It comes after the generators' inputs, so that their entities keep their names.
+fn import(File { kind, root, .. }: &File, rules: &mut RuleSet, reader: &mut FileReader) {
+    let stem = reader.sources[root.span.file].stem();
+    let mut importer = Importer { root, stem, rules, report: &mut reader.report };
+    match (kind, root.get("statsByVariation")) {
+        (Kind::ClassPaths, _) => importer.class_paths(),
+        (Kind::Generated, Some(variations)) => importer.stats_by_variation(variations),
+        (Kind::Generated, None) => importer.experience(),
+        _ => {}
     }
 }
 

@@ -63,7 +63,7 @@ fn lower(
             Monsters::read(input, report).reward(&mut table, report);
             Some(Job::Monsters(table))
         }
-        Kind::Objects | Kind::Generated => None,
+        Kind::Objects | Kind::ClassPaths | Kind::Generated => None,
     }
 }
 

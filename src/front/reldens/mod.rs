@@ -1,14 +1,17 @@
-//! The inputs of Reldens' three generators, and of its objects importer.
+//! The inputs of Reldens' three generators, and of its importers.
 
 pub mod attributes;
 mod front_end;
 #[cfg(feature = "cli")]
 pub mod generator;
+mod imports;
 #[cfg(feature = "cli")]
 mod job;
+mod level_modifiers;
 pub mod monsters;
 pub mod objects;
 pub mod players;
+mod tables;
 
 use std::fmt::Display;
 
@@ -28,16 +31,18 @@ pub enum Kind {
     Players,
     Monsters,
     Objects,
+    ClassPaths,
     /// What a generator wrote.
     Generated,
 }
 
 /// No file names its kind; these keys tell.
-const TELLING_KEYS: [(Kind, &[&str]); 5] = [
+const TELLING_KEYS: [(Kind, &[&str]); 6] = [
     (Kind::Attributes, &["templateBase", "typeTemplates", "typesVariations"]),
     (Kind::Players, &["startExp", "baseGrowthFactor"]),
     (Kind::Monsters, &["decrementProportionPerLevel", "variations"]),
     (Kind::Objects, &["attributesPerLevelFile", "experiencePerLevelFile", "objects"]),
+    (Kind::ClassPaths, &["classPaths", "levelsSets"]),
     (Kind::Generated, &["statsByVariation"]),
 ];
 

@@ -70,11 +70,6 @@ fn read(root: &Node, report: &mut Report) -> EntityDef {
         ])),
         ..StatDef::default()
     };
-    // The table's own stats fall by design wherever the growth slows.
-    let may_fall = || StatOptions {
-        allowed: vec![codes::STAT_FALLS.name.into(), codes::SEAM_JUMP.name.into()],
-        ..StatOptions::default()
-    };
 
     let factor = factor(
         overrides(root, last, report),
@@ -123,6 +118,12 @@ fn read(root: &Node, report: &mut Report) -> EntityDef {
         ir::insert(&mut entity.stats, name, span, stat);
     }
     entity
+}
+
+/// The table's own stats fall by design wherever the growth slows.
+pub fn may_fall() -> StatOptions {
+    let allowed = [&codes::STAT_FALLS, &codes::SEAM_JUMP].map(|code| code.name.into());
+    StatOptions { allowed: allowed.into(), ..StatOptions::default() }
 }
 
 fn piece(first: f64, last: f64, formula: Expr) -> Piece {

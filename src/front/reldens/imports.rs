@@ -1,0 +1,197 @@
+//! The files that Reldens' importers take: class paths, experience tables and `statsByVariation`.
+
+use indexmap::IndexMap;
+
+use super::level_modifiers::{self, Operation};
+use super::tables::{Table, by_level};
+use super::{members, players};
+use crate::base::words;
+use crate::diagnostic::{Name, Report, codes};
+use crate::front::warn_of_misspelt_keys;
+use crate::ir::{self, EntityDef, Group, LevelRange, RuleSet, When};
+use crate::syntax::{Member, Node, Value};
+
+/// The one variation whose cells are level modifiers, and not final values.
+const PLAYER: &str = "player";
+
+/// Defines one file's entities.
+pub struct Importer<'a> {
+    pub root: &'a Node,
+    /// It goes in front of a name that is taken.
+    pub stem: &'a str,
+    pub rules: &'a mut RuleSet,
+    pub report: &'a mut Report,
+}
+
+impl Importer<'_> {
+    pub fn experience(&mut self) {
+        let root = self.root;
+        self.define(Name::new(players::ENTITY, root.span.opening()), |report| {
+            let mut entity = Table::of_experience(root, report).into_entity();
+            for (_, stat) in entity
+                .stats
+                .iter_mut()
+                .filter(|(name, _)| !matches!(name.as_str(), "req" | "total"))
+            {
+                stat.item.options.allowed = players::may_fall().allowed;
+            }
+            Some(entity)
+        });
+    }
+
+    pub fn stats_by_variation(&mut self, variations: &Node) {
+        let root = self.root;
+        warn_of_misspelt_keys(root, &["operationId", "stats"], "Reldens", self.report);
+        for Member { key: variation, node } in
+            members(variations, "`statsByVariation`", self.report)
+        {
+            for (kind, table) in tables_by_type(node, self.report).into_values() {
+                self.define(Name::new(format!("{variation}/{kind}"), kind.span), |report| {
+                    if variation.text != PLAYER {
+                        return Some(table.into_entity());
+                    }
+                    Some(level_modifiers::player(
+                        table,
+                        Operation::of_file(root, report)?,
+                        root,
+                        report,
+                    ))
+                });
+            }
+        }
+    }
+
+    pub fn class_paths(&mut self) {
+        let root = self.root;
+        warn_of_misspelt_keys(
+            root,
+            &["classPaths", "levelsSets", "preAppendRace"],
+            "Reldens",
+            self.report,
+        );
+        let [Some(classes), Some(sets)] = ["classPaths", "levelsSets"].map(|key| {
+            root.get(key).or_else(|| {
+                let error = codes::MISSING_KEY
+                    .error(root.span.opening(), format_args!("`{key}` is missing"));
+                self.report.fail(error.help("without it, the importer imports nothing"))
+            })
+        }) else {
+            return;
+        };
+        for Member { key, .. } in members(sets, "`levelsSets`", self.report) {
+            if key.text != "all" && classes.member(&key.text).is_none() {
+                let warning = codes::NOT_READ.warning(
+                    key.span,
+                    format_args!("no class is called `{key}`, so none has these levels"),
+                );
+                self.report.add(warning.help(words::suggest(&key.text, classes.keys())));
+            }
+        }
+        let has_race = root
+            .get("preAppendRace")
+            .is_some_and(|it| !matches!(it.value, Value::Bool(false) | Value::Number(0.0)));
+        for class in members(classes, "`classPaths`", self.report) {
+            self.define(class.key.clone(), |report| class_path(class, sets, has_race, report));
+        }
+    }
+
+    fn define(&mut self, mut name: Name, read: impl FnOnce(&mut Report) -> Option<EntityDef>) {
+        let RuleSet { entities, effects, .. } = &*self.rules;
+        let is_variant = |(at, _)| {
+            effects.contains_key(&name.text[..at]) && entities.contains_key(&name.text[at + 1..])
+        };
+        if entities.contains_key(&name.text) || name.text.match_indices('/').any(is_variant) {
+            name.text = format!("{}:{name}", self.stem);
+        }
+        let (entity, is_sound) = self.report.about(&name.text, read);
+        let entity = EntityDef { is_broken: !is_sound, ..entity.unwrap_or_default() };
+        if entity.levels.as_ref().is_none_or(|levels| levels.count() > 0.0) {
+            ir::define(&mut self.rules.entities, "entity", name, entity, self.report);
+        }
+    }
+}
+
+/// Turns a variation's levels of types into a table for each type.
+fn tables_by_type<'n>(
+    variation: &'n Node,
+    report: &mut Report,
+) -> IndexMap<&'n str, (&'n Name, Table)> {
+    let mut tables = IndexMap::new();
+    for (level, row) in by_level(variation, "a variation", report) {
+        for Member { key: kind, node } in members(&row.node, "a level", report) {
+            let (_, table) = tables.entry(kind.text.as_str()).or_insert((kind, Table::default()));
+            table.add_level(level);
+            for Member { key, node } in members(node, format_args!("`{kind}`"), report) {
+                table.add(level, key, node, report);
+            }
+        }
+    }
+    tables
+}
+
+fn class_path(
+    class: &Member,
+    sets: &Node,
+    has_race: bool,
+    report: &mut Report,
+) -> Option<EntityDef> {
+    let Member { key: label, node: titles } = class;
+    let rows = sets
+        .get(&label.text)
+        .or(sets.get("all"))
+        .map(|set| by_level(set, "a set of levels", report));
+    let Some(rows) = rows.filter(|rows| !rows.is_empty()) else {
+        let error = codes::MISSING_KEY.error(label.span, format_args!("`{label}` has no levels"));
+        return report
+            .fail(error.help("give `levelsSets` a table under this name, or under `all`"));
+    };
+    let mut table = Table::default();
+    rows.into_iter().for_each(|(level, row)| table.add_required(level, row, report));
+    let race = label.text.split(" - ").next().filter(|_| has_race);
+    let mut ranks = Vec::new();
+    for (level, Member { key, node }) in by_level(titles, "a class", report) {
+        let title = node.as_text().or_else(|| {
+            report.fail(node.mismatch("a title", "text").help("put it in double quotes"))
+        })?;
+        if !table.levels.contains(&level) {
+            let message = format!("`{label}` has no level {key}, so nobody becomes `{title}`");
+            report.add(
+                codes::UNREACHABLE_LEVEL
+                    .warning(key.span, message)
+                    .help("add that level to `levelsSets`"),
+            );
+            continue;
+        }
+        let name = Some(race.map_or(title.into(), |race| format!("{race} - {title}")));
+        ranks.push(Group {
+            span: node.span,
+            name,
+            when: When::At(LevelRange::starting_at(level)),
+            ..Group::default()
+        });
+    }
+    // A title is all that these ranks are.
+    Some(EntityDef {
+        groups: ranks,
+        allowed: vec![codes::IDLE_RANK.name.into()],
+        ..table.into_entity()
+    })
+}
+
+/// Warns of each class of players that none of the `class_paths` files has.
+pub fn check_classes(stats: &Node, class_paths: &[&Node], report: &mut Report) {
+    let key = |label: &str| label.to_lowercase().replace(' ', "-").replacen("---", "-", 1);
+    let labels = Vec::from_iter(
+        class_paths.iter().filter_map(|it| it.get("classPaths")).flat_map(Node::keys),
+    );
+    let first_row =
+        stats.get_path(&["statsByVariation", PLAYER]).and_then(|it| it.children().next());
+    for Member { key: class, .. } in first_row.and_then(Node::as_object).unwrap_or_default() {
+        if !labels.is_empty() && !labels.iter().any(|label| key(label) == key(&class.text)) {
+            let message =
+                format!("no class path is called `{class}`, so the importer skips its stats");
+            let help = words::suggest(&class.text, labels.iter().copied());
+            report.add(codes::MISSING_ATTRIBUTES.warning(class.span, message).help(help));
+        }
+    }
+}

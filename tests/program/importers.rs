@@ -1,0 +1,121 @@
+//! The files that Reldens' importers take.
+
+use serde_json::{Value, json};
+
+use crate::common::{Folder, cell, findings, items, project};
+
+fn with(files: &[(&str, Value)]) -> Folder {
+    let folder = Folder::empty();
+    files.iter().for_each(|(name, content)| folder.write(name, content.to_string()));
+    folder
+}
+
+fn column(table: &Value, entity: &str, stat: &str) -> [f64; 3] {
+    [1.0, 2.0, 3.0].map(|level| cell(table, entity, level, stat).unwrap())
+}
+
+fn classes() -> Value {
+    json!({
+        "classPaths": {"Human - Warrior": {"1": "Squire", "3": "Knight"}, "Elf - Mage": {"2": "Adept"}},
+        "levelsSets": {
+            "all": {"1": {"req": 10}, "2": {"req": 15, "total": 25}, "3": {"req": 40}},
+            "Elf - Mage": {"1": {"req": 0}, "2": {"req": 30}, "3": {"req": 90}},
+        },
+        "preAppendRace": true,
+    })
+}
+
+/// One variation, whose type `mage` has these cells of `hp`.
+fn stats(variation: &str, cells: [u32; 3]) -> Value {
+    let [one, two, three] = cells.map(|hp| json!({"mage": {"hp": hp}}));
+    json!({"statsByVariation": {variation: {"1": one, "2": two, "3": three}}})
+}
+
+#[test]
+fn a_class_has_its_own_levels_or_those_of_all_and_its_titles_are_ranks() {
+    let folder = with(&[("classes.json", classes())]);
+    let table = folder.json("eval classes.json");
+    assert_eq!(column(&table, "Human - Warrior", "req"), [10.0, 15.0, 40.0]);
+    assert_eq!(column(&table, "Elf - Mage", "req"), [0.0, 30.0, 90.0]);
+    let titles =
+        Vec::from_iter(items(&table["entities"][0]["levels"]).iter().map(|row| &row["name"]));
+    assert_eq!(titles, ["Human - Squire", "Human - Squire", "Human - Knight"]);
+    folder.run("check classes.json").says("checked 2 entities: no faults found");
+}
+
+#[test]
+fn what_the_importer_would_skip_is_reported() {
+    let mut faulty = classes();
+    faulty["classPaths"]["Elf - Mage"]["9"] = "Sage".into();
+    faulty["levelsSets"]["Elf - Maje"] = json!({});
+    let folder = with(&[("classes.json", faulty), ("stats.json", stats("player", [1, 2, 3]))]);
+    let found = findings(&folder.json("check classes.json stats.json"));
+    assert_eq!(found, ["missing-attributes", "not-read", "unreachable-level"]);
+    let folder = with(&[("classes.json", json!({"classPaths": {"Mage": {}}, "levelsSets": {}}))]);
+    folder.run("check classes.json").exits(1).says("`Mage` has no levels");
+}
+
+#[test]
+fn an_enemys_cells_are_final_and_a_players_act_from_level_2() {
+    let folder = with(&[
+        ("boss.json", stats("boss", [11, 12, 13])),
+        ("hero.json", stats("player", [11, 12, 13])),
+    ]);
+    assert_eq!(column(&folder.json("eval boss.json"), "boss/mage", "hp"), [11.0, 12.0, 13.0]);
+    assert_eq!(column(&folder.json("eval hero.json"), "player/mage", "hp"), [0.0, 12.0, 25.0]);
+    folder.run("eval hero.json").says("as in `--base hp=100`");
+    assert_eq!(folder.run("eval hero.json --base hp=100").succeeds().stderr, "");
+
+    folder.run("convert hero.json --to ron -o hero.ron").succeeds();
+    for file in ["hero.json", "hero.ron"] {
+        let table = folder.json(&format!("eval {file} --base hp=100"));
+        assert_eq!(column(&table, "player/mage", "hp"), [100.0, 112.0, 125.0]);
+    }
+}
+
+#[test]
+fn each_operation_gives_the_games_numbers() {
+    let cases = [
+        (2, [95.0, 85.0]),
+        (3, [10.5, 1.05]),
+        (4, [1050.0, 10_500.0]),
+        (5, [116.0, 128.0]),
+        (6, [94.0, 85.0]),
+        (7, [10.0, 10.0]),
+        (8, [105.0, 105.0]),
+        (9, [10.0, 10.0]),
+    ];
+    for (id, [second, third]) in cases {
+        let mut file = stats("player", [10, 10, 10]);
+        file["operationId"] = id.into();
+        file["stats"] = json!({"hp": {"base_value": 105}});
+        let folder = with(&[("hero.json", file)]);
+        assert_eq!(
+            column(&folder.json("eval hero.json"), "player/mage", "hp"),
+            [105.0, second, third]
+        );
+        assert_eq!(folder.run("eval hero.json").stderr.contains("custom method"), id == 8);
+    }
+}
+
+#[test]
+fn generated_files_give_their_inputs_numbers_and_are_read_only_when_named() {
+    let folder = Folder::empty();
+    for name in ["enemies", "players"] {
+        let input = std::fs::read(project(&format!("rules/reldens/{name}.json"))).unwrap();
+        folder.write(&format!("{name}.json"), input);
+    }
+    let before = folder.json("eval . --seed 7");
+    folder.run("reldens attributes-per-level enemies.json --seed 7").succeeds();
+    folder.run("reldens players-experience-per-level players.json").succeeds();
+    folder.write("classes.json", classes().to_string());
+    assert_eq!(folder.json("eval . --seed 7"), before);
+
+    let both = folder.json("eval generated/enemies.json generated/players.json . --seed 7");
+    for (entity, file, stat) in [("chief/brute", "enemies", "hp"), ("players", "players", "total")]
+    {
+        let expected = column(&before, entity, stat);
+        assert_eq!(column(&both, entity, stat), expected);
+        assert_eq!(column(&both, &format!("{file}:{entity}"), stat), expected);
+    }
+}
