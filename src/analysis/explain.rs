@@ -84,13 +84,16 @@ impl Project {
                 steps.add_origin("the item's level", span, value);
             }
         }
+        let mut caveats = self.caveats(subject);
+        let of_effects = setup.with.iter().flat_map(|with| model.rules.caveats_of(&with.name));
+        caveats.extend(of_effects.map(|caveat| caveat.text.clone()));
         Ok(Working {
             entity: entity.into(),
             stat: stat.name.clone(),
             level,
             value,
             steps: steps.steps,
-            not_modelled: self.caveats(subject).into_iter().unique().collect(),
+            not_modelled: caveats.into_iter().unique().collect(),
         })
     }
 

@@ -359,6 +359,7 @@ impl Writer {
             .all("labels", texts(&effect.labels))
             .all("of", effect.of.iter().map(name))
             .flag("once", effect.acts_once.then_some(true))
+            .all("not_modelled", effect.caveats.iter().map(name))
             .all("inputs", inputs(&effect.inputs));
         match &effect.cases[..] {
             [] => self.case(record, &Case { to: Some(Vec::new()), ..Case::default() }),

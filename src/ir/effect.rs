@@ -17,6 +17,8 @@ pub struct Effect {
     pub inputs: Named<Expr>,
     /// An entity gets the last case that reaches it.
     pub cases: Vec<Case>,
+    /// What it does in the game that is not modelled.
+    pub caveats: Vec<Name>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
     /// A syntax error kept a part of it, or of its file, from being read.

@@ -137,6 +137,12 @@ impl RuleSet {
             || self.lookups.contains_key(name)
     }
 
+    /// Those of the entity and of the effect that have this name, less what they inherit.
+    pub fn caveats_of(&self, name: &str) -> impl Iterator<Item = &Name> {
+        let of_entity = self.entities.get(name).into_iter().flat_map(|it| &it.item.caveats);
+        of_entity.chain(self.effects.get(name).into_iter().flat_map(|it| &it.item.caveats))
+    }
+
     /// Every formula, wherever it stands.
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let functions = self.functions.values().flat_map(|function| &function.item);
@@ -162,6 +168,9 @@ pub struct Expectation {
     pub with: Vec<Name>,
     pub that: Arc<Expr>,
 }
+
+/// What follows a stat's name in that of the input which a Reldens player's stat grows from.
+pub const AT_START: &str = "_at_start";
 
 /// A value that a patch put in the place of another.
 #[derive(Debug)]

@@ -18,11 +18,19 @@ impl Lint for IdleRanks {
         let mut machine = entity.machine(entity.dice);
         for rank in ranks.iter().take(trials::budget(entity)) {
             let Some(row) = entity.table.row(rank.levels.first) else { continue };
-            if is_idle(rank, machine.at(rank.levels.first), &entity.table, row) {
+            if !has_caveat(entity, rank)
+                && is_idle(rank, machine.at(rank.levels.first), &entity.table, row)
+            {
                 entity.add(None, finding(entity, rank), report);
             }
         }
     }
+}
+
+/// Whether the rank does something that is not modelled.
+fn has_caveat(entity: &Computed, rank: &Rank) -> bool {
+    let Some(name) = &rank.name else { return false };
+    entity.resolved.caveats().any(|caveat| caveat.text.contains(&format!("`{name}`")))
 }
 
 fn is_idle(rank: &Rank, frame: Frame, table: &StatTable, row: usize) -> bool {

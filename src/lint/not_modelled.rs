@@ -16,6 +16,9 @@ impl Lint for NotModelled {
 
     fn finish(&mut self, model: &Model, report: &mut Report) {
         report.extend(model.rules.caveats.iter().map(note));
+        for (name, effect) in &model.rules.effects {
+            report.extend(effect.item.caveats.iter().map(|caveat| note(caveat).about(name)));
+        }
     }
 }
 

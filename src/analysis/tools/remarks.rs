@@ -8,7 +8,7 @@ use crate::analysis::project::Origin;
 use crate::base::words;
 use crate::diagnostic::{Problems, Report, Span};
 use crate::eval::{Given, GivenKind, Member, Setup, Show, Subject, With};
-use crate::ir::{Engine, Keyword};
+use crate::ir::{AT_START, Engine, Keyword};
 
 /// How many of a matchup's combinations are searched for one that a given number changes.
 const MOST_COMBINATIONS: usize = 5_000;
@@ -70,17 +70,14 @@ impl Selection<'_> {
     /// Says in one line what bears on these numbers in the game, and levelmod leaves out.
     pub fn remark_on_caveats(&self, problems: &mut Problems) {
         let model = self.model();
-        let worn = self.setup.with.iter().filter_map(|with| model.find(&with.name));
-        let mut caveats = IndexSet::<_>::from_iter(model.rules.caveats.iter().map(|it| &it.text));
-        for member in
-            self.subjects().chain(worn).map(Member::Entity).chain(self.entities.members(model))
-        {
-            for entity in
-                model.definitions_in(member).iter().filter_map(|&it| model.rules.entities.get(it))
-            {
-                caveats.extend(entity.item.caveats.iter().map(|it| &it.text));
-            }
+        let mut names = IndexSet::new();
+        for member in self.subjects().map(Member::Entity).chain(self.entities.members(model)) {
+            names.extend(model.definitions_in(member));
         }
+        names.extend(self.setup.with.iter().map(|with| with.name.as_str()));
+        let own = names.into_iter().flat_map(|name| model.rules.caveats_of(name));
+        let caveats: IndexSet<_> =
+            model.rules.caveats.iter().chain(own).map(|it| &it.text).collect();
         let shown = caveats.iter().take(SHOWN_CAVEATS).join("; ");
         match caveats.len() {
             0 => {}
@@ -89,6 +86,20 @@ impl Selection<'_> {
                 "not modelled: {shown}; and {} more, which `levelmod check` lists",
                 count - SHOWN_CAVEATS
             )),
+        }
+    }
+
+    /// A Reldens player's starting stats are in the game's database.
+    pub fn remark_on_starts(&self, problems: &mut Problems) {
+        let may_lack = |subject: &Subject| {
+            self.model().entity(*subject).inputs.keys().any(|it| it.ends_with(AT_START))
+        };
+        if let Some(stat) =
+            self.subjects().filter(may_lack).find_map(|it| self.resolve(it).stat_without_start())
+        {
+            problems.note(format_args!(
+                "a player's stats start from 0 here; give them, as in `--base {stat}=100`"
+            ));
         }
     }
 

@@ -114,6 +114,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let selection = session.select(&query, problems)?;
         selection.remark_on_other_engines(&session.origin, problems);
         selection.remark_on_caveats(problems);
+        selection.remark_on_starts(problems);
         match (format, pivot) {
             (Format::Reldens, _) if pivot.is_some() || !has_reldens_layout(&selection) => {
                 Err(Stop::usage(

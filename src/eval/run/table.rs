@@ -105,7 +105,6 @@ impl StatTable {
         stats.map(|(place, &stat)| (&self.program.stats[stat], self.column_at(place)))
     }
 
-    #[cfg(feature = "cli")]
     pub fn column(&self, stat: &str) -> Option<&[f64]> {
         let stat = self.program.stat(stat)?;
         // The stats are in order, unless they were picked by name.

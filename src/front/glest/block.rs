@@ -26,7 +26,7 @@ pub const BLOCKS: [(&str, Stage); 2] =
 /// These may stand beside the blocks, and touch no stat.
 pub const OTHER_BLOCKS: [&str; 3] = ["point-boosts", "cost-modifiers", "store-modifiers"];
 /// GAE takes it in a block, but it is none of the stats.
-const LIFE_STEAL: &str = "attack-percent-stolen";
+pub const LIFE_STEAL: &str = "attack-percent-stolen";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holder {

@@ -1,26 +1,27 @@
 //! `<levels>`: the ranks that a unit earns by kills.
 
 use super::block::{self, BLOCKS, Holder, OTHER_BLOCKS};
+use super::caveats;
 use super::reader::Reader;
 use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Report, Severity, Span, codes};
 use crate::front::game_modifier;
-use crate::ir::{Engine, Expr, Group, LevelRange, Modifier, Stage, When};
+use crate::ir::{Engine, EntityDef, Expr, Group, LevelRange, Modifier, Stage, When};
 use crate::syntax::xml::Element;
 
-/// Reads a `<levels>` block that stands in one of levelmod's own files.
+/// Reads a `<levels>` block that stands in one of levelmod's own files, and adds its caveats.
 pub fn ranks_in_rule_file(
     levels: &Element,
-    engine: Option<Engine>,
+    entity: &mut EntityDef,
     report: &mut Report,
 ) -> Vec<Group> {
-    match engine {
-        Some(engine @ (Engine::Gae | Engine::MegaGlest)) => {
-            read(&mut Reader { engine, report }, levels, Holder::Level)
-        }
-        _ => read(&mut Reader { engine: Engine::Exact, report }, levels, Holder::NativeLevel),
-    }
+    let (engine, holder) = match entity.engine {
+        Some(engine @ (Engine::Gae | Engine::MegaGlest)) => (engine, Holder::Level),
+        _ => (Engine::Exact, Holder::NativeLevel),
+    };
+    entity.caveats.extend(caveats::of_levels(levels, engine));
+    read(&mut Reader { engine, report }, levels, holder)
 }
 
 pub fn read(reader: &mut Reader, levels: &Element, holder: Holder) -> Vec<Group> {

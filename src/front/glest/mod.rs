@@ -1,6 +1,7 @@
 //! Glest units, levels and upgrades, read as the wiki, GAE or MegaGlest reads them.
 
 mod block;
+mod caveats;
 mod folders;
 mod front_end;
 mod levels;
@@ -92,17 +93,22 @@ fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Rep
             .iter()
             .filter(|unit| faction.is_none() || unit.faction.as_ref() == faction)
             .collect();
+        let caveats = document.as_ref().map(|it| caveats::of_upgrade(&it.root, &name.text, engine));
         let (cases, is_sound) = report.about(&name.text, |report| {
             let mut reader = Reader { engine, report };
             let root = reader.root(document?, &["upgrade"])?;
             Some(upgrade::read(&mut reader, &root, &units, faction.is_some_and(|it| it.is_whole)))
         });
         let effect = effect_named(rules, name.text, name.span);
+        effect.caveats.extend(caveats.into_iter().flatten());
         effect.is_broken |= !is_sound || cases.is_none();
         let faction = names.faction(faction);
         effect.cases.extend(
             cases.into_iter().flatten().map(|case| ir::Case { faction: faction.clone(), ..case }),
         );
+    }
+    if engine == Engine::MegaGlest {
+        caveats::add_for_last_release(&mut rules.effects);
     }
 }
 

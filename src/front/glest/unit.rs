@@ -1,8 +1,8 @@
 //! A `<unit>`, or a file of nothing but `<levels>`.
 
 use super::block::{Holder, SKILL_STATS, UNIT_STATS};
-use super::levels;
 use super::reader::Reader;
+use super::{caveats, levels};
 use crate::base::words;
 use crate::diagnostic::{Name, Severity, codes};
 use crate::ir::{self, Engine, EntityDef, Expr, LevelRange, Named, StatDef};
@@ -28,6 +28,7 @@ pub fn read(reader: &mut Reader, root: &Element) -> EntityDef {
     let mut entity = EntityDef::default();
     if root.is("levels") {
         entity.groups = levels::read(reader, root, Holder::Level);
+        entity.caveats = caveats::of_levels(root, reader.engine);
         let is_named = |stat: &&str| {
             entity.groups.iter().flat_map(|it| &it.modifiers).any(|it| it.stat.text == *stat)
         };
@@ -94,6 +95,9 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
         entity.groups = levels::read(reader, levels, Holder::Level);
     }
     entity.caveats.extend(caveat(parameters));
+    if let Some(levels) = parameters.child("levels") {
+        entity.caveats.extend(caveats::of_levels(levels, reader.engine));
+    }
 }
 
 /// What is missing counts as 0.

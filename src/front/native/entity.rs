@@ -95,7 +95,7 @@ impl Reader<'_> {
             .filter(|(owner, _)| *owner == name.span)
             .map(|(_, block)| block);
         let Some(block) = blocks.next() else { return };
-        let ranks = (self.context.games.read_ranks)(block, entity.engine, self.report);
+        let ranks = (self.context.games.read_ranks)(block, entity, self.report);
         entity.levels.get_or_insert(LevelRange::new(0.0, ranks.len() as f64).into());
         entity.groups.extend(ranks);
         if let Some(second) = blocks.next() {

@@ -148,7 +148,7 @@ fn is_readable(version: Option<(Option<f64>, Span)>, root: Span, report: &mut Re
 #[derive(Clone, Copy)]
 pub struct Games {
     /// Reads a game's `<levels>` block, for an entity of that engine, as a group for each rank.
-    pub read_ranks: fn(&Element, Option<Engine>, &mut Report) -> Vec<Group>,
+    pub read_ranks: fn(&Element, &mut ir::EntityDef, &mut Report) -> Vec<Group>,
     /// Whether two engines compute the same game's files.
     pub share_files: fn(Engine, Engine) -> bool,
 }

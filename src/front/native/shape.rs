@@ -110,6 +110,8 @@ const fn shape(name: &'static str, fields: &'static [&'static [Field]]) -> Shape
 const VALUE: Item = Item::OneOf(&[attribute("value", Scalar::Text)]);
 const VALUES: Attribute = attribute("values", Scalar::Numbers);
 const INPUTS: Field = map("inputs", "input", "name", VALUE);
+const NOT_MODELLED: Field =
+    list("not_modelled", "not-modelled", Item::OneOf(&[attribute("text", Scalar::Text)]));
 const ALLOW: Field = names("allow", "allow");
 const TAGS: Field = names("tags", "tag");
 const MODIFIERS: Field = list("modifiers", "modifier", Item::Record(&MODIFIER));
@@ -193,7 +195,7 @@ pub const ENTITY: Shape = shape(
         TAGS,
         list("level_tags", "level-tags", Item::Record(&LEVEL_TAGS)),
         ALLOW,
-        list("not_modelled", "not-modelled", Item::OneOf(&[attribute("text", Scalar::Text)])),
+        NOT_MODELLED,
         INPUTS,
         map("roles", "role", "name", Item::Record(&ROLE)),
         Field { key: "stat_defaults", xml: Xml::Record("stat-defaults", &STAT_DEFAULTS) },
@@ -261,7 +263,7 @@ pub const EFFECT: Shape = shape(
     "effect",
     &[
         &[text("extends"), flag("template"), names("labels", "label")],
-        &[names("of", "of"), flag("once"), INPUTS],
+        &[names("of", "of"), flag("once"), NOT_MODELLED, INPUTS],
         REACH,
         AMOUNTS,
         &[MODIFIERS, list("cases", "case", Item::Record(&CASE))],

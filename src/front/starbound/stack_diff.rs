@@ -7,7 +7,7 @@ use super::stack::{Asset, Stack};
 use super::{Kind, lowering};
 use crate::base::number::Shortest;
 use crate::diagnostic::Report;
-use crate::eval::{Dice, Given, GivenKind, Model, Setup, StatTable};
+use crate::eval::{Dice, Given, Model, Setup, StatTable};
 use crate::front::FileReader;
 use crate::ir::RuleSet;
 use crate::syntax::Node;
@@ -116,12 +116,7 @@ fn table(name: &str, model: &Model) -> Option<(StatTable, Vec<Given>)> {
     let levels = model.resolve(subject, &setup).rows(None).ok()?;
     let bare = model.instance(subject, &setup).ok()?;
     for stat in bare.program().stats.iter().filter(|stat| stat.swallows_multiplier) {
-        setup.given.push(Given {
-            name: stat.name.clone(),
-            value: 1.0,
-            kind: GivenKind::Any,
-            owner: None,
-        });
+        setup.given.push(Given::base(&stat.name, 1.0));
     }
     let mut machine = model.machine(subject, &setup, Dice::default()).ok()?;
     let stats = (0..machine.program().stats.len()).collect();
