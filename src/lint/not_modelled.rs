@@ -25,7 +25,10 @@ impl Lint for NotModelled {
 fn note(caveat: &Name) -> Diagnostic {
     let note =
         codes::NOT_MODELLED.note(caveat.span, format_args!("levelmod does not model {caveat}"));
-    // Caveats that differ only in a quoted name are told together.
-    let kind = caveat.text.split('`').next().unwrap_or_default();
-    note.help("the numbers leave it out").caused_by(kind)
+    // Caveats that differ only in their last quoted name are told together.
+    let mut parts = Vec::from_iter(caveat.text.rsplitn(3, '`'));
+    if parts.len() == 3 {
+        parts.remove(1);
+    }
+    note.help("the numbers leave it out").caused_by(parts.concat())
 }

@@ -182,3 +182,10 @@ fn eval_says_in_one_line_what_it_leaves_out() {
     assert_eq!(folder.run("eval . --format csv").succeeds().stderr, expected);
     folder.run("check .").says("the colors drawn from `palette`");
 }
+
+#[test]
+fn a_description_of_parts_that_has_the_wrong_type_is_an_error() {
+    for more in [json!({"partParameters": {"b": {}}}), json!({"partParameterDescription": [1]})] {
+        game(&[monster(&more)]).run("eval .").exits(1).says("wrong-type");
+    }
+}

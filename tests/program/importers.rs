@@ -51,6 +51,11 @@ fn what_the_importer_would_skip_is_reported() {
     let folder = with(&[("classes.json", faulty), ("stats.json", stats("player", [1, 2, 3]))]);
     let found = findings(&folder.json("check classes.json stats.json"));
     assert_eq!(found, ["missing-attributes", "not-read", "unreachable-level"]);
+    let short = json!({"classPaths": {"Mage": {}}, "levelsSets": {"all": {"1": {"req": 1}, "2": {"req": 2}}}});
+    folder.write("classes.json", short.to_string());
+    folder
+        .run("check classes.json stats.json")
+        .says("`mage` has no level 3, so the importer skips");
     let folder = with(&[("classes.json", json!({"classPaths": {"Mage": {}}, "levelsSets": {}}))]);
     folder.run("check classes.json").exits(1).says("`Mage` has no levels");
 }

@@ -187,3 +187,28 @@ fn a_load_script_is_said_to_be_left_out() {
     }
     folder.run("check game all --engine starbound").says("only OpenStarbound runs load scripts");
 }
+
+#[test]
+fn a_folder_that_could_be_one_mod_or_many_says_how_it_is_read() {
+    let folder =
+        Folder::with(&[("game/items/cap.head", CAP), ("mine/items/cap.head.patch", &set_to(5))]);
+    folder.write("mine/mine.pak", pak(b"\0", "/a.txt", ""));
+    assert_eq!(protection(&folder, "game mine"), Some(5.0));
+    folder.write("mine/other.pak", pak(b"\0", "/a.txt", ""));
+    folder.run("eval game mine").says("read as a mods folder, since `other.pak` lies in it");
+}
+
+#[test]
+fn a_mods_folder_may_be_empty_and_a_pak_too_deep_in_it_is_pointed_out() {
+    let folder = Folder::with(&[("game/cap.head", CAP), ("mods/mods_go_here", "")]);
+    folder.run("check game mods").succeeds().says("no faults found");
+    folder.write("mods/download/contents.pak", pak(b"\0", "/a.txt", ""));
+    folder.run("check game mods").succeeds().says("does not load a pak in a subfolder");
+}
+
+#[test]
+fn a_priority_below_the_games_own_loads_before_it() {
+    let folder = game_with(&[("a", json!({"name": "a", "priority": -10_000}))]);
+    folder.write("game/_metadata", r#"{"name": "base", "priority": -9999}"#);
+    folder.run("eval game all").says("loads `a` before `base`, and so gives 3");
+}

@@ -48,6 +48,7 @@ fn a_patch_without_its_target_is_checked_for_its_form() {
         (json!([{"op": "ad", "path": "/a", "value": 1}]), "", "patch-failed"),
         (json!([{"op": "add", "path": "a", "value": 1}]), "", "patch-failed"),
         (json!([[{"op": "add", "path": "/a"}]]), "", "patch-failed"),
+        (set_to(1), "", "not-read"),
         (json!([set_to(1), [set_to(2)]]), "--engine starbound", "openstarbound-only"),
     ];
     for (patch, engine, code) in cases {

@@ -1,15 +1,17 @@
 //! The files that Reldens' importers take: class paths, experience tables and `statsByVariation`.
 
+use std::collections::{HashMap, HashSet};
+
 use indexmap::IndexMap;
 
 use super::level_modifiers::{self, Operation};
 use super::tables::{Table, by_level};
-use super::{members, players};
+use super::{is_truthy, members, players};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::front::warn_of_misspelt_keys;
 use crate::ir::{self, EntityDef, Group, LevelRange, RuleSet, When};
-use crate::syntax::{Member, Node, Value};
+use crate::syntax::{Member, Node};
 
 /// The one variation whose cells are level modifiers, and not final values.
 const PLAYER: &str = "player";
@@ -42,6 +44,7 @@ impl Importer<'_> {
     pub fn stats_by_variation(&mut self, variations: &Node) {
         let root = self.root;
         warn_of_misspelt_keys(root, &["operationId", "stats"], "Reldens", self.report);
+        self.warn_if_empty(variations, "statsByVariation");
         for Member { key: variation, node } in
             members(variations, "`statsByVariation`", self.report)
         {
@@ -78,6 +81,7 @@ impl Importer<'_> {
         }) else {
             return;
         };
+        self.warn_if_empty(classes, "classPaths");
         for Member { key, .. } in members(sets, "`levelsSets`", self.report) {
             if key.text != "all" && classes.member(&key.text).is_none() {
                 let warning = codes::NOT_READ.warning(
@@ -87,11 +91,19 @@ impl Importer<'_> {
                 self.report.add(warning.help(words::suggest(&key.text, classes.keys())));
             }
         }
-        let has_race = root
-            .get("preAppendRace")
-            .is_some_and(|it| !matches!(it.value, Value::Bool(false) | Value::Number(0.0)));
+        let has_race = root.get("preAppendRace").is_some_and(is_truthy);
         for class in members(classes, "`classPaths`", self.report) {
             self.define(class.key.clone(), |report| class_path(class, sets, has_race, report));
+        }
+    }
+
+    fn warn_if_empty(&mut self, node: &Node, key: &str) {
+        if node.as_object().is_some_and(<[Member]>::is_empty) {
+            let warning = codes::NOT_READ.warning(
+                node.span,
+                format_args!("`{key}` is empty, so the importer has nothing to do"),
+            );
+            self.report.add(warning.help("check the input that it was made from"));
         }
     }
 
@@ -178,20 +190,39 @@ fn class_path(
     })
 }
 
-/// Warns of each class of players that none of the `class_paths` files has.
+/// Warns of each class of players, and each of its levels, that the `class_paths` files lack.
 pub fn check_classes(stats: &Node, class_paths: &[&Node], report: &mut Report) {
     let key = |label: &str| label.to_lowercase().replace(' ', "-").replacen("---", "-", 1);
-    let labels = Vec::from_iter(
-        class_paths.iter().filter_map(|it| it.get("classPaths")).flat_map(Node::keys),
-    );
-    let first_row =
-        stats.get_path(&["statsByVariation", PLAYER]).and_then(|it| it.children().next());
-    for Member { key: class, .. } in first_row.and_then(Node::as_object).unwrap_or_default() {
-        if !labels.is_empty() && !labels.iter().any(|label| key(label) == key(&class.text)) {
-            let message =
-                format!("no class path is called `{class}`, so the importer skips its stats");
-            let help = words::suggest(&class.text, labels.iter().copied());
-            report.add(codes::MISSING_ATTRIBUTES.warning(class.span, message).help(help));
+    let (mut labels, mut levels) = (Vec::new(), HashMap::new());
+    for root in class_paths {
+        for label in root.get("classPaths").into_iter().flat_map(Node::keys) {
+            let set =
+                [label, "all"].into_iter().find_map(|name| root.get_path(&["levelsSets", name]));
+            levels.insert(
+                key(label),
+                HashSet::<&str>::from_iter(set.into_iter().flat_map(Node::keys)),
+            );
+            labels.push(label);
+        }
+    }
+    let rows = stats.get_path(&["statsByVariation", PLAYER]).filter(|_| !labels.is_empty());
+    let mut told = HashSet::new();
+    for Member { key: level, node: row } in rows.and_then(Node::as_object).unwrap_or_default() {
+        for Member { key: class, .. } in row.as_object().unwrap_or_default() {
+            let (fault, help) = match levels.get(&key(&class.text)) {
+                None => (
+                    format!("no class path is called `{class}`"),
+                    words::suggest(&class.text, labels.iter().copied()),
+                ),
+                Some(levels) if levels.contains(&*level.text) => continue,
+                Some(_) => {
+                    (format!("`{class}` has no level {level}"), "add it to `levelsSets`".into())
+                }
+            };
+            if told.insert(&class.text) {
+                let message = format!("{fault}, so the importer skips these stats");
+                report.add(codes::MISSING_ATTRIBUTES.warning(class.span, message).help(help));
+            }
         }
     }
 }

@@ -1,13 +1,13 @@
 //! A player's stats: each cell of `statsByVariation.player` acts once, as its level is reached.
 
-use super::lenient_number;
 use super::tables::{Column, Table};
+use super::{is_truthy, lenient_number};
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, AT_START, Base, Builtin, Engine, EntityDef, Expr, LevelRange, LevelSet, Piece, Series,
     StatDef,
 };
-use crate::syntax::{Node, Value};
+use crate::syntax::Node;
 
 /// What a file's `operationId` does with a stat and a cell.
 #[derive(Clone, Copy)]
@@ -25,9 +25,9 @@ pub enum Operation {
 
 impl Operation {
     pub fn of_file(root: &Node, report: &mut Report) -> Option<Self> {
-        // What JavaScript finds false is as good as none.
-        let is_given = |id: &&Node| !matches!(id.value, Value::Bool(false) | Value::Number(0.0));
-        let Some(id) = root.get("operationId").filter(is_given) else { return Some(Self::Add) };
+        let Some(id) = root.get("operationId").filter(|id| is_truthy(id)) else {
+            return Some(Self::Add);
+        };
         Some(match lenient_number(id, "`operationId`", report)? {
             1.0 => Self::Add,
             2.0 => Self::Subtract,

@@ -116,19 +116,18 @@ fn check_keys(root: &Node, keys: &[&str], report: &mut Report) {
     super::warn_of_misspelt_keys(root, &[keys, &Destination::KEYS].concat(), "Reldens", report);
 }
 
+/// Whether JavaScript finds it true.
+fn is_truthy(node: &Node) -> bool {
+    !matches!(node.value, Value::Null | Value::Bool(false) | Value::Number(0.0))
+        && node.as_text() != Some("")
+}
+
 /// The value of a key without which the generator stops, in silence.
 fn required<'n>(root: &'n Node, key: &str, report: &mut Report) -> Option<&'n Node> {
     let (span, fault) = match root.member(key).map(|member| &member.node) {
         None => (root.span.opening(), "is missing"),
-        Some(node) => match &node.value {
-            Value::Null | Value::Bool(false) | Value::Number(0.0) => {
-                (node.span, "counts as missing with this value")
-            }
-            Value::Text(text) if text.is_empty() => {
-                (node.span, "counts as missing with this value")
-            }
-            _ => return Some(node),
-        },
+        Some(node) if is_truthy(node) => return Some(node),
+        Some(node) => (node.span, "counts as missing with this value"),
     };
     let error = codes::MISSING_KEY.error(span, format_args!("`{key}` {fault}"));
     report

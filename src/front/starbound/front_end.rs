@@ -125,9 +125,11 @@ impl FrontEnd for Starbound {
     }
 
     fn take_tree(&mut self, folder: &Path, paths: &[PathBuf], reader: &mut FileReader) -> bool {
-        let mods = mods_folder::read(folder, paths, self.dialect, reader)
-            .unwrap_or_else(|| vec![Mod::of_folder(folder, paths, self.dialect, reader)]);
-        let has_input = mods.iter().any(|it| it.is_starbound);
+        let listed = mods_folder::read(folder, paths, self.dialect, reader);
+        let is_mods_folder = listed.is_some();
+        let mods =
+            listed.unwrap_or_else(|| vec![Mod::of_folder(folder, paths, self.dialect, reader)]);
+        let has_input = is_mods_folder || mods.iter().any(|it| it.is_starbound);
         // A folder with nothing that levelmod reads may still hold a patch's target.
         for new in mods {
             self.add_mod(new, reader);

@@ -34,7 +34,9 @@ pub fn sort(mods: &[&Mod], dialect: Dialect) -> Order {
     if dialect == Dialect::OpenStarbound {
         sorted.sort_by_key(|&index| mods[index].own_name());
     }
-    let rank = |it: &Mod| if it.is_game() { f64::NEG_INFINITY } else { it.priority() };
+    let rank = |it: &Mod| {
+        it.metadata.priority.unwrap_or(if it.is_game() { f64::NEG_INFINITY } else { 0.0 })
+    };
     sorted.sort_by(|&a, &b| rank(mods[a]).partial_cmp(&rank(mods[b])).unwrap_or(Ordering::Equal));
 
     let mut is_met = vec![false; mods.len()];
@@ -124,7 +126,7 @@ pub fn check_requirements(mods: &[&Mod], report: &mut Report) {
 }
 
 /// Why `later` loads after `earlier`, where that does not go without saying.
-pub fn why_later(later: &Mod, earlier: &Mod) -> Option<String> {
+pub fn why_later(later: &Mod, earlier: &Mod, is_stock: bool) -> Option<String> {
     if later == earlier || earlier.is_game() {
         return None;
     }
@@ -143,6 +145,8 @@ pub fn why_later(later: &Mod, earlier: &Mod) -> Option<String> {
             )
         }
         (Standing::InFolder { moved_by: Some(mover), .. }, _) => mover.clone(),
+        _ if is_stock => "they have one priority, and its file's name sorts later; the stock game has no rule for that".into(),
+        _ if later.own_name().is_some() && earlier.own_name().is_none() => "they have one priority, and unnamed mods come first".into(),
         _ => "they have one priority, and its name sorts later".into(),
     };
     Some(format!("`{}` loads after `{}`, since {reason}", later.name, earlier.name))

@@ -1,17 +1,27 @@
 //! A folder whose subfolders and paks are mods, as the game's `mods` is.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::asset_paths::is_read;
 use super::load_order;
 use super::mods::{Mod, Standing, metadata_in};
-use crate::diagnostic::{Span, codes};
+use crate::diagnostic::{Severity, Span, codes};
 use crate::files::{self, Entry};
 use crate::front::FileReader;
 use crate::syntax::json::Dialect;
+
+/// What lies directly in a folder, less what the game skips.
+#[derive(Default)]
+struct Listing {
+    /// By name, each with all the files under it.
+    subfolders: BTreeMap<OsString, Vec<PathBuf>>,
+    paks: Vec<PathBuf>,
+    /// The name of a file that only a mod would have.
+    asset: Option<String>,
+}
 
 /// The folder's mods in the game's order, or `None` if it is one mod or none. `paths` are those of
 /// all the files under it.
@@ -24,43 +34,19 @@ pub fn read(
     if metadata_in(folder, reader).is_some() {
         return None;
     }
-    let (mut subfolders, mut own_files) = (BTreeMap::new(), Vec::new());
-    for (name, entry) in reader.list(folder) {
-        match entry {
-            _ if name.to_string_lossy().starts_with('_') => {}
-            Entry::File => own_files.push(folder.join(name)),
-            _ => _ = subfolders.insert(name.into_os_string(), Vec::new()),
-        }
-    }
-    let (paks, others): (Vec<_>, Vec<_>) =
-        own_files.iter().partition(|it| files::extension(it) == "pak");
-    let has_metadata = |name: &OsStr| metadata_in(&folder.join(name), reader).is_some();
-    let has_mods = !paks.is_empty() || subfolders.keys().any(|name| has_metadata(name));
-    if !has_mods && !files::file_name(&reader.identity(folder)).eq_ignore_ascii_case("mods") {
+    let listing = list(folder, paths, reader);
+    if !is_mods_folder(folder, &listing, reader) {
         return None;
-    }
-    let mut names = others.iter().map(|path| files::file_name(path));
-    if let Some(asset) = names.find(|name| is_read(name)) {
-        if has_mods {
-            warn_of_asset(folder, &asset, reader);
-        }
-        return None;
-    }
-
-    for path in paths {
-        let first_step = path.strip_prefix(folder).ok().and_then(|path| path.iter().next());
-        if let Some(paths) = first_step.and_then(|step| subfolders.get_mut(step)) {
-            paths.push(path.clone());
-        }
     }
     let mut mods = Vec::new();
-    for (name, paths) in subfolders {
+    for (name, paths) in &listing.subfolders {
         let path = folder.join(name);
         if reader.mark_loaded(&path) {
-            mods.push(Mod::of_folder(&path, &paths, dialect, reader));
+            mods.push(Mod::of_folder(&path, paths, dialect, reader));
         }
+        paths.iter().filter(|path| is_pak(path)).for_each(|pak| tell_of_deep_pak(pak, reader));
     }
-    for path in paks {
+    for path in &listing.paks {
         if reader.mark_loaded(path) {
             mods.extend(Mod::of_pak(path, Span::NOWHERE, reader));
         }
@@ -68,12 +54,72 @@ pub fn read(
     Some(in_order(mods, folder.into(), dialect, reader))
 }
 
-fn warn_of_asset(folder: &Path, asset: &str, reader: &mut FileReader) {
-    let span = reader.placeholder(reader.name(folder));
-    let message =
-        format!("this folder holds mods, but is read as one mod, since `{asset}` lies in it");
-    let help = "so its paks are skipped, and its mods have no order; move that file into a mod";
-    reader.report.add(codes::LOAD_ORDER.warning(span, message).help(help));
+fn list(folder: &Path, paths: &[PathBuf], reader: &mut FileReader) -> Listing {
+    let mut listing = Listing::default();
+    for (name, entry) in reader.list(folder) {
+        let text = name.to_string_lossy().into_owned();
+        match entry {
+            _ if text.starts_with('_') => {}
+            Entry::File if is_pak(&name) => listing.paks.push(folder.join(name)),
+            Entry::File if is_read(&text) => listing.asset = Some(text),
+            Entry::File | Entry::Stream => {}
+            Entry::Folder | Entry::LinkedFolder => {
+                _ = listing.subfolders.insert(name.into(), Vec::new())
+            }
+        }
+    }
+    for path in paths {
+        let first_step = path.strip_prefix(folder).ok().and_then(|path| path.iter().next());
+        if let Some(paths) = first_step.and_then(|step| listing.subfolders.get_mut(step)) {
+            paths.push(path.clone());
+        }
+    }
+    listing
+}
+
+/// Says how the folder is read, wherever it could be meant the other way.
+fn is_mods_folder(folder: &Path, listing: &Listing, reader: &mut FileReader) -> bool {
+    let name = files::file_name(&reader.identity(folder));
+    let is_called_mods = name.eq_ignore_ascii_case("mods");
+    let has_metadata =
+        listing.subfolders.keys().any(|it| metadata_in(&folder.join(it), reader).is_some());
+    // A pak of the folder's own name is that mod, packed where it lies.
+    let pak = listing.paks.iter().find(|pak| pak.file_stem() != Some(name.as_ref()));
+    let has_mods = has_metadata || pak.is_some();
+    let mut tell = |severity, message: String, help: &str| {
+        let span = reader.placeholder(reader.name(folder));
+        reader.report.add(codes::LOAD_ORDER.at(severity, span, message).help(help));
+    };
+    if let Some(asset) = &listing.asset {
+        if has_mods {
+            let message = format!(
+                "this folder holds mods, but is read as one mod, since `{asset}` lies in it"
+            );
+            tell(
+                Severity::Warning,
+                message,
+                "so its paks are skipped, and its mods have no order; move that file into a mod",
+            );
+        }
+        return false;
+    }
+    let has_assets = listing.subfolders.values().flatten().any(|it| is_read(&files::file_name(it)));
+    if let Some(pak) = pak.filter(|_| has_assets && !has_metadata && !is_called_mods) {
+        let message =
+            format!("this is read as a mods folder, since `{}` lies in it", files::file_name(pak));
+        tell(Severity::Note, message, "if it is one mod, give it a `_metadata`");
+    }
+    has_mods || is_called_mods || !has_assets && !listing.paks.is_empty()
+}
+
+fn is_pak(path: &Path) -> bool {
+    files::extension(path) == "pak"
+}
+
+fn tell_of_deep_pak(pak: &Path, reader: &mut FileReader) {
+    let note = codes::NOT_READ
+        .note(reader.placeholder(reader.name(pak)), "the game does not load a pak in a subfolder");
+    reader.report.add(note.help("move it to the mods folder itself"));
 }
 
 fn in_order(

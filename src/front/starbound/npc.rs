@@ -47,8 +47,18 @@ pub fn read(
     if let Some(damage) = root.get("touchDamage").and_then(|it| number_at(it, "damage", report)) {
         add_damage(&mut entity, "touchDamage", damage.span, damage);
     }
-    let wears_armor =
-        root.get("disableWornArmor").is_some_and(|it| matches!(it.value, Value::Bool(false)));
+    let wears_armor = match root.get("disableWornArmor") {
+        Some(Node { value: Value::Bool(is_disabled), .. }) => !is_disabled,
+        Some(other) => {
+            report.add(
+                other
+                    .mismatch("`disableWornArmor`", "`true` or `false`")
+                    .help("Starbound refuses it"),
+            );
+            false
+        }
+        None => false,
+    };
     if let Some(items) = root.member("items").filter(|_| wears_armor) {
         let caveat = "the armor that the NPC wears, which `--with` can add";
         entity.caveats.push(Name::new(caveat, items.key.span));

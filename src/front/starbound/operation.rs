@@ -30,11 +30,8 @@ pub enum Action<'n> {
 impl<'n> Operation<'n> {
     pub fn read(node: &'n Node, is_stock: bool) -> Followed<Self> {
         let pointer = |key| {
-            Pointer::parse(
-                node.get(key)
-                    .and_then(Node::as_text)
-                    .ok_or_else(|| format!("it has no `{key}`"))?,
-            )
+            let path = node.get(key).ok_or_else(|| format!("it has no `{key}`"))?;
+            Pointer::parse(path.as_text().ok_or_else(|| format!("its `{key}` is not text"))?)
         };
         let value = || node.member("value").map(|member| &member.node).ok_or("it has no `value`");
         let action = match node.get("op").ok_or("it has no `op`")?.as_text().unwrap_or_default() {
@@ -88,6 +85,16 @@ pub fn check_patch(patch: &Node, is_stock: bool, report: &mut Report) -> bool {
     let fatal = |span, what| only_open(Severity::Error, span, what, "cannot load its target");
     match patch.as_list() {
         None if is_stock => report.add(fatal(patch.span.opening(), "a patch that is an object")),
+        None if patch.as_object().is_none() => report.add(
+            patch.mismatch("a patch", "a list or an object").help("write its operations in `[ ]`"),
+        ),
+        None if patch.get("op").is_some() && patch.get("path").is_some() => {
+            let warning = codes::NOT_READ.warning(
+                patch.span.opening(),
+                "this operation is in no list, so its keys are merged into the target",
+            );
+            report.add(warning.help("put it in `[ ]`"));
+        }
         None => {}
         Some(entries) if is_stock && is_batches(entries) => {
             for entry in entries {

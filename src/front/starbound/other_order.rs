@@ -32,16 +32,21 @@ pub fn check(layers: &[Layer], dialect: Dialect, reader: &mut FileReader) {
             continue;
         };
         let misplaced = named[place];
-        let cause = if sorted.contains(&misplaced) {
+        let is_kept = sorted.contains(&misplaced);
+        let cause = if is_kept {
             format!("the game loads `{}` before `{}`", sorted[place].name, misplaced.name)
         } else {
             format!("the game loads only one mod called `{}`", misplaced.name)
         };
         if told.insert(cause.clone()) {
             let paths = words::list(sorted.iter().map(|it| reader.name(&it.path)));
-            let help = format!(
-                "the game's order is {paths}; name them so, or name a folder that holds them"
-            );
+            let help = if is_kept {
+                format!(
+                    "the game's order is {paths}; name them so, or name a folder that holds them"
+                )
+            } else {
+                "give each its own `name`, or leave one out".into()
+            };
             let span = misplaced.span(reader);
             let warning =
                 codes::LOAD_ORDER.warning(span, format_args!("{cause}, and so {difference}"));

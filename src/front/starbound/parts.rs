@@ -6,7 +6,7 @@ use std::ops::{Add, Mul};
 use super::asset_paths::relative_to;
 use super::patch::{Nulls, merge};
 use super::patcher::{Patched, Patcher};
-use super::{number, number_at, proposal};
+use super::{number, number_at, proposal, text};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::front::FileReader;
@@ -70,8 +70,8 @@ pub fn table<'a>(
     let Some(named) = monster.root.get("partParameters") else {
         return monster.root.get("partParameterDescription").map(|_| monster.root.clone());
     };
-    let file = named.as_text()?;
-    let Some(asset) = patcher.stack.get(&relative_to(path, file)) else {
+    let file = text(named, "`partParameters`", &mut reader.report)?.text;
+    let Some(asset) = patcher.stack.get(&relative_to(path, &file)) else {
         let caveat = format!("what the parts change, since `{file}` is not loaded");
         monster.caveats.push(Name::new(caveat, named.span));
         return None;
@@ -99,6 +99,15 @@ impl Parts {
         let fixed = base.unwrap_or(Node::new(Value::Object(Vec::new()), monster.span));
         let mut parameters = Parameters { fixed, drawn: HashMap::new(), caveats: Vec::new() };
         let Some(table) = table else { return parameters };
+        if let Some(rules) =
+            table.get("partParameterDescription").filter(|it| it.as_object().is_none())
+        {
+            report.add(
+                rules
+                    .mismatch("`partParameterDescription`", "an object")
+                    .help("give each key its `[method, start]`"),
+            );
+        }
         for key in MULTIPLIERS.into_iter().chain(OTHERS) {
             let Some(rule) = table.get_path(&["partParameterDescription", key]) else { continue };
             let Some((method, start)) = read_rule(rule, key, report) else { continue };

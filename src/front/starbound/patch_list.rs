@@ -70,10 +70,12 @@ impl Expansion<'_, '_> {
             }
             let targets = Vec::from_iter(paths.iter().filter_map(|it| text(it, "a path", report)));
             let patches = Vec::from_iter(patches.iter().filter_map(|patch| self.patch(patch)));
-            for (Name { text: target, span }, patch) in itertools::iproduct!(&targets, &patches) {
+            for (Name { text: target, span }, (suffix, patch)) in
+                itertools::iproduct!(&targets, &patches)
+            {
                 let name = self.owner.files[place].name.clone();
                 files.push(ModFile::new(
-                    format!("{target}.patch"),
+                    format!("{target}{suffix}"),
                     name,
                     Content::Listed(patch.clone(), *span),
                 ));
@@ -82,9 +84,10 @@ impl Expansion<'_, '_> {
         files
     }
 
-    /// A patch is written out, or is the path of a file in the same mod.
-    fn patch(&mut self, written: &Node) -> Option<Rc<Node>> {
-        let Some(path) = written.as_text() else { return Some(written.clone().into()) };
+    /// A patch is written out, or is the path of a file in the same mod. It comes after the ending
+    /// that a file of its own would have.
+    fn patch(&mut self, written: &Node) -> Option<(&'static str, Rc<Node>)> {
+        let Some(path) = written.as_text() else { return Some((".patch", written.clone().into())) };
         let Ok(place) = self.owner.files.binary_search_by(|file| file.path.as_str().cmp(path))
         else {
             let error = codes::UNREADABLE
@@ -94,11 +97,15 @@ impl Expansion<'_, '_> {
                 .report
                 .fail(error.help("the path starts with `/`, at the mod's root"));
         };
+        if path.ends_with(".lua") {
+            self.named.insert(place, None);
+            return Some((".patch.lua", written.clone().into()));
+        }
         if !self.named.contains_key(&place) {
             let patch = self.parse(place);
             self.named.insert(place, patch.map(Rc::new));
         }
-        self.named[&place].clone()
+        Some((".patch", self.named[&place].clone()?))
     }
 
     fn parse(&mut self, place: usize) -> Option<Node> {

@@ -46,7 +46,7 @@ impl<'a> Patcher<'a> {
         if let (Some(root), Some(hidden)) = (&root, asset.replaces) {
             let source = &mut reader.sources[root.span.file];
             source.replaces = Some(hidden.file.name.clone());
-            source.why_later = why_it_wins(asset.file, hidden);
+            source.why_later = why_it_wins(asset.file, hidden, self.is_stock());
         }
         let mut authors = Vec::from_iter(root.iter().map(|root| (root.span.file, asset.file)));
         let mut patched = root.map(|root| Patched { root, caveats: Vec::new() });
@@ -80,7 +80,8 @@ impl<'a> Patcher<'a> {
         authors: &[(FileId, Placed)],
         reader: &mut FileReader,
     ) -> bool {
-        let has_asset = |path: &str| self.stack.get(path).is_some();
+        let has_asset =
+            |path: &str| self.stack.get(path).is_some_and(|it| is_json(&it.extension()));
         let Some(overrides) =
             patch::apply(root, patch, self.is_stock(), &has_asset, &mut reader.report)
         else {
@@ -88,8 +89,9 @@ impl<'a> Patcher<'a> {
         };
         let author = |file: FileId| authors.iter().rfind(|it| it.0 == file).map(|it| it.1);
         for Override { new, old, .. } in overrides {
-            let why =
-                author(new.file).zip(author(old.file)).and_then(|(new, old)| why_it_wins(new, old));
+            let why = author(new.file)
+                .zip(author(old.file))
+                .and_then(|(new, old)| why_it_wins(new, old, self.is_stock()));
             self.overrides.push(Override { new, old, why });
         }
         true
@@ -120,13 +122,23 @@ impl<'a> Patcher<'a> {
                         orphan.file.span(reader),
                         "this patch has no file to act on, so Starbound drops it",
                     )
-                    .help("if its target is the game's or another mod's, name that first")
+                    .help(self.advice_on(target, orphan))
                     .unless_the_game_has(target);
                 if of_one_mod.len() > FEW_ORPHANS {
                     note = note.caused_by(orphan.owner.map_or("", |owner| &owner.name));
                 }
                 if holds_stats(target) { &mut reader.report } else { &mut reader.asides }.add(note);
             }
+        }
+    }
+
+    fn advice_on(&self, target: &str, orphan: &Placed) -> &'static str {
+        match self.stack.get(target) {
+            Some(asset) if asset.file.layer == orphan.layer => {
+                "its target comes later in this mod, whose files are taken in the order of their bytes; rename one"
+            }
+            Some(_) => "its target is loaded only after it",
+            None => "if its target is the game's or another mod's, name that first",
         }
     }
 
@@ -159,11 +171,11 @@ fn form(patch: Placed) -> Form {
     as_patch(&patch.file.path).map_or(Form::Plain, |path| path.form)
 }
 
-fn why_it_wins(winner: Placed, loser: Placed) -> Option<String> {
+fn why_it_wins(winner: Placed, loser: Placed, is_stock: bool) -> Option<String> {
     if winner.layer < loser.layer {
         return Some("a patch acts on the final file, even if a later mod supplies that".into());
     }
-    load_order::why_later(winner.owner?, loser.owner?)
+    load_order::why_later(winner.owner?, loser.owner?, is_stock)
 }
 
 /// OpenStarbound patches images with Lua.
