@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use super::console::Console;
 use super::stop::{Outcome, Stop};
 use crate::analysis::{Origin, Query};
-use crate::base::number;
+use crate::base::number::{self, Shortest};
 use crate::diagnostic::Severity;
 use crate::eval::{Dice, Draws, With};
 use crate::files::{self, Backing, Revision};
@@ -123,6 +123,28 @@ impl Select {
             dice: self.luck.dice(),
             ..Query::default()
         }
+    }
+
+    /// The flags that change the numbers, as they would be typed.
+    pub fn spelt(&self, input: &Input) -> Vec<String> {
+        let mut flags = Vec::new();
+        flags.extend(input.engine.map(|engine| format!("--engine {}", engine.word())));
+        flags.extend(self.luck.seed.map(|seed| format!("--seed {seed}")));
+        if self.luck.draws != Draws::Seeded {
+            flags.push(format!("--draws {}", self.luck.draws.word()));
+        }
+        flags.extend(self.tag.iter().map(|tag| format!("--tag {tag}")));
+        for With { name, level } in &self.with {
+            let level = level.map(|level| format!("@{}", Shortest(level)));
+            flags.push(format!("--with {name}{}", level.unwrap_or_default()));
+        }
+        for (stat, value) in &self.base {
+            flags.push(format!("--base {stat}={}", Shortest(*value)));
+        }
+        for (input, value) in &self.set {
+            flags.push(format!("--set {input}={}", Shortest(*value)));
+        }
+        flags
     }
 }
 

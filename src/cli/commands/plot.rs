@@ -2,13 +2,12 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use crate::analysis::{CheckOptions, Finding, Focus, PictureChoice, Pictures, Query};
-use crate::base::number::Shortest;
 use crate::cli::args::{Input, Output, Select, Variations, keyword};
 use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::fold;
-use crate::eval::{Draws, Show, With};
+use crate::eval::Show;
 use crate::ir::Keyword;
 use crate::render::plot::{self, Plot};
 
@@ -97,25 +96,6 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
 
 /// The options that shaped the numbers, as they would be typed.
 fn caption(Args { input, select, show, .. }: &Args) -> String {
-    let mut options = Vec::new();
-    options.extend(input.engine.map(|engine| format!("--engine {}", engine.word())));
-    options.extend(select.luck.seed.map(|seed| format!("--seed {seed}")));
-    if select.luck.draws != Draws::Seeded {
-        options.push(format!("--draws {}", select.luck.draws.word()));
-    }
-    if *show != Show::Value {
-        options.push(format!("--show {}", show.word()));
-    }
-    options.extend(select.tag.iter().map(|tag| format!("--tag {tag}")));
-    for With { name, level } in &select.with {
-        let level = level.map(|level| format!("@{}", Shortest(level)));
-        options.push(format!("--with {name}{}", level.unwrap_or_default()));
-    }
-    for (stat, value) in &select.base {
-        options.push(format!("--base {stat}={}", Shortest(*value)));
-    }
-    for (input, value) in &select.set {
-        options.push(format!("--set {input}={}", Shortest(*value)));
-    }
-    options.join(" ")
+    let show = (*show != Show::Value).then(|| format!("--show {}", show.word()));
+    select.spelt(input).into_iter().chain(show).join(" ")
 }
