@@ -165,6 +165,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("entities and variants", limits::ENTITIES as u64),
         ("cells of an entity", limits::ENTITY_CELLS as u64),
         ("cells in a table", limits::HELD_CELLS as u64),
+        ("cells in an export", limits::EXPORTED_CELLS as u64),
         ("cells in CSV", limits::CELLS as u64),
         ("bytes of names", limits::HELD_TEXT as u64),
         ("bytes in a changelog", limits::CHANGELOG_BYTES as u64),

@@ -38,6 +38,9 @@ pub const CELLS: usize = 500_000_000;
 /// Cells in a command that must hold them all at once: a table or a chart.
 #[cfg(feature = "cli")]
 pub const HELD_CELLS: usize = 2_000_000;
+/// Cells in an export, which holds them too, but draws none.
+#[cfg(feature = "cli")]
+pub const EXPORTED_CELLS: usize = 20_000_000;
 /// Bytes of names that are held at once, counting each time that a table or a chart repeats one.
 pub const HELD_TEXT: usize = 256 << 20;
 /// Bytes that a changelog for people takes, all of which is held so that it can be sorted.

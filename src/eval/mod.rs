@@ -31,6 +31,7 @@ pub use site::hash;
 pub use sweep::Sweep;
 #[cfg(feature = "cli")]
 pub use {
+    compile::InputValue,
     instance::{Parameter, Source},
     interval::Interval,
     rebind::Rebinder,

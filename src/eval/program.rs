@@ -289,6 +289,11 @@ impl Program {
         !self.memos.varying.get_or_init(|| self.dependents(varies))[reg.index()]
     }
 
+    #[cfg(feature = "cli")]
+    pub(super) fn reads_level(&self, reg: Reg) -> bool {
+        self.dependents(|op| matches!(op, Op::Level))[reg.index()]
+    }
+
     /// Whether a list or a condition has a part in `reg`, so that it need not be smooth.
     pub fn can_leap(&self, reg: Reg) -> bool {
         use Binary::{Equal, Less, LessOrEqual, NotEqual};

@@ -135,6 +135,12 @@ impl Run {
 }
 
 impl LevelList {
+    /// From its lowest level to its highest. An open end is infinite.
+    #[cfg(feature = "cli")]
+    pub fn range(&self) -> Option<LevelRange> {
+        self.0.iter().map(|run| LevelRange::new(run.first, run.last)).reduce(LevelRange::hull)
+    }
+
     /// The levels in rising order, with open ends closed at `ends`, unless there are too many.
     pub fn expand(&self, ends: LevelRange) -> Option<Vec<f64>> {
         let mut levels = Vec::new();

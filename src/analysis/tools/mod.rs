@@ -7,6 +7,7 @@ mod convert;
 mod curve;
 mod diff;
 mod entities;
+pub mod export;
 mod extent;
 mod fit;
 mod fix;

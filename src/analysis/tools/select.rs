@@ -48,6 +48,8 @@ pub struct Selection<'p> {
     pub shaping: Shaping,
     pub(super) varied: Vec<Varied>,
     pub(super) shows_tags: bool,
+    /// Whether an entity with a last level gets all its levels, and not just those that it shows.
+    pub(super) takes_all_levels: bool,
     stats: Vec<String>,
 }
 
@@ -116,6 +118,7 @@ impl Project {
             shaping: query.shaping.clone(),
             varied,
             shows_tags: query.shows_tags,
+            takes_all_levels: false,
             stats,
         };
         for pattern in &selection.stats {
@@ -160,7 +163,11 @@ impl<'p> Selection<'p> {
     }
 
     pub(super) fn resolve(&self, subject: Subject) -> Resolved<'_> {
-        self.model().resolve(subject, &self.setup)
+        let mut entity = self.model().resolve(subject, &self.setup);
+        if self.takes_all_levels && entity.levels.count().is_finite() {
+            entity.show = None;
+        }
+        entity
     }
 
     /// The same question, about those of its subjects that pass `keep`.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use crate::base::number::Shortest;
-use crate::eval::{Dice, Instance, Machine, StatTable};
+use crate::eval::{Dice, Instance, Machine, StatTable, Subject};
 
 pub struct KeyedTable {
     pub stats: StatTable,
     pub keys: Vec<Key>,
+    pub(super) subject: Subject,
     pub(super) instance: Instance,
     pub(super) dice: Dice,
 }
@@ -43,7 +44,7 @@ impl KeyedTable {
     /// Just the rows of these levels, in this order.
     pub(super) fn rows_at(&self, levels: &[f64]) -> Self {
         let (keys, instance) = (self.keys.clone(), self.instance.clone());
-        Self { stats: self.stats.rows_at(levels), keys, instance, dice: self.dice }
+        Self { stats: self.stats.rows_at(levels), keys, instance, ..*self }
     }
 }
 

@@ -132,7 +132,13 @@ impl Selection<'_> {
             .chain(self.keys_in(variation))
             .chain(self.shows_tags.then(tags))
             .collect();
-        Ok(KeyedTable { stats, keys, instance: machine.instance().clone(), dice: self.dice })
+        Ok(KeyedTable {
+            stats,
+            keys,
+            subject,
+            instance: machine.instance().clone(),
+            dice: self.dice,
+        })
     }
 
     fn each_table_in(&self, part: &Part, mut visit: impl FnMut(Compiled<KeyedTable>)) {

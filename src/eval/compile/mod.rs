@@ -14,6 +14,8 @@ mod names;
 mod reads;
 mod roles;
 mod scope;
+#[cfg(feature = "cli")]
+mod standalone;
 mod stat;
 
 use std::sync::Arc;
@@ -23,6 +25,8 @@ use compiler::{Compiler, Shared};
 pub use functions::Function;
 pub use lineup::Lineup;
 use scope::Scope;
+#[cfg(feature = "cli")]
+pub use standalone::InputValue;
 
 use super::dice::Dice;
 use super::instance::{Instance, Linked, Source};
@@ -55,22 +59,6 @@ impl Model {
     /// compiled. A whole matchup's instance has no members, and so only shows that it compiles.
     pub fn instance(&self, subject: Subject, setup: &Setup) -> Compiled<Instance> {
         self.instance_for(subject, setup, Demand::default())
-    }
-
-    /// The value of a formula that belongs to no entity, and so reads only the files' inputs.
-    #[cfg(feature = "cli")]
-    pub fn evaluate(
-        &self,
-        formula: &crate::ir::Expr,
-        engine: crate::ir::Engine,
-        dice: Dice,
-    ) -> Compiled<f64> {
-        let (resolved, setup) = (Resolved::blank(engine), Setup::default());
-        let (instance, value) =
-            self.compile_by(&resolved, &setup, Demand::default(), |compiler| {
-                compiler.formula(formula, &mut Scope::per_level(super::site::Site::of_entity()))
-            })?;
-        Ok(Machine::new(instance, dice).at(1.0).get(value))
     }
 
     /// The faults in the formulas of these subjects, which loading alone does not find. It stops

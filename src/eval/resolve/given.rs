@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 
 impl Model {
     /// `own_effect` is the effect that `resolved` stands in for, if it is no entity.
-    pub(super) fn give<'m>(
+    pub(in crate::eval) fn give<'m>(
         &'m self,
         resolved: &mut Resolved<'m>,
         setup: &'m Setup,

@@ -1,0 +1,148 @@
+//! A selection's finished numbers, as a game takes them.
+
+mod gather;
+mod widths;
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::diagnostic::Span;
+use crate::ir::{NumberFormat, Width};
+
+/// Nothing in it depends on the machine, or on where the files are.
+#[derive(Default)]
+pub struct Export {
+    /// The names of the files that were read, without their folders.
+    pub files: Vec<String>,
+    pub entities: Vec<Entity>,
+    pub effects: Vec<Effect>,
+    /// Those of the files.
+    pub inputs: Inputs,
+    /// The names of the inputs that have no single value, and so are left out.
+    pub changing_inputs: Vec<String>,
+    /// Each stat, with the integer type that holds all its values, if there is one.
+    pub stats: IndexMap<String, Option<Width>>,
+    /// Each rises. Entities with the same levels share one.
+    pub level_lists: Vec<Vec<f64>>,
+}
+
+pub type Inputs = Vec<(String, f64)>;
+
+pub struct Entity {
+    pub name: String,
+    /// The place of its levels among the export's lists. It has at least one level.
+    pub level_list: usize,
+    pub columns: Vec<Column>,
+    pub ranks: Vec<Rank>,
+    pub tags: Vec<String>,
+    pub inputs: Inputs,
+}
+
+/// One stat of one entity.
+pub struct Column {
+    pub stat: String,
+    pub span: Span,
+    pub format: NumberFormat,
+    /// One for each of the entity's levels, and NaN where the stat has none. Not all are NaN.
+    values: Vec<f64>,
+    declared_width: Option<Width>,
+}
+
+/// Ranks do not overlap, and each begins and ends at one of the entity's levels.
+pub struct Rank {
+    pub name: Option<String>,
+    pub kills: Option<f64>,
+    pub first: f64,
+    pub last: f64,
+}
+
+pub struct Effect {
+    pub name: String,
+    pub tags: Vec<String>,
+    pub inputs: Inputs,
+}
+
+/// One value, with its place.
+pub struct Cell<'a> {
+    pub entity: &'a Entity,
+    pub column: &'a Column,
+    pub level: f64,
+    pub value: f64,
+}
+
+impl Export {
+    pub fn levels(&self, entity: &Entity) -> &[f64] {
+        &self.level_lists[entity.level_list]
+    }
+
+    /// Each level at which the entity's column has a value, with that value.
+    pub fn points(&self, entity: &Entity, column: &Column) -> impl Iterator<Item = (f64, f64)> {
+        let levels = self.levels(entity).iter();
+        levels.zip(column.values()).filter_map(|(&level, value)| Some((level, value?)))
+    }
+
+    /// For each stat, the first of its cells that passes the test.
+    pub fn first_cells(&self, test: impl Fn(&Column, f64) -> bool) -> Vec<Cell<'_>> {
+        let mut cells = IndexMap::new();
+        for entity in &self.entities {
+            for column in &entity.columns {
+                let first = self.points(entity, column).find(|&(_, value)| test(column, value));
+                if let Some((level, value)) = first {
+                    cells.entry(&column.stat).or_insert(Cell { entity, column, level, value });
+                }
+            }
+        }
+        cells.into_values().collect()
+    }
+
+    pub fn is_whole(&self, stat: &str) -> bool {
+        self.stats[stat].is_some()
+    }
+
+    pub fn entity_names(&self) -> IndexSet<&str> {
+        self.entities.iter().map(|entity| &*entity.name).collect()
+    }
+
+    pub fn effect_names(&self) -> IndexSet<&str> {
+        self.effects.iter().map(|effect| &*effect.name).collect()
+    }
+
+    pub fn stat_names(&self) -> IndexSet<&str> {
+        self.stats.keys().map(String::as_str).collect()
+    }
+
+    /// Those of entities and of effects.
+    pub fn tags(&self) -> IndexSet<&str> {
+        let of_entities = self.entities.iter().flat_map(|entity| &entity.tags);
+        let of_effects = self.effects.iter().flat_map(|effect| &effect.tags);
+        of_entities.chain(of_effects).map(String::as_str).collect()
+    }
+
+    /// Those of the files, of entities and of effects.
+    pub fn input_names(&self) -> IndexSet<&str> {
+        let of_entities = self.entities.iter().flat_map(|entity| &entity.inputs);
+        let of_effects = self.effects.iter().flat_map(|effect| &effect.inputs);
+        self.inputs.iter().chain(of_entities).chain(of_effects).map(|(name, _)| &**name).collect()
+    }
+}
+
+impl Entity {
+    pub fn column(&self, stat: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.stat == stat)
+    }
+
+    pub fn rank_at(&self, level: f64) -> Option<&Rank> {
+        let rank = self.ranks.get(self.ranks.partition_point(|rank| rank.last < level))?;
+        (rank.first <= level).then_some(rank)
+    }
+}
+
+impl Column {
+    /// The value at the entity's level of that place.
+    pub fn value(&self, row: usize) -> Option<f64> {
+        Some(self.values[row]).filter(|value| value.is_finite())
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = Option<f64>> {
+        (0..self.values.len()).map(|row| self.value(row))
+    }
+}

@@ -1,0 +1,64 @@
+//! Which integer type holds each stat.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Cell, Column, Export};
+use crate::base::number::{self, Shortest};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::ir::{Keyword, Width};
+
+impl Export {
+    pub(super) fn choose_widths(&mut self) {
+        let mut columns: IndexMap<&str, Vec<&Column>> = IndexMap::new();
+        for column in self.entities.iter().flat_map(|entity| &entity.columns) {
+            columns.entry(&column.stat).or_default().push(column);
+        }
+        self.stats = columns.iter().map(|(&stat, columns)| (stat.into(), width(columns))).collect();
+    }
+
+    /// An error for each stat that leaves the width which it declares.
+    pub(super) fn past_declared_widths(&self) -> Vec<Diagnostic> {
+        let is_past = |column: &Column, value| {
+            column.declared_width.is_some_and(|width| !width.range().contains(value))
+        };
+        let mut errors = Vec::new();
+        for cell in self.first_cells(is_past) {
+            let width = cell.column.declared_width.map_or("", Width::word);
+            let error = cell.error(&format!("which its width, `{width}`, does not hold"));
+            errors.push(error.help("change the rules, or hold the stat with `min` or `max`"));
+        }
+        errors
+    }
+}
+
+impl Cell<'_> {
+    /// "`hp` of `ogre` is 300 at level 9"
+    pub fn phrase(&self) -> String {
+        let (stat, entity) = (&self.column.stat, &self.entity.name);
+        format!(
+            "`{stat}` of `{entity}` is {} at level {}",
+            Shortest(self.value),
+            Shortest(self.level)
+        )
+    }
+
+    /// The error for a value that does not fit.
+    pub fn error(&self, why: &str) -> Diagnostic {
+        codes::STAT_RANGE.error(self.column.span, format_args!("{}, {why}", self.phrase()))
+    }
+}
+
+/// The first declared width that holds all the values, or else 32 bits, or else 64.
+fn width(columns: &[&Column]) -> Option<Width> {
+    let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+    for value in columns.iter().flat_map(|column| column.values()).flatten() {
+        // Not every target has an unsigned integer of 64 bits.
+        if !number::is_whole(value) || !Width::I64.range().contains(value.abs()) {
+            return None;
+        }
+        (least, most) = (least.min(value), most.max(value));
+    }
+    let mut widths: IndexSet<_> = columns.iter().filter_map(|it| it.declared_width).collect();
+    widths.extend([Width::I32, Width::I64]);
+    widths.into_iter().find(|width| width.range().contains(least) && width.range().contains(most))
+}
