@@ -84,8 +84,10 @@ pub struct Text(String);
 
 impl Text {
     pub fn new(text: &str) -> Self {
-        let is_formula =
-            text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        Self(format!("{}{}", if is_formula { "'" } else { "" }, printable(text)))
+        Self(format!("{}{}", if Self::is_formula(text) { "'" } else { "" }, printable(text)))
+    }
+
+    pub fn is_formula(text: &str) -> bool {
+        text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
     }
 }

@@ -5,6 +5,7 @@ pub mod delimited;
 pub mod diagnostics;
 mod digits;
 pub mod explanation;
+pub mod export;
 pub mod fits;
 mod grid;
 pub mod json;
