@@ -6,6 +6,7 @@ mod curve;
 mod diff;
 mod eval;
 mod explain;
+mod export;
 mod find;
 mod fit;
 mod plot;
@@ -87,6 +88,9 @@ pub enum Command {
         after_help = "Example:\n  levelmod curve mymod --name itemLevelPriceMultiplier --at=1,2.5,6"
     )]
     Curve(curve::Args),
+    /// Write the finished numbers as code for a game, or as tables for Unreal or a wiki
+    #[command(after_help = "Example:\n  levelmod export game.ron --to csharp -o Assets/Balance.cs")]
+    Export(export::Args),
     /// Write anything that levelmod reads as one rule file
     #[command(
         after_help = "Example:\n  levelmod convert techs/magitech --engine gae --to ron -o magitech.ron"
@@ -123,6 +127,7 @@ pub(super) fn run(command: &Command, console: &Console) -> Outcome {
         Command::Fit(args) => fit::run(args, console),
         Command::Roll(args) => roll::run(args, console),
         Command::Curve(args) => curve::run(args, console),
+        Command::Export(args) => export::run(args, console),
         Command::Convert(args) => convert::run(args, console),
         Command::Reldens(job) => reldens::run(job, console),
         Command::Init(args) => setup::init(args, console),

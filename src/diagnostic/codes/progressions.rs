@@ -77,7 +77,7 @@ chapter! { PROGRESSIONS:
         bad: hero!(r#"levels: "1..60", stats: {"dodge_chance": "5 + 2 * level"}"#),
         good: hero!(r#"levels: "1..60", stats: {"dodge_chance": "5 + level"}"#),
     }
-    /// A stat leaves the `range` or the `width` that it declares.
+    /// A stat leaves the `range` or the `width` that it declares, or what the target of an export holds.
     STAT_RANGE = "stat-range" {
         bad: hero!(r#"levels: "1..99", stats: {"might": (base: "3 * level", width: U8)}"#),
         good: hero!(r#"levels: "1..99", stats: {"might": (base: "2 * level", width: U8)}"#),

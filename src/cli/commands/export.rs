@@ -1,0 +1,121 @@
+use std::path::Path;
+use std::{fs, io};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::analysis::Focus;
+use crate::base::words;
+use crate::cli::args::{Input, Output, Select};
+use crate::cli::console::Console;
+use crate::cli::stop::{Outcome, Stop};
+use crate::cli::watch;
+use crate::diagnostic::Severity;
+use crate::files;
+use crate::render::export::{Request, TARGETS, Target};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// [default: by the extension of -o]
+    #[arg(long, value_name = "TARGET", value_parser = target())]
+    to: Option<Target>,
+    #[command(flatten)]
+    output: Output,
+    /// Write nothing, and fail if the file is missing or out of date
+    #[arg(long, requires = "path")]
+    check: bool,
+    /// Run again whenever an input changes
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    select: Select,
+}
+
+fn target() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(TARGETS.map(|target| target.name)).try_map(|word| {
+        TARGETS.into_iter().find(|target| target.name == word).ok_or("it is no such word")
+    })
+}
+
+pub(super) fn run(args: &Args, console: &Console) -> Outcome {
+    let target = chosen_target(args, console)?;
+    let file = args.output.file();
+    if args.check && file.is_none() {
+        return Err(Stop::usage("`--check` needs a file to check", "name it with `-o`"));
+    }
+    let file_name = file.map_or("Balance".into(), files::file_name);
+    let name = file_name.split('.').next().unwrap_or_default();
+    let request = Request { name, flags: flags(args) };
+
+    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+        let selection = session.select(&args.select.query(), problems)?;
+        selection.remark_on_other_engines(&session.origin, problems);
+        selection.remark_on_caveats(problems);
+        selection.remark_on_starts(problems);
+        let has_seed = args.select.luck.seed.is_some();
+        let export = selection.export(has_seed, console.workers(), problems)?;
+        let bytes = target.render(&export, &request, problems)?;
+        // A game must not get a part of its numbers, so any error comes first and ends it.
+        session.conclude(Focus::Selected(&selection), problems)?;
+
+        match file.map(|file| (file, staleness(file, &bytes))) {
+            // An engine would compile a file again for a new date alone.
+            Some((_, None)) => Ok(()),
+            Some((file, Some(why))) if args.check => {
+                console.say(Severity::Error, format_args!("`{}` {why}", file.display()));
+                Err(Stop::Faulty)
+            }
+            _ => {
+                let mut sink = session.sink(problems)?;
+                sink.put(bytes)?;
+                Ok(sink.keep()?)
+            }
+        }
+    })
+}
+
+fn chosen_target(args: &Args, console: &Console) -> Outcome<Target> {
+    let extension = args.output.extension();
+    let by_extension = TARGETS.into_iter().find(|target| target.extension == Some(&extension));
+    if let (Some(named), Some(other)) = (args.to, by_extension)
+        && named.name != other.name
+    {
+        let message =
+            format!("a `.{extension}` file is for `{}`, but gets `{}`", other.name, named.name);
+        console.say(Severity::Warning, message);
+    }
+    args.to.or(by_extension).ok_or_else(|| {
+        let names = words::list(TARGETS.map(|target| target.name));
+        Stop::usage("name a target with `--to`", format_args!("choose from {names}"))
+    })
+}
+
+fn flags(Args { input, select, .. }: &Args) -> String {
+    let mut flags = Vec::from_iter(select.entity.iter().map(|name| format!("--entity {name}")));
+    flags.extend(select.stat.iter().map(|name| format!("--stat {name}")));
+    flags.extend(select.levels.iter().map(|levels| format!("--levels {levels}")));
+    flags.extend(select.spelt(input));
+    flags.join(" ")
+}
+
+/// Why the file does not hold just these bytes, and what to do about it.
+fn staleness(file: &Path, fresh: &[u8]) -> Option<String> {
+    let advice = "run the same command without `--check`";
+    // Reading a pipe or a device could wait for ever.
+    let old = if file.is_file() { fs::read(file) } else { Err(io::ErrorKind::NotFound.into()) };
+    let old = match old {
+        Ok(old) if old == fresh => return None,
+        Ok(old) => old,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Some(format!("is missing; {advice}"));
+        }
+        Err(error) => return Some(format!("cannot be read: {error}")),
+    };
+    let (old, fresh) = (String::from_utf8_lossy(&old), String::from_utf8_lossy(fresh));
+    if old.replace("\r\n", "\n") == fresh {
+        return Some("differs in its line ends; give it `eol=lf` in `.gitattributes`".into());
+    }
+    let same = old.lines().zip(fresh.lines()).take_while(|(old, fresh)| old == fresh).count();
+    Some(format!("is out of date, from line {}; {advice}", same + 1))
+}

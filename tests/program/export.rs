@@ -1,0 +1,184 @@
+//! What `export` says and writes. `tests/export/` loads its code in each language.
+
+use crate::common::Folder;
+
+fn game(entities: &str) -> Folder {
+    Folder::with(&[("game.ron", &format!("(version: 1, entities: {{ {entities} }})"))])
+}
+
+const HERO: &str = r#""hero": (levels: "1..3", stats: {"hp": "10 * level"})"#;
+
+#[test]
+fn check_fails_on_a_file_that_is_missing_or_stale_and_writes_nothing() {
+    let folder = game(HERO);
+    let check = "export game.ron -o Balance.lua --check";
+    folder.run(check).exits(1).says("`Balance.lua` is missing");
+    folder.run("export game.ron -o Balance.lua").succeeds();
+    folder.run(check).succeeds();
+
+    let fresh = folder.read("Balance.lua");
+    folder.write("Balance.lua", &fresh.replace('\n', "\r\n"));
+    folder.run(check).exits(1).says("line ends");
+    let stale = fresh.replace("10, 20, 30", "10, 21, 30");
+    folder.write("Balance.lua", &stale);
+    let line = 1 + stale.lines().position(|line| line.contains("21")).unwrap();
+    folder.run(check).exits(1).says(&format!("out of date, from line {line};"));
+    assert_eq!(folder.read("Balance.lua"), stale);
+}
+
+#[test]
+fn the_bytes_depend_on_neither_the_folder_nor_the_threads() {
+    let (folder, elsewhere) = (game(HERO), Folder::empty());
+    let whole_path = folder.path("game.ron").display().to_string();
+    for target in ["csharp", "gdscript", "typescript", "lua", "unreal-data", "mediawiki"] {
+        let near = folder.run(&format!("export . --to {target}"));
+        let far = elsewhere.run_with(&["export", &whole_path, "--to", target, "--threads", "1"]);
+        assert_eq!(near.succeeds().stdout, far.succeeds().stdout, "{target}");
+    }
+}
+
+#[test]
+fn an_open_range_needs_an_end_and_a_closed_one_is_whole() {
+    let folder = game(
+        r#""open": (stats: {"hp": "level"}),
+           "closed": (levels: "1..4", show: "1,4", stats: {"hp": "2 * level"})"#,
+    );
+    let export = |flags: &str| folder.run(&format!("export game.ron --to unreal-curves {flags}"));
+    export("--stat hp").exits(2).says("`open` are an open range").says("--levels 1..100");
+    export("--levels 2..").exits(2).says("open range");
+    assert_eq!(export("--entity closed").succeeds().stdout, "Name,1,2,3,4\nclosed.hp,2,4,6,8\n");
+    let both = export("--levels 3..5").succeeds().says("repeated where `closed.hp` has none");
+    assert_eq!(both.stdout, "Name,3,4,5\nopen.hp,3,4,5\nclosed.hp,6,8,8\n");
+    export("--entity closed --levels 9").exits(2).says("no value to export");
+}
+
+#[test]
+fn a_random_stat_wants_a_seed() {
+    let folder = game(r#""chest": (levels: "1..2", stats: {"gold": "random_int(1, 9)", "hp": 1})"#);
+    folder.run("export game.ron --to lua").succeeds().says("`chest.gold`; choose with `--seed N`");
+    for flags in ["--seed 0", "--draws high", "--stat hp"] {
+        assert_eq!(folder.run(&format!("export game.ron --to lua {flags}")).succeeds().stderr, "");
+    }
+}
+
+#[test]
+fn a_whole_stat_gets_the_first_type_that_holds_it() {
+    let folder = game(
+        r#""a": (levels: "1..2", stats: {
+            "most": 2147483647, "more": 2147483648, "half": "level / 2", "vast": 1e19,
+            "small": (base: 255, width: U8), "shared": (base: 1, width: U8),
+        }),
+        "b": (levels: "1..2", stats: {"shared": 256})"#,
+    );
+    let run = folder
+        .run("export game.ron --to csharp")
+        .succeeds()
+        .says("`vast` of `a` is 10000000000000000000 at level 1");
+    let fields =
+        ["int> Most", "long> More", "double> Half", "double> Vast", "byte> Small", "int> Shared"];
+    for field in fields {
+        assert!(run.stdout.contains(&format!("Column<{field} =")), "{field}");
+    }
+}
+
+#[test]
+fn a_value_that_cannot_be_held_is_told_with_its_place() {
+    let folder = game(
+        r#""a": (levels: "1..3", stats: {
+            "might": (base: "100 * level", width: U8), "xp": "2 ^ 24 + level - 1", "gold": 1e39,
+        })"#,
+    );
+    let export = |flags: &str| folder.run(&format!("export game.ron {flags}"));
+    export("--stat might -o a.cs").exits(1).says("is 300 at level 3").says("game.ron:2");
+    export("--stat gold --to unreal-curves").exits(1).says("32-bit floats");
+    export("--stat xp --to unreal-curves").succeeds().says("is 16777217 at level 2");
+    assert_eq!(export("--stat xp --to unreal-data").succeeds().stderr, "");
+}
+
+#[test]
+fn an_error_leaves_the_old_file_and_prints_no_part() {
+    let folder =
+        game(&format!(r#"{HERO}, "odd": (levels: "1..3", stats: {{"hp": "1 / (level - 2)"}})"#));
+    folder.write("Balance.ts", "old");
+    folder.run("export game.ron -o Balance.ts").exits(1).says("level 2");
+    assert_eq!(folder.read("Balance.ts"), "old");
+    assert_eq!(folder.run("export game.ron --to lua").exits(1).stdout, "");
+    folder.run("export game.ron --to lua --entity hero").succeeds();
+}
+
+#[test]
+fn inputs_are_exported_as_they_are_set_unless_they_have_no_single_value() {
+    let rules = r#"(version: 1, inputs: {"k": 2, "twice": "2 * k", "ramp": "level"},
+        entities: {"hero": (levels: "1..2", inputs: {"own": "k + 1", "rising": "level"},
+            stats: {"hp": "own + rising + twice + ramp"})},
+        effects: {"ring": (inputs: {"tier": "k * 5", "share": "hp / 2"}, statics: {"hp": "tier"})})"#;
+    let run = Folder::with(&[("game.ron", rules)])
+        .run("export game.ron --to lua --set k=3")
+        .succeeds()
+        .says("`hero.rising`, `ring.share` and `ramp`");
+    for expected in ["  k = 3,\n  twice = 6,\n}", "own = 4", "inputs = {tier = 15}"] {
+        assert!(run.stdout.contains(expected), "{expected}");
+    }
+}
+
+#[test]
+fn an_identifier_does_not_depend_on_the_order_of_the_rules() {
+    let [a, b] = ["iron sword", "iron_sword"]
+        .map(|name| format!(r#""{name}": (levels: "1..2", stats: {{"hp": 1}})"#));
+    for entities in [format!("{a}, {b}"), format!("{b}, {a}")] {
+        let run = game(&entities)
+            .run("export game.ron --to gdscript")
+            .succeeds()
+            .says("`iron_sword` is `IRON_SWORD_2`");
+        assert!(run.stdout.contains("\"iron sword\": Entity.IRON_SWORD,"));
+    }
+}
+
+#[test]
+fn the_class_takes_the_name_of_the_file() {
+    let folder = game(HERO);
+    for (file, class) in [("game_data.g.cs", "GameData"), ("RPGData.cs", "RPGData")] {
+        folder.run(&format!("export game.ron -o {file}")).succeeds();
+        assert!(folder.read(file).contains(&format!("public static class {class}\n")));
+    }
+    folder.run("export game.ron -o Stat.cs").exits(2).says("another use for `Stat`");
+    folder.run("export game.ron -o stats.csv").exits(2).says("name a target with `--to`");
+}
+
+#[test]
+fn unreals_row_names_are_unique_whatever_their_case() {
+    let folder = game(
+        r#""Rat King": (levels: "1..1", tags: ["a\"b"], stats: {"max-hp": 1, "name": 2}),
+           "rat_king": (levels: "1..1", stats: {"max-hp": 3}),
+           "=x": (levels: "1..1", stats: {"max-hp": -4})"#,
+    );
+    let expected = r#"Name,Entity,Level,Rank,Tags,max_hp,name_2
+Rat_King_1,Rat King,1,,"(""a\""b"")",1,2
+rat_king_1_2,rat_king,1,,,3,
+_=x_1,'=x,1,,,-4,
+"#;
+    assert_eq!(folder.run("export game.ron --to unreal-data").succeeds().stdout, expected);
+}
+
+#[test]
+fn a_name_is_no_markup_to_a_wiki() {
+    let folder = game(
+        r#""{{a|b}} ''c'' ~~~": (levels: "1..1", stats: {"[[d]]": (base: 0.25, format: Percent)})"#,
+    );
+    let run = folder.run_with(&["export", "game.ron", "--to", "mediawiki", "--base", "a-->=1"]);
+    let text = &run.succeeds().stdout;
+    assert_eq!(text.matches("-->").count(), 1);
+    assert!(text.contains("| &#91;&#91;d&#93;&#93;"));
+    let name = "&#123;&#123;a&#124;b&#125;&#125; '&#39;c'&#39; ~&#126;&#126;";
+    assert!(text.contains(&format!("| {name} || 1 || data-sort-value=\"0.25\" | 25% || 1\n")));
+}
+
+#[test]
+fn watch_writes_the_file_anew_after_each_edit() {
+    let folder = game(HERO);
+    let watch = folder.start("export game.ron -o Balance.lua --watch");
+    watch.prints("watching");
+    folder.write("game.ron", folder.read("game.ron").replace("10 *", "7 *"));
+    watch.prints("watching");
+    assert!(folder.read("Balance.lua").contains("hp = {7, 14, 21}"));
+}
