@@ -1,0 +1,10 @@
+// Answers the questions of compare.py from Balance.ts, once that is compiled.
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+
+const balance = await import(pathToFileURL("Balance.js").href);
+
+for (const question of readFileSync("questions", "utf8").split("\x1e").slice(0, -1)) {
+  const [kind, entity, stat, number] = question.split("\x1f");
+  console.log(`= ${balance[kind](entity, stat, Number(number)) ?? "none"}`);
+}
