@@ -23,6 +23,9 @@ pub struct Program {
     /// The entity's inputs, and those of its file that it reads.
     #[cfg(feature = "cli")]
     pub inputs: Vec<(String, Reg)>,
+    /// The inputs of effects that stand in the place of the entity's, or of a file's.
+    #[cfg(feature = "cli")]
+    pub replaced_inputs: Vec<(String, Reg)>,
     pub ranks: Vec<Rank>,
     pub roles: Vec<RolePlan>,
     /// One for each of the setup's tests.

@@ -17,7 +17,7 @@ fn check_fails_on_a_file_that_is_missing_or_stale_and_writes_nothing() {
     folder.run(check).succeeds();
 
     let fresh = folder.read("Balance.lua");
-    folder.write("Balance.lua", &fresh.replace('\n', "\r\n"));
+    folder.write("Balance.lua", fresh.replace('\n', "\r\n"));
     folder.run(check).exits(1).says("line ends");
     let stale = fresh.replace("10, 20, 30", "10, 21, 30");
     folder.write("Balance.lua", &stale);
@@ -181,4 +181,52 @@ fn watch_writes_the_file_anew_after_each_edit() {
     folder.write("game.ron", folder.read("game.ron").replace("10 *", "7 *"));
     watch.prints("watching");
     assert!(folder.read("Balance.lua").contains("hp = {7, 14, 21}"));
+}
+
+#[test]
+fn an_entity_keeps_an_input_that_an_effect_replaces_or_that_no_stat_reads() {
+    let rules = r#"(version: 1, entities: {
+            "hero": (levels: "1..2", inputs: {"might": 3}, stats: {"attack": "might"}),
+            "potion": (inputs: {"price": 5})},
+        effects: {"hard": (of: ["hero"], inputs: {"might": 10})})"#;
+    let run = Folder::with(&[("game.ron", rules)]).run("export game.ron --to lua").succeeds();
+    assert!(run.stdout.contains("  inputs = {might = 10},\n  stats = {\n    attack = {10, 10}"));
+    assert!(run.stdout.contains("inputs = {price = 5}"));
+}
+
+#[test]
+fn only_a_true_open_range_is_told_as_one() {
+    let export = |entities: &str| game(entities).run("export game.ron --to lua");
+    export(r#""ring": (item: true, stats: {"attack": "level"})"#).exits(2).says("open range");
+    export(r#""ring": (item: true, show: "4", stats: {"attack": "level"})"#).succeeds();
+    export(r#""a": (levels: "1-10", stats: {"hp": 1})"#).exits(1).says("bad-levels");
+    export(r#""a": (extends: "b", stats: {"hp": 1})"#).exits(1).says("unknown-name");
+}
+
+#[test]
+fn a_rank_begins_where_it_is_gained_whichever_levels_are_exported() {
+    let folder = game(
+        r#""a": (levels: "1..20", fractional: true, stats: {"hp": 1}, modifiers: [
+            (at: "3..", name: "old", statics: {"hp": 1}), (at: "7..8", name: "wise", statics: {"hp": 1}),
+        ])"#,
+    );
+    let run = folder.run("export game.ron --to lua --levels 5,8.5,10").succeeds();
+    for (name, first, last) in [("old", 3, 6.0), ("wise", 7, 8.5), ("old", 9, 10.0)] {
+        let rank = format!(r#"{{name = "{name}", first = {first}, last = {last}}}"#);
+        assert!(run.stdout.contains(&rank), "{rank}");
+    }
+}
+
+#[test]
+fn what_a_stat_declares_is_kept_or_told() {
+    let folder = game(
+        r#""a": (levels: "1..2", stats: {
+            "speed": (base: 2, decimals: 1), "odd": (base: 1.5, width: U8),
+            "luck": (base: "100 * level", range: "0..150"),
+        })"#,
+    );
+    let export = |stat: &str| folder.run(&format!("export game.ron --to csharp --stat {stat}"));
+    assert!(export("speed").succeeds().stdout.contains("Column<double> Speed ="));
+    export("odd").succeeds().says("`odd` has a `width`, but is no integer");
+    export("luck").exits(1).says("is 200 at level 2, outside its range");
 }

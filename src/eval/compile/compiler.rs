@@ -159,6 +159,12 @@ impl<'m, 'a> Compiler<'m, 'a> {
                 .filter(|((home, _), _)| !matches!(home, Home::Effect(_)))
                 .map(|(&(_, name), &reg)| (name.into(), reg))
                 .collect(),
+            #[cfg(feature = "cli")]
+            replaced_inputs: (self.resolved.inputs.iter())
+                .filter_map(|(&name, input)| {
+                    Some((name.into(), *self.inputs.get(&(Home::Effect(input.owner?), name))?))
+                })
+                .collect(),
             ranks: ranks(self.resolved),
             roles,
             conditions: Vec::new(),

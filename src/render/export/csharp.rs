@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::identifiers::{Identifiers, Naming, is_identifier, pascal_case};
+use super::identifiers::{Enums, Naming, is_identifier, pascal_case};
 use super::literals::{self, Layout, lines, number, one_line, quoted};
 use super::target::{LARGEST_I64, Request, Target};
 use crate::analysis::export::{Column, Entity, Export, Inputs, Rank};
@@ -271,14 +271,7 @@ fn write(
     writeln!(out, "// </auto-generated>\n\nusing System;\nusing System.Collections.Generic;")?;
     writeln!(out, "\n/// <summary>The game's numbers, level by level.</summary>")?;
     write!(out, "public static class {}\n{{", class_name(request))?;
-    let class = Class {
-        export,
-        entities: NAMING.identifiers(export.entity_names(), problems),
-        stats: NAMING_OF_STATS.identifiers(export.stat_names(), problems),
-        effects: NAMING.identifiers(export.effect_names(), problems),
-        tags: NAMING.identifiers(export.tags(), problems),
-        inputs: NAMING.identifiers(export.input_names(), problems),
-    };
+    let class = Class { export, enums: Enums::new(export, &NAMING, &NAMING_OF_STATS, problems) };
     class.write_names(out)?;
     write!(out, "{MEMBERS}")?;
     write!(out, "\n    private static class Generated\n    {{")?;
@@ -289,20 +282,16 @@ fn write(
 
 struct Class<'a> {
     export: &'a Export,
-    entities: Identifiers<'a>,
-    stats: Identifiers<'a>,
-    effects: Identifiers<'a>,
-    tags: Identifiers<'a>,
-    inputs: Identifiers<'a>,
+    enums: Enums<'a>,
 }
 
 impl Class<'_> {
     fn write_names(&self, out: &mut Vec<u8>) -> io::Result<()> {
         let enums = [
-            ("Entity", "What has stats.", &self.entities),
-            ("Effect", "Gear, upgrades and variants.", &self.effects),
-            ("Tag", "What entities and effects are tagged with.", &self.tags),
-            ("Input", "The numbers that the stats are made from.", &self.inputs),
+            ("Entity", "What has stats.", &self.enums.entities),
+            ("Effect", "Gear, upgrades and variants.", &self.enums.effects),
+            ("Tag", "What entities and effects are tagged with.", &self.enums.tags),
+            ("Input", "The numbers that the stats are made from.", &self.enums.inputs),
         ];
         for (kind, about, members) in enums {
             writeln!(out, "\n    {}\n    public enum {kind}\n    {{", summary(about))?;
@@ -313,7 +302,7 @@ impl Class<'_> {
         }
         let about = summary("Each stat, with a type that holds all its values.");
         writeln!(out, "\n    {about}\n    public static class Stat\n    {{")?;
-        for (name, stat) in self.stats.iter() {
+        for (name, stat) in self.enums.stats.iter() {
             let kind = type_of(self.export.stats[name]);
             writeln!(out, "        {}", summary(name))?;
             writeln!(
@@ -330,7 +319,12 @@ impl Class<'_> {
         write_collection(out, "Dictionary<Input, double>", "Inputs", inputs)?;
 
         let stat = |(name, stat)| (1, format!("{}, Stat.{stat}", quoted(name)));
-        write_collection(out, "Dictionary<string, IColumn>", "Stats", self.stats.iter().map(stat))?;
+        write_collection(
+            out,
+            "Dictionary<string, IColumn>",
+            "Stats",
+            self.enums.stats.iter().map(stat),
+        )?;
 
         let entities = export.entities.iter().map(|entity| {
             let mut fields = vec![format!("Levels = Levels[{}]", entity.level_list)];
@@ -357,7 +351,7 @@ impl Class<'_> {
     ) -> (usize, String) {
         fields.insert(0, format!("Name = {}", quoted(name)));
         if !tags.is_empty() {
-            let tags = tags.iter().map(|tag| format!("Tag.{}", &self.tags[tag]));
+            let tags = tags.iter().map(|tag| format!("Tag.{}", &self.enums.tags[tag]));
             fields.push(format!("Tags = {}", BRACES.list(4, tags)));
         }
         if !inputs.is_empty() {
@@ -369,7 +363,7 @@ impl Class<'_> {
 
     fn inputs(&self, inputs: &Inputs) -> Vec<String> {
         let entry = |(name, value): &(String, f64)| {
-            format!("Input.{}, {}", &self.inputs[name], number(*value, false))
+            format!("Input.{}, {}", &self.enums.inputs[name], number(*value, false))
         };
         inputs.iter().map(entry).collect()
     }
@@ -395,7 +389,7 @@ impl Class<'_> {
             })
         };
         for (stat, owners) in owners {
-            let (kind, name) = (type_of(export.stats[stat]), &self.stats[stat]);
+            let (kind, name) = (type_of(export.stats[stat]), &self.enums.stats[stat]);
             let places = owners.iter().map(|(place, ..)| place.to_string());
             let lists =
                 owners.iter().map(|(_, entity, column)| level_list(entity, column).to_string());

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::identifiers::{Identifiers, Naming, constant_case};
+use super::identifiers::{Enums, Naming, constant_case};
 use super::literals::{Layout, number, quoted};
 use super::target::{LARGEST_I64, Request, Target};
 use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank};
@@ -22,8 +22,11 @@ pub const TARGET: Target = Target {
 const ARRAY: Layout = Layout { step: "\t", brackets: ['[', ']'] };
 const DICTIONARY: Layout = Layout { step: "\t", brackets: ['{', '}'] };
 
-const NAMING: Naming =
-    Naming { spell: constant_case, reserved: &["INF", "NAN", "PI", "TAU"], ignores_case: false };
+const NAMING: Naming = Naming {
+    spell: constant_case,
+    reserved: &["AABB", "INF", "NAN", "PI", "RID", "TAU"],
+    ignores_case: false,
+};
 
 const FUNCTIONS: &str = r#"
 
@@ -97,14 +100,7 @@ fn write(
     for line in request.head(export) {
         writeln!(out, "# {line}")?;
     }
-    let script = Script {
-        export,
-        entities: NAMING.identifiers(export.entity_names(), problems),
-        stats: NAMING.identifiers(export.stat_names(), problems),
-        effects: NAMING.identifiers(export.effect_names(), problems),
-        tags: NAMING.identifiers(export.tags(), problems),
-        inputs: NAMING.identifiers(export.input_names(), problems),
-    };
+    let script = Script { export, enums: Enums::new(export, &NAMING, &NAMING, problems) };
     script.write_names(out)?;
     script.write_tables(out)?;
     write!(out, "{FUNCTIONS}")
@@ -112,22 +108,18 @@ fn write(
 
 struct Script<'a> {
     export: &'a Export,
-    entities: Identifiers<'a>,
-    stats: Identifiers<'a>,
-    effects: Identifiers<'a>,
-    tags: Identifiers<'a>,
-    inputs: Identifiers<'a>,
+    enums: Enums<'a>,
 }
 
 impl Script<'_> {
     fn write_names(&self, out: &mut Vec<u8>) -> io::Result<()> {
         // Godot has a singleton called `Input`.
         let enums = [
-            ("Entity", &self.entities),
-            ("Stat", &self.stats),
-            ("Effect", &self.effects),
-            ("Tag", &self.tags),
-            ("InputName", &self.inputs),
+            ("Entity", &self.enums.entities),
+            ("Stat", &self.enums.stats),
+            ("Effect", &self.enums.effects),
+            ("Tag", &self.enums.tags),
+            ("InputName", &self.enums.inputs),
         ];
         for (kind, members) in enums {
             let members = members.iter().map(|(_, identifier)| identifier.into());
@@ -160,7 +152,7 @@ impl Script<'_> {
             let is_whole = self.export.is_whole(&column.stat);
             let spell = |value: Option<f64>| value.map_or("null".into(), |it| number(it, is_whole));
             let values = ARRAY.list(3, column.values().map(spell));
-            format!("Stat.{}: {values}", &self.stats[&column.stat])
+            format!("Stat.{}: {values}", &self.enums.stats[&column.stat])
         };
         let fields = [
             format!("\"name\": {}", quoted(&entity.name)),
@@ -170,7 +162,7 @@ impl Script<'_> {
             format!("\"inputs\": {}", DICTIONARY.list(2, self.inputs(&entity.inputs))),
             format!("\"stats\": {}", DICTIONARY.block(2, entity.columns.iter().map(stat))),
         ];
-        format!("Entity.{}: {}", &self.entities[&entity.name], DICTIONARY.block(1, fields))
+        format!("Entity.{}: {}", &self.enums.entities[&entity.name], DICTIONARY.block(1, fields))
     }
 
     fn effect(&self, Effect { name, tags, inputs }: &Effect) -> String {
@@ -179,16 +171,16 @@ impl Script<'_> {
             format!("\"tags\": {}", self.tags(tags)),
             format!("\"inputs\": {}", DICTIONARY.list(2, self.inputs(inputs))),
         ];
-        format!("Effect.{}: {}", &self.effects[name], DICTIONARY.block(1, fields))
+        format!("Effect.{}: {}", &self.enums.effects[name], DICTIONARY.block(1, fields))
     }
 
     fn tags(&self, tags: &[String]) -> impl fmt::Display {
-        ARRAY.list(2, tags.iter().map(|tag| format!("Tag.{}", &self.tags[tag])))
+        ARRAY.list(2, tags.iter().map(|tag| format!("Tag.{}", &self.enums.tags[tag])))
     }
 
     fn inputs(&self, inputs: &Inputs) -> impl Iterator<Item = String> {
         let entry = |(name, value): &(String, f64)| {
-            format!("InputName.{}: {}", &self.inputs[name], number(*value, false))
+            format!("InputName.{}: {}", &self.enums.inputs[name], number(*value, false))
         };
         inputs.iter().map(entry)
     }

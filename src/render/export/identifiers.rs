@@ -7,6 +7,7 @@ use heck::{ToPascalCase, ToShoutySnakeCase, ToSnakeCase};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
+use crate::analysis::export::Export;
 use crate::base::words;
 use crate::diagnostic::Problems;
 
@@ -21,6 +22,32 @@ pub struct Naming {
 }
 
 pub struct Identifiers<'a>(IndexMap<&'a str, String>);
+
+/// Those of all that an export names.
+pub struct Enums<'a> {
+    pub entities: Identifiers<'a>,
+    pub stats: Identifiers<'a>,
+    pub effects: Identifiers<'a>,
+    pub tags: Identifiers<'a>,
+    pub inputs: Identifiers<'a>,
+}
+
+impl<'a> Enums<'a> {
+    pub fn new(
+        export: &'a Export,
+        naming: &Naming,
+        of_stats: &Naming,
+        problems: &mut Problems,
+    ) -> Self {
+        Self {
+            entities: naming.identifiers(export.entity_names(), problems),
+            stats: of_stats.identifiers(export.stat_names(), problems),
+            effects: naming.identifiers(export.effect_names(), problems),
+            tags: naming.identifiers(export.tags(), problems),
+            inputs: naming.identifiers(export.input_names(), problems),
+        }
+    }
+}
 
 impl Naming {
     pub fn identifiers<'a>(

@@ -29,7 +29,8 @@ fn write(
 ) -> io::Result<()> {
     writeln!(out, "<!--\n{}\n-->", request.head(export).join("\n").replace('>', "&gt;"))?;
     let has_one_level = |entity: &&Entity| export.levels(entity).len() == 1;
-    let (items, growing): (Vec<_>, Vec<_>) = export.entities.iter().partition(has_one_level);
+    let (items, growing): (Vec<_>, Vec<_>) =
+        export.entities.iter().filter(|entity| !entity.columns.is_empty()).partition(has_one_level);
     for entity in growing {
         write_table(out, export, Some(&entity.name), &[entity])?;
     }

@@ -39,10 +39,10 @@ impl Target {
         problems: &mut Problems,
     ) -> Result<Vec<u8>, Refusal> {
         (self.check)(export, request)?;
-        if self.has_inputs && !export.changing_inputs.is_empty() {
+        if self.has_inputs && !export.inputs_left_out.is_empty() {
             problems.note(format_args!(
-                "inputs that differ by level or by entity are left out: {}",
-                words::few(&export.changing_inputs)
+                "inputs that have no single value are left out: {}",
+                words::few(&export.inputs_left_out)
             ));
         }
         let is_too_large = |value: f64| number::is_whole(value) && value.abs() > self.largest_whole;

@@ -34,7 +34,7 @@ export interface Entity<Stat extends string = string, Input extends string = str
   readonly ranks: readonly Rank[];
   readonly tags: readonly Tag[];
   readonly inputs: Readonly<Record<Input, number>>;
-  /** A value for each of `levels`. */
+  /** A value for each of `levels`, so an index is no level. `at` finds a level's. */
   readonly stats: Readonly<Record<Stat, readonly (number | undefined)[]>>;
 }
 
@@ -67,8 +67,17 @@ export function value(entity: string, stat: string, level: number): number | und
   return values && row >= 0 ? values[row] : undefined;
 }
 
-/** The highest level at which the stat is at most `amount`. */
-export function levelFor(entity: string, stat: string, amount: number): number | undefined {
+/** The highest level at which the stat is at most `amount`. The compiler checks both names. */
+export function levelFor<E extends EntityName>(
+  entity: E,
+  stat: StatOf<E>,
+  amount: number,
+): number | undefined {
+  return level_for(entity, stat, amount);
+}
+
+/** The same, for names that are known only when the game runs. */
+export function level_for(entity: string, stat: string, amount: number): number | undefined {
   const found = own<Entity>(entities, entity);
   const values = found && own<readonly (number | undefined)[]>(found.stats, stat);
   if (found && values) {
@@ -81,8 +90,6 @@ export function levelFor(entity: string, stat: string, amount: number): number |
   }
   return undefined;
 }
-
-export { levelFor as level_for };
 
 /** The rank that the entity holds at that level. */
 export function rankAt(entity: EntityName, level: number): Rank | undefined {

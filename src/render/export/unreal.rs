@@ -132,6 +132,16 @@ fn write_data(
     let mut rows = Rows::new(out, Delimiter::Comma);
     rows.header(headings)?;
 
+    let has_gap = |entity: &&Entity| {
+        let cells = entity.columns.iter().flat_map(Column::values).flatten().count();
+        cells < export.stats.len() * export.levels(entity).len()
+    };
+    if let Some(Entity { name, .. }) = export.entities.iter().find(has_gap) {
+        problems.note(format_args!(
+            "where an entity such as `{name}` lacks a value, the cell is empty"
+        ));
+    }
+
     let mut names = Vec::new();
     for entity in &export.entities {
         let name = |&level: &f64| format!("{}_{}", entity.name, Shortest(level));

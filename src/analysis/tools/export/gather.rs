@@ -35,12 +35,12 @@ impl Selection<'_> {
         gatherer.add_effects_and_files(&selection);
 
         let Gatherer { mut export, random, .. } = gatherer;
-        if export.entities.is_empty() && !problems.has_failed {
+        export.choose_widths(problems);
+        if export.stats.is_empty() && !problems.has_failed {
             let help = "`levelmod eval` shows the levels and the stats that the entities have";
             return Err(Refusal::unknown("there is no value to export at these levels", help));
         }
-        export.choose_widths();
-        let errors = export.past_declared_widths();
+        let errors = export.past_declared_bounds();
         if !errors.is_empty() {
             problems.fail(errors);
         }
@@ -60,8 +60,12 @@ impl Selection<'_> {
         let asked = self.levels.as_ref().and_then(LevelList::range);
         let is_endless = |entity: &Resolved| {
             let levels = entity.levels.range().intersect(asked.unwrap_or(LevelRange::ALL));
-            let has_own_level = entity.is_item && asked.is_none();
-            levels.count().is_infinite() && !has_own_level && self.stats_of(entity).is_some()
+            let shown = entity.levels_among(None).unwrap_or_default();
+            let has_own_level = entity.is_item && asked.is_none() && shown.len() == 1;
+            let has_stats = self.stats_of(entity).is_some_and(|stats| !stats.is_empty());
+            // An error may have taken its levels, and is the thing to tell.
+            let is_sound = !entity.is_broken && !entity.is_orphan;
+            levels.count().is_infinite() && !has_own_level && has_stats && is_sound
         };
         let names: Vec<_> = self.resolved().filter(is_endless).map(|entity| entity.name).collect();
         if names.is_empty() {
@@ -95,15 +99,19 @@ impl Gatherer {
             if table.instance.is_random(stat.value) {
                 self.random.push(format!("{name}.{}", stat.name));
             }
+            let options =
+                rules.stats.get(&*stat.name).map(|it| it.options.clone()).unwrap_or_default();
             columns.push(Column {
                 stat: stat.name.clone(),
                 span: stat.span.or(rules.span),
                 format: stat.format,
                 values: values.into(),
-                declared_width: rules.stats.get(&*stat.name).and_then(|it| it.options.width),
+                declared_width: options.width,
+                declared_range: options.range,
+                has_decimals: options.decimals.is_some_and(|decimals| decimals > 0.0),
             });
         }
-        if columns.is_empty() {
+        if table.stats.levels.is_empty() || columns.is_empty() && !table.stats.stats.is_empty() {
             return;
         }
         let entity = Entity {
@@ -149,7 +157,7 @@ impl Gatherer {
             let full_name = || owner.into_iter().chain([name]).join(".");
             match value {
                 Some(value) => values.push((name.into(), value)),
-                None => self.export.changing_inputs.push(full_name()),
+                None => self.export.inputs_left_out.push(full_name()),
             }
             if is_random {
                 self.random.push(full_name());
@@ -163,7 +171,8 @@ impl Gatherer {
 fn own_inputs<'t>(rules: &Resolved, table: &'t KeyedTable) -> Vec<InputValue<'t>> {
     let is_own = |name| rules.inputs.contains_key(name) || rules.given_inputs.contains_key(name);
     let program = &table.stats.program;
-    let inputs: Vec<_> = program.inputs.iter().filter(|(name, _)| is_own(&**name)).collect();
+    let inputs = program.inputs.iter().filter(|(name, _)| is_own(&**name));
+    let inputs: Vec<_> = inputs.chain(&program.replaced_inputs).collect();
     let levels = &table.stats.levels;
     let mut values = vec![0.0; inputs.len() * levels.len()];
     table.machine().fill(levels, inputs.iter().map(|(_, reg)| *reg), &mut values);
@@ -181,12 +190,22 @@ fn own_inputs<'t>(rules: &Resolved, table: &'t KeyedTable) -> Vec<InputValue<'t>
     own
 }
 
+/// Those that are held at some of the table's levels, with the true level at which each begins.
 fn ranks(table: &StatTable) -> Vec<Rank> {
-    let rank_at = |level: f64| table.program.rank_at(level);
+    let (program, levels) = (&table.program, &table.levels);
+    let (lowest, highest) = (levels[0], levels[levels.len() - 1]);
+    let ends = program.ranks.iter().flat_map(|rank| [rank.levels.first, rank.levels.last + 1.0]);
+    let changes = ends.map(|level| if level == f64::NEG_INFINITY { lowest.floor() } else { level });
+    let mut changes = changes.filter(|&level| level <= highest).collect_vec();
+    changes.sort_by(f64::total_cmp);
+    changes.dedup_by(|later, earlier| program.rank_at(*later) == program.rank_at(*earlier));
+    changes.push(highest.floor() + 1.0);
+
     let mut ranks = Vec::new();
-    for levels in table.levels.chunk_by(|&a, &b| rank_at(a) == rank_at(b)) {
-        let (first, last) = (levels[0], levels[levels.len() - 1]);
-        if let Some(rank) = rank_at(first) {
+    for (&first, &next) in changes.iter().tuple_windows().filter(|&(_, &next)| next > lowest) {
+        // The table may have levels such as 9.5, which go with the whole level below.
+        let last = levels[levels.partition_point(|&level| level < next) - 1].max(next - 1.0);
+        if let Some(rank) = program.rank_at(first) {
             let name = rank.name.as_deref().map(String::from);
             ranks.push(Rank { name, kills: rank.kills, first, last });
         }

@@ -6,7 +6,7 @@ mod widths;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::diagnostic::Span;
-use crate::ir::{NumberFormat, Width};
+use crate::ir::{NumberFormat, ValueRange, Width};
 
 /// Nothing in it depends on the machine, or on where the files are.
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub struct Export {
     pub effects: Vec<Effect>,
     /// Those of the files.
     pub inputs: Inputs,
-    /// The names of the inputs that have no single value, and so are left out.
-    pub changing_inputs: Vec<String>,
+    /// The names of the inputs that have no single value.
+    pub inputs_left_out: Vec<String>,
     /// Each stat, with the integer type that holds all its values, if there is one.
     pub stats: IndexMap<String, Option<Width>>,
     /// Each rises. Entities with the same levels share one.
@@ -45,9 +45,12 @@ pub struct Column {
     /// One for each of the entity's levels, and NaN where the stat has none. Not all are NaN.
     values: Vec<f64>,
     declared_width: Option<Width>,
+    declared_range: Option<ValueRange>,
+    /// Whether it is rounded to some decimals, and so is no integer even if its values are whole.
+    has_decimals: bool,
 }
 
-/// Ranks do not overlap, and each begins and ends at one of the entity's levels.
+/// An entity's ranks rise, and do not overlap.
 pub struct Rank {
     pub name: Option<String>,
     pub kills: Option<f64>,

@@ -4,27 +4,38 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Cell, Column, Export};
 use crate::base::number::{self, Shortest};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::{Diagnostic, Problems, codes};
 use crate::ir::{Keyword, Width};
 
 impl Export {
-    pub(super) fn choose_widths(&mut self) {
+    pub(super) fn choose_widths(&mut self, problems: &mut Problems) {
         let mut columns: IndexMap<&str, Vec<&Column>> = IndexMap::new();
         for column in self.entities.iter().flat_map(|entity| &entity.columns) {
             columns.entry(&column.stat).or_default().push(column);
         }
-        self.stats = columns.iter().map(|(&stat, columns)| (stat.into(), width(columns))).collect();
+        for (stat, columns) in columns {
+            let width = width(&columns);
+            if width.is_none() && columns.iter().any(|column| column.declared_width.is_some()) {
+                problems.warn(format_args!(
+                    "`{stat}` has a `width`, but is no integer here, as not all its values are; give it a `round`"
+                ));
+            }
+            self.stats.insert(stat.into(), width);
+        }
     }
 
-    /// An error for each stat that leaves the width which it declares.
-    pub(super) fn past_declared_widths(&self) -> Vec<Diagnostic> {
-        let is_past = |column: &Column, value| {
-            column.declared_width.is_some_and(|width| !width.range().contains(value))
+    /// An error for each stat that leaves the width or the range which it declares.
+    pub(super) fn past_declared_bounds(&self) -> Vec<Diagnostic> {
+        let broken_bound = |column: &Column, value| {
+            let width = column.declared_width.filter(|width| !width.range().contains(value));
+            let range = column.declared_range.filter(|range| !range.contains(value));
+            let of_width = width.map(|width| format!("its width, `{}`", width.word()));
+            of_width.or_else(|| Some(format!("its range of {}", range?)))
         };
         let mut errors = Vec::new();
-        for cell in self.first_cells(is_past) {
-            let width = cell.column.declared_width.map_or("", Width::word);
-            let error = cell.error(&format!("which its width, `{width}`, does not hold"));
+        for cell in self.first_cells(|column, value| broken_bound(column, value).is_some()) {
+            let bound = broken_bound(cell.column, cell.value).unwrap_or_default();
+            let error = cell.error(&format!("outside {bound}"));
             errors.push(error.help("change the rules, or hold the stat with `min` or `max`"));
         }
         errors
@@ -50,6 +61,9 @@ impl Cell<'_> {
 
 /// The first declared width that holds all the values, or else 32 bits, or else 64.
 fn width(columns: &[&Column]) -> Option<Width> {
+    if columns.iter().any(|column| column.has_decimals) {
+        return None;
+    }
     let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
     for value in columns.iter().flat_map(|column| column.values()).flatten() {
         // Not every target has an unsigned integer of 64 bits.
