@@ -206,3 +206,25 @@ fn convert_keeps_every_character_that_xml_can_hold() {
 fn a_reference_to_a_control_character_is_still_read() {
     opens_as(rules("", "orc&#27;"), "orc\u{1b}", &[]);
 }
+
+#[test]
+fn a_half_typed_line_costs_only_its_own_entity() {
+    let lines = [
+        r#"    <stat name="speed" base="max(level, 2)"/>"#,
+        r#"    <modifier at="2.."><static stat="hp" value="1"/></modifier>"#,
+        r#"    <!-- a remark -->"#,
+    ];
+    for line in lines {
+        for end in 5..line.len() {
+            let rules = format!(
+                "<rules version=\"1\">\n  <entity name=\"a\">\n{}\n    <stat name=\"hp\" base=\"1\"/>\n  </entity>\n  <entity name=\"b\">\n    <stat name=\"hp\" base=\"7\"/>\n  </entity>\n</rules>",
+                &line[..end]
+            );
+            let run = Folder::with(&[("a.xml", &rules)])
+                .run("eval a.xml --levels 1 --format csv --long")
+                .exits(1);
+            assert_eq!(run.stdout, "entity,level,stat,value\nb,1,hp,7\n", "{rules}");
+            assert_eq!(run.stderr.matches("error[").count(), 1, "{rules}");
+        }
+    }
+}

@@ -2,8 +2,9 @@
 
 use super::Document;
 use super::reader::Reader;
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Report, Span};
 use crate::syntax::ron::Damage;
+use crate::syntax::xml::Element;
 use crate::syntax::{Member, Node};
 
 /// The keys of a rule file whose members can be selected, and so be the subject of an error.
@@ -62,5 +63,57 @@ pub fn with_subject(error: Diagnostic, root: &Node, damage: &Damage) -> Diagnost
             error.about(&key.text)
         }
         _ => error,
+    }
+}
+
+/// What the faults of an XML file cost.
+pub struct XmlCosts {
+    /// The root's children, in order.
+    definitions: Vec<XmlDefinition>,
+    /// Any text that stands between them.
+    stray_text: Option<Span>,
+    pub damage: Damage,
+    pub faulty: Vec<Span>,
+    pub is_broken: bool,
+}
+
+struct XmlDefinition {
+    start: Span,
+    name: Option<Span>,
+    is_damaged: bool,
+    /// An entry for a sheet, which defines what it does not name.
+    is_sheet: bool,
+}
+
+impl XmlCosts {
+    pub fn new(root: &Element, damaged: &[bool]) -> Self {
+        let (mut definitions, mut offsets) = (Vec::new(), Vec::new());
+        for (place, child) in root.children.iter().enumerate() {
+            let (start, is_sheet) = (child.span(), child.is("sheet"));
+            let name = child.get("name").map(|name| name.span).filter(|_| !is_sheet);
+            let is_damaged = damaged.get(place) == Some(&true);
+            // A tag that is only just begun has taken nothing away.
+            if is_damaged && !(child.attributes.is_empty() && child.children.is_empty()) {
+                offsets.push(name.unwrap_or(start).range().start);
+            }
+            definitions.push(XmlDefinition { start, name, is_damaged, is_sheet });
+        }
+        let (damage, faulty) = (Damage::at(offsets), Vec::new());
+        Self { definitions, stray_text: root.text, damage, faulty, is_broken: false }
+    }
+
+    /// Says whether the fault is worth telling, and does not only follow from a syntax error.
+    pub fn add(&mut self, fault: &Diagnostic) -> bool {
+        let begun = self
+            .definitions
+            .partition_point(|it| it.start.range().start <= fault.span.range().start);
+        let owner =
+            self.definitions[..begun].last().filter(|_| self.stray_text != Some(fault.span));
+        let Some(owner) = owner else { return true };
+        if fault.is_error() && !owner.is_damaged {
+            self.faulty.extend(owner.name);
+            self.is_broken |= owner.is_sheet;
+        }
+        !owner.is_damaged
     }
 }

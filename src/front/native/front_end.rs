@@ -3,7 +3,7 @@
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Document, Games, Sheets, habits, is_workbook};
+use super::{Context, Document, Games, Sheets, habits, half_typed_xml, is_workbook};
 use crate::diagnostic::{FileId, Span};
 use crate::front::{
     Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken,
@@ -49,16 +49,15 @@ impl Native {
         if !source.text.contains("<rules") {
             return Taken::No;
         }
-        match xml::parse(&source.text, file) {
+        match xml::parse(&source.text, file).and_then(|it| half_typed_xml::refuse(it, source)) {
             Ok(parsed) if parsed.root.is("rules") => {
                 report.extend(encoding::check_xml(source, file, Some(&parsed.root)));
-                self.take_document(path, Document::from_xml(parsed, report))
+                self.take_document(path, Document::from_xml(parsed, &[], report))
             }
             Ok(_) => Taken::No,
             Err(error) => {
                 report.extend(encoding::check_xml(source, file, None));
-                report.add(*error);
-                Taken::Yes
+                self.take_document(path, half_typed_xml::read(source, file, *error, report))
             }
         }
     }

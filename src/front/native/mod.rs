@@ -8,6 +8,7 @@ pub mod formula;
 mod from_xml;
 mod front_end;
 mod habits;
+mod half_typed_xml;
 mod modifier;
 mod reader;
 mod role;
@@ -48,7 +49,9 @@ pub struct Document {
     escapes: Escapes,
     /// Each GAE `<levels>` block, by the place of its entity's name.
     gae_blocks: Vec<(Span, Element)>,
-    /// Part of it was dropped with an error, and which entities that touches is not known.
+    /// The names of the definitions of which a part was dropped with an error.
+    faulty: Vec<Span>,
+    /// Such a part was dropped, and which entities that touches is not known.
     is_broken: bool,
     damage: Damage,
 }
@@ -81,24 +84,28 @@ impl Document {
             root,
             escapes: Escapes::Backslash,
             gae_blocks: Vec::new(),
+            faulty: Vec::new(),
             is_broken: false,
             damage,
         })
     }
 
-    pub fn from_xml(document: xml::Document, report: &mut Report) -> Option<Self> {
+    /// `damaged` tells of each of the root's children whether it has a syntax error.
+    pub fn from_xml(
+        document: xml::Document,
+        damaged: &[bool],
+        report: &mut Report,
+    ) -> Option<Self> {
         let version = document.root.get("version").map(|it| (it.text.trim().parse().ok(), it.span));
-        is_readable(version, document.root.span(), report).then(|| {
-            let failures = report.failures();
-            let (root, gae_blocks) = from_xml::convert(document, report);
-            Self {
-                root,
-                escapes: Escapes::Entity,
-                gae_blocks,
-                is_broken: report.failures() > failures,
-                damage: Damage::default(),
-            }
-        })
+        if !is_readable(version, document.root.span(), report) {
+            return None;
+        }
+        let mut costs = damage::XmlCosts::new(&document.root, damaged);
+        let mut faults = Report::default();
+        let (root, gae_blocks) = from_xml::convert(document, &mut faults);
+        report.extend(faults.finish().into_iter().filter(|fault| costs.add(fault)));
+        let damage::XmlCosts { faulty, is_broken, damage, .. } = costs;
+        Some(Self { root, escapes: Escapes::Entity, gae_blocks, faulty, is_broken, damage })
     }
 
     fn spell(&self, word: &str) -> String {

@@ -46,7 +46,7 @@ impl Reader<'_> {
         let (value, is_sound) = self
             .report
             .about(&subject.key.text, |report| read(&mut Reader { document, context, report }));
-        (value, is_sound && !document.is_broken)
+        (value, is_sound && !document.is_broken && !document.faulty.contains(&subject.key.span))
     }
 
     pub fn record<'n>(&mut self, node: &'n Node, shape: &'static Shape) -> Option<Record<'n>> {

@@ -15,6 +15,11 @@ const MOST_KEPT: usize = 100_000;
 pub struct Damage(Vec<usize>);
 
 impl Damage {
+    /// `offsets` rise.
+    pub fn at(offsets: Vec<usize>) -> Self {
+        Self(offsets)
+    }
+
     pub fn touches(&self, span: Span) -> bool {
         self.count_in(span) > 0
     }
