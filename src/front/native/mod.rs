@@ -14,6 +14,8 @@ mod reader;
 mod role;
 pub mod shape;
 mod sheets;
+#[cfg(feature = "cli")]
+pub mod sketch;
 mod stat;
 
 use std::path::Path;
@@ -23,7 +25,7 @@ use reader::{Reader, Record};
 use sheets::Sheets;
 pub use sheets::is_workbook;
 #[cfg(feature = "cli")]
-pub use sheets::{read_columns, starter_entries};
+pub use sheets::{name_for, read_columns, starter_entries};
 
 use crate::base::number::Shortest;
 use crate::diagnostic::{Name, Report, Sources, Span, codes};

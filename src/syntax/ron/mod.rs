@@ -7,6 +7,8 @@
 mod attributes;
 mod blanks;
 mod brackets;
+#[cfg(feature = "cli")]
+pub mod draft;
 mod findings;
 mod items;
 mod lexer;

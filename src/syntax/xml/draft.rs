@@ -12,7 +12,8 @@ pub struct Draft {
     pub attributes: Vec<(Range<usize>, Option<Range<usize>>)>,
     /// Its opening tag.
     pub tag: Range<usize>,
-    /// Where it ends, with all that it holds.
+    /// Where what it holds ends, and where its closing tag does.
+    pub body_end: usize,
     pub end: usize,
     pub children: Vec<Draft>,
     /// Its opening tag is not yet XML.
@@ -46,7 +47,7 @@ pub fn draft(text: &str) -> Option<Draft> {
                 continue;
             };
             cut_down_to(depth + 1, &mut open, text, start);
-            open[depth].end = at;
+            (open[depth].body_end, open[depth].end) = (start, at);
             depth
         } else {
             let element = opening_tag(text, start);
@@ -62,7 +63,12 @@ pub fn draft(text: &str) -> Option<Draft> {
         }
     }
     cut_down_to(1, &mut open, text, text.len());
-    open.pop().map(|root| Draft { end: text.len(), is_unbalanced: true, ..root })
+    open.pop().map(|root| Draft {
+        body_end: text.len(),
+        end: text.len(),
+        is_unbalanced: true,
+        ..root
+    })
 }
 
 /// Ends the elements that are still open below that depth, at `limit` or before. Of what one seemed
@@ -75,6 +81,7 @@ fn cut_down_to(depth: usize, open: &mut Vec<Draft>, text: &str, limit: usize) {
         let own = unclosed.children.iter().take_while(|child| child.column(text) > indent).count();
         let siblings = unclosed.children.split_off(own);
         unclosed.end = siblings.first().map_or(limit, |next| next.tag.start);
+        unclosed.body_end = unclosed.end;
         unclosed.is_unbalanced = true;
         if let Some(parent) = open.last_mut() {
             parent.children.push(unclosed);
@@ -120,7 +127,16 @@ fn opening_tag(text: &str, start: usize) -> Draft {
         attributes.push((key, value));
     }
     let (tag, children) = (start..at, Vec::new());
-    Draft { name, attributes, tag, end: at, children, is_unfinished, is_unbalanced: false }
+    Draft {
+        name,
+        attributes,
+        tag,
+        body_end: at,
+        end: at,
+        children,
+        is_unfinished,
+        is_unbalanced: false,
+    }
 }
 
 /// One that lacks its closing quote ends with its line.

@@ -28,6 +28,8 @@ use std::path::PathBuf;
 #[cfg(feature = "cli")]
 pub use bare::starter_entries;
 #[cfg(feature = "cli")]
+pub use columns::name_for;
+#[cfg(feature = "cli")]
 pub use curve::read_columns;
 pub use entry::{CurveEntry, RowKind, SheetEntry};
 use open::Opened;

@@ -1,0 +1,155 @@
+//! What each piece of a rule file's text stands for, however little of the file is finished.
+//!
+//! Lowering keeps only what is sound. An editor needs the rest too, and the exact place of each name.
+
+mod builder;
+mod formula;
+mod keys;
+mod ron;
+mod xml;
+
+use std::ops::Range;
+
+use builder::Builder;
+pub use formula::marks_in_formula;
+
+use super::front_end::opens_as_ron;
+use crate::front::glance;
+use crate::syntax;
+
+#[derive(Default)]
+pub struct Sketch {
+    pub marks: Vec<Mark>,
+    pub scopes: Vec<Scope>,
+    pub outline: Vec<Heading>,
+}
+
+/// A key, a word or a name.
+pub struct Mark {
+    /// Without any quotes.
+    pub range: Range<usize>,
+    pub text: String,
+    pub meaning: Meaning,
+    /// Its place among the sketch's scopes.
+    pub scope: usize,
+    /// It is a word of RON with no quotes, and so can hold no space.
+    pub is_bare: bool,
+}
+
+/// The definition in which a mark stands.
+#[derive(Clone, PartialEq)]
+pub enum Scope {
+    File,
+    Entity(String),
+    Effect(String),
+    Function {
+        name: String,
+        parameters: Vec<String>,
+    },
+    /// With the name or the pattern of its entities.
+    Expectation(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// A key or one of its words, with the key's manual.
+    Key(&'static str),
+    Defines(Kind),
+    Entity,
+    Effect,
+    /// An entity or an effect.
+    Member,
+    /// What `with` takes: an effect, an item or a role, perhaps as `ROLE=NAME@LEVEL`.
+    Gear,
+    Role,
+    Tag,
+    /// The stat that a modifier acts on.
+    Modified,
+    /// A stat or an input of any entity.
+    AnyValue,
+    /// A name in a formula, and the entities that it is read of, if not the scope's own.
+    Read(Option<String>),
+    Call,
+    Level,
+    Path,
+    Code,
+    Formula,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Entity,
+    Effect,
+    Function,
+    /// Or a grid, or a look-up.
+    Curve,
+    Input,
+    Stat,
+    Role,
+    Parameter,
+}
+
+/// A definition, in an outline.
+pub struct Heading {
+    pub name: String,
+    pub kind: Kind,
+    pub name_range: Range<usize>,
+    pub whole: Range<usize>,
+    pub children: Vec<Heading>,
+}
+
+/// What can be typed at some place.
+pub struct Offer {
+    pub choices: Choices,
+    /// What a choice replaces: the word that is being typed.
+    pub range: Range<usize>,
+    pub scope: Scope,
+    /// Writes a name as it must stand between the file's quotes.
+    pub escape: fn(&str) -> String,
+}
+
+pub enum Choices {
+    /// Keys or words.
+    Fixed(Vec<Fixed>),
+    Names {
+        meaning: Meaning,
+        needs_quotes: bool,
+    },
+    InFormula {
+        meaning: Meaning,
+        is_quoted: bool,
+    },
+}
+
+pub struct Fixed {
+    pub label: String,
+    pub text: String,
+    pub manual: &'static str,
+    pub is_key: bool,
+}
+
+impl Sketch {
+    /// `None` if the text is no rule file.
+    pub fn of(text: &str) -> Option<Self> {
+        Some(build(text, None)?.sketch)
+    }
+}
+
+impl Offer {
+    pub fn at(text: &str, cursor: usize) -> Option<Self> {
+        build(text, Some(cursor))?.into_offer()
+    }
+}
+
+fn build(text: &str, cursor: Option<usize>) -> Option<Builder<'_>> {
+    let mut builder = Builder::new(text, cursor);
+    if opens_as_ron(text) {
+        ron::file(&mut builder, &syntax::ron::draft::draft(text)?);
+    } else if glance::xml_root(text) == Some("rules") {
+        xml::file(&mut builder, &syntax::xml::draft(text)?);
+    } else {
+        return None;
+    }
+    Some(builder)
+}

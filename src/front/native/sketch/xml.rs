@@ -1,0 +1,148 @@
+//! Sketches the XML spelling.
+
+use std::ops::Range;
+
+use super::builder::Builder;
+use super::keys::Key;
+use super::{Choices, Fixed};
+use crate::front::native::shape::{Field, Item, RULES, Shape, Xml};
+use crate::syntax::quoted::Escapes;
+use crate::syntax::ron::draft::Atom;
+use crate::syntax::xml::{Draft, value};
+
+/// An attribute that an element can have.
+struct Slot {
+    name: &'static str,
+    key: Key,
+    /// It names the element in its map, and is no value of the key.
+    is_name: bool,
+}
+
+pub fn file(builder: &mut Builder, root: &Draft) {
+    builder.escapes = Escapes::Entity;
+    element(builder, root, Some(&RULES), slots_of(&RULES));
+}
+
+/// `shape` is that of a record, which can hold other elements.
+fn element(builder: &mut Builder, draft: &Draft, shape: Option<&'static Shape>, slots: Vec<Slot>) {
+    attributes(builder, draft, &slots);
+    let text = builder.text;
+    if !draft.is_unfinished && !text[draft.tag.clone()].ends_with("/>") {
+        builder.offer_in(&(draft.tag.end..draft.body_end), |_| elements(shape, "<"));
+    }
+    for child in &draft.children {
+        builder.offer_in(&(child.tag.start + 1..child.end - 1), |_| Choices::Fixed(Vec::new()));
+        let is_its = |field: &&Field| element_name(field) == Some(&text[child.name.clone()]);
+        if let Some(shape) = shape
+            && let Some(field) = shape.fields().find(is_its)
+        {
+            child_element(builder, child, Key { shape, name: field.key }, field);
+        }
+        builder.offer_for(&child.name, |_| elements(shape, ""));
+    }
+}
+
+fn child_element(builder: &mut Builder, draft: &Draft, key: Key, field: &Field) {
+    builder.key(key, draft.name.clone());
+    let slot = |name| Slot { name, key, is_name: false };
+    let (shape, mut slots) = match field.xml {
+        Xml::Record(_, shape)
+        | Xml::List(_, Item::Record(shape))
+        | Xml::Map(_, _, Item::Record(shape)) => (Some(shape), slots_of(shape)),
+        Xml::List(_, Item::OneOf(own) | Item::Tuple(own))
+        | Xml::Map(_, _, Item::OneOf(own) | Item::Tuple(own)) => {
+            (None, own.iter().map(|attribute| slot(attribute.name)).collect())
+        }
+        Xml::Names(_) | Xml::Attribute(_) => (None, vec![slot("name")]),
+    };
+    let mut name = None;
+    if let Xml::Map(_, by, _) = field.xml {
+        slots.insert(0, Slot { is_name: true, ..slot(by) });
+        let attribute = draft.attributes.iter().find(|(key, _)| builder.text[key.clone()] == *by);
+        name = attribute.and_then(|(_, value)| Some(atom(builder.text, value.as_ref()?)));
+    }
+    let read = |builder: &mut Builder| element(builder, draft, shape, slots);
+    match name {
+        Some(name) => builder.entry(key, &name, draft.tag.start..draft.end, read),
+        None => builder.item(key, read),
+    }
+}
+
+fn attributes(builder: &mut Builder, draft: &Draft, slots: &[Slot]) {
+    let text = builder.text;
+    let tag = &text[draft.tag.clone()];
+    let open_end =
+        draft.tag.start + tag.strip_suffix("/>").or(tag.strip_suffix('>')).unwrap_or(tag).len();
+    let choices = |typed: Option<&Range<usize>>, ending: &str| {
+        let others = draft.attributes.iter().map(|(key, _)| key).filter(|&key| Some(key) != typed);
+        let is_free = |slot: &&Slot| others.clone().all(|key| text[key.clone()] != *slot.name);
+        let fixed = |&Slot { name, key, .. }| Fixed {
+            label: String::from(name),
+            text: format!("{name}{ending}"),
+            manual: Key::manual(key),
+            is_key: true,
+        };
+        Choices::Fixed(slots.iter().filter(is_free).map(fixed).collect())
+    };
+
+    let is_in_value = |(_, value): &(_, Option<Range<usize>>)| {
+        value.as_ref().is_some_and(|value| builder.cursor_in(value).is_some())
+    };
+    if !draft.attributes.iter().any(is_in_value) {
+        builder.offer_in(&(draft.name.end + 1..open_end), |_| choices(None, "=\"\""));
+    }
+    for (name, value) in &draft.attributes {
+        builder
+            .offer_for(name, |_| choices(Some(name), if value.is_some() { "" } else { "=\"\"" }));
+        let Some(slot) = slots.iter().find(|slot| text[name.clone()] == *slot.name) else {
+            continue;
+        };
+        builder.key(slot.key, name.clone());
+        if let Some(value) = value.as_ref().filter(|_| !slot.is_name) {
+            builder.value(slot.key, &atom(text, value));
+        }
+    }
+}
+
+fn atom(text: &str, range: &Range<usize>) -> Atom {
+    Atom { text: value::read(&text[range.clone()]).0, whole: range.clone(), inside: range.clone() }
+}
+
+fn slots_of(shape: &'static Shape) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for field in shape.fields() {
+        let name = match field.xml {
+            Xml::Attribute(attribute) => attribute.name,
+            Xml::Names(name) => name,
+            _ => continue,
+        };
+        slots.push(Slot { name, key: Key { shape, name: field.key }, is_name: false });
+    }
+    slots
+}
+
+fn element_name(field: &Field) -> Option<&'static str> {
+    match field.xml {
+        Xml::Attribute(_) => None,
+        Xml::Names(name) | Xml::Record(name, _) | Xml::List(name, _) | Xml::Map(name, ..) => {
+            Some(name)
+        }
+    }
+}
+
+fn elements(shape: Option<&'static Shape>, opening: &str) -> Choices {
+    let mut choices = Vec::new();
+    if let Some(shape) = shape {
+        for (name, field) in shape.fields().filter_map(|field| Some((element_name(field)?, field)))
+        {
+            let manual = Key { shape, name: field.key }.manual();
+            choices.push(Fixed {
+                label: name.into(),
+                text: format!("{opening}{name}"),
+                manual,
+                is_key: true,
+            });
+        }
+    }
+    Choices::Fixed(choices)
+}
