@@ -11,4 +11,9 @@ pub use pak::{Pak, PakEntry, PakIndex};
 pub use path::{Entry, extension, file_name};
 pub use store::{Backing, Store};
 #[cfg(feature = "cli")]
-pub use {bytes::read_limited, git::Revision, path::relative, store::Inputs};
+pub use {
+    bytes::read_limited,
+    git::Revision,
+    path::{absolute, relative, tidy},
+    store::Inputs,
+};

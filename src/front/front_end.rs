@@ -64,6 +64,10 @@ pub trait FrontEnd {
         false
     }
 
+    /// What to load for a file that is open in an editor, if that is plainly one of its own.
+    #[cfg(feature = "cli")]
+    fn home(&self, path: &Path, text: &str, reader: &mut FileReader) -> Option<Home>;
+
     /// Adds what it has taken to the rules. It is called once, even if nothing was taken.
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader);
 
@@ -84,6 +88,14 @@ pub enum Evidence {
     /// How the text starts.
     Opening,
     Extension,
+}
+
+#[cfg(feature = "cli")]
+pub struct Home {
+    /// The file itself, or a folder around it.
+    pub path: PathBuf,
+    /// Whether it builds on a game's assets, which are then loaded first.
+    pub is_mod: bool,
 }
 
 pub enum Taken {

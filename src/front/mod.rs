@@ -18,6 +18,8 @@ use std::fmt::Display;
 
 pub use curve_files::add_curve_files;
 pub use file_reader::{FileReader, path_beside};
+#[cfg(feature = "cli")]
+pub use front_end::Home;
 pub use front_end::{Document, Evidence, Format, FrontEnd, Lowered, Settings, Taken};
 use workbook::Tabs;
 

@@ -11,6 +11,8 @@ use table::FrontEnds;
 #[cfg(feature = "cli")]
 pub use table::formats;
 pub use table::game_lints;
+#[cfg(feature = "cli")]
+pub use walk::is_made_by_a_tool;
 
 use crate::diagnostic::{Report, Sources, Span};
 use crate::eval::Model;
@@ -72,6 +74,14 @@ pub fn load_with<T>(
     let mut lowered = Lowered::default();
     let result = read(&mut reader, &mut lowered.rules);
     (finish(lowered, reader), result)
+}
+
+/// What to load for a file that is open in an editor. `None` if it is none of levelmod's.
+#[cfg(feature = "cli")]
+pub fn home(store: &Store, path: &std::path::Path, text: &str) -> Option<crate::front::Home> {
+    let mut reader = FileReader::new(store);
+    let mut front_ends = FrontEnds::new(Settings { engine: None, keeps_documents: false });
+    front_ends.iter_mut().find_map(|front_end| front_end.home(path, text, &mut reader))
 }
 
 fn finish(lowered: Lowered, reader: FileReader) -> Loaded {

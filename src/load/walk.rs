@@ -68,7 +68,7 @@ impl Walker<'_, '_> {
 }
 
 /// Whether the folder holds installed packages or a build's output.
-fn is_made_by_a_tool(folder: &Path, entries: &[(PathBuf, Entry)]) -> bool {
+pub fn is_made_by_a_tool(folder: &Path, entries: &[(PathBuf, Entry)]) -> bool {
     folder.ends_with("node_modules")
         || entries.iter().any(|(name, _)| name == Path::new("CACHEDIR.TAG"))
 }

@@ -149,6 +149,22 @@ impl FrontEnd for Glest {
         true
     }
 
+    #[cfg(feature = "cli")]
+    fn home(&self, path: &Path, text: &str, reader: &mut FileReader) -> Option<crate::front::Home> {
+        let sign = match glance::xml_root(text).filter(|_| files::extension(path) == "xml")? {
+            "unit" => "<parameters",
+            "upgrade" => "-requirements",
+            "levels" => "kills=",
+            _ => return None,
+        };
+        let folder = path.parent()?;
+        let is_in_faction = folders::faction_around(path, reader).is_some()
+            && folders::own_file(folder, reader).is_some_and(|own| own == path);
+        let path = if is_in_faction { folder.ancestors().nth(2)? } else { path };
+        (is_in_faction || text.contains(sign))
+            .then(|| crate::front::Home { path: path.into(), is_mod: false })
+    }
+
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         // A unit that has been converted to a rule file answers to them too.
         lowered.rules.conventions.aliases.extend(ALIASES);

@@ -16,6 +16,10 @@ pub const RON: Format = Format("ron");
 pub const XML: Format = Format("xml");
 pub const CSV: Format = Format("csv");
 
+/// How much of a file is enough to tell a rule file by its keys.
+#[cfg(feature = "cli")]
+const OPENING_BYTES: usize = 16 << 10;
+
 pub struct Native {
     engine: Option<Engine>,
     games: Games,
@@ -123,6 +127,23 @@ impl FrontEnd for Native {
         self.files.extend(self.waiting.pop());
     }
 
+    #[cfg(feature = "cli")]
+    fn home(&self, path: &Path, text: &str, _: &mut FileReader) -> Option<crate::front::Home> {
+        // Other programs have RON files, and XML files of `<rules>`, but not with these keys.
+        let sketch = super::sketch::Sketch::of(&text[..text.floor_char_boundary(OPENING_BYTES)])?;
+        let keys =
+            Vec::from_iter(sketch.marks.iter().filter(|it| it.scope == 0).map(|it| &*it.text));
+        let is_own = match &*crate::files::extension(path) {
+            "ron" | "" if ron::from_value(text).starts_with("Rules") => true,
+            "ron" | "" => keys.contains(&"version") && keys.len() > 1,
+            "xml" => {
+                text.contains("<rules version=\"1\"") || keys.iter().any(|&key| key != "version")
+            }
+            _ => false,
+        };
+        is_own.then(|| crate::front::Home { path: path.into(), is_mod: false })
+    }
+
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         let rules = &mut lowered.rules;
         rules.conventions.level_offset = Some(LEVEL_OFFSET);
@@ -141,7 +162,7 @@ impl FrontEnd for Native {
     }
 }
 
-fn opens_as_ron(text: &str) -> bool {
+pub(super) fn opens_as_ron(text: &str) -> bool {
     let value = ron::from_value(text);
     glance::opening(text).starts_with("#![") || value.starts_with("Rules") || value.starts_with('(')
 }

@@ -112,6 +112,12 @@ impl FrontEnd for Reldens {
         Taken::Yes
     }
 
+    #[cfg(feature = "cli")]
+    fn home(&self, path: &Path, text: &str, _: &mut FileReader) -> Option<crate::front::Home> {
+        self.tell_found(&crate::files::extension(path), text)?;
+        Some(crate::front::Home { path: path.into(), is_mod: false })
+    }
+
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         let files = mem::take(&mut self.files);
         for file in &files {

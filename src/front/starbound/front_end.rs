@@ -137,6 +137,17 @@ impl FrontEnd for Starbound {
         has_input
     }
 
+    #[cfg(feature = "cli")]
+    fn home(&self, path: &Path, text: &str, reader: &mut FileReader) -> Option<crate::front::Home> {
+        let name = files::file_name(path);
+        let is_in_use = super::asset_paths::is_read(&name) || name.ends_with("metadata");
+        let folder = path.ancestors().skip(1).find(|folder| metadata_in(folder, reader).is_some());
+        let is_asset = Kind::of_extension(&files::extension(path)).is_some()
+            && glance::opening(text).starts_with(['{', '"']);
+        let path = folder.filter(|_| is_in_use).or(is_asset.then_some(path))?;
+        Some(crate::front::Home { path: path.into(), is_mod: true })
+    }
+
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         let Lowered { rules, documents, .. } = lowered;
         rules.conventions.level_offset = Some(LEVEL_OFFSET);
