@@ -3,6 +3,11 @@
 pub trait Progress: Sync {
     fn begin(&self, task: &'static str, steps: usize);
     fn advance(&self, steps: usize);
+
+    /// Whether the result is no longer wanted. The work may then end early, with any result.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// For a caller that does not want to know.

@@ -38,6 +38,9 @@ pub fn check(
         Computed { model, subject: matchup, setup: &setup, dice, resolved, instance, table };
     for (number, combination) in model.combinations(matchup).enumerate() {
         progress.advance(cells);
+        if progress.is_cancelled() {
+            return Ok(());
+        }
         match sweep.go_to(combination) {
             Ok((_, [])) => continue,
             Ok((machine, rows)) => {

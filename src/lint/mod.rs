@@ -124,19 +124,20 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn check(mut self) {
         let Self { model, options, progress, .. } = self;
-        for subject in workload::entities(model) {
+        let is_wanted = || !progress.is_cancelled();
+        for subject in workload::entities(model).into_iter().take_while(|_| is_wanted()) {
             self.check_entity(subject);
         }
         self.check_effects();
-        for matchup in workload::matchups(model) {
+        for matchup in workload::matchups(model).take_while(|_| is_wanted()) {
             let checked =
                 matchups::check(model, matchup, options, progress, &mut self.lints, self.report);
             self.report.extend(checked.err().unwrap_or_default());
         }
-        for lint in &mut self.lints {
+        for lint in self.lints.iter_mut().take_while(|_| is_wanted()) {
             lint.finish(model, self.report);
         }
-        for expectation in &model.rules.expectations {
+        for expectation in model.rules.expectations.iter().take_while(|_| is_wanted()) {
             expect::check(model, expectation, options, progress, self.report);
         }
     }
@@ -160,6 +161,9 @@ impl Checker<'_> {
             self.report.iter().filter(|it| it.stat.is_some()).map(gist).collect();
         let mut found = Report::default();
         for effect in workload::effects(self.model, &self.options.with) {
+            if self.progress.is_cancelled() {
+                return;
+            }
             self.check_effect(&effect, &mut found);
         }
         self.report.extend(found.iter().filter(|it| !told.contains(&gist(it))).cloned());

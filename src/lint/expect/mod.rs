@@ -43,6 +43,7 @@ pub fn check(
         let resolved = model.resolve(subject, &setup);
         let cells = workload::cells(&resolved, levels.as_ref());
         let combinations = model.combinations_matching(subject, &entity.text);
+        let combinations = combinations.take_while(|_| !progress.is_cancelled());
         let combinations = combinations.inspect(|_| progress.advance(cells));
         if !can_be_tested {
             combinations.for_each(drop);
