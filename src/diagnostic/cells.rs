@@ -35,7 +35,7 @@ struct Slot {
 }
 
 /// Both count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address {
     pub row: u32,
     pub column: u32,

@@ -153,6 +153,11 @@ impl Sources {
         self.0.get(file.0 as usize)
     }
 
+    #[cfg(feature = "cli")]
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.0.len() as u32).map(FileId)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Source> {
         self.0.iter()
     }

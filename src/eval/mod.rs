@@ -35,7 +35,7 @@ pub use {
     instance::{Parameter, Source},
     interval::Interval,
     rebind::Rebinder,
-    resolve::{GivenKind, Target, Written},
+    resolve::{GivenKind, Holder, Target, Written, is_spelt, spelling},
     run::{RollPlan, Show},
     site::mix,
 };

@@ -179,6 +179,17 @@ pub enum Base {
 }
 
 impl Base {
+    /// That of its first piece.
+    #[cfg(feature = "cli")]
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Whole(series) => series.span(),
+            Self::Pieces(pieces) => {
+                pieces.first().map_or(Span::NOWHERE, |piece| piece.series.span())
+            }
+        }
+    }
+
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let (whole, pieces) = match self {
             Self::Whole(series) => (Some(series), &[][..]),

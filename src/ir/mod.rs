@@ -137,6 +137,15 @@ impl RuleSet {
             || self.lookups.contains_key(name)
     }
 
+    /// Where the function, curve, grid or look-up of that name is defined.
+    #[cfg(feature = "cli")]
+    pub fn function_span(&self, name: &str) -> Option<Span> {
+        (self.functions.get(name).map(|function| function.span))
+            .or_else(|| Some(self.curves.get(name)?.span))
+            .or_else(|| Some(self.grids.get(name)?.span))
+            .or_else(|| Some(self.lookups.get(name)?.span))
+    }
+
     /// Those of the entity and of the effect that have this name, less what they inherit.
     pub fn caveats_of(&self, name: &str) -> impl Iterator<Item = &Name> {
         let of_entity = self.entities.get(name).into_iter().flat_map(|it| &it.item.caveats);

@@ -8,6 +8,7 @@ pub mod explanation;
 pub mod export;
 pub mod fits;
 mod grid;
+pub mod hover;
 pub mod json;
 pub mod json_tables;
 pub mod pivot;

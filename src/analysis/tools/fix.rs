@@ -44,7 +44,7 @@ impl Project {
 }
 
 /// `edits` are in order. One that overlaps the one before it is left for the next round.
-fn edited(text: &str, edits: &[(Span, String)]) -> String {
+pub(super) fn edited(text: &str, edits: &[(Span, String)]) -> String {
     let (mut edited, mut copied) = (String::with_capacity(text.len()), 0);
     for (span, replacement) in edits {
         if let Some(kept) = text.get(copied..span.range().start) {

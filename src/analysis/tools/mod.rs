@@ -6,6 +6,7 @@ mod chart;
 mod convert;
 mod curve;
 mod diff;
+pub mod editor;
 mod entities;
 pub mod export;
 mod extent;

@@ -4,6 +4,8 @@ mod audience;
 mod casting;
 mod family;
 mod given;
+#[cfg(feature = "cli")]
+mod holders;
 mod matchup;
 mod members;
 mod model;
@@ -19,6 +21,8 @@ mod target;
 mod unmatched;
 mod with;
 
+#[cfg(feature = "cli")]
+pub use holders::Holder;
 pub use matchup::{Cast, Matchup, Worn};
 pub use members::Member;
 pub use model::{Model, Subject};

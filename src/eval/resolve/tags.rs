@@ -66,6 +66,11 @@ impl Model {
 pub struct KnownTags<'m>(BTreeSet<&'m str>);
 
 impl KnownTags<'_> {
+    #[cfg(feature = "cli")]
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().copied()
+    }
+
     /// `None` if something has the tag.
     pub fn warning(&self, tag: &str, span: Span) -> Option<Diagnostic> {
         if self.0.contains(tag) {

@@ -1,0 +1,305 @@
+//! What there is to say of the thing under the pointer.
+
+use std::ops::Range;
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::mentions::{Reach, Symbol, ValueDefinition};
+use super::snapshot::Snapshot;
+use super::values::Series;
+use crate::analysis::Place;
+use crate::base::number::Shortest;
+use crate::base::words;
+use crate::diagnostic::{FileId, Span};
+use crate::eval::{Dice, Function, Holder, Member, Resolved, Setup, Subject, With, is_spelt};
+use crate::files;
+use crate::front::native::sketch::Meaning;
+use crate::ir::{Expr, NumberFormat};
+
+/// How many entities are shown for a stat or an input that many have.
+const MOST_ENTITIES: usize = 6;
+const MOST_STATS: usize = 24;
+
+#[derive(Default)]
+pub struct Hover {
+    /// The text that it is about.
+    pub range: Option<Range<usize>>,
+    /// Plain text, which may quote the user's.
+    pub lines: Vec<String>,
+    pub series: Vec<Series>,
+    /// What the series run over, if not levels.
+    pub axis: Option<&'static str>,
+    /// How many more there was no room for.
+    pub left_out: usize,
+    /// Markdown, in levelmod's own words.
+    pub manual: Option<String>,
+}
+
+impl Hover {
+    fn of(line: impl Into<String>) -> Self {
+        Self { lines: vec![line.into()], ..Self::default() }
+    }
+
+    fn manual(line: impl Into<String>, manual: impl Into<String>) -> Self {
+        Self { manual: Some(manual.into()), ..Self::of(line) }
+    }
+}
+
+impl Snapshot {
+    pub fn hover(&self, file: FileId, offset: usize) -> Option<Hover> {
+        let is_rule_file =
+            self.sketch(file).is_some() && self.project.sources().sheet(file).is_none();
+        let Some(mark) = self.mark_at(file, offset) else {
+            return if is_rule_file { None } else { self.hover_by_place(file, offset) };
+        };
+        let (hover, range) = match mark.meaning {
+            Meaning::Key(manual) => (Hover::manual(&mark.text, manual), mark.range.clone()),
+            Meaning::Level => {
+                (Hover::manual("level", "The level that is being computed."), mark.range.clone())
+            }
+            _ => {
+                let mention = self.mention_at(file, offset)?;
+                (self.describe(&mention.symbol)?, mention.span.range())
+            }
+        };
+        Some(Hover { range: Some(range), ..hover })
+    }
+
+    /// An input is already written there, so what it leads to is shown too.
+    fn hover_by_place(&self, file: FileId, offset: usize) -> Option<Hover> {
+        let symbol = self.symbol_by_place(file, offset)?;
+        let hover = self.describe(&symbol);
+        match symbol {
+            Symbol::Value(_, Reach::Of(entity @ Holder::Entity(_)))
+                if hover.as_ref().is_none_or(|it| it.series.is_empty()) =>
+            {
+                let mut whole = self.entity(entity);
+                whole.lines.splice(0..0, hover.into_iter().flat_map(|hover| hover.lines));
+                Some(whole)
+            }
+            _ => hover,
+        }
+    }
+
+    fn describe(&self, symbol: &Symbol) -> Option<Hover> {
+        let model = self.model();
+        match symbol {
+            Symbol::Holder(holder @ Holder::Entity(_)) => Some(self.entity(*holder)),
+            Symbol::Holder(Holder::Effect(effect)) => Some(self.effect(*effect)),
+            Symbol::Function(name) => self.function(name),
+            Symbol::Parameter { function, name } => {
+                Some(Hover::of(format!("{name}: a parameter of {function}")))
+            }
+            Symbol::Role(span) => self.role(*span),
+            Symbol::Tag(tag) => {
+                let tagged = model.shown().filter(|&it| model.has_tag(Member::Entity(it), tag));
+                Some(Hover::of(format!(
+                    "the tag {tag}: {}",
+                    some_of(tagged.map(|it| model.name(it)))
+                )))
+            }
+            Symbol::Value(name, reach) => match self.value_definitions(name, reach).first() {
+                Some(definition) if !definition.is_stat => Some(self.input(*definition, reach)),
+                _ => self.stat(name, reach),
+            },
+        }
+    }
+
+    fn entity(&self, holder: Holder) -> Hover {
+        let model = self.model();
+        let name = model.holder_name(holder);
+        let heirs =
+            model.holder_heirs(holder).filter_map(|heir| model.holder_subject(heir)).collect_vec();
+        let Some(subject) = model.holder_subject(holder) else {
+            return Hover::of(format!(
+                "{name}: a template for {}",
+                some_of(heirs.iter().map(|&it| model.name(it)))
+            ));
+        };
+        let mut hover = Hover::of(self.shown_name(subject));
+        if model.is_matchup(subject) {
+            hover.lines[0] +=
+                &format!(", the first of {}", words::count(model.count(subject), "combination"));
+        }
+        let shown = |rules: &Resolved| {
+            rules.stats.values().positions(|it| !it.options.is_hidden()).collect()
+        };
+        match self.series(subject, &Setup::default(), shown) {
+            Some(series) => hover.series = series,
+            None => hover.lines.push(HAS_ERROR.into()),
+        }
+        hover.left_out = hover.series.len().saturating_sub(MOST_STATS);
+        hover.series.truncate(MOST_STATS);
+        hover
+    }
+
+    fn effect(&self, effect: usize) -> Hover {
+        let (model, plain) = (self.model(), Setup::default());
+        let wearers = model.holders_reached(effect).filter_map(|it| model.holder_subject(it));
+        let wearers = wearers.filter(|&it| !model.is_matchup(it)).map(|it| model.name(it));
+        let mut hover =
+            Hover::of(format!("{}: an effect on {}", model.effect_name(effect), some_of(wearers)));
+        for (name, input) in model.resolve_member(Member::Effect(effect), &plain).inputs {
+            hover.lines.push(format!("{name} = {}", input.definition.item));
+        }
+        hover
+    }
+
+    fn role(&self, span: Span) -> Option<Hover> {
+        let model = self.model();
+        let (matchup, name) =
+            model.rules.entities.values().enumerate().find_map(|(place, entity)| {
+                let (name, _) = entity.item.roles.iter().find(|(_, role)| role.span == span)?;
+                Some((Holder::Entity(place), name))
+            })?;
+        let members =
+            model.holders_in_role(matchup, name).into_iter().map(|it| model.holder_name(it));
+        Some(Hover::of(format!("the role {name}: {}", some_of(members))))
+    }
+
+    fn function(&self, name: &str) -> Option<Hover> {
+        let rules = &self.model().rules;
+        if let Some(function) = rules.functions.get(name) {
+            let function = function.item.as_ref()?;
+            return Some(Hover::of(format!(
+                "{name}({}) = {}",
+                function.parameters.join(", "),
+                function.formula
+            )));
+        }
+        if let Some(curve) = rules.curves.get(name) {
+            let curve = curve.item.as_ref()?;
+            let points = curve.xs.iter().copied().zip(curve.ys.iter().copied()).collect();
+            let series = Series {
+                label: name.into(),
+                points,
+                format: NumberFormat::PLAIN,
+                is_random: false,
+            };
+            let line = format!("{name}(x): a curve of {}", words::count(curve.xs.len(), "point"));
+            return Some(Hover { series: vec![series], axis: Some("x"), ..Hover::of(line) });
+        }
+        if rules.defines_function(name) {
+            let what =
+                if rules.grids.contains_key(name) { "(x, y): a grid" } else { "(x): a look-up" };
+            return Some(Hover::of(format!("{name}{what}")));
+        }
+        let Function { parameters, manual, .. } = Function::named(name)?;
+        Some(Hover::manual(format!("{name}({parameters})"), format!("Gives {manual}.")))
+    }
+
+    fn stat(&self, name: &str, reach: &Reach) -> Option<Hover> {
+        let model = self.model();
+        let mut hover = Hover::of(name);
+        let mut setup = Setup::default();
+        if let Reach::Wearers(effect) = *reach {
+            hover.lines[0] += &format!(" with {}", model.effect_name(effect));
+            setup.with.push(With { name: model.effect_name(effect).into(), level: None });
+        }
+        let places = |rules: &Resolved| match rules.find_member_stat(name) {
+            Some(place) => vec![place],
+            None => rules.targets(name).take(MOST_ENTITIES).collect(),
+        };
+        let mut has_error = false;
+        for subject in self.subjects_in(reach) {
+            if hover.series.len() >= MOST_ENTITIES {
+                let holder = model.holder_of(Member::Entity(subject));
+                hover.left_out += usize::from(self.inherited_value(holder, name).is_some());
+                continue;
+            }
+            let series = self.series(subject, &setup, places);
+            has_error |= series.is_none();
+            for series in series.into_iter().flatten() {
+                let other_stat = Some(&series.label).filter(|label| !is_spelt(label, name));
+                let label = [&self.shown_name(subject)].into_iter().chain(other_stat).join(" ");
+                hover.series.push(Series { label, ..series });
+            }
+            // Each of thousands of rows would fail for the same error in their parent.
+            if has_error && hover.series.is_empty() && model.resolve(subject, &setup).is_broken {
+                break;
+            }
+        }
+        if hover.series.is_empty() {
+            hover.lines.push(has_error.then_some(HAS_ERROR)?.into());
+        }
+        Some(hover)
+    }
+
+    fn subjects_in(&self, reach: &Reach) -> Vec<Subject> {
+        let model = self.model();
+        match reach {
+            Reach::Named(name) if let Some(subject) = model.find(name) => vec![subject],
+            _ => self
+                .holders_in(reach)
+                .into_iter()
+                .filter_map(|it| model.holder_subject(it))
+                .collect(),
+        }
+    }
+
+    /// With the values that others give it, where it is theirs too.
+    fn input(&self, first: ValueDefinition, reach: &Reach) -> Hover {
+        let others = self.inherited_values(first.name, reach).into_iter().filter(|it| !it.is_stat);
+        let definitions = [first].into_iter().chain(others).unique().collect_vec();
+        let mut hover = Hover::default();
+        for definition in definitions.iter().take(MOST_ENTITIES) {
+            let formula = self.formula_of(definition);
+            let mut line = format!("{} = {formula}", definition.name);
+            if formula.as_number().is_none() {
+                line.extend(
+                    self.computed(definition, &mut hover.series)
+                        .map(|it| format!(" = {}", Shortest(it))),
+                );
+            }
+            line.extend(
+                definition.holder.map(|it| format!(" for {}", self.model().holder_name(it))),
+            );
+            if let Some(place) = Place::of(definition.span, self.project.sources()) {
+                let file = files::file_name(Path::new(&place.file));
+                line += &format!(", set at {}", Place { file, ..place });
+            }
+            hover.lines.push(line);
+        }
+        hover.left_out = definitions.len().saturating_sub(MOST_ENTITIES);
+        hover
+    }
+
+    fn formula_of(&self, input: &ValueDefinition) -> &Expr {
+        let rules = &self.model().rules;
+        let inputs = match input.holder {
+            Some(Holder::Entity(place)) => &rules.entities[place].item.inputs,
+            Some(Holder::Effect(place)) => &rules.effects[place].item.inputs,
+            None => &rules.inputs,
+        };
+        &inputs[input.name].item
+    }
+
+    /// The input's one value. If it has one for each level, those are added to `all_series`.
+    fn computed(&self, input: &ValueDefinition, all_series: &mut Vec<Series>) -> Option<f64> {
+        let (model, dice) = (self.model(), Dice::default());
+        let setup = Setup { shows_inputs: true, ..Setup::default() };
+        let values = match input.holder {
+            None => model.file_inputs(&setup, dice),
+            Some(Holder::Effect(effect)) => model.effect_inputs(effect, &setup, dice),
+            Some(holder) => {
+                let subject = *self.subjects_in(&Reach::Of(holder)).first()?;
+                let place = |rules: &Resolved| Vec::from_iter(rules.stats.get_index_of(input.name));
+                let series = self.series(subject, &setup, place)?.pop()?;
+                let value = series.points.iter().map(|&(_, value)| value).all_equal_value().ok();
+                all_series.extend(
+                    value.is_none().then(|| Series { label: self.shown_name(subject), ..series }),
+                );
+                return value;
+            }
+        };
+        values.into_iter().find(|it| it.name == input.name)?.value
+    }
+}
+
+const HAS_ERROR: &str = "There are no values until an error is mended.";
+
+fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names = names.collect_vec();
+    if names.is_empty() { "nothing".into() } else { words::few(&names).replace('`', "") }
+}

@@ -1,0 +1,22 @@
+//! What an editor asks: which project a file is in, and what stands at a place in it.
+
+mod completion;
+mod hints;
+mod hover;
+mod mentions;
+mod places;
+mod references;
+mod rename;
+mod sheet_marks;
+mod snapshot;
+mod values;
+mod workspace;
+
+pub use completion::{Completion, CompletionKind};
+pub use hints::Hint;
+pub use hover::Hover;
+pub use snapshot::Snapshot;
+pub use values::Series;
+pub use workspace::{Settings, Workspace};
+
+pub use crate::front::native::sketch::{Heading, Kind};

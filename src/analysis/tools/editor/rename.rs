@@ -1,0 +1,147 @@
+//! Giving one thing another name, wherever it is named. It is tried first, and must change no number.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::mentions::{Mention, Symbol};
+use super::snapshot::Snapshot;
+use crate::analysis::tools::fix::edited;
+use crate::analysis::{CheckOptions, Project};
+use crate::base::progress::Silent;
+use crate::base::words;
+use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
+use crate::eval::{Dice, Draws, Function, Setup, StatTable, Subject};
+use crate::{files, lint};
+
+impl Snapshot {
+    /// The name at that offset, or why it cannot be changed.
+    pub fn renamable(&self, file: FileId, offset: usize) -> Result<Span, String> {
+        Ok(self.mentions_to_rename(file, offset)?.0.span)
+    }
+
+    /// The edits, or why there are none.
+    pub fn rename(
+        &self,
+        file: FileId,
+        offset: usize,
+        name: &str,
+    ) -> Result<Vec<(Span, String)>, String> {
+        let (wanted, mentions) = self.mentions_to_rename(file, offset)?;
+        check_name(name, &wanted.symbol)?;
+        let edit = |mention: Mention| {
+            let needs_quotes = mention.is_bare && !is_formula_name(name);
+            (mention.span, if needs_quotes { format!("\"{name}\"") } else { name.into() })
+        };
+        let edits = mentions.into_iter().map(edit).sorted().dedup().collect_vec();
+        self.try_out(&edits)?;
+        Ok(edits)
+    }
+
+    fn mentions_to_rename(
+        &self,
+        file: FileId,
+        offset: usize,
+    ) -> Result<(Mention, Vec<Mention>), String> {
+        let wanted =
+            self.mention_at(file, offset).ok_or("there is no name of the rules' own here")?;
+        if let Symbol::Function(name) = &wanted.symbol
+            && Function::named(name).is_some()
+            && !self.model().rules.defines_function(name)
+        {
+            return Err(format!("`{name}` is built in"));
+        }
+        let mentions = self.mentions_like(&wanted);
+        let definitions = self.definitions(file, offset).into_iter();
+        for span in definitions.chain(mentions.iter().map(|mention| mention.span)) {
+            let is_workbook =
+                self.project.sources().sheet(span.file).is_some_and(|it| it.cells.tab.is_some());
+            if is_workbook || self.sketch(span.file).is_none() {
+                let file = files::file_name(&self.path_of(span.file));
+                return Err(format!(
+                    "this name is also in `{file}`, where it cannot be changed from here"
+                ));
+            }
+        }
+        Ok((wanted, mentions))
+    }
+
+    /// A name can be taken, or be matched by a pattern, in ways that only the whole project shows.
+    fn try_out(&self, edits: &[(Span, String)]) -> Result<(), String> {
+        let mut origin = self.origin.clone();
+        for (file, edits) in &edits.iter().cloned().chunk_by(|(span, _)| span.file) {
+            let text = edited(self.text_of(file), &edits.collect_vec());
+            origin.store.insert(&self.path_of(file), text.into_bytes());
+        }
+        let renamed = origin.load();
+
+        let mut old_counts = BTreeMap::new();
+        for fault in faults(&self.project) {
+            *old_counts.entry(fault.code.name).or_insert(0) += 1;
+        }
+        for fault in faults(&renamed) {
+            let count = old_counts.entry(fault.code.name).or_insert(0);
+            *count -= 1;
+            if *count < 0 {
+                return Err(format!("that name would bring a new fault: {}", fault.message));
+            }
+        }
+        let (old, new) = (self.model(), renamed.model());
+        let is_changed =
+            |&(was, is): &(Subject, Subject)| numbers(&self.project, was) != numbers(&renamed, is);
+        match old.subjects().zip(new.subjects()).find(is_changed) {
+            Some((was, _)) => {
+                Err(format!("that name would change the numbers of `{}`", old.name(was)))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Its errors and warnings.
+fn faults(project: &Project) -> Vec<Diagnostic> {
+    let options = CheckOptions { dice: unnamed_draws(), ..CheckOptions::default() };
+    let mut findings = project.check(&options, &Silent);
+    // An edited file is held as UTF-8, whatever it declares.
+    findings.retain(|it| it.severity > Severity::Note && it.code != &codes::ENCODING);
+    findings
+}
+
+/// For a matchup, those of its first combination.
+fn numbers(project: &Project, subject: Subject) -> Option<Vec<u64>> {
+    let (model, setup) = (project.model(), Setup::default());
+    let subject = model.combinations(subject).next()?;
+    let levels = lint::levels_to_test(&model.resolve(subject, &setup), None).ok()?;
+    let mut machine = model.machine(subject, &setup, unnamed_draws()).ok()?;
+    let stats = (0..machine.program().stats.len()).collect();
+    let values = StatTable::new(&mut machine, levels, stats).values;
+    Some(values.into_iter().filter(|value| value.is_finite()).map(f64::to_bits).collect())
+}
+
+/// A seeded draw depends on the names that lead to it.
+fn unnamed_draws() -> Dice {
+    Dice::new(0, Draws::High)
+}
+
+/// A name is refused if it would need an escape in some file.
+fn check_name(name: &str, symbol: &Symbol) -> Result<(), String> {
+    if !matches!(symbol, Symbol::Holder(_) | Symbol::Tag(_)) {
+        let why = "a formula needs a name of letters, digits and `_`, which starts with no digit";
+        return if is_formula_name(name) { Ok(()) } else { Err(why.into()) };
+    }
+    match name.chars().find(|&it| "\"'`\\&<>*?/,;|@={}".contains(it) || words::is_unprintable(it)) {
+        Some(character) => {
+            Err(format!("a name with `{}` must be typed by hand", character.escape_debug()))
+        }
+        None if name.is_empty() || name.trim() != name => {
+            Err("a name cannot be empty, or start or end with a space".into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_formula_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+        && !matches!(name, "level" | "and" | "or" | "not")
+}

@@ -1,0 +1,69 @@
+//! A project as it was at one moment of typing.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::sheet_marks;
+use crate::analysis::project::{Origin, Project};
+use crate::diagnostic::FileId;
+use crate::eval::Model;
+use crate::files;
+use crate::front::native::sketch::{Heading, Sketch};
+
+pub struct Snapshot {
+    pub(super) origin: Origin,
+    pub project: Project,
+    /// Each is made when it is first needed. A game's file has none.
+    sketches: HashMap<FileId, OnceLock<Option<Sketch>>>,
+}
+
+impl Snapshot {
+    pub fn load(origin: Origin) -> Self {
+        let project = origin.load();
+        let sketches = project.sources().ids().map(|file| (file, OnceLock::new())).collect();
+        Self { origin, project, sketches }
+    }
+
+    pub(super) fn model(&self) -> &Model {
+        self.project.model()
+    }
+
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        let sources = self.project.sources();
+        let name = files::file_name(path);
+        sources
+            .ids()
+            .find(|&file| sources[file].name.ends_with(&name) && self.path_of(file) == path)
+    }
+
+    /// Whether the file was read, or looked for.
+    pub fn has_looked_at(&self, path: &Path) -> bool {
+        let is_it =
+            |other: &PathBuf| other.file_name() == path.file_name() && files::tidy(other) == path;
+        self.file_at(path).is_some() || self.project.loaded.paths.iter().any(is_it)
+    }
+
+    /// Nothing need be there: it may be that of an entry in a pak.
+    pub fn path_of(&self, file: FileId) -> PathBuf {
+        let source = self.project.sources().get(file);
+        source.map(|source| files::tidy(source.name.as_ref())).unwrap_or_default()
+    }
+
+    pub fn text_of(&self, file: FileId) -> &str {
+        self.project.sources().get(file).map_or("", |source| &source.text)
+    }
+
+    /// The definitions of a rule file or a sheet.
+    pub fn outline(&self, file: FileId) -> &[Heading] {
+        self.sketch(file).map_or(&[], |sketch| &sketch.outline)
+    }
+
+    pub(super) fn sketch(&self, file: FileId) -> Option<&Sketch> {
+        let sketch = || match self.project.sources().sheet(file) {
+            Some(sheet) => Some(sheet_marks::sketch(sheet, &self.model().rules)),
+            None => Sketch::of(self.text_of(file)),
+        };
+        self.sketches.get(&file)?.get_or_init(sketch).as_ref()
+    }
+}
