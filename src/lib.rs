@@ -49,6 +49,8 @@ mod ir;
 mod lint;
 mod load;
 #[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
 mod render;
 mod syntax;
 

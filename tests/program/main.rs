@@ -11,6 +11,7 @@ mod commands;
 mod creatures;
 mod diff;
 mod docs;
+mod editing;
 mod export;
 mod fights_by_hand;
 mod files;

@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod find;
 mod fit;
+mod lsp;
 mod plot;
 mod reldens;
 mod roll;
@@ -102,6 +103,11 @@ pub enum Command {
         after_help = "Example:\n  levelmod reldens attributes-per-level generate-data/enemies.json --seed 7"
     )]
     Reldens(reldens::Job),
+    /// Serve an editor, over standard input and output
+    #[command(
+        after_help = "Example, as the server's command in an editor's settings:\n  levelmod lsp"
+    )]
+    Lsp(lsp::Args),
     /// Write a commented rule file to start from
     #[command(after_help = "Example:\n  levelmod init game.ron --sheet balance.xlsx")]
     Init(setup::Init),
@@ -130,6 +136,7 @@ pub(super) fn run(command: &Command, console: &Console) -> Outcome {
         Command::Export(args) => export::run(args, console),
         Command::Convert(args) => convert::run(args, console),
         Command::Reldens(job) => reldens::run(job, console),
+        Command::Lsp(_) => lsp::run(),
         Command::Init(args) => setup::init(args, console),
         Command::Completions(args) => setup::completions(args, Cli::command(), console),
         Command::Man(args) => setup::man(args, Cli::command(), console),

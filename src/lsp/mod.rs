@@ -1,0 +1,12 @@
+//! The language server: a door from an editor to `analysis`, over standard input and output.
+
+mod checker;
+mod documents;
+mod findings;
+mod lines;
+mod requests;
+mod server;
+mod settings;
+mod transport;
+
+pub use server::serve;
