@@ -6,6 +6,7 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["editors/**/*.js"], languageOptions: { sourceType: "commonjs" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   {
     files: ["src/**/*.js"],
