@@ -3,6 +3,7 @@
 //! `cargo bench` runs all of it, and `cargo bench -- NAME` one of the `PARTS`.
 
 mod bench;
+mod editor;
 mod growth;
 mod inputs;
 mod library;
@@ -24,6 +25,7 @@ const PARTS: &[(&str, Part)] = &[
     ("sheets", sheets::run),
     ("matchups", matchups::run),
     ("solve", solve::run),
+    ("editor", editor::run),
 ];
 
 fn main() {
