@@ -57,7 +57,13 @@ impl Revision {
         if self.is_cancelled() || self.is_checked() {
             return;
         }
-        let check = || self.snapshot().project.check(&self.options, self);
+        let check = || {
+            let snapshot = self.snapshot();
+            thread::scope(|scope| {
+                _ = thread::Builder::new().spawn_scoped(scope, || snapshot.prepare());
+                snapshot.project.check(&self.options, self)
+            })
+        };
         // A bug must not cost the editor its server. The panic's message is in the editor's log.
         let findings = panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_default();
         if !self.is_cancelled() {

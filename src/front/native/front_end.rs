@@ -129,19 +129,23 @@ impl FrontEnd for Native {
 
     #[cfg(feature = "cli")]
     fn home(&self, path: &Path, text: &str, _: &mut FileReader) -> Option<crate::front::Home> {
+        let home = crate::front::Home { path: path.into(), is_mod: false };
+        let extension = crate::files::extension(path);
+        let is_ron = matches!(&*extension, "ron" | "");
+        if is_ron && ron::from_value(text).starts_with("Rules") {
+            return Some(home);
+        }
         // Other programs have RON files, and XML files of `<rules>`, but not with these keys.
         let sketch = super::sketch::Sketch::of(&text[..text.floor_char_boundary(OPENING_BYTES)])?;
         let keys =
             Vec::from_iter(sketch.marks.iter().filter(|it| it.scope == 0).map(|it| &*it.text));
-        let is_own = match &*crate::files::extension(path) {
-            "ron" | "" if ron::from_value(text).starts_with("Rules") => true,
-            "ron" | "" => keys.contains(&"version") && keys.len() > 1,
-            "xml" => {
-                text.contains("<rules version=\"1\"") || keys.iter().any(|&key| key != "version")
-            }
-            _ => false,
+        let is_own = if is_ron {
+            keys.contains(&"version") && keys.len() > 1
+        } else {
+            let has_keys = keys.iter().any(|&key| key != "version");
+            extension == "xml" && (has_keys || text.contains("<rules version=\"1\""))
         };
-        is_own.then(|| crate::front::Home { path: path.into(), is_mod: false })
+        is_own.then_some(home)
     }
 
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {

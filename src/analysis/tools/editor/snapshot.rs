@@ -54,6 +54,15 @@ impl Snapshot {
         self.project.sources().get(file).map_or("", |source| &source.text)
     }
 
+    /// Does now what the first question about an open file would have to wait for.
+    pub fn prepare(&self) {
+        for file in self.project.sources().ids() {
+            if !self.origin.store.is_on_disk(&self.path_of(file)) {
+                self.sketch(file);
+            }
+        }
+    }
+
     /// The definitions of a rule file or a sheet.
     pub fn outline(&self, file: FileId) -> &[Heading] {
         self.sketch(file).map_or(&[], |sketch| &sketch.outline)
