@@ -37,7 +37,9 @@ struct Server {
     phase: Phase,
     documents: Documents,
     checker: mpsc::Sender<Arc<Revision>>,
-    can_watch_files: bool,
+    /// What the editor says that it can do with its workspace.
+    capabilities: Value,
+    requests_sent: i32,
     /// Whether something has changed since findings were last published.
     owes_findings: bool,
     /// The files that were last given any.
@@ -54,7 +56,8 @@ pub fn serve() -> io::Result<bool> {
         phase: Phase::Starting,
         documents: Documents::default(),
         checker: checker::start(move || _ = of_checker.send(Event::Checked))?,
-        can_watch_files: false,
+        capabilities: Value::Null,
+        requests_sent: 0,
         owes_findings: false,
         marked_files: HashSet::new(),
         waiting: Vec::new(),
@@ -173,8 +176,7 @@ impl Server {
         let uris = folders.chain([&params["rootUri"]]).filter_map(Value::as_str);
         self.documents.workspace.folders = uris.map(|uri| path_of(&lsp::Uri(uri.into()))).collect();
         self.documents.workspace.folders.dedup();
-        self.can_watch_files = params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"]
-            == true;
+        self.capabilities = params["capabilities"]["workspace"].clone();
         self.configure(&params["initializationOptions"]);
         json!({
             "serverInfo": {"name": "levelmod", "version": env!("CARGO_PKG_VERSION")},
@@ -261,14 +263,12 @@ impl Server {
                 folders.extend(event.added.iter().map(|it| path_of(&it.uri)));
                 self.documents.start_afresh();
             }
-            "initialized" if self.can_watch_files => {
+            "initialized"
+                if self.capabilities["didChangeWatchedFiles"]["dynamicRegistration"] == true =>
+            {
                 let options = json!({"watchers": [{"globPattern": "**/*"}]});
                 let watch = json!({"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
-                send(Request::new(
-                    0.into(),
-                    "client/registerCapability".into(),
-                    json!({"registrations": [watch]}),
-                ));
+                self.ask_editor("client/registerCapability", json!({"registrations": [watch]}));
                 return Ok(false);
             }
             _ => return Ok(false),
@@ -287,12 +287,22 @@ impl Server {
                 return;
             }
             self.publish();
+            // The values in one file follow the typing in another.
+            if self.capabilities["inlayHint"]["refreshSupport"] == true {
+                self.ask_editor("workspace/inlayHint/refresh", Value::Null);
+            }
             self.owes_findings = false;
             for request in mem::take(&mut self.waiting) {
                 self.take_request(request);
             }
             self.owes_findings = self.documents.tidy_up();
         }
+    }
+
+    /// Its response is of no use.
+    fn ask_editor(&mut self, method: &str, params: Value) {
+        self.requests_sent = self.requests_sent.wrapping_add(1);
+        send(Request::new(self.requests_sent.into(), method.into(), params));
     }
 
     fn publish(&mut self) {
