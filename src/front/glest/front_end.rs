@@ -151,18 +151,20 @@ impl FrontEnd for Glest {
 
     #[cfg(feature = "cli")]
     fn home(&self, path: &Path, text: &str, reader: &mut FileReader) -> Option<crate::front::Home> {
-        let sign = match glance::xml_root(text).filter(|_| files::extension(path) == "xml")? {
-            "unit" => "<parameters",
-            "upgrade" => "-requirements",
-            "levels" => "kills=",
+        let folder = path.parent().filter(|_| files::extension(path) == "xml")?;
+        let is_own_file = folders::own_file(folder, reader).is_some_and(|own| own == path);
+        let home = match glance::xml_root(text) {
+            _ if is_own_file && folders::faction_around(path, reader).is_some() => {
+                folder.ancestors().nth(2)?
+            }
+            Some("faction") if is_own_file && folders::has_units(folder, reader) => folder,
+            // Other programs have these roots too.
+            Some("unit") if text.contains("<parameters") => path,
+            Some("upgrade") if text.contains("-requirements") => path,
+            Some("levels") if text.contains("kills=") => path,
             _ => return None,
         };
-        let folder = path.parent()?;
-        let is_in_faction = folders::faction_around(path, reader).is_some()
-            && folders::own_file(folder, reader).is_some_and(|own| own == path);
-        let path = if is_in_faction { folder.ancestors().nth(2)? } else { path };
-        (is_in_faction || text.contains(sign))
-            .then(|| crate::front::Home { path: path.into(), is_mod: false })
+        Some(crate::front::Home { path: home.into(), is_mod: false })
     }
 
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {

@@ -166,7 +166,7 @@ impl FrontEnd for Native {
     }
 }
 
-pub(super) fn opens_as_ron(text: &str) -> bool {
+fn opens_as_ron(text: &str) -> bool {
     let value = ron::from_value(text);
     glance::opening(text).starts_with("#![") || value.starts_with("Rules") || value.starts_with('(')
 }

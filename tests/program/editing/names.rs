@@ -97,7 +97,8 @@ fn renaming_reaches_formulas_variants_and_sheets_and_changes_no_number() {
         ("/ bl|ow(", "strike", "blow("),
         ("f|oe.hp", "enemy", "foe"),
         ("boss/og|re", "giant", "ogre"),
-        ("previous(bou|nty)", "loot", "bounty"),
+        ("previous(bou|nty)", "gold-drop", "bounty"),
+        ("'ca|ves'", "mines", "caves"),
     ];
     for file in [RON, XML] {
         for (marked, name, old) in cases {
@@ -162,5 +163,26 @@ fn the_outline_has_each_definition_with_its_parts() {
             names(&answer["result"][7]["children"]),
             "gap hero sword foe blows_to_win blows_to_lose"
         );
+    }
+}
+
+#[test]
+fn a_rename_is_tried_on_effects_variants_and_functions_too() {
+    let rules = r#"Rules(version: 1, inputs: {"k": 2}, functions: {"f(x)": "x * k"},
+        entities: {
+            "orc_a": (inputs: {"power": 5}, stats: {"hp": "power", "a_resist": 1, "b_resist": 1}),
+            "orc_b": (stats: {"hp": 1}),
+        },
+        effects: {
+            "ward": (to: "orc_a", statics: {"*_resist": 5}),
+            "rage": (to: "orc_a", inputs: {"p": 3}, statics: {"hp": "p"}),
+            "boss": (of: "orc_*", final_multipliers: {"hp": 2}),
+        })"#;
+    let mut desk = Desk::with(&[("a.ron", rules)]);
+    for (marked, name) in
+        [("a_re|sist", "a"), ("\"|p\": 3", "power"), ("orc|_b", "troll"), ("f(|x)", "k")]
+    {
+        let answer = desk.ask("rename", "a.ron", marked, json!({"newName": name}));
+        assert!(answer.get("error").is_some(), "{answer}");
     }
 }

@@ -60,6 +60,7 @@ fn keys_and_functions_show_their_manuals() {
     assert_eq!(desk.hover(RON, "// Armor st|ops"), "");
     let mut desk = Desk::example(XML);
     assert!(desk.hover(XML, "<modifier ea|ch").contains("gained anew"));
+    assert!(desk.hover(XML, "<en|tity ").contains("have stats"));
     assert!(desk.hover(XML, "<sta|tic ").contains("an amount to add"));
 }
 
@@ -103,4 +104,28 @@ fn the_games_own_files_show_values_too() {
     let mut desk = Desk::with(&[("players.json", &read("rules/reldens/players.json"))]);
     let hover = desk.hover("players.json", "start|Exp");
     assert!(hover.contains("startExp = 50") && hover.contains("\nreq 50 "), "{hover}");
+}
+
+#[test]
+fn a_half_typed_line_leaves_the_values_of_its_own_entity() {
+    for half in ["\"", "\"x\": \"hp +\",", "\"x\": \"mi\","] {
+        let mut desk = Desk::example(RON);
+        desk.replace(
+            RON,
+            "\"attack\": \"might\"",
+            &format!("{half}\n                \"attack\": \"might\""),
+        );
+        let hover = desk.hover(RON, "\"h|p\": \"60");
+        assert!(hover.contains("knight 120 ") && hover.contains("left out"), "{half}: {hover}");
+        let range = json!({"start": position("", 0), "end": {"line": 99, "character": 0}});
+        let answer = desk.ask("inlayHint", RON, "|Emberfall", json!({"range": range}));
+        assert_eq!(items(&answer["result"]).len(), 11, "{half}");
+    }
+}
+
+#[test]
+fn an_expectation_shows_the_values_that_it_tests() {
+    // 40 hit points, against (17 + 16) × 100 / 103 a blow.
+    let hover = Desk::example(RON).hover(RON, "\"blo|ws_to_kill <= 3");
+    assert!(hover.contains("with ember_sword") && hover.contains("rogue 2 "), "{hover}");
 }

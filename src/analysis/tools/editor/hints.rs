@@ -21,7 +21,13 @@ impl Snapshot {
         let is_in_view = |it: &&Heading| it.whole.start <= range.end && range.start <= it.whole.end;
         let entities =
             self.outline(file).iter().filter(is_in_view).filter(|it| it.kind == Kind::Entity);
-        let mut hints = Vec::from_iter(entities.flat_map(|entity| self.hints_in(entity)).flatten());
+        let mut hints = Vec::from_iter(
+            entities
+                .flat_map(|entity| {
+                    self.hints_in(entity).or_else(|| self.without_faulty_lines()?.hints_in(entity))
+                })
+                .flatten(),
+        );
         hints.retain(|hint| (range.start..=range.end).contains(&hint.offset));
         hints
     }

@@ -14,7 +14,7 @@ use crate::base::words;
 use crate::diagnostic::{FileId, Span};
 use crate::eval::{Dice, Function, Holder, Member, Resolved, Setup, Subject, With, is_spelt};
 use crate::files;
-use crate::front::native::sketch::Meaning;
+use crate::front::native::sketch::{Mark, Meaning, Scope};
 use crate::ir::{Expr, NumberFormat};
 
 /// How many entities are shown for a stat or an input that many have.
@@ -48,6 +48,18 @@ impl Hover {
 
 impl Snapshot {
     pub fn hover(&self, file: FileId, offset: usize) -> Option<Hover> {
+        let hover = self.hover_as_it_is(file, offset)?;
+        if hover.lines.iter().any(|line| line == HAS_ERROR)
+            && let Some(mut other) =
+                self.without_faulty_lines().and_then(|it| it.hover_as_it_is(file, offset))
+        {
+            other.manual = Some("The line that has an error is left out of these values.".into());
+            return Some(other);
+        }
+        Some(hover)
+    }
+
+    fn hover_as_it_is(&self, file: FileId, offset: usize) -> Option<Hover> {
         let is_rule_file =
             self.sketch(file).is_some() && self.project.sources().sheet(file).is_none();
         let Some(mark) = self.mark_at(file, offset) else {
@@ -60,7 +72,10 @@ impl Snapshot {
             }
             _ => {
                 let mention = self.mention_at(file, offset)?;
-                (self.describe(&mention.symbol)?, mention.span.range())
+                (
+                    self.describe(&mention.symbol, self.expected_gear(file, mark))?,
+                    mention.span.range(),
+                )
             }
         };
         Some(Hover { range: Some(range), ..hover })
@@ -69,7 +84,7 @@ impl Snapshot {
     /// An input is already written there, so what it leads to is shown too.
     fn hover_by_place(&self, file: FileId, offset: usize) -> Option<Hover> {
         let symbol = self.symbol_by_place(file, offset)?;
-        let hover = self.describe(&symbol);
+        let hover = self.describe(&symbol, Vec::new());
         match symbol {
             Symbol::Value(_, Reach::Of(entity @ Holder::Entity(_)))
                 if hover.as_ref().is_none_or(|it| it.series.is_empty()) =>
@@ -82,7 +97,18 @@ impl Snapshot {
         }
     }
 
-    fn describe(&self, symbol: &Symbol) -> Option<Hover> {
+    /// The effects that the mark's expectation is tested with, if it stands in one.
+    fn expected_gear(&self, file: FileId, mark: &Mark) -> Vec<With> {
+        let sketch =
+            self.sketch(file).filter(|it| matches!(it.scopes[mark.scope], Scope::Expectation(_)));
+        let marks = sketch.into_iter().flat_map(|sketch| &sketch.marks);
+        marks
+            .filter(|it| it.scope == mark.scope && it.meaning == Meaning::Gear)
+            .map(|it| With::parse(&it.text))
+            .collect()
+    }
+
+    fn describe(&self, symbol: &Symbol, with: Vec<With>) -> Option<Hover> {
         let model = self.model();
         match symbol {
             Symbol::Holder(holder @ Holder::Entity(_)) => Some(self.entity(*holder)),
@@ -101,7 +127,7 @@ impl Snapshot {
             }
             Symbol::Value(name, reach) => match self.value_definitions(name, reach).first() {
                 Some(definition) if !definition.is_stat => Some(self.input(*definition, reach)),
-                _ => self.stat(name, reach),
+                _ => self.stat(name, reach, with),
             },
         }
     }
@@ -189,14 +215,14 @@ impl Snapshot {
         Some(Hover::manual(format!("{name}({parameters})"), format!("Gives {manual}.")))
     }
 
-    fn stat(&self, name: &str, reach: &Reach) -> Option<Hover> {
+    fn stat(&self, name: &str, reach: &Reach, mut with: Vec<With>) -> Option<Hover> {
         let model = self.model();
-        let mut hover = Hover::of(name);
-        let mut setup = Setup::default();
         if let Reach::Wearers(effect) = *reach {
-            hover.lines[0] += &format!(" with {}", model.effect_name(effect));
-            setup.with.push(With { name: model.effect_name(effect).into(), level: None });
+            with.push(With { name: model.effect_name(effect).into(), level: None });
         }
+        let mut hover =
+            Hover::of([name].into_iter().chain(with.iter().map(|it| &*it.name)).join(" with "));
+        let setup = Setup { with, ..Setup::default() };
         let places = |rules: &Resolved| match rules.find_member_stat(name) {
             Some(place) => vec![place],
             None => rules.targets(name).take(MOST_ENTITIES).collect(),

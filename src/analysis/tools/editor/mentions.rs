@@ -46,8 +46,15 @@ pub(super) struct Mention {
     pub span: Span,
     pub symbol: Symbol,
     pub is_definition: bool,
-    /// As for a mark.
-    pub is_bare: bool,
+    pub writing: Writing,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Writing {
+    InFormula,
+    /// As a word of RON with no quotes.
+    Bare,
+    Quoted,
 }
 
 /// Where one entity, one effect or the files give a stat or an input.
@@ -100,6 +107,11 @@ impl Snapshot {
     pub(super) fn mentions_in(&self, file: FileId, mark: &Mark) -> Vec<Mention> {
         let Some(sketch) = self.sketch(file) else { return Vec::new() };
         let has_parts = self.text_of(file).get(mark.range.clone()) == Some(&*mark.text);
+        let writing = match mark.meaning {
+            Meaning::Read(_) => Writing::InFormula,
+            _ if mark.is_bare => Writing::Bare,
+            _ => Writing::Quoted,
+        };
         let mention = |(part, symbol): (&str, Symbol)| {
             let inside = range_in(&mark.text, part);
             let start = mark.range.start;
@@ -109,7 +121,7 @@ impl Snapshot {
                 mark.range.clone()
             };
             let is_definition = matches!(mark.meaning, Meaning::Defines(_));
-            Mention { span: file.span(range), symbol, is_definition, is_bare: mark.is_bare }
+            Mention { span: file.span(range), symbol, is_definition, writing }
         };
         self.symbols_in(&mark.text, &mark.meaning, &sketch.scopes[mark.scope])
             .into_iter()
@@ -239,6 +251,11 @@ impl Snapshot {
     pub(super) fn value_definitions(&self, name: &str, reach: &Reach) -> Vec<ValueDefinition<'_>> {
         let own =
             if let Reach::Of(holder) = reach { self.inherited_value(*holder, name) } else { None };
+        if let Reach::Named(_) | Reach::Role(..) = reach
+            && let definitions @ [_, ..] = &self.inherited_values(name, reach)[..]
+        {
+            return definitions.into();
+        }
         let can_be_of_file = !matches!(reach, Reach::Wearers(_));
         match own.or_else(|| self.file_input(name).filter(|_| can_be_of_file)) {
             Some(definition) => vec![definition],

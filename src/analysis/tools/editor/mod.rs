@@ -1,6 +1,7 @@
 //! What an editor asks: which project a file is in, and what stands at a place in it.
 
 mod completion;
+mod faulty_lines;
 mod hints;
 mod hover;
 mod mentions;

@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::mentions::{Mention, Symbol};
+use super::mentions::{Mention, Symbol, Writing};
 use super::snapshot::Snapshot;
 use crate::analysis::tools::fix::edited;
 use crate::analysis::{CheckOptions, Project};
 use crate::base::progress::Silent;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
-use crate::eval::{Dice, Draws, Function, Setup, StatTable, Subject};
+use crate::eval::{Dice, Draws, Function, Setup, StatTable, Subject, With, spelling};
+use crate::ir::ExprKind;
 use crate::{files, lint};
+
+/// As for `check`.
+const MOST_WEARERS: usize = 100;
 
 impl Snapshot {
     /// The name at that offset, or why it cannot be changed.
@@ -29,9 +33,24 @@ impl Snapshot {
     ) -> Result<Vec<(Span, String)>, String> {
         let (wanted, mentions) = self.mentions_to_rename(file, offset)?;
         check_name(name, &wanted.symbol)?;
+        // Nothing need call the function yet, so no number would show this.
+        if let Symbol::Parameter { function, .. } = &wanted.symbol
+            && let Some(body) =
+                self.model().rules.functions.get(function).and_then(|it| it.item.as_ref())
+            && body
+                .formula
+                .find(&|part| matches!(&part.kind, ExprKind::Name(read) if **read == *name))
+                .is_some()
+        {
+            return Err(format!("the function already reads `{name}`"));
+        }
         let edit = |mention: Mention| {
-            let needs_quotes = mention.is_bare && !is_formula_name(name);
-            (mention.span, if needs_quotes { format!("\"{name}\"") } else { name.into() })
+            let text = match mention.writing {
+                Writing::InFormula => spelling(name),
+                Writing::Bare if !is_formula_name(name) => format!("\"{name}\""),
+                _ => name.into(),
+            };
+            (mention.span, text)
         };
         let edits = mentions.into_iter().map(edit).sorted().dedup().collect_vec();
         self.try_out(&edits)?;
@@ -86,16 +105,32 @@ impl Snapshot {
                 return Err(format!("that name would bring a new fault: {}", fault.message));
             }
         }
-        let (old, new) = (self.model(), renamed.model());
+        same_numbers(&self.project, &renamed)
+    }
+}
+
+/// As the entities are, and with each effect on some of those that it reaches.
+fn same_numbers(old: &Project, new: &Project) -> Result<(), String> {
+    let (was, is) = (old.model(), new.model());
+    let compare = |subjects: [Vec<Subject>; 2], effect: Option<usize>| {
+        if subjects[0].len() != subjects[1].len() {
+            return Err("that name would change which entities a pattern takes".into());
+        }
         let is_changed =
-            |&(was, is): &(Subject, Subject)| numbers(&self.project, was) != numbers(&renamed, is);
-        match old.subjects().zip(new.subjects()).find(is_changed) {
-            Some((was, _)) => {
-                Err(format!("that name would change the numbers of `{}`", old.name(was)))
+            |&(&a, &b): &(&Subject, &Subject)| numbers(old, a, effect) != numbers(new, b, effect);
+        let most = effect.map_or(usize::MAX, |_| MOST_WEARERS);
+        match subjects[0].iter().zip(&subjects[1]).take(most).find(is_changed) {
+            Some((&subject, _)) => {
+                Err(format!("that name would change the numbers of `{}`", was.name(subject)))
             }
             None => Ok(()),
         }
+    };
+    compare([was, is].map(|model| model.subjects().collect()), None)?;
+    for effect in was.optional_effects().filter(|&effect| effect < is.rules.effects.len()) {
+        compare([was, is].map(|model| model.reached(effect).collect()), Some(effect))?;
     }
+    Ok(())
 }
 
 /// Its errors and warnings.
@@ -108,8 +143,9 @@ fn faults(project: &Project) -> Vec<Diagnostic> {
 }
 
 /// For a matchup, those of its first combination.
-fn numbers(project: &Project, subject: Subject) -> Option<Vec<u64>> {
-    let (model, setup) = (project.model(), Setup::default());
+fn numbers(project: &Project, subject: Subject, effect: Option<usize>) -> Option<Vec<u64>> {
+    let (model, mut setup) = (project.model(), Setup::default());
+    setup.with.extend(effect.map(|it| With { name: model.effect_name(it).into(), level: None }));
     let subject = model.combinations(subject).next()?;
     let levels = lint::levels_to_test(&model.resolve(subject, &setup), None).ok()?;
     let mut machine = model.machine(subject, &setup, unnamed_draws()).ok()?;
@@ -127,7 +163,10 @@ fn unnamed_draws() -> Dice {
 fn check_name(name: &str, symbol: &Symbol) -> Result<(), String> {
     if !matches!(symbol, Symbol::Holder(_) | Symbol::Tag(_)) {
         let why = "a formula needs a name of letters, digits and `_`, which starts with no digit";
-        return if is_formula_name(name) { Ok(()) } else { Err(why.into()) };
+        // A formula writes the `-` of a stat as `_`.
+        let name =
+            if matches!(symbol, Symbol::Value(..)) { name.replace('-', "_") } else { name.into() };
+        return if is_formula_name(&name) { Ok(()) } else { Err(why.into()) };
     }
     match name.chars().find(|&it| "\"'`\\&<>*?/,;|@={}".contains(it) || words::is_unprintable(it)) {
         Some(character) => {

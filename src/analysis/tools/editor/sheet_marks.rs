@@ -17,6 +17,7 @@ pub fn sketch(sheet: Sheet, rules: &RuleSet) -> Sketch {
     }
     for (name, entity) in rules.entities.iter().filter(|(_, entity)| is_here(entity.span)) {
         marker.define(Scope::Entity(name.clone()), Kind::Entity, name, entity.span);
+        marker.tags(&entity.item.tags, entity.span);
         let entity = &entity.item;
         marker.parent(&entity.extends, Meaning::Entity);
         marker.inputs(&entity.inputs);
@@ -31,6 +32,7 @@ pub fn sketch(sheet: Sheet, rules: &RuleSet) -> Sketch {
     }
     for (name, effect) in rules.effects.iter().filter(|(_, effect)| is_here(effect.span)) {
         marker.define(Scope::Effect(name.clone()), Kind::Effect, name, effect.span);
+        marker.tags(&effect.item.labels, effect.span);
         marker.parent(&effect.item.extends, Meaning::Effect);
         marker.inputs(&effect.item.inputs);
         effect.item.formulas().for_each(|formula| marker.formula(formula));
@@ -68,6 +70,16 @@ impl<'a> Marker<'a> {
             && let Some(cell) = self.cell(*span).filter(|cell| cell.text == *text)
         {
             self.mark(&cell, text, meaning);
+        }
+    }
+
+    /// Marks the other cells in the row of `name` that hold one of its tags.
+    fn tags(&mut self, tags: &[String], name: Span) {
+        let Some(Cell { at, .. }) = self.cell(name) else { return };
+        for cell in self.sheet.row(at.row).filled().filter(|cell| cell.at != at) {
+            if let Some(tag) = tags.iter().find(|tag| **tag == cell.text) {
+                self.mark(&cell, tag, Meaning::Tag);
+            }
         }
     }
 

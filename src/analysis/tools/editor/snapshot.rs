@@ -16,13 +16,14 @@ pub struct Snapshot {
     pub project: Project,
     /// Each is made when it is first needed. A game's file has none.
     sketches: HashMap<FileId, OnceLock<Option<Sketch>>>,
+    pub(super) without_faulty_lines: OnceLock<Option<Box<Self>>>,
 }
 
 impl Snapshot {
     pub fn load(origin: Origin) -> Self {
         let project = origin.load();
         let sketches = project.sources().ids().map(|file| (file, OnceLock::new())).collect();
-        Self { origin, project, sketches }
+        Self { origin, project, sketches, without_faulty_lines: OnceLock::new() }
     }
 
     pub(super) fn model(&self) -> &Model {

@@ -74,6 +74,12 @@ impl<'t> Builder<'t> {
         Choices::Fixed(key.words().iter().map(fixed).collect())
     }
 
+    /// The name of a stat, where that is the name of an element.
+    pub fn modified(&mut self, range: Range<usize>) {
+        let text = self.text[range.clone()].into();
+        self.mark(&Atom { text, whole: range.clone(), inside: range }, Meaning::Modified);
+    }
+
     pub fn key(&mut self, key: Key, range: Range<usize>) {
         let (text, meaning) = (self.text[range.clone()].into(), Meaning::Key(key.manual()));
         self.sketch.marks.push(Mark { range, text, meaning, scope: self.scope, is_bare: false });
@@ -87,6 +93,8 @@ impl<'t> Builder<'t> {
         match key.meaning_of_values() {
             Meaning::Formula => self.formula(atom),
             Meaning::Other if key.words().is_empty() => {}
+            // `{Heading}` stands for each row's own cell.
+            _ if key.shape.name == "sheet" && atom.text.contains('{') => {}
             Meaning::Other => self.key(key, atom.inside.clone()),
             meaning => self.mark(atom, meaning),
         }

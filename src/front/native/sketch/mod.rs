@@ -13,7 +13,6 @@ use std::ops::Range;
 use builder::Builder;
 pub use formula::marks_in_formula;
 
-use super::front_end::opens_as_ron;
 use crate::front::glance;
 use crate::syntax;
 
@@ -138,13 +137,20 @@ impl Sketch {
 
 impl Offer {
     pub fn at(text: &str, cursor: usize) -> Option<Self> {
-        build(text, Some(cursor))?.into_offer()
+        let before = text.get(..cursor)?;
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let is_outside_quotes = |end: usize| line[..end].matches('"').count() % 2 == 0;
+        let is_in_comment = line.find("//").is_some_and(is_outside_quotes)
+            || before.rfind("<!--") > before.rfind("-->");
+        build(text, Some(cursor)).filter(|_| !is_in_comment)?.into_offer()
     }
 }
 
 fn build(text: &str, cursor: Option<usize>) -> Option<Builder<'_>> {
     let mut builder = Builder::new(text, cursor);
-    if opens_as_ron(text) {
+    // The parser passes over the name before the outer brackets, whatever it is.
+    let value = syntax::ron::from_value(text).trim_start_matches(char::is_alphabetic);
+    if value.trim_start().starts_with('(') {
         ron::file(&mut builder, &syntax::ron::draft::draft(text)?);
     } else if glance::xml_root(text) == Some("rules") {
         xml::file(&mut builder, &syntax::xml::draft(text)?);

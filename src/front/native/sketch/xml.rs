@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::builder::Builder;
 use super::keys::Key;
 use super::{Choices, Fixed};
-use crate::front::native::shape::{Field, Item, RULES, Shape, Xml};
+use crate::front::native::shape::{Field, GAE_LEVELS, Item, RULES, Shape, Xml};
 use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::draft::Atom;
 use crate::syntax::xml::{Draft, value};
@@ -38,8 +38,19 @@ fn element(builder: &mut Builder, draft: &Draft, shape: Option<&'static Shape>, 
         {
             child_element(builder, child, Key { shape, name: field.key }, field);
         }
+        if text[child.name.clone()] == *GAE_LEVELS {
+            gae_block(builder, child);
+        }
         builder.offer_for(&child.name, |_| elements(shape, ""));
     }
+}
+
+/// In GAE's block, an element with a `value` is named after its stat.
+fn gae_block(builder: &mut Builder, draft: &Draft) {
+    if draft.attributes.iter().any(|(key, _)| builder.text[key.clone()] == *"value") {
+        builder.modified(draft.name.clone());
+    }
+    draft.children.iter().for_each(|child| gae_block(builder, child));
 }
 
 fn child_element(builder: &mut Builder, draft: &Draft, key: Key, field: &Field) {
