@@ -35,7 +35,7 @@ pub use {
     instance::{Parameter, Source},
     interval::Interval,
     rebind::Rebinder,
-    resolve::{GivenKind, Holder, Target, Written, is_spelt, spelling},
+    resolve::{GivenKind, Holder, Slot, Target, Written, is_spelt, spelling},
     run::{RollPlan, Show},
     site::mix,
 };

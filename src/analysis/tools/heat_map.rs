@@ -1,5 +1,8 @@
 //! One stat of a matchup, with one role across and the others down.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
@@ -23,6 +26,8 @@ pub struct HeatMap {
     pub levels: Vec<f64>,
     /// Level by level, and in each row by row. A value is not finite where there is none.
     pub values: Vec<f64>,
+    /// By row and column.
+    pub combinations: Arc<HashMap<[usize; 2], Subject>>,
 }
 
 #[derive(Clone)]
@@ -131,6 +136,7 @@ impl Layout {
 struct Cells {
     rows: IndexSet<String>,
     columns: IndexSet<String>,
+    combinations: HashMap<[usize; 2], Subject>,
     /// Their bits.
     levels: IndexSet<u64>,
     stats: IndexMap<String, (NumberFormat, Vec<Cell>)>,
@@ -146,6 +152,7 @@ impl Cells {
             .insert_full(layout.down.iter().map(|&role| table.keys[role].text()).join("/"))
             .0;
         let column = self.columns.insert_full(table.keys[layout.across].text()).0;
+        self.combinations.insert([row, column], table.subject);
         let levels: Vec<_> =
             table.stats.levels.iter().map(|it| self.levels.insert_full(it.to_bits()).0).collect();
         for (stat, values) in table.stats.columns() {
@@ -172,7 +179,7 @@ impl Cells {
         let (rows, columns) = (self.rows.len(), self.columns.len());
         let across = Axis { roles: across.into(), members: self.columns.into_iter().collect() };
         let down = Axis { roles: down.into(), members: self.rows.into_iter().collect() };
-        let mut maps = Vec::new();
+        let (mut maps, combinations) = (Vec::new(), Arc::new(self.combinations));
         for (stat, (format, cells)) in self.stats {
             let mut values = vec![f64::NAN; levels.len() * rows * columns];
             for ([level, row, column], value) in cells {
@@ -187,6 +194,7 @@ impl Cells {
                 down,
                 levels,
                 values,
+                combinations: combinations.clone(),
             });
         }
         maps

@@ -27,6 +27,7 @@ mod spread;
 mod starter;
 mod table;
 mod tabulate;
+pub mod tuning;
 mod variation;
 mod verdict;
 
@@ -45,7 +46,7 @@ pub use roll::{Roll, Rolls};
 pub use select::{Query, Selection};
 pub use sensitivity::Sensitivity;
 pub use shaping::{Shaping, Sort};
-pub use solve::{Change as InputChange, Rewrite, Solution, Standing, Task, Unknown};
+pub use solve::{Change as InputChange, Expected, Rewrite, Solution, Standing, Task, Unknown};
 pub use spread::{Spread, Summary};
 pub use starter::Starter;
 pub use table::{Key, KeyedTable};

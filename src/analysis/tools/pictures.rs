@@ -13,6 +13,7 @@ use crate::ir::LevelList;
 /// Beside a heat map, more lines than this would only be noise.
 const MOST_LINES: usize = 200;
 
+#[derive(Default)]
 pub struct Pictures {
     pub charts: Vec<Chart>,
     pub heat_maps: Vec<HeatMap>,

@@ -122,7 +122,7 @@ fn write(
     session: &Session,
     problems: &mut Problems,
 ) -> Outcome<Vec<String>> {
-    let Rewrite { files, by_hand } = session.project.rewrite(found, &session.origin);
+    let Rewrite { files, by_hand } = session.project.rewrite(&found.inputs, &session.origin);
     let is_half_done = !files.is_empty() && !by_hand.is_empty();
     for file in files {
         session.console.guard.amend(&file.path, &file.old, &file.new)?;

@@ -10,6 +10,8 @@ mod matchup;
 mod members;
 mod model;
 mod reach;
+#[cfg(feature = "cli")]
+mod replace;
 mod resolved;
 mod setup;
 mod sharing;
@@ -26,6 +28,8 @@ pub use holders::Holder;
 pub use matchup::{Cast, Matchup, Worn};
 pub use members::Member;
 pub use model::{Model, Subject};
+#[cfg(feature = "cli")]
+pub use replace::Slot;
 pub use resolved::{InputRule, Resolved};
 pub use setup::{Given, GivenKind, Setup, Test, With};
 pub use sharing::Programs;

@@ -98,6 +98,7 @@ fn a_heat_map_of_any_size_fits_and_keeps_its_names_as_text() {
     for (rows, columns) in [(1, 1), (5, 5), (3, 15), (200, 200), (2, 1000)] {
         let values = [f64::MAX, f64::MIN, 0.0, f64::NAN, 1e-300].into_iter().cycle();
         let map = HeatMap {
+            combinations: Default::default(),
             stat: HOSTILE.into(),
             format: Default::default(),
             matchup: HOSTILE.into(),

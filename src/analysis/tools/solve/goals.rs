@@ -19,6 +19,7 @@ pub struct Goals<'a> {
     pub units: Vec<Unit>,
 }
 
+#[derive(Clone)]
 pub struct Goal {
     pub that: Arc<Expr>,
     pub scope: Option<String>,
@@ -28,6 +29,7 @@ pub struct Goal {
 }
 
 /// The goals that one subject is tested for at the same levels, which one program computes together.
+#[derive(Clone)]
 pub struct Unit {
     pub subject: Subject,
     pub levels: Vec<f64>,

@@ -4,6 +4,7 @@
 //! sample of rows. Each answer is then tried on all rows, afresh, and the worst that fail join the
 //! sample, until none does.
 
+mod expectations;
 mod goals;
 mod polish;
 mod rewrite;
@@ -15,6 +16,7 @@ mod unknown;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use expectations::{Expectations, Expected};
 use goals::Goals;
 pub use rewrite::Rewrite;
 use search::Search;

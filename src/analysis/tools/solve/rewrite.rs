@@ -4,14 +4,14 @@
 
 use itertools::iproduct;
 
-use super::{Change, Solution};
+use super::Change;
 use crate::analysis::finding::Place;
 use crate::analysis::project::{Origin, Project};
 use crate::analysis::tools::fix::Mended;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::Span;
 use crate::emit::{self, Spelling};
-use crate::eval::{GivenKind, Target, Written};
+use crate::eval::{GivenKind, Written};
 
 #[derive(Default)]
 pub struct Rewrite {
@@ -24,14 +24,13 @@ type Edit = (Span, String);
 
 impl Project {
     /// `origin` is where the project came from.
-    pub fn rewrite(&self, solution: &Solution, origin: &Origin) -> Rewrite {
+    pub fn rewrite(&self, inputs: &[Change], origin: &Origin) -> Rewrite {
         let (mut edits, mut by_hand) = (Vec::new(), Vec::new());
-        let changes: Vec<_> = solution.inputs.iter().filter(|change| change.is_change()).collect();
+        let changes: Vec<_> = inputs.iter().filter(|change| change.is_change()).collect();
         for change in &changes {
             // Of two inputs that cover one definition, the one with fewer is aimed more nearly.
             let is_taken = |written: &Written| {
-                let mut nearer = solution
-                    .inputs
+                let mut nearer = inputs
                     .iter()
                     .filter(|it| it.target.written.len() < change.target.written.len());
                 nearer.any(|other| other.target.written.iter().any(|it| it.span == written.span))
@@ -40,7 +39,7 @@ impl Project {
             let (editable, others): (Vec<&Written>, _) =
                 places.into_iter().partition(|it| self.can_edit(it));
             by_hand.extend(self.advice_on_inherited(change));
-            match self.proven_edits(change, &editable, &edits, solution, origin) {
+            match self.proven_edits(change, &editable, &edits, inputs, origin) {
                 Some(proven) => edits.extend(proven),
                 None => by_hand.extend(editable.iter().map(|it| self.advice(change, it))),
             }
@@ -64,7 +63,7 @@ impl Project {
         change: &Change,
         places: &[&Written],
         earlier: &[Edit],
-        solution: &Solution,
+        inputs: &[Change],
         origin: &Origin,
     ) -> Option<Vec<Edit>> {
         let Some(first) = places.first() else { return Some(Vec::new()) };
@@ -82,9 +81,9 @@ impl Project {
                 origin.store.insert(&file.path, file.new);
             }
             let edited = origin.load();
-            edited.has_number_of(change, places)
+            self.is_changed_in(&edited, change, places)
                 && findings(&edited) <= findings(self)
-                && (sheet.is_none() || self.differs_only_by(solution, &edited))
+                && (sheet.is_none() || self.differs_only_by(inputs, &edited))
         };
         let edits = |(mark, is_padded)| {
             places.iter().map(|it| self.edit(it.span, change.new, mark, is_padded)).collect()
@@ -92,28 +91,26 @@ impl Project {
         iproduct!(marks, [false, true]).filter_map(edits).find(reads_back)
     }
 
-    /// `places` are those of the project before the change.
-    fn has_number_of(&self, change: &Change, places: &[&Written]) -> bool {
-        let Ok(Target { written, .. }) = self.model().target(&change.name) else { return false };
+    /// Whether the edited project has the new number at each of `places`.
+    fn is_changed_in(&self, edited: &Self, change: &Change, places: &[&Written]) -> bool {
+        let [Ok(old), Ok(new)] = [self, edited].map(|it| it.model().target(&change.name)) else {
+            return false;
+        };
         let is_edited = |old: &Written| places.iter().any(|it| it.span == old.span);
-        written.len() == change.target.written.len()
-            && change
-                .target
-                .written
-                .iter()
-                .zip(&written)
-                .all(|(old, new)| !is_edited(old) || new.number == Some(change.new))
+        let is_right =
+            |(old, new): (&Written, &Written)| !is_edited(old) || new.number == Some(change.new);
+        old.written.len() == new.written.len() && old.written.iter().zip(&new.written).all(is_right)
     }
 
     /// One cell can decide how its neighbours are read: without `12,5`, a `1,250` is a thousand.
-    fn differs_only_by(&self, solution: &Solution, edited: &Self) -> bool {
+    fn differs_only_by(&self, inputs: &[Change], edited: &Self) -> bool {
         let [Ok(old), Ok(new)] =
             [self, edited].map(|it| emit::rule_file(it.model(), Spelling::Ron))
         else {
             return false;
         };
         let [old, new] = [&old, &new].map(|text| text.split(|it| " \n,\"()[]{}".contains(it)));
-        let is_answer = |word: &str| solution.inputs.iter().any(|it| word.parse() == Ok(it.new));
+        let is_answer = |word: &str| inputs.iter().any(|it| word.parse() == Ok(it.new));
         let [old, new] = [old, new].map(|words| words.filter(|word| !word.is_empty()));
         old.zip(new).all(|(old, new)| old == new || is_answer(new))
     }
