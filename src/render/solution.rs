@@ -41,19 +41,22 @@ pub fn terminal(solution: &Solution, style: Style) -> String {
             line("  after   ", &standing(&goal.after))
         );
     }
-    let conflict = solution.conflict.iter().map(|&goal| &goals[goal].that);
-    let closing = match solution.conflict.len() {
-        0 => return text,
-        1 => format!(
-            "no inputs were found that meet {} even by itself; try wider ranges",
-            words::list(conflict)
-        ),
-        _ => format!(
-            "these goals conflict: {}; each was met without another of them",
-            words::list(conflict)
-        ),
-    };
-    format!("{text}\n{}\n", line("", &closing))
+    match conflict(solution) {
+        Some(closing) => format!("{text}\n{}\n", line("", &closing)),
+        None => text,
+    }
+}
+
+/// Which goals are in the way, if that is known.
+pub(super) fn conflict(solution: &Solution) -> Option<String> {
+    let goals = words::list(solution.conflict.iter().map(|&goal| &solution.goals[goal].that));
+    match solution.conflict.len() {
+        0 => None,
+        1 => {
+            Some(format!("no inputs were found that meet {goals} even by itself; try wider ranges"))
+        }
+        _ => Some(format!("these goals conflict: {goals}; each was met without another of them")),
+    }
 }
 
 fn change(input: &InputChange, is_solved: bool) -> String {
@@ -69,7 +72,7 @@ fn change(input: &InputChange, is_solved: bool) -> String {
     if input.is_change() { format!("{old} → {new}{end}") } else { format!("stays {new}{end}") }
 }
 
-fn standing(standing: &Standing) -> String {
+pub(super) fn standing(standing: &Standing) -> String {
     let Standing { rows, failing, .. } = *standing;
     if let Some(worst) = standing.offenders.first() {
         let share =

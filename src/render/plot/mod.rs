@@ -11,7 +11,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
-pub use html::html;
+pub use html::{html, live};
 pub use svg::svg;
 pub use terminal::terminal;
 
@@ -32,4 +32,11 @@ pub struct Plot {
     pub is_log: bool,
     /// What `check` finds. Only the report shows them.
     pub findings: Vec<Finding>,
+}
+
+impl Plot {
+    /// The name of the entity that has this place in the legend.
+    pub fn entity_at(&self, place: usize) -> Option<&str> {
+        look::entities(self).get_index(place).copied()
+    }
 }

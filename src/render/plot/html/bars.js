@@ -2,6 +2,7 @@
 
 import { CROWD, isShown, numbersOf, report, valueText } from "./data.js";
 import { html, paged } from "./dom.js";
+import { pickable, withArrowKeys } from "./pick.js";
 import { barFraction } from "./scale.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
@@ -12,7 +13,8 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  * @param {Options} options
  */
 export function barChart({ stat, series }, options) {
-  const numbers = series.flatMap(({ points }) => numbersOf(points[0], options));
+  const firsts = series.flatMap(({ points, saved }) => [points[0], ...(saved?.slice(0, 1) ?? [])]);
+  const numbers = firsts.flatMap((point) => numbersOf(point, options));
   const fraction = barFraction(
     numbers.filter((number) => isShown(number, options)),
     options.isLog,
@@ -28,10 +30,11 @@ export function barChart({ stat, series }, options) {
   };
 
   /** @param {Series} series */
-  const row = ({ entity, points }) => {
+  const row = ({ entity, points, saved }) => {
     const [point] = points;
     const { name, classes } = report.entities[entity];
     const track = [stretch(`fill ${series.length > CROWD ? "c0" : classes}`, [0, point.value])];
+    if (saved) track.push(stretch("saved", [0, saved[0].value]));
     if (point.band && options.hasBands) track.push(stretch("range", point.band));
     const element = html("li", {}, [
       html("span", { class: "name" }, [name]),
@@ -43,11 +46,12 @@ export function barChart({ stat, series }, options) {
     element.addEventListener("pointermove", (event) => {
       showTooltip(event, { heading, readings, hasKey: false });
     });
-    return element;
+    return pickable(element, { stat, entity, level: point.level });
   };
 
   const list = html("ol");
   list.addEventListener("pointerleave", hideTooltip);
   const sorted = [...series].sort((a, b) => b.points[0].value - a.points[0].value);
-  return html("div", { class: "bars", tabindex: 0 }, [list, paged(list, sorted, 300, row)]);
+  const more = paged(list, sorted, 300, row);
+  return withArrowKeys(html("div", { class: "bars scrolls", tabindex: 0 }, [list, more]));
 }

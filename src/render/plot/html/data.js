@@ -11,15 +11,15 @@
 
 /**
  * @typedef {{name: string, classes: string, marker: string}} Entity
- * @typedef {{entity: number, notation?: string, points: Point[]}} Series
- *   `entity` is an index into the entities.
+ * @typedef {{entity: number, notation?: string, points: Point[], saved?: Point[]}} Series
+ *   `entity` is an index into the entities. `saved` is where a line was before it was moved.
  * @typedef {{stat: string, series: Series[]}} Chart
  * @typedef {{severity: string, code: string, message: string, help: ?string, place: string}} Finding
  * @typedef {{isLog: boolean, hasBands: boolean}} Options
  */
 
 /**
- * @typedef {{roles: string, members: string[], isSorted: boolean}} Axis
+ * @typedef {{roles: string, members: string[], isSorted: boolean, places: number[]}} Axis
  * @typedef {object} HeatMap
  * @property {string} stat
  * @property {string} matchup
@@ -38,6 +38,7 @@
  * @property {HeatMap[]} heatMaps
  * @property {number[][]} colours Those of a heat map from low to high, as red, green and blue.
  * @property {Finding[]} findings
+ * @property {unknown} [tuning] The live page has it.
  */
 
 /** @type {Report} */

@@ -2,8 +2,10 @@
 
 import { brief, isShown, report } from "./data.js";
 import { html, note } from "./dom.js";
+import { pick, pickable, withArrowKeys } from "./pick.js";
 import { hideTooltip, showAtPointer } from "./tooltip.js";
 /** @import { Axis, HeatMap, Options } from "./data.js" */
+/** @import { MapCell } from "./pick.js" */
 
 /**
  * The part of a heat map that is on show.
@@ -12,13 +14,14 @@ import { hideTooltip, showAtPointer } from "./tooltip.js";
  * @property {number[]} rows
  * @property {number[]} columns
  * @property {(row: number, column: number) => number | null} valueAt
+ * @property {(row: number, column: number) => MapCell} cellAt
  * @property {(value: number | null) => number | null} heatOf From 0 to 1, if it has a colour.
  */
 
 /** Past these, cells are too small for their numbers. */
 const [MOST_TABLE_ROWS, MOST_TABLE_COLUMNS] = [200, 30];
 
-/** The level on show in each map, which a change of filter must not reset. @type {Map<HeatMap, number>} */
+/** The level on show in each map, by its heading, which drawing it anew must not reset. @type {Map<string, number>} */
 const shownLevels = new Map();
 
 /** @param {number} heat */
@@ -39,7 +42,7 @@ function heatText({ isPercent }, value) {
 }
 
 /** @param {Slice} slice */
-function heatTable({ map, rows, columns, valueAt, heatOf }) {
+function heatTable({ map, rows, columns, valueAt, cellAt, heatOf }) {
   /** @type {(row: number, column: number) => HTMLElement} */
   const cell = (row, column) => {
     const value = valueAt(row, column);
@@ -48,7 +51,7 @@ function heatTable({ map, rows, columns, valueAt, heatOf }) {
       element.style.background = `rgb(${heatColour(heat)})`;
       element.classList.add(heat < 0.6 ? "on-dark" : "on-light");
     }
-    return element;
+    return value === null ? element : pickable(element, cellAt(row, column));
   };
   const headings = columns.map((column) => html("th", { scope: "col" }, [map.across.members[column]]));
   const lines = rows.map((row) =>
@@ -64,7 +67,7 @@ function heatTable({ map, rows, columns, valueAt, heatOf }) {
  * A pixel for each combination, stretched by the browser.
  * @param {Slice} slice
  */
-function heatCanvas({ map, rows, columns, valueAt, heatOf }) {
+function heatCanvas({ map, rows, columns, valueAt, cellAt, heatOf }) {
   const image = new ImageData(columns.length, rows.length);
   rows.forEach((row, y) =>
     columns.forEach((column, x) => {
@@ -76,9 +79,16 @@ function heatCanvas({ map, rows, columns, valueAt, heatOf }) {
   const canvas = /** @type {HTMLCanvasElement} */ (html("canvas", size));
   canvas.style.height = `${Math.min(24 * rows.length, 600)}px`;
   canvas.getContext("2d")?.putImageData(image, 0, 0);
+  const under = (/** @type {MouseEvent} */ event) => [
+    rows[Math.floor((event.offsetY / canvas.clientHeight) * rows.length)],
+    columns[Math.floor((event.offsetX / canvas.clientWidth) * columns.length)],
+  ];
+  canvas.addEventListener("click", (event) => {
+    const [row, column] = under(event);
+    if (row !== undefined && column !== undefined) pick(cellAt(row, column));
+  });
   canvas.addEventListener("pointermove", (event) => {
-    const row = rows[Math.floor((event.offsetY / canvas.clientHeight) * rows.length)];
-    const column = columns[Math.floor((event.offsetX / canvas.clientWidth) * columns.length)];
+    const [row, column] = under(event);
     if (row === undefined || column === undefined) return hideTooltip();
     const heading = `${map.down.members[row]} and ${map.across.members[column]}`;
     const value = heatText(map, valueAt(row, column)) || "no value";
@@ -122,13 +132,20 @@ function heatPicture(map, { level, rows, columns }, options) {
     if (value === null || !isShown(value, options)) return null;
     return low < high ? (scaled(value) - low) / (high - low) : 0.5;
   };
-  const slice = { map, rows, columns, valueAt, heatOf };
+  /** @type {Slice["cellAt"]} */
+  const cellAt = (row, column) => ({
+    map: report.heatMaps.indexOf(map),
+    row: map.down.places[row],
+    column: map.across.places[column],
+    level: map.levels[level],
+  });
+  const slice = { map, rows, columns, valueAt, cellAt, heatOf };
   const isSmall = rows.length <= MOST_TABLE_ROWS && columns.length <= MOST_TABLE_COLUMNS;
   const ramp = html("span", { class: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${report.colours.map((it) => `rgb(${it})`)})`;
   const [least, most] = [heatText(map, lowest.value), heatText(map, highest.value)];
   return [
-    html("div", { class: "cells" }, [isSmall ? heatTable(slice) : heatCanvas(slice)]),
+    withArrowKeys(html("div", { class: "cells scrolls" }, [isSmall ? heatTable(slice) : heatCanvas(slice)])),
     html("p", { class: "legend" }, [least, ramp, most]),
     note(`${axisText(map.across)} across, ${axisText(map.down)} down.`),
     note(`Highest: ${most} for ${highest.who}. Lowest: ${least} for ${lowest.who}.`),
@@ -159,18 +176,19 @@ function chosenMembers({ matchup, down, across }, isEntity) {
 export function heatFigure(map, isEntity, options) {
   const members = chosenMembers(map, isEntity);
   if (members.rows.length === 0) return [];
-  const range = { type: "range", max: map.levels.length - 1, value: shownLevels.get(map) ?? 0 };
+  const title = `${map.stat} of ${map.matchup}`;
+  const range = { type: "range", max: map.levels.length - 1, value: shownLevels.get(title) ?? 0 };
   const slider = /** @type {HTMLInputElement} */ (html("input", range));
   const [number, picture] = [html("output"), html("div")];
   const draw = () => {
     const level = slider.valueAsNumber;
-    shownLevels.set(map, level);
+    shownLevels.set(title, level);
     number.textContent = slider.ariaValueText = String(map.levels[level]);
     picture.replaceChildren(...heatPicture(map, { level, ...members }, options));
   };
   slider.addEventListener("input", draw);
   slider.hidden = map.levels.length === 1;
   draw();
-  const heading = html("h2", { class: "name" }, [`${map.stat} of ${map.matchup}`]);
+  const heading = html("h2", { class: "name" }, [title]);
   return [html("figure", { class: "heat" }, [heading, html("label", {}, ["Level", slider, number]), picture])];
 }

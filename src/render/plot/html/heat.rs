@@ -27,6 +27,8 @@ struct Axis {
     roles: String,
     members: Vec<String>,
     is_sorted: bool,
+    /// Where each member stood before they were sorted.
+    places: Vec<usize>,
 }
 
 /// There may be millions, so each is as short as it can be.
@@ -61,7 +63,12 @@ impl HeatMap {
 impl Axis {
     fn new(axis: &analysis::Axis, order: &[usize]) -> Self {
         let members = order.iter().map(|&member| name(&axis.members[member])).collect();
-        Self { roles: name(&axis.roles), members, is_sorted: heat::is_sorted(axis) }
+        Self {
+            roles: name(&axis.roles),
+            members,
+            is_sorted: heat::is_sorted(axis),
+            places: order.into(),
+        }
     }
 }
 

@@ -2,11 +2,13 @@
 
 import { CROWD, isShown, numbersOf, report } from "./data.js";
 import { html, note, svg, swatch } from "./dom.js";
+import { canPick, pick } from "./pick.js";
 import { levelScale, tickLabels, valueScale } from "./scale.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @import { Chart, Options, Point, Series } from "./data.js" */
 /** @typedef {ReturnType<typeof frameFor>} Frame */
+/** @typedef {Series & {point: Point}} Reading */
 
 const [HEIGHT, TOP, BOTTOM] = [270, 10, 232];
 /** A line with more points than this has a marker only at its end. */
@@ -26,6 +28,7 @@ export function lineChart(chart, options, width) {
   const overlay = svg("g");
   const picture = svg("svg", { class: "plot", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" }, [
     axes(frame),
+    svg("g", { class: "saved" }, series.flatMap((one) => savedLineOf(one, frame))),
     svg("g", {}, hasBands && !isCrowd ? series.map((one) => bandOf(one, frame)) : []),
     svg(
       "g",
@@ -36,30 +39,53 @@ export function lineChart(chart, options, width) {
   ]);
   picture.setAttribute("aria-label", `${stat} by level. The table has the values.`);
 
-  /** @param {PointerEvent} event */
-  const follow = (event) => {
-    const box = picture.getBoundingClientRect();
-    const zoom = width / box.width;
-    const [x, y] = [(event.clientX - box.left) * zoom, (event.clientY - box.top) * zoom];
+  /** @type {Reading | undefined} */
+  let shown;
+  /** @type {(x: number, y: number, chosen?: number) => void} */
+  const showNear = (x, y, chosen) => {
     const all = readingsNear(series, frame, x, y);
-    const [nearest] = all;
+    const nearest = all.find(({ entity }) => entity === chosen) ?? all[0];
     const { level } = nearest.point;
     const readings = all.slice(0, MOST_READINGS).sort((a, b) => b.point.value - a.point.value);
     const others = all.length - readings.length;
     const heading = `${stat} at level ${level}`;
-    showTooltip(event, { heading, readings, nearest, others, hasKey: !isCrowd });
+    const box = picture.getBoundingClientRect();
+    const zoom = box.width / width;
+    const pointer = { clientX: box.left + x * zoom, clientY: box.top + y * zoom };
+    showTooltip(pointer, { heading, readings, nearest, others, hasKey: !isCrowd });
     overlay.replaceChildren(
       svg("path", { class: "whisker quiet", d: `M${frame.x(level)},${TOP}V${BOTTOM}` }),
       ...(isCrowd ? [bandOf(nearest, frame), lineOf(nearest, frame, false)] : []),
       svg("circle", { class: "line", cx: frame.x(level), cy: frame.y(nearest.point.value), r: 6 }),
     );
+    shown = nearest;
+  };
+  /** @param {PointerEvent} event */
+  const follow = (event) => {
+    const box = picture.getBoundingClientRect();
+    const zoom = width / box.width;
+    showNear((event.clientX - box.left) * zoom, (event.clientY - box.top) * zoom);
+  };
+  const leave = () => {
+    overlay.replaceChildren();
+    hideTooltip();
   };
   picture.addEventListener("pointermove", follow);
   picture.addEventListener("pointerdown", follow);
-  picture.addEventListener("pointerleave", () => {
-    overlay.replaceChildren();
-    hideTooltip();
-  });
+  picture.addEventListener("pointerleave", leave);
+  if (canPick) {
+    const pickShown = () => shown && pick({ stat, entity: shown.entity, level: shown.point.level });
+    picture.tabIndex = 0;
+    picture.addEventListener("click", pickShown);
+    picture.addEventListener("blur", leave);
+    picture.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") return pickShown();
+      if (!event.key.startsWith("Arrow")) return;
+      event.preventDefault();
+      const { entity, point } = readingBeside(shown, event.key, series);
+      showNear(frame.x(point.level), frame.y(point.value), entity);
+    });
+  }
 
   const what = hasBands ? "names and bands" : "names";
   const advice = `Point at the chart for ${what}, or filter to ${CROWD} entities or fewer.`;
@@ -72,7 +98,7 @@ export function lineChart(chart, options, width) {
  * @param {number} width
  */
 function frameFor(series, options, width) {
-  const points = series.flatMap((one) => one.points);
+  const points = series.flatMap((one) => one.points.concat(one.saved ?? []));
   const numbers = points.flatMap((point) => numbersOf(point, options));
   const values = valueScale(
     numbers.filter((number) => isShown(number, options)),
@@ -179,6 +205,32 @@ function lineOf({ entity, points }, frame, isPlain) {
     svg("path", { class: "line", d }),
     svg("path", { class: "marker", d: markers.join("") }),
   ]);
+}
+
+/**
+ * @param {Series} series
+ * @param {Frame} frame
+ */
+function savedLineOf({ entity, saved }, frame) {
+  if (!saved) return [];
+  const line = lineOf({ entity, points: saved }, frame, true);
+  line.classList.replace("c0", report.entities[entity].classes.split(" ")[0]);
+  return [line];
+}
+
+/**
+ * Left and right go along a line, and up and down to the line before and after it.
+ * @param {Reading | undefined} from
+ * @param {string} key
+ * @param {Series[]} series
+ * @returns {Reading}
+ */
+function readingBeside(from, key, series) {
+  if (!from) return { ...series[0], point: series[0].points[0] };
+  const [along, across] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1] }[key] ?? [0, 1];
+  const line = series[series.findIndex(({ entity }) => entity === from.entity) + across] ?? from;
+  const place = line.points.findIndex(({ level }) => level >= from.point.level);
+  return { ...line, point: line.points[place + along] ?? line.points.at(place) };
 }
 
 /**

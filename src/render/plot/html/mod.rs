@@ -1,6 +1,7 @@
 //! One self-contained page: the numbers as JSON, and a script that draws them.
 
 mod heat;
+pub mod live;
 
 use serde::Serialize;
 
@@ -18,9 +19,10 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src
     require-trusted-types-for 'script'";
 
 /// The script's modules, each after those that it imports.
-const MODULES: [&str; 9] = [
+const MODULES: [&str; 10] = [
     include_str!("data.js"),
     include_str!("dom.js"),
+    include_str!("pick.js"),
     include_str!("scale.js"),
     include_str!("tooltip.js"),
     include_str!("bars.js"),
@@ -30,27 +32,41 @@ const MODULES: [&str; 9] = [
     include_str!("report.js"),
 ];
 
+/// What the live page adds to the report.
+#[derive(Default)]
+struct Additions<'a> {
+    policy: &'a str,
+    style: &'a str,
+    body: &'a str,
+    modules: &'a [&'a str],
+}
+
 /// The report, with a chart for each stat, the table and the findings.
 pub fn html(plot: &Plot) -> String {
+    page(plot, &json(&Report::new(plot)), &Additions::default())
+}
+
+fn page(plot: &Plot, data: &str, additions: &Additions) -> String {
     let title = label::escape(&shorten(&plot.title, 200));
     let caption = label::escape(&shorten(&plot.caption, 400));
     let (style, controls) = (include_str!("report.css"), include_str!("body.html"));
-    let (data, script) = (json(plot), script());
+    let Additions { policy, style: more_style, body, modules } = additions;
+    let script = script(modules);
     format!(
         r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>
-{STYLE_SHEET}{style}</style>
+{STYLE_SHEET}{style}{more_style}</style>
 </head>
 <body>
 <header><h1>{title}</h1><p class="quiet">{caption}</p></header>
-{controls}<script id="data" type="application/json">{data}</script>
+{body}{controls}<script id="data" type="application/json">{data}</script>
 <script type="module">
 {script}</script>
 </body>
@@ -60,9 +76,18 @@ pub fn html(plot: &Plot) -> String {
 }
 
 /// The modules as one. They share a scope then, so their imports go.
-fn script() -> String {
-    let lines = MODULES.into_iter().flat_map(|module| module.split_inclusive('\n'));
+fn script(more: &[&str]) -> String {
+    let lines = MODULES.iter().chain(more).flat_map(|module| module.split_inclusive('\n'));
     lines.filter(|line| !line.starts_with("import ")).collect()
+}
+
+fn json(data: &impl Serialize) -> String {
+    // Without a `<`, nothing can close the element that holds this.
+    serde_json::to_string(data).expect("it has no maps").replace('<', "\\u003c")
+}
+
+fn prose(text: &str) -> String {
+    printable(&shorten(text, 2000)).into_owned()
 }
 
 // `data.js` describes these to the script.
@@ -107,7 +132,6 @@ struct Point {
     band: Option<(f64, f64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rank: Option<String>,
-    /// The value and the band in the stat's own format, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     texts: Option<(String, String)>,
 }
@@ -121,53 +145,57 @@ struct Finding {
     place: String,
 }
 
-fn json(plot: &Plot) -> String {
-    let names = look::entities(plot);
-    let prose = |text: &str| printable(&shorten(text, 2000)).into_owned();
+/// The value and the band in the stat's own format, if it has one.
+fn texts(point: &super::Point) -> Option<(String, String)> {
+    (point.format != NumberFormat::PLAIN)
+        .then(|| (label::of(point), label::band(point).unwrap_or_default()))
+}
 
-    let entity = |(index, text): (usize, &&str)| LegendEntry {
-        name: name(text),
-        classes: Look(index).classes(),
-        marker: Look(index).marker(),
-    };
-    let point = |point: &super::Point| Point {
-        level: point.level,
-        value: point.value,
-        band: point.spread(),
-        rank: point.rank.as_deref().map(name),
-        texts: (point.format != NumberFormat::PLAIN)
-            .then(|| (label::of(point), label::band(point).unwrap_or_default())),
-    };
-    let series = |series: &super::Series| {
-        let entity = names.get_index_of(series.entity.as_str())?;
-        let notation = series.points[0].format.notation.map(Keyword::word);
-        Some(Series { entity, notation, points: series.points.iter().map(point).collect() })
-    };
-    let chart = |chart: &super::Chart| Chart {
-        stat: name(&chart.stat),
-        series: chart.series.iter().filter_map(series).collect(),
-    };
-    let finding = |finding: &super::Finding| Finding {
-        severity: finding.severity.to_string(),
-        code: finding.code,
-        message: prose(&finding.message),
-        help: finding.help.as_deref().map(prose),
-        place: match &finding.place {
-            Place { file, cell: Some(cell), .. } => prose(&format!("{file} {cell}")),
-            place if place.is_known() => {
-                prose(&format!("{}:{}:{}", place.file, place.line, place.column))
-            }
-            _ => String::new(),
-        },
-    };
-    let report = Report {
-        is_log: plot.is_log,
-        entities: names.iter().enumerate().map(entity).collect(),
-        charts: plot.charts.iter().map(chart).collect(),
-        heat_maps: plot.heat_maps.iter().map(HeatMap::new).collect(),
-        colours: STOPS,
-        findings: plot.findings.iter().map(finding).collect(),
-    };
-    // Without a `<`, nothing can close the element that holds this.
-    serde_json::to_string(&report).expect("it has no maps").replace('<', "\\u003c")
+impl Report {
+    fn new(plot: &Plot) -> Self {
+        let names = look::entities(plot);
+
+        let entity = |(index, text): (usize, &&str)| LegendEntry {
+            name: name(text),
+            classes: Look(index).classes(),
+            marker: Look(index).marker(),
+        };
+        let point = |point: &super::Point| Point {
+            level: point.level,
+            value: point.value,
+            band: point.spread(),
+            rank: point.rank.as_deref().map(name),
+            texts: texts(point),
+        };
+        let series = |series: &super::Series| {
+            let entity = names.get_index_of(series.entity.as_str())?;
+            let notation = series.points[0].format.notation.map(Keyword::word);
+            Some(Series { entity, notation, points: series.points.iter().map(point).collect() })
+        };
+        let chart = |chart: &super::Chart| Chart {
+            stat: name(&chart.stat),
+            series: chart.series.iter().filter_map(series).collect(),
+        };
+        let finding = |finding: &super::Finding| Finding {
+            severity: finding.severity.to_string(),
+            code: finding.code,
+            message: prose(&finding.message),
+            help: finding.help.as_deref().map(prose),
+            place: match &finding.place {
+                Place { file, cell: Some(cell), .. } => prose(&format!("{file} {cell}")),
+                place if place.is_known() => {
+                    prose(&format!("{}:{}:{}", place.file, place.line, place.column))
+                }
+                _ => String::new(),
+            },
+        };
+        Self {
+            is_log: plot.is_log,
+            entities: names.iter().enumerate().map(entity).collect(),
+            charts: plot.charts.iter().map(chart).collect(),
+            heat_maps: plot.heat_maps.iter().map(HeatMap::new).collect(),
+            colours: STOPS,
+            findings: plot.findings.iter().map(finding).collect(),
+        }
+    }
 }

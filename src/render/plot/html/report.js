@@ -13,12 +13,21 @@ import { hideTooltip } from "./tooltip.js";
 /** Draws each chart when it comes near the screen. @type {IntersectionObserver | undefined} */
 let watcher;
 
+/** The charts that are yet to be drawn, by the blanks that hold their places. @type {Map<Element, () => void>} */
+const waiting = new Map();
+
+/** How tall each stat's chart was, so that drawing the page anew moves nothing. @type {Map<string, number>} */
+const heights = new Map();
+
+/** How far beyond the screen a chart is drawn, in pixels. */
+const NEAR = 400;
+
 /**
  * Whether a name has all the words of any of the filter's comma-separated parts.
  * @param {string} id
  * @returns {(name: string) => boolean}
  */
-function filter(id) {
+export function filter(id) {
   const parts = input(id)
     .value.toLowerCase()
     .split(",")
@@ -86,31 +95,41 @@ function foldedStat({ stat, series }) {
  * @param {Options} options
  */
 function chartsView(charts, options) {
-  /** @type {Map<Element, Chart>} */
-  const waiting = new Map();
-  /** @type {IntersectionObserverCallback} */
-  const drawVisible = (entries) => {
-    for (const { target, isIntersecting, boundingClientRect } of entries) {
-      const chart = waiting.get(target);
-      if (!chart || !isIntersecting) continue;
-      waiting.delete(target);
-      target.replaceWith(...pictures(chart, options, Math.max(boundingClientRect.width, 240)));
-    }
-  };
-  watcher = new IntersectionObserver(drawVisible, { rootMargin: "400px" });
-
   const [grid, folded] = [html("div", { id: "charts" }), html("ul", { id: "folded" })];
   for (const chart of charts) {
     if (isSteady(chart.series.flatMap(({ points }) => points))) {
       folded.append(foldedStat(chart));
       continue;
     }
-    const blank = html("div", { class: "blank" });
+    const blank = html("div", { style: `height:${heights.get(chart.stat) ?? 300}px` });
     grid.append(html("figure", {}, [html("h2", { class: "name" }, [chart.stat]), blank]));
-    waiting.set(blank, chart);
-    watcher.observe(blank);
+    waiting.set(blank, () => {
+      const drawn = html("div", {}, pictures(chart, options, Math.max(blank.clientWidth, 240)));
+      blank.replaceWith(drawn);
+      heights.set(chart.stat, drawn.offsetHeight);
+    });
   }
   return html("div", {}, [grid, folded]);
+}
+
+/** @param {Element} blank */
+function drawWaiting(blank) {
+  waiting.get(blank)?.();
+  waiting.delete(blank);
+}
+
+/** Those on the screen are drawn at once, so that a drag does not flicker. */
+function drawCharts() {
+  /** @type {IntersectionObserverCallback} */
+  const drawNear = (entries) => {
+    for (const { target, isIntersecting } of entries) if (isIntersecting) drawWaiting(target);
+  };
+  watcher = new IntersectionObserver(drawNear, { rootMargin: `${NEAR}px` });
+  for (const blank of [...waiting.keys()]) {
+    const { top, bottom } = blank.getBoundingClientRect();
+    if (bottom > 0 && top < innerHeight) drawWaiting(blank);
+    else watcher.observe(blank);
+  }
 }
 
 function findingsView() {
@@ -135,7 +154,9 @@ function chosenView(charts) {
   const maps = input("show-table").checked ? [] : heatFigures(options);
   if (charts.length + maps.length === 0) return note("Nothing matches the filter.");
   if (input("show-table").checked) return tableView(charts, options);
-  return html("div", {}, [...maps, chartsView(charts, options)]);
+  // On the live page, what is dragged shows first in the entities' own charts.
+  const parts = [...maps, chartsView(charts, options)];
+  return html("div", {}, report.tuning ? [...parts.slice(-1), ...maps] : parts);
 }
 
 /** @param {Options} options */
@@ -145,15 +166,20 @@ function heatFigures(options) {
   return maps.flatMap((map) => heatFigure(map, isEntity, options));
 }
 
-function render() {
+export function render() {
   watcher?.disconnect();
+  waiting.clear();
   hideTooltip();
   const charts = chosenCharts();
   const entities = new Set(charts.flatMap(({ series }) => series.map(({ entity }) => entity)));
   byId("status").textContent =
     `${entities.size} of ${count(report.entities.length, "entity")}, ` +
     `${charts.length} of ${count(report.charts.length, "stat")}`;
+  // A large matchup has only its heat map, and so nothing to list or to count.
+  byId("status").hidden = input("show-table").disabled = report.charts.length === 0;
+  byId("finding-count").textContent = `(${report.findings.length})`;
   byId("view").replaceChildren(chosenView(charts));
+  drawCharts();
 }
 
 let pendingRender = 0;
@@ -164,15 +190,12 @@ function renderSoon() {
   pendingRender = window.setTimeout(render, 120);
 }
 
-// A large matchup has only its heat map, and so nothing to list or to count.
-byId("status").hidden = input("show-table").disabled = report.charts.length === 0;
 input("log").checked = report.isLog;
 input("bands").disabled = !report.charts.some(({ series }) =>
   series.some(({ points }) => points.some(({ band }) => band)),
 );
 input("bands").checked = !input("bands").disabled;
-byId("finding-count").textContent = `(${report.findings.length})`;
-for (const control of document.querySelectorAll("input")) {
+for (const control of document.querySelectorAll(/** @type {"input"} */ ("nav input"))) {
   control.addEventListener("input", control.type === "search" ? renderSoon : render);
 }
 // Only the width matters, and phones change the height as they scroll.

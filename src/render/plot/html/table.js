@@ -2,29 +2,35 @@
 
 import { bandText, report, valueText } from "./data.js";
 import { html, paged } from "./dom.js";
+import { pickable, withArrowKeys } from "./pick.js";
 
 /** @import { Chart, Options, Point } from "./data.js" */
 /**
- * @typedef {{entity: number, level: number, rank?: string, points: Map<Chart, Point>}} Row
+ * @typedef {{entity: number, level: number, rank?: string, points: Map<Chart, Point & {saved?: Point}>}} Row
  * @typedef {object} Column
  * @property {string} heading
  * @property {"name" | "value"} kind
+ * @property {Chart} [chart]
  * @property {(row: Row) => string | number | undefined} key
  * @property {(row: Row) => (Node | string)[]} [content] What is shown, where that is not the key.
  */
 
 const CELLS_IN_A_PAGE = 3000;
 
+/** How the table is sorted and how far it is unfolded, which drawing it anew must not reset. */
+const tableState = { column: "", isRising: false, rows: 0 };
+
 /** @param {Chart[]} charts */
 function rowsOf(charts) {
   /** @type {Map<string, Row>} */
   const rows = new Map();
   for (const chart of charts) {
-    for (const { entity, points } of chart.series) {
+    for (const { entity, points, saved } of chart.series) {
+      const before = new Map(saved?.map((point) => [point.level, point]));
       for (const point of points) {
         const { level, rank } = point;
         const row = rows.get(`${entity} ${level}`) ?? { entity, level, rank, points: new Map() };
-        row.points.set(chart, point);
+        row.points.set(chart, saved ? { ...point, saved: before.get(level) } : point);
         rows.set(`${entity} ${level}`, row);
       }
     }
@@ -41,13 +47,16 @@ function statColumn(chart, { hasBands }) {
   return {
     heading: chart.stat,
     kind: "value",
+    chart,
     key: (row) => row.points.get(chart)?.value,
     content(row) {
       const point = row.points.get(chart);
       if (!point) return [];
       const value = html("span", { title: point.value }, [valueText(point)]);
-      if (!point.band || !hasBands) return [value];
-      return [value, html("small", { class: "quiet" }, [` (${bandText(point)})`])];
+      const { saved } = point;
+      const was = saved && saved.value !== point.value ? [html("del", {}, [valueText(saved)]), " "] : [];
+      if (!point.band || !hasBands) return [...was, value];
+      return [...was, value, html("small", { class: "quiet" }, [` (${bandText(point)})`])];
     },
   };
 }
@@ -84,31 +93,44 @@ export function tableView(charts, options) {
 
   /** @param {Row} row */
   const line = (row) => {
-    const cell = (/** @type {Column} */ { kind, key, content }) =>
-      html("td", { class: kind }, content?.(row) ?? [String(key(row) ?? "")]);
+    const cell = (/** @type {Column} */ { kind, key, content, chart }) => {
+      const element = html("td", { class: kind }, content?.(row) ?? [String(key(row) ?? "")]);
+      if (!chart || !row.points.has(chart)) return element;
+      return pickable(element, { stat: chart.stat, entity: row.entity, level: row.level });
+    };
     return html("tr", {}, columns.map(cell));
   };
   const [body, foot] = [html("tbody"), html("div")];
-  /** @param {Row[]} ordered */
-  const list = (ordered) => {
-    body.replaceChildren();
-    foot.replaceChildren(paged(body, ordered, Math.ceil(CELLS_IN_A_PAGE / columns.length), line));
-  };
-
   const headings = columns.map((column) => {
     const button = html("button", { title: "Sort" }, [column.heading]);
-    const heading = html("th", { class: column.kind, scope: "col" }, [button]);
     button.addEventListener("click", () => {
-      const isRising = heading.ariaSort
-        ? heading.ariaSort === "descending"
-        : column.kind === "name";
-      for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = isRising ? "ascending" : "descending";
-      list(sortedBy(rows, column, isRising));
+      const isSorted = tableState.column === idOf(column);
+      const isRising = isSorted ? !tableState.isRising : column.kind === "name";
+      Object.assign(tableState, { column: idOf(column), isRising, rows: 0 });
+      list();
     });
-    return heading;
+    return html("th", { class: column.kind, scope: "col" }, [button]);
   });
-  list(rows);
+  const list = () => {
+    const place = columns.findIndex((column) => idOf(column) === tableState.column);
+    const order = tableState.isRising ? "ascending" : "descending";
+    headings.forEach((heading, own) => (heading.ariaSort = own === place ? order : null));
+    const ordered = place < 0 ? rows : sortedBy(rows, columns[place], tableState.isRising);
+    body.replaceChildren();
+    const more = paged(body, ordered, Math.ceil(CELLS_IN_A_PAGE / columns.length), line);
+    while (!more.hidden && body.childElementCount < tableState.rows) more.click();
+    more.addEventListener("click", () => (tableState.rows = body.childElementCount));
+    foot.replaceChildren(more);
+  };
+  list();
   const table = html("table", {}, [html("thead", {}, [html("tr", {}, headings)]), body]);
-  return html("div", { id: "table", tabindex: 0 }, [table, foot]);
+  return withArrowKeys(html("div", { id: "table", class: "scrolls", tabindex: 0 }, [table, foot]));
+}
+
+/**
+ * A stat may be called `level` too.
+ * @param {Column} column
+ */
+function idOf({ heading, chart }) {
+  return chart ? `stat ${heading}` : heading;
 }

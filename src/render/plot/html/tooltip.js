@@ -5,11 +5,12 @@ import { byId, html, note, swatch } from "./dom.js";
 
 /** @import { Point } from "./data.js" */
 /** @typedef {{entity: number, point: Point}} Reading */
+/** @typedef {{clientX: number, clientY: number}} Pointer */
 
 const tooltip = byId("tooltip");
 
 /**
- * @param {PointerEvent} event
+ * @param {Pointer} event
  * @param {{heading: string, readings: Reading[], nearest?: Reading, others?: number, hasKey: boolean}} content
  */
 export function showTooltip(event, { heading, readings, nearest, others = 0, hasKey }) {
@@ -28,7 +29,7 @@ export function showTooltip(event, { heading, readings, nearest, others = 0, has
 }
 
 /**
- * @param {PointerEvent} event
+ * @param {Pointer} event
  * @param {string} heading
  * @param {Node[]} content
  */

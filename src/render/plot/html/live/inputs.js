@@ -1,0 +1,154 @@
+// A slider and a number field for each input, grouped by where it is defined.
+
+import { byId, html, note, paged } from "../dom.js";
+import { filter } from "../report.js";
+import { changeOf, endStep, setValues } from "./changes.js";
+import { saved } from "./server.js";
+
+/** @import { Input } from "./server.js" */
+/** @typedef {{low: number, high: number, step: number}} Span */
+
+const GROUPS_IN_A_PAGE = 40;
+
+/** The range of each input's slider, which Solve searches too. @type {Map<string, Span>} */
+const spans = new Map();
+
+/** The ids of the inputs that Solve may move. @type {Set<string>} */
+export const chosen = new Set();
+
+/** For each row on show, what brings it up to date. @type {(() => void)[]} */
+let updates = [];
+
+/** @param {Input} input */
+export function fullName({ owner, name }) {
+  return owner === null ? name : `${owner}.${name}`;
+}
+
+/**
+ * From 0 to twice the value. A factor such as 1.06 goes from 1, since its gain is what matters.
+ * @param {number} value
+ * @returns {Span}
+ */
+function usualSpan(value) {
+  const start = value > 1 && value <= 1.25 ? 1 : 0;
+  const reach = 2 * Math.abs(value - start) || 10;
+  const decimals = String(value).split(".")[1]?.length ?? 0;
+  const fine = Math.min(Math.floor(Math.log10(reach / 20)), decimals > 0 && decimals < 7 ? -decimals : 0);
+  const step = Number.isInteger(value) && reach >= 10 ? 1 : Number(`1e${fine}`);
+  const end = Number((start + Math.ceil(reach / step - 1e-9) * step).toPrecision(12));
+  return { low: value > 0 ? start : -end, high: value < 0 ? 0 : end, step };
+}
+
+/**
+ * It always holds the input's present value.
+ * @param {Input} input
+ */
+export function spanOf(input) {
+  const value = changeOf(input)?.new ?? input.value;
+  const span = spans.get(input.id) ?? usualSpan(input.value ?? value ?? 0);
+  if (value === null) return span;
+  if (value < span.low || value > span.high) {
+    const wider = usualSpan(value);
+    [span.low, span.high] = [Math.min(span.low, wider.low), Math.max(span.high, wider.high)];
+  }
+  spans.set(input.id, span);
+  return span;
+}
+
+/** @type {(type: string, label: string) => HTMLInputElement} */
+function control(type, label) {
+  return /** @type {HTMLInputElement} */ (html("input", { type, "aria-label": label, step: "any" }));
+}
+
+/** The range in which Solve looks, where it is not the slider's. @type {Map<string, number[]>} */
+const searchRanges = new Map();
+
+/** @param {Input} input */
+export function searchRangeOf(input) {
+  const { low, high, step } = spanOf(input);
+  const [from, to] = searchRanges.get(input.id) ?? [low, high];
+  return { id: input.id, low: from, high: to, whole: step === 1 && Number.isInteger(from) };
+}
+
+/** @param {Input} input */
+function searchFields(input) {
+  const { low, high } = searchRangeOf(input);
+  const fields = [control("number", `Lowest ${fullName(input)}`), control("number", `Highest ${fullName(input)}`)];
+  [fields[0].valueAsNumber, fields[1].valueAsNumber] = [low, high];
+  const keep = () => searchRanges.set(input.id, fields.map((field) => field.valueAsNumber));
+  for (const field of fields) field.addEventListener("input", keep);
+  return ["solve from", fields[0], "to", fields[1]];
+}
+
+/** @param {Input} input */
+function inputRow(input) {
+  const name = fullName(input);
+  const [tick, slider] = [control("checkbox", `Solve for ${name}`), control("range", name)];
+  const [field, search] = [control("number", `${name} as a number`), html("div", { class: "below" })];
+  const label = html("label", { class: "name", title: `${name}, at ${input.place}` }, [tick, input.name]);
+  const formula = input.formula === null ? [] : [html("code", { class: "below quiet name" }, [input.formula])];
+  const row = html("div", { class: "input" }, [label, slider, field, ...formula, search]);
+
+  const update = () => {
+    const [value, { low, high, step }] = [changeOf(input)?.new ?? input.value, spanOf(input)];
+    Object.assign(slider, { min: low, max: high, step, value: value ?? 0, disabled: value === null });
+    // What is being typed stays as it is typed.
+    if (field.valueAsNumber !== value) field.value = String(value ?? "");
+    row.classList.toggle("changed", changeOf(input) !== undefined);
+  };
+  for (const source of [slider, field]) {
+    source.addEventListener("input", () => {
+      if (Number.isFinite(source.valueAsNumber)) setValues([[input, source.valueAsNumber]]);
+    });
+    source.addEventListener("change", () => {
+      endStep();
+      update();
+    });
+  }
+  field.addEventListener("keydown", (event) => {
+    const sign = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (sign === undefined) return;
+    event.preventDefault();
+    const value = (field.valueAsNumber || 0) + sign * spanOf(input).step;
+    setValues([[input, Number(value.toPrecision(15))]]);
+  });
+  const showSearch = () => search.replaceChildren(...(tick.checked ? searchFields(input) : []));
+  tick.checked = chosen.has(input.id);
+  tick.addEventListener("input", () => {
+    if (!chosen.delete(input.id)) chosen.add(input.id);
+    showSearch();
+  });
+  updates.push(update);
+  update();
+  showSearch();
+  return row;
+}
+
+export function updateInputs() {
+  for (const update of updates) update();
+}
+
+/** Draws them anew, and keeps the place, the focus and how far the list is unfolded. */
+export function drawInputs() {
+  const isWanted = filter("input-filter");
+  const wanted = saved.tuning.inputs.filter((input) => isWanted(`${fullName(input)} ${input.file}`));
+  const groups = Map.groupBy(wanted, ({ owner, file }) => JSON.stringify([owner, file]));
+  /** @param {Input[]} inputs */
+  const group = (inputs) => {
+    const [{ owner, file }] = inputs;
+    const title = html("span", { class: "name" }, [owner ?? "Whole game"]);
+    const heading = html("h2", {}, [title, html("span", { class: "name quiet" }, [file])]);
+    return html("section", {}, [heading, ...inputs.map(inputRow)]);
+  };
+
+  const [box, list] = [byId("inputs"), html("div")];
+  const [top, shown] = [box.scrollTop, box.querySelectorAll("section").length];
+  const focused = box.contains(document.activeElement) ? document.activeElement?.ariaLabel : undefined;
+  updates = [];
+  const more = paged(list, [...groups.values()], GROUPS_IN_A_PAGE, group);
+  while (!more.hidden && list.childElementCount < shown) more.click();
+  const none = saved.tuning.inputs.length > 0 ? "No input matches." : "Give a number a name under `inputs` to tune it.";
+  box.replaceChildren(wanted.length > 0 ? list : note(none), more);
+  box.scrollTop = top;
+  [...box.querySelectorAll("input")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+}
