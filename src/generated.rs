@@ -169,6 +169,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("cells in CSV", limits::CELLS as u64),
         ("bytes of names", limits::HELD_TEXT as u64),
         ("bytes in a changelog", limits::CHANGELOG_BYTES as u64),
+        ("bytes in a request", limits::REQUEST_BYTES as u64),
         ("rolls of an entity", limits::ROLLS),
         ("entries in a pak", limits::PAK_ENTRIES),
         ("bytes in a pak's index", limits::PAK_INDEX_BYTES),

@@ -53,6 +53,8 @@ mod lsp;
 #[cfg(feature = "cli")]
 mod render;
 mod syntax;
+#[cfg(feature = "cli")]
+mod tune;
 
 pub use api::{
     Curve, Diagnostic, Edit, Entity, EntityBuilder, Error, Explanation, Fix, Loader, Location, Row,

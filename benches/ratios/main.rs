@@ -11,6 +11,7 @@ mod matchups;
 mod program;
 mod sheets;
 mod solve;
+mod tune;
 
 use std::time::Instant;
 
@@ -26,6 +27,7 @@ const PARTS: &[(&str, Part)] = &[
     ("matchups", matchups::run),
     ("solve", solve::run),
     ("editor", editor::run),
+    ("tune", tune::run),
 ];
 
 fn main() {

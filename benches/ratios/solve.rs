@@ -42,14 +42,17 @@ const RULES: &str = r#"Rules(
 const RANGES: &str = "--for growth=1..1.2 --for armor_k=10..300 --for attack_gain=0..10 \
     --for xp_power=1..3 --for xp_scale=5..200 --for gold_rate=0.1..5";
 
-pub fn run(bench: &Bench) {
+pub fn write_game(bench: &Bench) {
     let row = |n: u32| format!("monster {n},{},{}\n", 40 + n * 37 % 31, n * 7 % 23);
     bench.write(
         "monsters.csv",
         format!("Name,Base HP,Plating\n{}", String::from_iter((0..200).map(row))),
     );
     bench.write("game.ron", RULES);
+}
 
+pub fn run(bench: &Bench) {
+    write_game(bench);
     let (solve, mut seed) = (format!("solve game.ron {RANGES}"), 0);
     let mut evolve = || {
         seed += 1;

@@ -17,6 +17,12 @@ pub const FOLDER_DEPTH: usize = 64;
 pub const FORMULA_DEPTH: usize = 200;
 /// The same, counted through every stat, input and function that the formula reads.
 pub const READ_DEPTH: usize = 600;
+/// The stack that a thread needs for those depths: as much as a program's first thread has.
+#[cfg(feature = "cli")]
+pub const STACK_BYTES: usize = 8 << 20;
+/// Bytes in a request to `tune`.
+#[cfg(feature = "cli")]
+pub const REQUEST_BYTES: usize = 1 << 20;
 /// Links in one chain of `extends`, `baseType`, `include` or `of`.
 pub const CHAIN: usize = 64;
 /// Operations that one entity's rules come to, with functions written out.

@@ -8,11 +8,9 @@ use std::thread;
 
 use crate::analysis::editor::Snapshot;
 use crate::analysis::{CheckOptions, Origin};
+use crate::base::limits;
 use crate::base::progress::Progress;
 use crate::diagnostic::Diagnostic;
-
-/// As much as a program's first thread has, for which the limits on depth are set.
-const STACK_BYTES: usize = 8 << 20;
 
 /// One project, as its files were at one moment.
 pub struct Revision {
@@ -85,7 +83,7 @@ impl Progress for Revision {
 /// Checks each revision that it is sent, and then calls `done`.
 pub fn start(done: impl Fn() + Send + 'static) -> std::io::Result<mpsc::Sender<Arc<Revision>>> {
     let (sender, revisions) = mpsc::channel::<Arc<Revision>>();
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+    thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(move || {
         for revision in revisions {
             revision.check();
             done();

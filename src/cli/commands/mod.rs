@@ -15,6 +15,7 @@ mod reldens;
 mod roll;
 mod setup;
 mod solve;
+mod tune;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
@@ -76,6 +77,9 @@ pub enum Command {
         after_help = "Example:\n  levelmod solve game.ron --entity fight --for growth=1..1.2 --that 'hits >= 4 and hits <= 8'"
     )]
     Solve(solve::Args),
+    /// Drag the inputs in a browser, and watch the charts and the expectations follow
+    #[command(after_help = "Example:\n  levelmod tune game.ron")]
+    Tune(tune::Args),
     /// Find a formula for a table of numbers, and the rows that look like typos
     #[command(after_help = "Example:\n  levelmod fit xp.csv --x Level --y XP --plot")]
     Fit(fit::Args),
@@ -130,6 +134,7 @@ pub(super) fn run(command: &Command, console: &Console) -> Outcome {
         Command::Plot(args) => plot::run(args, console),
         Command::Find(args) => find::run(args, console),
         Command::Solve(args) => solve::run(args, console),
+        Command::Tune(args) => tune::run(args, console),
         Command::Fit(args) => fit::run(args, console),
         Command::Roll(args) => roll::run(args, console),
         Command::Curve(args) => curve::run(args, console),

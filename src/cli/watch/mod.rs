@@ -10,7 +10,7 @@ use super::console::Console;
 use super::session::Session;
 use super::stop::{Outcome, Stop};
 use crate::diagnostic::Problems;
-use changes::Changes;
+pub use changes::Changes;
 
 /// Runs `command` once, or with `is_watching` for ever.
 pub fn run(

@@ -1,0 +1,196 @@
+//! What the page can ask. No request names a file, so none but the project's can be reached.
+
+use std::io::{self, Write};
+use std::net::TcpStream;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::http::{self, Request, Response, Status};
+use super::shared::{Reading, Shared};
+use crate::analysis::Unknown;
+use crate::analysis::tuning::{self, Saving};
+use crate::base::words::{self, printable};
+use crate::eval::Subject;
+use crate::render::plot::live;
+
+/// How often a page that has gone is looked for.
+const HEARTBEAT: Duration = Duration::from_secs(15);
+
+/// The page keeps its own changes, and sends all of them each time.
+#[derive(Deserialize)]
+struct Question<More> {
+    /// Of the reading that the page shows, whose places it means.
+    version: u64,
+    changes: Vec<Change>,
+    #[serde(flatten)]
+    more: More,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    id: String,
+    old: Option<f64>,
+    new: f64,
+}
+
+#[derive(Deserialize)]
+struct Nothing {}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Cell {
+    InChart { chart: usize, entity: usize, level: f64 },
+    InMap { map: usize, row: usize, column: usize, level: f64 },
+}
+
+#[derive(Deserialize)]
+struct Search {
+    unknowns: Vec<Range>,
+}
+
+#[derive(Deserialize)]
+struct Range {
+    id: String,
+    low: f64,
+    high: f64,
+    whole: bool,
+}
+
+pub fn answer(request: &Request, shared: &Shared) -> Response {
+    let workers = shared.setting.workers;
+    match (&*request.method, &*request.route) {
+        ("GET", "") => Response {
+            status: Status::OK,
+            kind: "text/html",
+            body: live::page(&shared.reading().saved()).into(),
+        },
+        ("GET", "state") => Response::json(live::state(&shared.reading().saved())),
+        ("POST", "view") => {
+            ask(request, shared, |Nothing {}, it| live::moves(&it.plot, &it.tuner.view(workers)))
+        }
+        ("POST", "explain") => {
+            ask(request, shared, |cell, it| explain(cell, it, shared).to_string())
+        }
+        ("POST", "solve") => {
+            ask(request, shared, |search, it| solve(search, it, shared).to_string())
+        }
+        ("POST", "stop") => {
+            shared.stop.store(true, Ordering::Relaxed);
+            Response::json("{}")
+        }
+        ("POST", "save") => match serde_json::from_slice::<Question<Nothing>>(&request.body) {
+            Ok(question) => Response::json(save(question.changes, shared).to_string()),
+            Err(_) => Response::plain(Status::BAD_REQUEST),
+        },
+        _ => Response::plain(Status::NOT_FOUND),
+    }
+}
+
+/// Sends the version of the reading, now and whenever it changes.
+pub fn events(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
+    http::start_events(&mut stream)?;
+    let mut version = 0;
+    loop {
+        version = shared.version_after(version, HEARTBEAT);
+        stream.write_all(format!("data: {version}\n\n").as_bytes())?;
+    }
+}
+
+/// Answers with the page's changes set. A page that is behind gets `null`.
+fn ask<More: DeserializeOwned, Body: Into<Vec<u8>>>(
+    request: &Request,
+    shared: &Shared,
+    answer: impl FnOnce(More, &Reading) -> Body,
+) -> Response {
+    let Ok(Question { version, changes, more }) = serde_json::from_slice(&request.body) else {
+        return Response::plain(Status::BAD_REQUEST);
+    };
+    let mut reading = shared.reading();
+    if version != reading.version {
+        return Response::json("null");
+    }
+    reading.tuner.set(changes.iter().map(|change| (&*change.id, change.new)));
+    Response::json(answer(more, &reading))
+}
+
+fn explain(cell: Cell, reading: &Reading, shared: &Shared) -> Value {
+    let Some((subject, stat, level)) = find(cell, reading, shared) else {
+        return json!({"errors": ["there is no value here"]});
+    };
+    match reading.tuner.explain(subject, &stat, level) {
+        Ok(working) => json!({"working": working}),
+        Err(errors) => json!({"errors": errors}),
+    }
+}
+
+fn find(
+    cell: Cell,
+    Reading { plot, tuner, .. }: &Reading,
+    shared: &Shared,
+) -> Option<(Subject, String, f64)> {
+    match cell {
+        Cell::InChart { chart, entity, level } => Some((
+            tuner.entity_named(plot.entity_at(entity)?)?,
+            plot.charts.get(chart)?.stat.clone(),
+            level,
+        )),
+        // A change can take rows and columns away, so the saved map may not be the one on show.
+        Cell::InMap { map, row, column, level } => {
+            let map = tuner.view(shared.setting.workers).pictures.heat_maps.into_iter().nth(map)?;
+            Some((*map.combinations.get(&[row, column])?, map.stat, level))
+        }
+    }
+}
+
+fn solve(Search { unknowns }: Search, reading: &Reading, shared: &Shared) -> Value {
+    let is_sound = |range: &Range| range.low <= range.high && (range.high - range.low).is_finite();
+    if unknowns.is_empty() || !unknowns.iter().all(is_sound) {
+        return json!({"values": [], "message": "Choose inputs, and give each a range from low to high."});
+    }
+    let unknown = |Range { id, low, high, whole }| Unknown {
+        name: id,
+        low,
+        high,
+        step: bool::then_some(whole, 1.0),
+    };
+    let unknowns: Vec<_> = unknowns.into_iter().map(unknown).collect();
+    shared.stop.store(false, Ordering::Relaxed);
+    match reading.tuner.solve(&unknowns, &shared.stop, shared.setting.workers) {
+        Ok(solution) => {
+            let values = Vec::from_iter(solution.inputs.iter().map(|input| input.new));
+            json!({"values": values, "message": live::outcome(&solution)})
+        }
+        Err(errors) => json!({"values": [], "message": printable(&errors.join("; "))}),
+    }
+}
+
+/// The files are read first, since the watch on them may be a moment behind.
+fn save(changes: Vec<Change>, shared: &Shared) -> Value {
+    let mut reading = shared.reading();
+    shared.renew(&mut reading);
+    if !reading.errors.is_empty() {
+        return json!({"saved": [], "left": ["the files have errors, so nothing is saved"]});
+    }
+    let change = |Change { id, old, new }| tuning::Change { id, old, new };
+    let Saving { files, mut left } =
+        reading.tuner.saving(&Vec::from_iter(changes.into_iter().map(change)));
+    let mut saved = Vec::new();
+    for file in &files {
+        match (shared.setting.write)(file) {
+            Ok(()) => saved.push(format!(
+                "{} in {}",
+                words::count(file.edits, "number"),
+                file.path.display()
+            )),
+            Err(error) => left.push(error.to_string()),
+        }
+    }
+    if !saved.is_empty() {
+        shared.renew(&mut reading);
+    }
+    json!({"saved": saved, "left": left})
+}
