@@ -28,7 +28,7 @@ export function lineChart(chart, options, width) {
   const overlay = svg("g");
   const picture = svg("svg", { class: "plot", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" }, [
     axes(frame),
-    svg("g", { class: "saved" }, series.flatMap((one) => savedLineOf(one, frame))),
+    svg("g", { class: `saved ${isCrowd ? "crowd" : ""}` }, savedLines(series, frame)),
     svg("g", {}, hasBands && !isCrowd ? series.map((one) => bandOf(one, frame)) : []),
     svg(
       "g",
@@ -98,16 +98,16 @@ export function lineChart(chart, options, width) {
  * @param {number} width
  */
 function frameFor(series, options, width) {
-  const points = series.flatMap((one) => one.points.concat(one.saved ?? []));
-  const numbers = points.flatMap((point) => numbersOf(point, options));
-  const values = valueScale(
-    numbers.filter((number) => isShown(number, options)),
-    options.isLog,
-  );
-  const levels = levelScale(
-    points.map(({ level }) => level),
-    Math.max(Math.round(width / 80), 2),
-  );
+  /** @type {[number[], Set<number>]} */
+  const [numbers, allLevels] = [[], new Set()];
+  for (const { points, saved = [] } of series) {
+    for (const point of points.concat(saved)) {
+      allLevels.add(point.level);
+      for (const number of numbersOf(point, options)) if (isShown(number, options)) numbers.push(number);
+    }
+  }
+  const values = valueScale(numbers, options.isLog);
+  const levels = levelScale([...allLevels], Math.max(Math.round(width / 80), 2));
   const labels = tickLabels(values.ticks, series[0].notation);
   const left = 12 + 7.5 * Math.max(3, ...labels.map((label) => label.length));
   const right = width - 16;
@@ -155,7 +155,11 @@ function runsOf(points, options) {
  * @param {Frame} frame
  * @param {(point: Point) => number} number
  */
-function spots(run, { x, y }, number) {
+function spots(run, { x, y, left, right }, number) {
+  const tenths = (/** @type {number} */ pixels) => Math.round(10 * pixels) / 10;
+  const spot = (/** @type {Point} */ point) => `${tenths(x(point.level))},${tenths(y(number(point)))}`;
+  if (run.length < right - left) return run.map(spot);
+
   /** @type {Map<number, {low: Point, high: Point}>} */
   const columns = new Map();
   for (const point of run) {
@@ -167,7 +171,7 @@ function spots(run, { x, y }, number) {
   }
   return [...columns.values()]
     .flatMap(({ low, high }) => [...new Set([low, high])].sort((a, b) => a.level - b.level))
-    .map((point) => `${x(point.level).toFixed(1)},${y(number(point)).toFixed(1)}`);
+    .map(spot);
 }
 
 /**
@@ -208,14 +212,18 @@ function lineOf({ entity, points }, frame, isPlain) {
 }
 
 /**
- * @param {Series} series
+ * Where the lines were before they were moved. In a crowd they have no colour.
+ * @param {Series[]} series
  * @param {Frame} frame
  */
-function savedLineOf({ entity, saved }, frame) {
-  if (!saved) return [];
-  const line = lineOf({ entity, points: saved }, frame, true);
-  line.classList.replace("c0", report.entities[entity].classes.split(" ")[0]);
-  return [line];
+function savedLines(series, frame) {
+  return series.flatMap(({ entity, saved }) => {
+    if (!saved) return [];
+    const line = lineOf({ entity, points: saved }, frame, true);
+    const [colour] = report.entities[entity].classes.split(" ");
+    line.classList.replace("c0", series.length > CROWD ? "plain" : colour);
+    return [line];
+  });
 }
 
 /**

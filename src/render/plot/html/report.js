@@ -8,7 +8,7 @@ import { lineChart } from "./lines.js";
 import { tableView } from "./table.js";
 import { hideTooltip } from "./tooltip.js";
 
-/** @import { Chart, Finding, Options } from "./data.js" */
+/** @import { Chart, Finding, Options, Series } from "./data.js" */
 
 /** Draws each chart when it comes near the screen. @type {IntersectionObserver | undefined} */
 let watcher;
@@ -16,8 +16,12 @@ let watcher;
 /** The charts that are yet to be drawn, by the blanks that hold their places. @type {Map<Element, () => void>} */
 const waiting = new Map();
 
-/** How tall each stat's chart was, so that drawing the page anew moves nothing. @type {Map<string, number>} */
-const heights = new Map();
+/**
+ * Each stat's chart as it was last drawn. It is used again if a drag has not moved it, and its
+ * height holds its place until then.
+ * @type {Map<string, {series: Series[], look: string, element: HTMLElement, height: number}>}
+ */
+const drawnCharts = new Map();
 
 /** How far beyond the screen a chart is drawn, in pixels. */
 const NEAR = 400;
@@ -97,19 +101,29 @@ function foldedStat({ stat, series }) {
 function chartsView(charts, options) {
   const [grid, folded] = [html("div", { id: "charts" }), html("ul", { id: "folded" })];
   for (const chart of charts) {
-    if (isSteady(chart.series.flatMap(({ points }) => points))) {
+    const [first] = chart.series[0].points;
+    if (chart.series.every(({ points }) => isSteady([first, ...points]))) {
       folded.append(foldedStat(chart));
       continue;
     }
-    const blank = html("div", { style: `height:${heights.get(chart.stat) ?? 300}px` });
+    const blank = html("div", { style: `height:${drawnCharts.get(chart.stat)?.height ?? 300}px` });
     grid.append(html("figure", {}, [html("h2", { class: "name" }, [chart.stat]), blank]));
-    waiting.set(blank, () => {
-      const drawn = html("div", {}, pictures(chart, options, Math.max(blank.clientWidth, 240)));
-      blank.replaceWith(drawn);
-      heights.set(chart.stat, drawn.offsetHeight);
-    });
+    waiting.set(blank, () => drawChart(chart, options, blank));
   }
   return html("div", {}, [grid, folded]);
+}
+
+/** @type {(chart: Chart, options: Options, blank: HTMLElement) => void} */
+function drawChart(chart, options, blank) {
+  const [{ stat, series }, width] = [chart, Math.max(blank.clientWidth, 240)];
+  const [old, look] = [drawnCharts.get(stat), JSON.stringify([options, width])];
+  const isSame =
+    old?.look === look &&
+    old.series.length === series.length &&
+    old.series.every((one, place) => one === series[place]);
+  const element = isSame ? old.element : html("div", {}, pictures(chart, options, width));
+  blank.replaceWith(element);
+  drawnCharts.set(stat, { series, look, element, height: element.offsetHeight });
 }
 
 /** @param {Element} blank */

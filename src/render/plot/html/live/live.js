@@ -63,9 +63,10 @@ function showExpectations(expectations) {
   /** @param {Expectation} expectation */
   const item = ({ that, scope, holds, standing }) => {
     const mark = html("b", { class: "mark" }, [holds ? "✓ " : "✗ "]);
+    const whom = html("span", { class: "quiet" }, [` for ${scope}`]);
     return html("li", { class: holds ? "holds" : "fails" }, [
-      html("p", { class: "name", title: that }, [mark, html("code", {}, [that])]),
-      html("p", { class: "name standing", title: `${scope} ${standing}` }, [`${scope} ${standing}`.replaceAll("`", "")]),
+      html("p", { class: "name", title: `${that}, for ${scope}` }, [mark, html("code", {}, [that]), whom]),
+      html("p", { class: "name standing", title: standing }, [standing.replaceAll("`", "")]),
     ]);
   };
   byId("expectations").replaceChildren(...expectations.map(item));
