@@ -105,6 +105,10 @@ impl Running {
         assert!(status.unwrap().success());
     }
 
+    pub fn next_line(&self) -> String {
+        self.lines.recv_timeout(Duration::from_mins(1)).unwrap()
+    }
+
     /// Waits for a line with these words. The time limit only keeps a failure from hanging.
     #[track_caller]
     pub fn prints(&self, words: &str) {

@@ -34,6 +34,7 @@ mod schemas;
 mod shaping;
 mod sheets;
 mod solve;
+mod tune;
 mod what_if;
 mod workbooks;
 mod writes;
