@@ -100,10 +100,19 @@ fn whole_table(steepness: f64) {
             assert!((row.value(soldier.stat(stat).unwrap()).unwrap() - by_hand).abs() <= slack);
         }
     }
+    // Recent columns of powers are kept, so only a table with another exponent is a first one.
+    let others = (0..16).map(|step| rules(steepness + f64::from(step) / 1e4));
+    let soldiers: Vec<_> = others.map(|rules| rules.entity("soldier").build().unwrap()).collect();
     let times = race(
         41,
         [
-            &mut || (0..REPEATS).for_each(|_| _ = black_box(black_box(&soldier).table())),
+            &mut || {
+                soldiers
+                    .iter()
+                    .cycle()
+                    .take(REPEATS as usize)
+                    .for_each(|it| _ = black_box(it.table()))
+            },
             &mut || {
                 (0..REPEATS).for_each(|_| {
                     _ = black_box(soldier_by_hand(black_box(10.0), steepness, black_box(LEVELS)))
@@ -113,7 +122,7 @@ fn whole_table(steepness: f64) {
     );
     let [ours, theirs] = times.map(|time| time / f64::from(REPEATS));
     report(
-        &format!("a table of 6 stats at 250 levels, with level ^ {steepness}"),
+        &format!("a first table of 6 stats at 250 levels, with level ^ {steepness}"),
         ours,
         "by hand",
         theirs,

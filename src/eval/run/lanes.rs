@@ -3,6 +3,8 @@
 use crate::base::number;
 use crate::eval::op::{self, Binary, Unary, select};
 
+pub const MOST_LANES: usize = 128;
+
 /// An operand: one value for every lane, or one for each.
 #[derive(Clone, Copy)]
 pub enum Lanes<'a> {

@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use super::lanes::MOST_LANES;
 use super::reads::{Context, Memo};
-use super::registers::{MOST_LANES, Registers};
+use super::registers::Registers;
 use super::{Dice, Frame};
 use crate::diagnostic::Diagnostic;
 use crate::eval::instance::Instance;

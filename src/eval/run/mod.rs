@@ -11,6 +11,7 @@ mod lanes;
 mod machine;
 mod members;
 mod origins;
+mod powers;
 mod reads;
 mod registers;
 #[cfg(feature = "cli")]

@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lanes::{self, Lanes};
+use super::powers::powers;
 use super::reads::Context;
 use super::zero_sum::Sampler;
 use crate::base::number;
-use crate::eval::op::{DrawKind, Op, Reg};
+use crate::eval::op::{Binary, DrawKind, Op, Reg};
 use crate::eval::program::Program;
 
-pub const MOST_LANES: usize = 128;
 /// A very long program gets fewer lanes, to keep its registers within this many values.
 const MOST_VALUES: usize = 1 << 20;
 
@@ -250,6 +250,7 @@ impl Registers {
             Op::Parameter(index) => out.fill(context.instance.arguments[index]),
             Op::Absent => out.fill(f64::NAN),
             Op::Unary(op, x) => lanes::unary(op, read(x), out),
+            Op::Binary(Binary::Power, [a, b]) => powers(read(a), read(b), out),
             Op::Binary(op, [a, b]) => lanes::binary(op, read(a), read(b), out),
             Op::Math(math, x) => lanes::map(out, read(x), math.value),
             Op::Select([condition, then, otherwise]) => {
