@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod guard;
+mod help;
 mod progress;
 mod session;
 mod stop;
@@ -12,7 +13,7 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use commands::Cli;
 use console::Console;
 
@@ -26,7 +27,9 @@ use console::Console;
 /// assert_eq!(status, std::process::ExitCode::SUCCESS);
 /// ```
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments.into_iter().map(Into::into)) {
+    let matches =
+        help::grouped(Cli::command()).try_get_matches_from(arguments.into_iter().map(Into::into));
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(message) => {
             _ = message.print();

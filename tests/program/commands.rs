@@ -262,7 +262,7 @@ fn every_command_has_an_example_a_completion_and_a_man_page() {
     folder.run("man -o man").succeeds();
     for command in [
         "eval", "check", "explain", "diff", "plot", "find", "roll", "curve", "convert", "reldens",
-        "init",
+        "init", "solve", "fit", "tune", "export",
     ] {
         folder
             .run(&format!("{command} --help"))
