@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::http::{self, Request, Response, Status};
-use super::shared::{Reading, Shared};
+use super::shared::{Reading, Setting, Shared};
 use crate::analysis::Unknown;
-use crate::analysis::tuning::{self, Saving};
+use crate::analysis::tuning::{self, Saving, Tuner};
 use crate::base::words::{self, printable};
 use crate::eval::Subject;
 use crate::render::plot::live;
@@ -104,7 +104,7 @@ pub fn events(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
 fn ask<More: DeserializeOwned, Body: Into<Vec<u8>>>(
     request: &Request,
     shared: &Shared,
-    answer: impl FnOnce(More, &Reading) -> Body,
+    answer: impl FnOnce(More, &mut Reading) -> Body,
 ) -> Response {
     let Ok(Question { version, changes, more }) = serde_json::from_slice(&request.body) else {
         return Response::plain(Status::BAD_REQUEST);
@@ -114,7 +114,7 @@ fn ask<More: DeserializeOwned, Body: Into<Vec<u8>>>(
         return Response::json("null");
     }
     reading.tuner.set(changes.iter().map(|change| (&*change.id, change.new)));
-    Response::json(answer(more, &reading))
+    Response::json(answer(more, &mut reading))
 }
 
 fn explain(cell: Cell, reading: &Reading, shared: &Shared) -> Value {
@@ -146,7 +146,7 @@ fn find(
     }
 }
 
-fn solve(Search { unknowns }: Search, reading: &Reading, shared: &Shared) -> Value {
+fn solve(Search { unknowns }: Search, reading: &mut Reading, shared: &Shared) -> Value {
     let is_sound = |range: &Range| range.low <= range.high && (range.high - range.low).is_finite();
     if unknowns.is_empty() || !unknowns.iter().all(is_sound) {
         return json!({"values": [], "message": "Choose inputs, and give each a range from low to high."});
@@ -160,24 +160,22 @@ fn solve(Search { unknowns }: Search, reading: &Reading, shared: &Shared) -> Val
     let unknowns: Vec<_> = unknowns.into_iter().map(unknown).collect();
     shared.stop.store(false, Ordering::Relaxed);
     match reading.tuner.solve(&unknowns, &shared.stop, shared.setting.workers) {
-        Ok(solution) => {
+        Ok((solution, holds)) => {
             let values = Vec::from_iter(solution.inputs.iter().map(|input| input.new));
-            json!({"values": values, "message": live::outcome(&solution)})
+            json!({"values": values, "message": live::outcome(&solution, holds)})
         }
         Err(errors) => json!({"values": [], "message": printable(&errors.join("; "))}),
     }
 }
 
-/// The files are read first, since the watch on them may be a moment behind.
+/// The files are read afresh, since the watch on them may be a moment behind.
 fn save(changes: Vec<Change>, shared: &Shared) -> Value {
     let mut reading = shared.reading();
-    shared.renew(&mut reading);
-    if !reading.errors.is_empty() {
-        return json!({"saved": [], "left": ["the files have errors, so nothing is saved"]});
-    }
+    let Setting { origin, query, workers, .. } = &shared.setting;
+    let (mut tuner, _) = Tuner::open(origin.clone(), query.clone(), *workers);
     let change = |Change { id, old, new }| tuning::Change { id, old, new };
     let Saving { files, mut left } =
-        reading.tuner.saving(&Vec::from_iter(changes.into_iter().map(change)));
+        tuner.saving(&Vec::from_iter(changes.into_iter().map(change)), *workers);
     let mut saved = Vec::new();
     for file in &files {
         match (shared.setting.write)(file) {
@@ -189,8 +187,6 @@ fn save(changes: Vec<Change>, shared: &Shared) -> Value {
             Err(error) => left.push(error.to_string()),
         }
     }
-    if !saved.is_empty() {
-        shared.renew(&mut reading);
-    }
+    shared.renew(&mut reading);
     json!({"saved": saved, "left": left})
 }

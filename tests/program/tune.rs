@@ -143,7 +143,7 @@ fn a_change_moves_one_definition_and_leaves_a_childs_own() {
 #[test]
 fn a_formula_is_never_overwritten() {
     let served = Served::new(GAME);
-    assert_eq!(served.input(".twice")["value"], 4.0);
+    assert_eq!(served.input(".twice")["formula"], "2 * k");
     let answer = served.ask("save", &[(".twice", 5.0), (".k", 3.0)], json!({}));
     assert_eq!(answer["left"], json!(["for `twice`, put 5 in place of the formula at game.ron:1"]));
     assert_eq!(served.folder.read("game.ron"), GAME.replace("\"k\": 2", "\"k\": 3"));
@@ -155,6 +155,30 @@ fn a_value_that_cannot_be_computed_is_told() {
     let moves = served.ask("view", &[(".k", 0.0)], json!({}));
     assert!(moves["errors"][0].as_str().unwrap().starts_with("game.ron:3: "), "{moves}");
     assert_eq!(moves["lines"][0]["values"], json!([]));
+    assert_eq!(served.ask("save", &[(".k", 0.0)], json!({}))["saved"], json!([]));
+}
+
+#[test]
+fn a_number_that_breaks_the_files_can_be_mended() {
+    let served = Served::new(&GAME.replace("size * k", "size / k").replace("\"k\": 2", "\"k\": 0"));
+    served.ask("save", &[(".k", 1.0)], json!({}));
+    assert_eq!(served.state()["errors"], json!([]));
+}
+
+#[test]
+fn only_what_holds_on_the_page_is_called_solved() {
+    let served = Served::new(
+        &GAME.replace("\"size\": 50", "\"size\": \"level\"").replace("== 100", "== 30"),
+    );
+    let unknown =
+        json!({"id": served.input("base.size")["id"], "low": 0, "high": 20, "whole": true});
+    let answer = served.ask("solve", &[], json!({"unknowns": [unknown]}));
+    assert!(
+        answer["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("Not solved: an entity has its own formula")
+    );
 }
 
 #[test]

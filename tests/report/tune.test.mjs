@@ -150,7 +150,7 @@ tuneTest("a broken file shows its errors over the last good charts, until it is 
   await shows("#alert", /emberfall\.ron:43: there is no stat or input `blk`/);
   await shows(".legend", "boss/ogre");
   await page.getByRole("button", { name: "Save" }).click();
-  await shows("#message", "the files have errors");
+  await shows("#message", "the files would have an error");
   desk.edit("emberfall.ron", "40 * blk", "40 * bulk");
   await page.locator("#alert").waitFor({ state: "hidden" });
   await shows("#change-list", "1.4 → 1.5");

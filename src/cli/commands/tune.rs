@@ -32,6 +32,12 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     if args.input.reads_standard_input() {
         return Err(Stop::usage("standard input cannot be tuned", "name a file"));
     }
+    if !args.select.set.is_empty() {
+        return Err(Stop::usage(
+            "`--set` would hide what a slider does",
+            "set the input on the page",
+        ));
+    }
     let mut changes = Changes::new(None);
     refuse_a_wrong_call(args, console)?;
     let port = args.port.unwrap_or(0);
@@ -82,9 +88,6 @@ fn refuse_a_wrong_call(args: &Args, console: &Console) -> Outcome {
     }
     session.run(|problems| {
         session.select(&args.select.query(), problems)?;
-        if !args.select.set.is_empty() {
-            problems.note("what `--set` gives stays so, whatever its slider says");
-        }
         Ok(())
     })
 }

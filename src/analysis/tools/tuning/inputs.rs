@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::analysis::tools::select::Selection;
 use crate::analysis::{Focus, Place};
 use crate::diagnostic::Span;
-use crate::eval::{Holder, Setup, Slot};
+use crate::eval::{Holder, Slot};
 use crate::ir::{Base, Expr, Named, Series};
 
 pub struct Input {
@@ -14,7 +14,7 @@ pub struct Input {
     /// The entity or the effect that defines it.
     pub owner: Option<String>,
     pub place: Place,
-    /// `None` for a formula that has no single value.
+    /// `None` for a formula.
     pub value: Option<f64>,
     /// What is written, unless that is a plain number.
     pub formula: Option<String>,
@@ -38,22 +38,22 @@ impl Input {
 pub fn of(selection: &Selection) -> IndexMap<String, Input> {
     let (project, model) = (selection.project, selection.model());
     let mut inputs = IndexMap::new();
-    let mut add = |slot: Slot, formula: &Expr, definition: Span, computed: Option<f64>| {
+    let mut add = |slot: Slot, formula: &Expr, definition: Span| {
         let span = formula.span.or(definition);
-        let Some(place) = Place::of(span, project.sources()) else { return };
+        // A game's default has the place of whatever stands near it.
+        let is_written = formula.as_number().is_none()
+            || project.sources().text(span).contains(|it: char| it.is_ascii_digit());
+        let Some(place) = Place::of(span, project.sources()).filter(|_| is_written) else { return };
         let owner = slot.holder.map(|holder| model.holder_name(holder).to_owned());
         let is_effect = matches!(slot.holder, Some(Holder::Effect(_)));
         let id = format!("{:?}", (is_effect, &owner, slot.is_stat, &slot.name));
-        let (value, formula) = (formula.as_number().or(computed), formula.unless_number());
+        let (value, formula) = (formula.as_number(), formula.unless_number());
         inputs.insert(id, Input { slot, span, owner, place, value, formula });
     };
     let slot = |holder, name: &str, is_stat| Slot { holder, name: name.into(), is_stat };
 
-    let setup = Setup { shows_inputs: true, ..Setup::default() };
-    for (computed, (name, input)) in
-        model.file_inputs(&setup, selection.dice).iter().zip(&model.rules.inputs)
-    {
-        add(slot(None, name, false), &input.item, input.span, computed.value);
+    for (name, input) in &model.rules.inputs {
+        add(slot(None, name, false), &input.item, input.span);
     }
     let wanted = project.names_in(Focus::Selected(selection));
     let is_wanted =
@@ -67,13 +67,13 @@ pub fn of(selection: &Selection) -> IndexMap<String, Input> {
             Holder::Effect(place) => (&model.rules.effects[place].item.inputs, &Named::new()),
         };
         for (name, input) in own {
-            add(slot(Some(holder), name, false), &input.item, input.span, None);
+            add(slot(Some(holder), name, false), &input.item, input.span);
         }
         for (name, stat) in stats {
             if let Some(Base::Whole(Series::Formula(base))) = &stat.item.base
                 && base.as_number().is_some()
             {
-                add(slot(Some(holder), name, true), base, stat.span, None);
+                add(slot(Some(holder), name, true), base, stat.span);
             }
         }
     }

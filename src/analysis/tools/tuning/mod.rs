@@ -98,8 +98,17 @@ impl Tuner {
         for (place, written) in self.replaced.drain(..).rev() {
             model.replace_formula(&self.inputs[place].slot, written);
         }
+        self.add(values);
+    }
+
+    fn add<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, f64)>) {
+        let model = &mut self.project.loaded.model;
         for (id, value) in values {
-            if let Some((place, _, input)) = self.inputs.get_full(id) {
+            let span = self.inputs.get(id).map(|input| input.span);
+            // Two entities can be read from one cell.
+            for (place, input) in
+                self.inputs.values().enumerate().filter(|(_, it)| Some(it.span) == span)
+            {
                 let written = model.replace_formula(&input.slot, Expr::number(value, input.span));
                 self.replaced.extend(written.map(|written| (place, written)));
             }
@@ -151,13 +160,15 @@ impl Tuner {
             .map_err(|it| errors_in(&it, &self.project))
     }
 
-    /// Meets the expectations, from the values that are set. Each unknown is named by its id.
+    /// Meets the expectations, from the values that are set, and sets the answer. Each unknown is
+    /// named by its id. It also says whether they then hold: the search gives a descendant with a
+    /// formula of its own the same number, and a slider does not.
     pub fn solve(
-        &self,
+        &mut self,
         unknowns: &[Unknown],
         stop: &AtomicBool,
         workers: Workers,
-    ) -> Result<Solution, Vec<String>> {
+    ) -> Result<(Solution, bool), Vec<String>> {
         let (mut query, mut named) = (self.query.clone(), Vec::new());
         for unknown in unknowns {
             let input = self.inputs.get(&unknown.name).ok_or(vec!["an input is gone".into()])?;
@@ -168,7 +179,19 @@ impl Tuner {
         let problems = &mut Problems::default();
         let solve =
             |selection: Selection| selection.solver(&task, problems)?.solve(workers, problems);
-        self.project.select(&query).and_then(solve).map_err(|it| errors_in(&it, &self.project))
+        let solution = self
+            .project
+            .select(&query)
+            .and_then(solve)
+            .map_err(|it| errors_in(&it, &self.project))?;
+        self.add(
+            unknowns
+                .iter()
+                .zip(&solution.inputs)
+                .map(|(unknown, input)| (&*unknown.name, input.new)),
+        );
+        let holds = self.view(workers).expectations.iter().all(|it| it.standing.holds());
+        Ok((solution, holds))
     }
 
     /// A name covers the descendants' own numbers too, and a slider does not. So those are held.

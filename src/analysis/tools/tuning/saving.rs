@@ -3,6 +3,7 @@
 use super::Tuner;
 use crate::analysis::{InputChange, Mended};
 use crate::base::number::Shortest;
+use crate::base::parallel::Workers;
 use crate::eval::Target;
 
 pub struct Change {
@@ -20,9 +21,18 @@ pub struct Saving {
 }
 
 impl Tuner {
-    /// If an input was edited elsewhere since it was changed here, nothing is to be written.
-    pub fn saving(&mut self, changes: &[Change]) -> Saving {
+    /// Nothing is to be written if that would leave an error, or if an input was edited elsewhere
+    /// since it was changed here.
+    pub fn saving(&mut self, changes: &[Change], workers: Workers) -> Saving {
+        self.set(changes.iter().map(|change| (&*change.id, change.new)));
+        let errors = self.view(workers).errors;
         self.set([]);
+        if let Some(error) = errors.first() {
+            return Saving {
+                files: Vec::new(),
+                left: vec![format!("the files would have an error, at {error}")],
+            };
+        }
         let (mut wanted, mut left, mut has_conflict) = (Vec::new(), Vec::new(), false);
         for Change { id, old, new } in changes {
             let Some(input) = self.inputs.get(id) else { continue };

@@ -1,8 +1,10 @@
 // The unsaved changes, and the steps back to earlier ones. The browser keeps both over a reload.
 
+import { fullName } from "./server.js";
+
 /** @import { Input } from "./server.js" */
 
-/** @typedef {{id: string, old: ?number, new: number}} Change `old` is what the file had. */
+/** @typedef {{id: string, name: string, old: ?number, new: number}} Change `old` is what the file had. */
 
 const MOST_STEPS = 100;
 
@@ -33,6 +35,12 @@ function remember() {
   edits.dispatchEvent(new Event("change"));
 }
 
+// Another tab has made a change.
+addEventListener("storage", () => {
+  Object.assign(kept, recall());
+  edits.dispatchEvent(new Event("change"));
+});
+
 export function changes() {
   return kept.list;
 }
@@ -54,9 +62,10 @@ export function setValues(values) {
   const only = values.length === 1 ? values[0][0].id : null;
   if (only === null || only !== openStep) beginStep();
   openStep = only;
-  for (const [{ id, value: old }, value] of values) {
+  for (const [input, value] of values) {
+    const { id, value: old } = input;
     const place = kept.list.findIndex((change) => change.id === id);
-    const own = value === old ? [] : [{ id, old, new: value }];
+    const own = value === old ? [] : [{ id, name: fullName(input), old, new: value }];
     kept.list = place < 0 ? [...kept.list, ...own] : kept.list.toSpliced(place, 1, ...own);
   }
   remember();
@@ -83,12 +92,12 @@ export function undo() {
 }
 
 /**
- * Drops the changes that the files now have, and those of inputs that are gone.
+ * Drops the changes that the files now have. That of an input which is gone waits for its return.
  * @param {Map<string, Input>} inputs
  */
 export function settle(inputs) {
   /** @param {Change} change */
-  const isOpen = (change) => (inputs.get(change.id) ?? { value: change.new }).value !== change.new;
+  const isOpen = (change) => inputs.get(change.id)?.value !== change.new;
   if (!kept.list.every(isOpen)) [kept.list, kept.earlier] = [kept.list.filter(isOpen), []];
   remember();
 }

@@ -3,7 +3,7 @@
 import { byId, html, note, paged } from "../dom.js";
 import { filter } from "../report.js";
 import { changeOf, endStep, setValues } from "./changes.js";
-import { saved } from "./server.js";
+import { fullName, saved } from "./server.js";
 
 /** @import { Input } from "./server.js" */
 /** @typedef {{low: number, high: number, step: number}} Span */
@@ -16,25 +16,24 @@ const spans = new Map();
 /** The ids of the inputs that Solve may move. @type {Set<string>} */
 export const chosen = new Set();
 
+/** The names that some input with a fraction has. The others move in whole steps. @type {Set<string>} */
+let fractionalNames = new Set();
+
 /** For each row on show, what brings it up to date. @type {(() => void)[]} */
 let updates = [];
-
-/** @param {Input} input */
-export function fullName({ owner, name }) {
-  return owner === null ? name : `${owner}.${name}`;
-}
 
 /**
  * From 0 to twice the value. A factor such as 1.06 goes from 1, since its gain is what matters.
  * @param {number} value
+ * @param {boolean} isWhole
  * @returns {Span}
  */
-function usualSpan(value) {
+function usualSpan(value, isWhole) {
   const start = value > 1 && value <= 1.25 ? 1 : 0;
-  const reach = 2 * Math.abs(value - start) || 10;
+  const reach = Math.max(2 * Math.abs(value - start), isWhole ? 10 : 0) || 1;
   const decimals = String(value).split(".")[1]?.length ?? 0;
   const fine = Math.min(Math.floor(Math.log10(reach / 20)), decimals > 0 && decimals < 7 ? -decimals : 0);
-  const step = Number.isInteger(value) && reach >= 10 ? 1 : Number(`1e${fine}`);
+  const step = isWhole ? 1 : Number(`1e${fine}`);
   const end = Number((start + Math.ceil(reach / step - 1e-9) * step).toPrecision(12));
   return { low: value > 0 ? start : -end, high: value < 0 ? 0 : end, step };
 }
@@ -45,10 +44,12 @@ function usualSpan(value) {
  */
 export function spanOf(input) {
   const value = changeOf(input)?.new ?? input.value;
-  const span = spans.get(input.id) ?? usualSpan(input.value ?? value ?? 0);
+  // A whole game's 0 or 1 is more often a factor than a count.
+  const isWhole = !fractionalNames.has(input.name) && (input.owner !== null || Math.abs(input.value ?? 0) > 1);
+  const span = (changeOf(input) && spans.get(input.id)) ?? usualSpan(input.value ?? value ?? 0, isWhole);
   if (value === null) return span;
   if (value < span.low || value > span.high) {
-    const wider = usualSpan(value);
+    const wider = usualSpan(value, isWhole);
     [span.low, span.high] = [Math.min(span.low, wider.low), Math.max(span.high, wider.high)];
   }
   spans.set(input.id, span);
@@ -60,24 +61,29 @@ function control(type, label) {
   return /** @type {HTMLInputElement} */ (html("input", { type, "aria-label": label, step: "any" }));
 }
 
-/** The range in which Solve looks, where it is not the slider's. @type {Map<string, number[]>} */
+/** @typedef {{id: string, low: number, high: number, whole: boolean}} SearchRange */
+
+/** Where Solve looks, if not along the slider. @type {Map<string, SearchRange>} */
 const searchRanges = new Map();
 
 /** @param {Input} input */
 export function searchRangeOf(input) {
   const { low, high, step } = spanOf(input);
-  const [from, to] = searchRanges.get(input.id) ?? [low, high];
-  return { id: input.id, low: from, high: to, whole: step === 1 && Number.isInteger(from) };
+  return searchRanges.get(input.id) ?? { id: input.id, low, high, whole: step === 1 };
 }
 
 /** @param {Input} input */
 function searchFields(input) {
-  const { low, high } = searchRangeOf(input);
-  const fields = [control("number", `Lowest ${fullName(input)}`), control("number", `Highest ${fullName(input)}`)];
-  [fields[0].valueAsNumber, fields[1].valueAsNumber] = [low, high];
-  const keep = () => searchRanges.set(input.id, fields.map((field) => field.valueAsNumber));
-  for (const field of fields) field.addEventListener("input", keep);
-  return ["solve from", fields[0], "to", fields[1]];
+  const [{ id, low, high, whole }, name] = [searchRangeOf(input), fullName(input)];
+  const [from, to] = [control("number", `Lowest ${name}`), control("number", `Highest ${name}`)];
+  const isWhole = control("checkbox", `Keep ${name} whole`);
+  [from.valueAsNumber, to.valueAsNumber, isWhole.checked] = [low, high, whole];
+  const keep = () => {
+    const lowest = isWhole.checked ? Math.ceil(from.valueAsNumber) : from.valueAsNumber;
+    searchRanges.set(id, { id, low: lowest, high: to.valueAsNumber, whole: isWhole.checked });
+  };
+  for (const field of [from, to, isWhole]) field.addEventListener("input", keep);
+  return ["from", from, "to", to, html("label", {}, [isWhole, "whole"])];
 }
 
 /** @param {Input} input */
@@ -130,6 +136,8 @@ export function updateInputs() {
 
 /** Draws them anew, and keeps the place, the focus and how far the list is unfolded. */
 export function drawInputs() {
+  const fractional = saved.tuning.inputs.filter(({ value }) => !Number.isInteger(value));
+  fractionalNames = new Set(fractional.map(({ name }) => name));
   const isWanted = filter("input-filter");
   const wanted = saved.tuning.inputs.filter((input) => isWanted(`${fullName(input)} ${input.file}`));
   const groups = Map.groupBy(wanted, ({ owner, file }) => JSON.stringify([owner, file]));
@@ -147,7 +155,7 @@ export function drawInputs() {
   updates = [];
   const more = paged(list, [...groups.values()], GROUPS_IN_A_PAGE, group);
   while (!more.hidden && list.childElementCount < shown) more.click();
-  const none = saved.tuning.inputs.length > 0 ? "No input matches." : "Give a number a name under `inputs` to tune it.";
+  const none = saved.tuning.inputs.length > 0 ? "No input matches." : "There is no input, and no stat with one number for all its levels.";
   box.replaceChildren(wanted.length > 0 ? list : note(none), more);
   box.scrollTop = top;
   [...box.querySelectorAll("input")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();

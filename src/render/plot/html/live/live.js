@@ -4,7 +4,7 @@ import { count, report } from "../data.js";
 import { byId, html } from "../dom.js";
 import { render } from "../report.js";
 import { canUndo, changes, edits, endStep, setValues, settle, takeBack, undo } from "./changes.js";
-import { chosen, drawInputs, fullName, searchRangeOf, updateInputs } from "./inputs.js";
+import { chosen, drawInputs, searchRangeOf, updateInputs } from "./inputs.js";
 import { ask, oneAtATime, saved, server } from "./server.js";
 import { closeWorking, explain } from "./working.js";
 
@@ -91,15 +91,17 @@ function say(good, bad = []) {
 /** @param {Change} change */
 function changeRow(change) {
   const input = inputsById.get(change.id);
-  if (!input) return [];
-  const [name, back] = [fullName(input), html("button", { "aria-label": `Reset ${fullName(input)}` }, ["↺"])];
+  const { name } = change;
+  const back = html("button", { "aria-label": `Reset ${name}` }, ["↺"]);
   back.addEventListener("click", () => {
     takeBack(({ id }) => id === change.id);
     byId("undo").focus();
   });
   const numbers = html("span", { class: "value" }, [`${change.old ?? "formula"} → ${change.new}`]);
   const row = html("li", {}, [html("span", { class: "name", title: name }, [name]), numbers, back]);
-  if (input.value !== change.old) {
+  if (!input) {
+    row.append(html("p", { class: "clash" }, ["The files no longer have it."]));
+  } else if (input.value !== change.old) {
     const keep = html("button", {}, ["Keep mine"]);
     keep.addEventListener("click", () => {
       setOnce([[input, change.new]]);
@@ -107,7 +109,7 @@ function changeRow(change) {
     });
     row.append(html("p", { class: "clash" }, [`The file now has ${input.value ?? "a formula"}.`, keep]));
   }
-  return [row];
+  return row;
 }
 
 /** @param {[Input, number][]} values */
@@ -120,7 +122,7 @@ function setOnce(values) {
 function showChanges() {
   const all = changes();
   byId("change-count").textContent = all.length > 0 ? count(all.length, "unsaved change") : "No unsaved changes";
-  byId("change-list").replaceChildren(...all.flatMap(changeRow));
+  byId("change-list").replaceChildren(...all.map(changeRow));
   // A button that is truly disabled would drop the keyboard's focus.
   byId("undo").ariaDisabled = String(!canUndo());
   byId("reset").ariaDisabled = byId("save").ariaDisabled = String(all.length === 0);

@@ -151,14 +151,19 @@ fn push_line(out: &mut Vec<u8>, [chart, entity]: [usize; 2], old: &[Point], new:
     out.extend(b"},");
 }
 
-/// What to tell of a search.
-pub fn outcome(solution: &Solution) -> String {
+/// What to tell of a search, after which all expectations hold or do not.
+pub fn outcome(solution: &Solution, all_hold: bool) -> String {
     match solution::conflict(solution) {
+        _ if solution.is_solved && !all_hold => {
+            "Not solved: an entity has its own formula in place of a ticked input. Tick that too."
+                .into()
+        }
         _ if solution.is_needless => "Every expectation holds as it is.".into(),
         _ if solution.is_solved => "Solved: every expectation holds.".into(),
         Some(conflict) => prose(&format!("Not solved, and this is the nearest miss: {conflict}.")),
         None => {
-            "Not solved, and this is the nearest miss. Try wider ranges, or more inputs.".into()
+            "Not solved, and this is the nearest miss. Try wider ranges, fractions, or more inputs."
+                .into()
         }
     }
 }

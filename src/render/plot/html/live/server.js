@@ -37,6 +37,11 @@ import { report } from "../data.js";
 /** What the files give, while `report` has what is on show. */
 export const saved = /** @type {State} */ ({ ...report });
 
+/** @param {Input} input */
+export function fullName({ owner, name }) {
+  return owner === null ? name : `${owner}.${name}`;
+}
+
 /** Its `stop` event says that the server has gone, and `change` that the files have changed. */
 export const server = new EventTarget();
 
