@@ -1,7 +1,9 @@
 //! Work on several threads, with its results in order, so that threads change no output.
 
+use std::panic::resume_unwind;
 use std::sync::mpsc::sync_channel;
 
+use super::limits;
 use super::progress::Progress;
 
 /// About how many cells a thread takes on at a time.
@@ -17,6 +19,18 @@ pub struct Workers<'a> {
 }
 
 impl Workers<'_> {
+    /// Does both, at once if there is a thread to spare.
+    pub fn both<A, B: Send>(self, a: impl FnOnce() -> A, b: impl Fn() -> B + Sync) -> (A, B) {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+            let other = (self.threads > 1).then(|| thread.spawn_scoped(scope, &b).ok()).flatten();
+            let first = a();
+            let second =
+                other.map_or_else(&b, |it| it.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            (first, second)
+        })
+    }
+
     /// Hands `consume` the result of `work` on each item, in order, until it fails. An item has
     /// about so many `cells`.
     pub fn in_order<Item: Sync, Done: Send, Error>(

@@ -12,8 +12,9 @@ use crate::base::progress::Silent;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Severity, Span, codes};
 use crate::eval::{Dice, Draws, Function, Setup, StatTable, Subject, With, spelling};
+use crate::files;
 use crate::ir::ExprKind;
-use crate::{files, lint};
+use crate::lint;
 
 /// As for `check`.
 const MOST_WEARERS: usize = 100;

@@ -119,7 +119,13 @@ impl Tuner {
         let problems = &mut Problems::default();
         let choice = PictureChoice { can_move_level: true, wants_heat_map: false, across: None };
         let mut view = |selection: Selection| {
-            let pictures = selection.pictures(choice, workers, problems)?;
+            // Each has long stretches that only one thread can do, so they go side by side.
+            let half = Workers { threads: workers.threads.div_ceil(2), ..workers };
+            let (pictures, expectations) = workers.both(
+                || selection.pictures(choice, half, problems),
+                || self.expectations.standings(&selection, half),
+            );
+            let pictures = pictures?;
             let remarks = problems.remarks.drain(..).map(|(_, remark)| remark).collect();
             let mut errors = Vec::new();
             if problems.has_failed || self.project.loaded.report.failures() > 0 {
@@ -127,7 +133,6 @@ impl Tuner {
                     self.project.verdict(Focus::Selected(&selection), std::mem::take(problems));
                 errors = error_lines(verdict.diagnostics, &self.project);
             }
-            let expectations = self.expectations.standings(&selection, workers);
             Ok(View { pictures, expectations, errors, remarks })
         };
         let view = self.project.select(&self.query).and_then(&mut view);
