@@ -9,6 +9,9 @@ use crate::ir::{
     BinaryOp, Builtin, Callee, Expr, ExprKind, Keyword, Precedence, is_name_character,
 };
 
+/// The functions whose first two arguments name other entities and their stat.
+pub const GROUP_FUNCTIONS: [&str; 5] = ["min_of", "max_of", "mean_of", "median_of", "sum_of"];
+
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
 /// `locate` finds a range of `text` in its file.

@@ -5,10 +5,8 @@ use std::collections::HashSet;
 use super::lineage::ancestors;
 use crate::base::glob;
 use crate::diagnostic::Name;
+use crate::front::native::formula::GROUP_FUNCTIONS;
 use crate::ir::{Callee, Expr, ExprKind, Named, RuleSet};
-
-/// The functions whose first two arguments name other entities and their stat.
-pub const GROUPS: [&str; 5] = ["min_of", "max_of", "mean_of", "median_of", "sum_of"];
 
 /// Each name that is read, with a name or pattern of those that it is read of.
 pub struct OutsideReads(Vec<(String, String)>);
@@ -21,7 +19,7 @@ impl OutsideReads {
             match &formula.kind {
                 ExprKind::Name(name) => dotted.extend(name.split_once('.')),
                 ExprKind::Call(Callee::Named(function), arguments)
-                    if GROUPS.contains(&&**function) =>
+                    if GROUP_FUNCTIONS.contains(&&**function) =>
                 {
                     let mut names = arguments.iter().map_while(Expr::as_name).map(String::from);
                     reads.extend(

@@ -6,7 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::columns::name_for;
 use super::lineage::{ancestors, entity_ancestors};
-use super::outside::{GROUPS, OutsideReads};
+use super::outside::OutsideReads;
+use crate::front::native::formula::GROUP_FUNCTIONS;
 use crate::ir::{Builtin, Callee, Expr, ExprKind, RuleSet};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -123,7 +124,7 @@ fn names_read<'r>(
                 waiting.extend(rules.inputs.get(&**name).map(|input| (&input.item, no_parameters)));
             }
             ExprKind::Call(Callee::Named(name), _)
-                if GROUPS.contains(&&**name) && !rules.defines_function(name) =>
+                if GROUP_FUNCTIONS.contains(&&**name) && !rules.defines_function(name) =>
             {
                 operands = operands.get(2..).unwrap_or_default();
             }

@@ -1,10 +1,8 @@
 //! The names in a formula, found without parsing it, since it may be half typed.
 
 use super::{Mark, Meaning};
+use crate::front::native::formula::GROUP_FUNCTIONS;
 use crate::ir::is_name_character;
-
-/// The functions whose first two arguments are some entities and a stat of theirs.
-const READERS: [&str; 6] = ["of", "min_of", "max_of", "mean_of", "median_of", "sum_of"];
 
 /// Parentheses that are open.
 #[derive(Default)]
@@ -63,12 +61,13 @@ pub fn marks_in_formula(formula: &str) -> Vec<Mark> {
 /// `typed` has its quotes, and `after` is the rest of the formula.
 fn meaning(typed: &str, after: &str, call: &Call) -> Meaning {
     let is_number = typed.starts_with(|first: char| first.is_ascii_digit() || first == '.');
+    let is_group = GROUP_FUNCTIONS.contains(&&*call.function);
     match (&*call.function, call.argument) {
         _ if is_number || matches!(typed, "and" | "or" | "not") => Meaning::Other,
         _ if after.starts_with('(') => Meaning::Call,
         ("of", 0) => Meaning::Entity,
-        (reader, 0) if READERS.contains(&reader) => Meaning::Member,
-        (reader, 1) if READERS.contains(&reader) => Meaning::Read(call.first_argument.clone()),
+        (_, 0) if is_group => Meaning::Member,
+        (function, 1) if is_group || function == "of" => Meaning::Read(call.first_argument.clone()),
         ("tagged", 0) if after.starts_with(',') => Meaning::Role,
         ("tagged", _) => Meaning::Tag,
         _ if typed.starts_with('\'') => Meaning::Other,
