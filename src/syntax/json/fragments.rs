@@ -5,10 +5,35 @@ use std::fmt::Write;
 use super::write::push_string;
 use crate::base::words::is_unprintable;
 
+/// The digits of each number below 10,000 with padding after them, and how many there are.
+static SMALL_NUMBERS: [([u8; 4], u8); 10_000] = {
+    let (mut table, mut number) = ([(*b"0...", 1); 10_000], 1_usize);
+    while number < table.len() {
+        // A number has the digits of its tenth, and one more.
+        let (mut digits, length) = if number < 10 { (*b"....", 0) } else { table[number / 10] };
+        digits[length as usize] = b'0' + (number % 10) as u8;
+        table[number] = (digits, length + 1);
+        number += 1;
+    }
+    table
+};
+
 /// As JavaScript writes it, which is `null` if it is not finite.
-#[inline]
+#[inline(always)]
 pub fn push_number(bytes: &mut Vec<u8>, value: f64) {
-    // Most cells are small whole numbers, which are several times quicker to spell.
+    // Most cells are small whole numbers, and looking one up is the quickest way to spell it.
+    let whole = value as i32;
+    match SMALL_NUMBERS.get(whole as usize) {
+        Some((digits, length)) if f64::from(whole) == value => {
+            let end = bytes.len() + usize::from(*length);
+            bytes.extend_from_slice(digits);
+            bytes.truncate(end);
+        }
+        _ => push_any_number(bytes, value),
+    }
+}
+
+fn push_any_number(bytes: &mut Vec<u8>, value: f64) {
     let whole = value as i32;
     if f64::from(whole) == value {
         bytes.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
@@ -37,4 +62,21 @@ pub fn quote_printably(text: &str) -> String {
         }
     }
     quoted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_of_every_length_are_spelt_as_rust_spells_them() {
+        for whole in (-10..10_010_i64).chain([12_345_678, 1 << 32]) {
+            let mut bytes = b"[".to_vec();
+            push_number(&mut bytes, whole as f64);
+            assert_eq!(bytes, format!("[{whole}").as_bytes());
+        }
+        let mut bytes = Vec::new();
+        [-0.0, 2.5, f64::NAN].into_iter().for_each(|value| push_number(&mut bytes, value));
+        assert_eq!(bytes, b"02.5null");
+    }
 }
