@@ -107,7 +107,9 @@ impl Calculator {
         if levels.len() > limits::LEVELS {
             return Err(vec![past_limit(Span::NOWHERE, limits::LEVELS, "levels")]);
         }
-        levels.retain(|&level| self.program().has_level(level));
+        if !self.program().levels.holds_all(&levels) {
+            levels.retain(|&level| self.program().has_level(level));
+        }
         let mut machine = self.machine();
         machine.retain_rows(&mut levels);
         self.compute(&mut machine, levels)

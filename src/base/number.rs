@@ -13,6 +13,9 @@ const POWERS_OF_TEN: [f64; 23] = [
     1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
 ];
 
+/// The sizes at which one of those powers shifts a number to 15 whole digits.
+const QUICK_SCALES: std::ops::Range<f64> = 1e-7..1e14;
+
 /// Shows a number as JavaScript does: in the fewest digits that read back the same.
 #[derive(Clone, Copy)]
 pub struct Shortest(pub f64);
@@ -34,8 +37,14 @@ pub fn parse(text: &str) -> Option<f64> {
 /// standard functions are calls there, which keeps the evaluator's loops from being vectorized.
 #[inline]
 pub fn nearest_whole(x: f64) -> f64 {
-    let shift = ALL_WHOLE.copysign(x);
-    if x.abs() < ALL_WHOLE { (x + shift) - shift } else { x }
+    let shift = if x.abs() < ALL_WHOLE { ALL_WHOLE } else { 0.0 }.copysign(x);
+    (x + shift) - shift
+}
+
+/// The same in fewer steps, for a size below 2^51. A larger number may be off by its last bit.
+#[inline]
+pub fn nearest_small_whole(x: f64) -> f64 {
+    (x + 1.5 * ALL_WHOLE) - 1.5 * ALL_WHOLE
 }
 
 #[inline]
@@ -46,7 +55,7 @@ pub fn floor(x: f64) -> f64 {
 
 #[inline]
 pub fn is_whole(x: f64) -> bool {
-    nearest_whole(x) == x
+    (x.abs() >= ALL_WHOLE) | ((x.abs() + ALL_WHOLE) - ALL_WHOLE == x.abs())
 }
 
 /// Whether all pass the test. With no early way out, it can be vectorized.
@@ -79,18 +88,46 @@ pub fn snap(x: f64) -> f64 {
     if is_whole(x) { x } else { round_at_15th_digit_of(x, x) }
 }
 
+/// [`snap`] for a column. Neighbours mostly have their 15th digits at one place, and a run of such
+/// values can be rounded with no branches.
+pub fn snap_all(values: &mut [f64]) {
+    for run in values.chunks_mut(16).filter(|run| !is_whole(run[0]) || !all(run, is_whole)) {
+        let scale = run[0].abs();
+        let power = if QUICK_SCALES.contains(&scale) { shift_to_15_digits(scale) } else { 0.0 };
+        // The margins leave values next to a power of ten to `snap`.
+        if !all(run, |x| (1.000_001e14 < x.abs() * power) & (x.abs() * power < 0.999_999e15)) {
+            run.iter_mut().for_each(|x| *x = snap(*x));
+        } else if all(run, |x| (x * power - nearest_small_whole(x * power)).abs() != 0.5) {
+            run.iter_mut().for_each(|x| *x = nearest_small_whole(*x * power) / power);
+        } else {
+            run.iter_mut().for_each(|x| *x = round_shifted(*x, power));
+        }
+    }
+}
+
 /// Rounds `x` at the place of the 15th significant digit of `scale`.
 #[inline]
 pub fn round_at_15th_digit_of(scale: f64, x: f64) -> f64 {
     let scale = scale.abs();
-    if !(1e-7..1e14).contains(&scale) {
-        return significant(x, 15);
+    if QUICK_SCALES.contains(&scale) {
+        round_shifted(x, shift_to_15_digits(scale))
+    } else {
+        significant(x, 15)
     }
+}
+
+/// The power of ten that gives `scale` 15 digits before the point.
+#[inline]
+fn shift_to_15_digits(scale: f64) -> f64 {
     // 1233 / 4096 is log10(2), so this is the number of decimals to keep, or one too many.
     let binary_exponent = (scale.to_bits() >> 52) as i32 - 1023;
     let decimals = (14 - ((binary_exponent * 1233) >> 12)) as usize;
     let too_many = scale * POWERS_OF_TEN[decimals] >= 1e15;
-    let power = POWERS_OF_TEN[decimals - usize::from(too_many)];
+    POWERS_OF_TEN[decimals - usize::from(too_many)]
+}
+
+#[inline]
+fn round_shifted(x: f64, power: f64) -> f64 {
     let scaled = x * power;
     let digits = nearest_whole(scaled);
     if (scaled - digits).abs() == 0.5 {
@@ -173,6 +210,17 @@ mod tests {
             let x = f64::from(step).sqrt() * 10f64.powi(step % 24 - 10) / 7.0;
             let exact_tie = format!("{x:.40e}")[16..42] == format!("5{}", "0".repeat(25));
             assert!(is_whole(x) || exact_tie || snap(x) == significant(x, 15), "{x}");
+        }
+    }
+
+    #[test]
+    fn a_column_is_snapped_as_each_of_its_values_is() {
+        let formulas: [fn(f64) -> f64; 4] = [f64::sqrt, |x| x * 0.1, |x| x / -7.0, |x| x % 3.0];
+        for (formula, exponent) in itertools::iproduct!(formulas, -12..16) {
+            let values = (0..2_000).map(|step| formula(step.into()) * 10f64.powi(exponent));
+            let mut column = Vec::from_iter(values.clone());
+            snap_all(&mut column);
+            assert_eq!(column, Vec::from_iter(values.map(snap)), "{exponent}");
         }
     }
 

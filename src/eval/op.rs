@@ -265,7 +265,7 @@ impl Binary {
 /// Whether noise could put `x` on the wrong side of a multiple of a half.
 #[inline(always)]
 pub fn is_near_a_half(x: f64) -> bool {
-    (2.0 * x - number::nearest_whole(2.0 * x)).abs() < x.abs() * 2e-14
+    (2.0 * x - number::nearest_small_whole(2.0 * x)).abs() < x.abs() * 2e-14
 }
 
 #[inline(always)]

@@ -216,6 +216,12 @@ impl Program {
         self.has_level(level) && (!self.has_memory || steps_there())
     }
 
+    /// A quick test for many levels, which may say no though it reaches them.
+    pub fn reaches_all(&self, levels: &[f64]) -> bool {
+        let is_near = |level: f64| level - self.start < limits::LEVELS as f64;
+        self.levels.holds_all(levels) && (!self.has_memory || number::all(levels, is_near))
+    }
+
     /// The error, if computing so many levels is past the limit. `span` is the entity's.
     pub fn too_many_steps(&self, levels: usize, span: Span) -> Option<Diagnostic> {
         (self.instructions.len() * levels > limits::STEPS)

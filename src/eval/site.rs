@@ -32,8 +32,9 @@ impl Site {
         self
     }
 
-    pub fn key(&self, entity: &str) -> u64 {
-        let start = if self.starts_at_entity { hash(entity) } else { 0 };
+    /// `entity` is the [`hash`] of the entity's name.
+    pub fn key(&self, entity: u64) -> u64 {
+        let start = if self.starts_at_entity { entity } else { 0 };
         self.words.iter().fold(start, |key, word| mix(key ^ word))
     }
 }

@@ -27,7 +27,7 @@ impl LevelRange {
     /// A fractional level belongs with the whole level below it, so `1..9` and `10..` leave no gap.
     #[inline]
     pub fn covers(self, level: f64) -> bool {
-        self.first <= level && level < self.last + 1.0
+        (self.first <= level) & (level < self.last + 1.0)
     }
 
     pub(super) fn holds(self, level: f64, is_fractional: bool) -> bool {

@@ -16,6 +16,21 @@ impl Curve {
         self.ys[point] + (x - self.xs[point]) * self.slopes[point]
     }
 
+    /// [`Self::at`] for a column. Neighbours mostly lie between the same two points.
+    pub(super) fn at_each(&self, xs: &[f64], out: &mut [f64]) {
+        if (self.interpolation, self.bound) != (Interpolation::Linear, Bound::Clamp) {
+            return out.iter_mut().zip(xs).for_each(|(out, &x)| *out = self.at_any(x));
+        }
+        let (first, last, mut point) = (self.xs[0], self.xs[self.xs.len() - 1], 0);
+        for (out, &x) in out.iter_mut().zip(xs) {
+            let x = x.clamp(first, last);
+            if x < self.xs[point] || self.xs.get(point + 1).is_some_and(|&next| next <= x) {
+                point = self.point_below(x);
+            }
+            *out = self.ys[point] + (x - self.xs[point]) * self.slopes[point];
+        }
+    }
+
     fn at_any(&self, x: f64) -> f64 {
         let is_inside = (self.xs[0]..=self.xs[self.xs.len() - 1]).contains(&x);
         let point = self.point_below(x);

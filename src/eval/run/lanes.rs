@@ -68,18 +68,17 @@ macro_rules! specialize {
 }
 
 pub fn unary(op: Unary, x: Lanes, out: &mut [f64]) {
-    // These change few values, and the test for that is much quicker than the change.
-    if let Lanes::Each(xs) = x {
-        let is_idle = match op {
-            Unary::Snap => number::all(xs, number::is_whole),
-            Unary::Settle => number::all(xs, |x| number::is_whole(x) | !op::is_near_a_half(x)),
-            _ => false,
-        };
-        if is_idle {
-            return out.copy_from_slice(xs);
-        }
+    if let (Unary::Snap, Lanes::Each(xs)) = (op, x) {
+        out.copy_from_slice(xs);
+        return number::snap_all(out);
     }
-    specialize!(op: Unary::{Negate, Floor, Ceil, Round, Snap, Settle, Single}, map(out, x), (x));
+    // It changes few values, and the test for that is much quicker than the change.
+    if let (Unary::Settle, Lanes::Each(xs)) = (op, x)
+        && number::all(xs, |x| number::is_whole(x) | !op::is_near_a_half(x))
+    {
+        return out.copy_from_slice(xs);
+    }
+    specialize!(op: Unary::{Negate, Floor, Ceil, Round, Settle, Single}, map(out, x), (x));
 }
 
 pub fn binary(op: Binary, a: Lanes, b: Lanes, out: &mut [f64]) {

@@ -11,6 +11,7 @@ use super::zero_sum::Sampler;
 use crate::base::number;
 use crate::eval::op::{Binary, DrawKind, Op, Reg};
 use crate::eval::program::Program;
+use crate::eval::site;
 
 /// A very long program gets fewer lanes, to keep its registers within this many values.
 const MOST_VALUES: usize = 1 << 20;
@@ -125,7 +126,7 @@ impl Registers {
                 lanes::map(&mut column[rows.clone()], values, |value| value);
             }
         });
-        if reaches_all {
+        if reaches_all || self.program.reaches_all(levels) {
             return;
         }
         for (row, &level) in levels.iter().enumerate() {
@@ -176,7 +177,10 @@ impl Registers {
         }
         let first = (wanted - self.values[0]) as usize;
         let held = &self.values[first..self.lanes];
-        let count = levels.iter().zip(held).take_while(|(wanted, held)| wanted == held).count();
+        let mut count = levels.len().min(held.len());
+        if !number::are_equal(&levels[..count], &held[..count]) {
+            count = levels.iter().zip(held).take_while(|(wanted, held)| wanted == held).count();
+        }
         first..first + count.max(1)
     }
 
@@ -193,8 +197,8 @@ impl Registers {
 
     /// Fills the lanes with `first` and the levels that follow it.
     fn run_from(&mut self, first: f64, context: &mut Context) {
-        for (lane, level) in self.values[..self.lanes].iter_mut().enumerate() {
-            *level = first + lane as f64;
+        for (level, lane) in self.values[..self.lanes].iter_mut().zip(0_i32..) {
+            *level = first + f64::from(lane);
         }
         self.run(self.lanes, context);
     }
@@ -230,13 +234,7 @@ impl Registers {
     fn execute(&mut self, index: usize, lanes: Range<usize>, context: &mut Context) {
         let (instructions, starts) = (&self.program.instructions, &self.starts);
         if let Op::Previous(source) = instructions[index].op {
-            for lane in lanes {
-                let value = lane
-                    .checked_sub(1)
-                    .map_or(self.carried[index][0], |before| self.value(source, before));
-                self.values[starts[index] + lane] = value;
-            }
-            return;
+            return self.look_back(index, source, lanes);
         }
         let (earlier, rest) = self.values.split_at_mut(starts[index]);
         let out = &mut rest[lanes.clone()];
@@ -265,7 +263,7 @@ impl Registers {
             Op::Table(ref table, level) => {
                 lanes::map(out, read(level), |level| table.at(level).map_or(f64::NAN, |it| it.0))
             }
-            Op::Curve(ref curve, x) => lanes::map(out, read(x), |x| curve.at(x)),
+            Op::Curve(ref curve, x) => curve.at_each(read(x).as_slice(), out),
             Op::Grid(ref grid, [x, y]) => lanes::zip(out, read(x), read(y), |x, y| grid.at(x, y)),
             Op::Lookup(ref lookup, x) => lanes::map(out, read(x), |x| lookup.number_at(x)),
             Op::ZeroSum { group, member, ends } => {
@@ -309,6 +307,21 @@ impl Registers {
         }
     }
 
+    /// Gives each lane the value that `source` has in the lane before it.
+    fn look_back(&mut self, index: usize, source: Reg, mut lanes: Range<usize>) {
+        let (to, from) = (self.starts[index], self.starts[source.index()]);
+        if lanes.start == 0 {
+            self.values[to] = self.carried[index][0];
+            lanes.start = 1;
+        }
+        if self.program.instructions[source.index()].is_uniform {
+            let value = self.values[from];
+            self.values[to..][lanes].fill(value);
+        } else {
+            self.values.copy_within(from + lanes.start - 1..from + lanes.end - 1, to + lanes.start);
+        }
+    }
+
     fn lanes_of(&self, reg: Reg, lanes: Range<usize>) -> Lanes<'_> {
         match &self.values[self.starts[reg.index()]..] {
             values if self.program.instructions[reg.index()].is_uniform => Lanes::Same(values[0]),
@@ -329,6 +342,7 @@ impl Drop for Registers {
 
 /// The key of each of the program's sites for that entity, and its zero-sum draws.
 fn draws_of(entity: &str, program: &Program) -> (Vec<u64>, Vec<Sampler>) {
+    let entity = site::hash(entity);
     let keys: Vec<_> = program.sites.iter().map(|site| site.key(entity)).collect();
     let zero_sums = program.zero_sums.iter().map(|it| Sampler::new(it, keys[it.site])).collect();
     (keys, zero_sums)

@@ -133,14 +133,13 @@ impl StatTable {
     }
 }
 
-/// Each precision gets a loop of its own, which the compiler can vectorize.
+/// [`Precision::present`] for a column, in loops that the compiler can vectorize.
 fn present(precision: Precision, values: &mut [f64]) {
-    // A whole number is shown as it is, and all of them are whole in most columns.
-    let is_shown_as_it_is = precision == Precision::Paper && number::all(values, number::is_whole);
-    let values = values.iter_mut();
-    match if is_shown_as_it_is { Precision::Double } else { precision } {
-        Precision::Paper => values.for_each(|value| *value = Precision::Paper.present(*value)),
-        Precision::Double => values.for_each(|value| *value = Precision::Double.present(*value)),
-        Precision::Single => values.for_each(|value| *value = Precision::Single.present(*value)),
+    match precision {
+        Precision::Paper => number::snap_all(values),
+        Precision::Double => {}
+        Precision::Single => values.iter_mut().for_each(|it| *it = number::single_digits(*it)),
     }
+    // Adding 0 turns -0 into 0.
+    values.iter_mut().for_each(|value| *value += 0.0);
 }
