@@ -36,7 +36,7 @@ pub struct Read {
 /// A number that can change with no new compilation.
 #[derive(Clone, Debug)]
 pub struct Parameter {
-    /// The input, or `None` for a stat's base.
+    /// The input, or `None` for any other number.
     pub input: Option<String>,
     #[cfg(feature = "cli")]
     pub owner: Owner,
@@ -63,6 +63,8 @@ pub enum Source {
     Entity,
     /// Whether that entity has this tag.
     Tag(String),
+    /// One of the numbers in that entity's own modifiers.
+    Modifier(usize),
     /// A file, an effect or another entity, and so the same for all who share the program.
     Written(f64),
 }

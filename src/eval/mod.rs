@@ -31,7 +31,7 @@ pub use site::hash;
 pub use sweep::Sweep;
 #[cfg(feature = "cli")]
 pub use {
-    compile::InputValue,
+    compile::{InputValue, Stencil},
     instance::{Parameter, Source},
     interval::Interval,
     rebind::Rebinder,

@@ -18,6 +18,7 @@ mod files;
 mod findings;
 mod fit;
 mod formats;
+mod generator;
 mod glest;
 mod habits;
 mod importers;

@@ -14,7 +14,7 @@ use crate::cli::watch;
 use crate::diagnostic::Problems;
 use crate::eval::Show;
 use crate::front::reldens::generator::ByVariation;
-use crate::ir::{Expr, LevelList};
+use crate::ir::Expr;
 use crate::render::delimited::{Delimiter, Rows};
 use crate::render::records::Layout;
 use crate::render::tables::{self, Arrangement, Block};
@@ -273,7 +273,9 @@ impl Stream<'_, '_> {
 
     fn by_variation(&mut self) -> io::Result<()> {
         let (selection, workers) = (self.selection, self.session.console.workers());
-        let table = |subject, levels: &LevelList| selection.table_at(subject, Some(levels));
+        let table = |subject, levels: &[f64]| {
+            selection.table_at(subject, Some(&levels.iter().copied().collect()))
+        };
         let writer = ByVariation {
             model: selection.model(),
             dice: selection.dice,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::scope::Home;
-use super::{Demand, draws, groups, levels, names, roles, stat};
+use super::{Demand, draws, groups, levels, names, roles, stat, stencil};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
 use crate::eval::code::Code;
@@ -17,7 +17,7 @@ use crate::eval::program::{self, Memos, Note, Program, Rank};
 use crate::eval::requirement::Requirement;
 use crate::eval::resolve::{Model, Resolved, Setup, Subject, With};
 use crate::eval::site::Site;
-use crate::ir::Advice;
+use crate::ir::{Advice, Expr};
 
 /// What a compiler shares with those that it starts for other entities' stats.
 #[derive(Default)]
@@ -29,6 +29,8 @@ pub struct Shared<'m> {
     pub parameters: Vec<Parameter>,
     pub arguments: Vec<f64>,
     pub formula_inputs: Vec<String>,
+    /// In a stencil, the place of each number that is a parameter.
+    pub open_numbers: HashMap<*const Expr, usize>,
     pub reads: Vec<Read>,
     /// The place in `reads` of each stat that has been compiled.
     pub known_reads: HashMap<(Subject, &'m str), usize>,
@@ -45,8 +47,11 @@ pub struct Shared<'m> {
 }
 
 impl<'m> Shared<'m> {
-    pub fn new(passed_on: &'m [With], Demand { open_groups, depth, .. }: Demand<'m>) -> Self {
-        Self { passed_on, open_groups, depth, ..Self::default() }
+    pub fn new(passed_on: &'m [With], demand: Demand<'m>) -> Self {
+        let Demand { open_groups, depth, stencil_of, .. } = demand;
+        let numbers = stencil_of.map(stencil::modifier_numbers).unwrap_or_default();
+        let open_numbers = numbers.into_iter().map(std::ptr::from_ref).zip(0..).collect();
+        Self { passed_on, open_groups, depth, open_numbers, ..Self::default() }
     }
 }
 

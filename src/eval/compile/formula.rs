@@ -1,9 +1,12 @@
 //! Numbers and operators.
 
+use std::ptr;
+
 use super::{Compiler, Scope};
 use crate::base::limits;
 use crate::diagnostic::past_limit;
 use crate::eval::code::Code;
+use crate::eval::instance::Source;
 use crate::eval::op::{Binary, Op, Reg, Unary};
 use crate::eval::program::{Comparison, Condition};
 use crate::eval::site::Site;
@@ -25,7 +28,10 @@ impl<'m> Compiler<'m, '_> {
             ExprKind::Broken => self.broken(),
             // Each 1 is one register, which cannot say where this one is written.
             ExprKind::Number(1.0) if self.setup.is_worded => self.code.emit(Op::Constant(1.0)),
-            ExprKind::Number(number) => self.code.number(*number),
+            ExprKind::Number(number) => match self.shared.open_numbers.get(&ptr::from_ref(expr)) {
+                Some(&place) => self.parameter(None, Source::Modifier(place), *number),
+                None => self.code.number(*number),
+            },
             ExprKind::Level => self.code.narrow(scope.level),
             ExprKind::Name(name) => self.name(name, span, scope),
             ExprKind::Quoted(name) => self.misplaced_quote(name, span),

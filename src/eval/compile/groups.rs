@@ -88,8 +88,12 @@ impl<'m> Compiler<'m, '_> {
             return group;
         }
         let open_groups = [open, &[(key.clone(), call)]].concat();
-        let demand =
-            Demand { only: Some(&[stat]), open_groups: &open_groups, depth: self.shared.depth };
+        let demand = Demand {
+            only: Some(&[stat]),
+            open_groups: &open_groups,
+            depth: self.shared.depth,
+            stencil_of: None,
+        };
         let group = self.model.compile_group(aggregate, members, &setup, demand);
         self.model.cache.keep_group(key, setup, group.clone());
         group

@@ -17,6 +17,7 @@ mod scope;
 #[cfg(feature = "cli")]
 mod standalone;
 mod stat;
+mod stencil;
 
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub use lineup::Lineup;
 use scope::Scope;
 #[cfg(feature = "cli")]
 pub use standalone::InputValue;
+#[cfg(feature = "cli")]
+pub use stencil::Stencil;
 
 use super::dice::Dice;
 use super::instance::{Instance, Linked, Source};
@@ -34,6 +37,7 @@ use super::resolve::{Member, Model, Resolved, Setup, Subject};
 use super::run::Machine;
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name};
+use crate::ir::EntityDef;
 
 /// The errors are empty if they were all reported when the rules were loaded.
 pub type Compiled<T> = Result<T, Vec<Diagnostic>>;
@@ -47,6 +51,8 @@ pub struct Demand<'a> {
     open_groups: &'a [groups::OpenGroup],
     /// How many operations wait for it.
     depth: usize,
+    /// The entity whose modifiers' numbers are to be parameters.
+    stencil_of: Option<&'a EntityDef>,
 }
 
 impl Model {
@@ -120,7 +126,7 @@ impl Model {
     fn own_instance(&self, subject: Subject, setup: &Setup, demand: Demand) -> Compiled<Instance> {
         let shape = self.shape(subject, setup, demand.only);
         if let Some(linked) = shape.as_ref().and_then(|shape| self.programs.get(shape)) {
-            return self.bind(linked, subject, setup);
+            return self.bind(linked, subject, setup, &[]);
         }
         let instance = self.compile(&self.resolve(subject, setup), setup, demand)?;
         // A group has the given numbers in it, and those are no part of a shape.
@@ -182,8 +188,14 @@ impl Model {
         Ok((Instance { name, span, linked: linked.into(), arguments, sides: Vec::new() }, added))
     }
 
-    /// Gives a shared program the subject's own numbers.
-    fn bind(&self, linked: Arc<Linked>, subject: Subject, setup: &Setup) -> Compiled<Instance> {
+    /// Gives a shared program the subject's own numbers. Only a stencil needs those `of_modifiers`.
+    fn bind(
+        &self,
+        linked: Arc<Linked>,
+        subject: Subject,
+        setup: &Setup,
+        of_modifiers: &[f64],
+    ) -> Compiled<Instance> {
         let mut arguments = Vec::with_capacity(linked.parameters.len());
         for parameter in &linked.parameters {
             let own = || self.number_input(subject, parameter.input.as_deref()?);
@@ -191,6 +203,7 @@ impl Model {
                 Source::Given(place) => setup.given[place].value,
                 Source::Entity => own().unwrap_or(f64::NAN),
                 Source::Tag(ref tag) => self.has_tag(Member::Entity(subject), tag).into(),
+                Source::Modifier(place) => of_modifiers[place],
                 Source::Written(value) => value,
             });
         }

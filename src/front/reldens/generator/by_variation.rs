@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::object::Object;
+use super::block::{Block, Column, Row};
+use super::object::Key;
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
 use crate::diagnostic::Problems;
@@ -24,7 +25,7 @@ const CELLS_PER_BLOCK: usize = 2_000_000;
 const NO_VARIATION: &str = "default";
 
 /// A subject's table at some levels, unless it is to be left out.
-type TableOf<'a> = dyn Fn(Subject, &LevelList) -> Compiled<Option<StatTable>> + Sync + 'a;
+type TableOf<'a> = dyn Fn(Subject, &[f64]) -> Compiled<Option<StatTable>> + Sync + 'a;
 
 pub struct ByVariation<'a> {
     pub model: &'a Model,
@@ -39,24 +40,6 @@ pub struct Variation<'a> {
     pub name: &'a str,
     pub levels: Vec<f64>,
     pub types: Vec<Subject>,
-}
-
-/// One type's values in a block of levels.
-struct TypeBlock {
-    /// Its name, as a key.
-    key: String,
-    columns: Arc<[Column]>,
-    /// Level by level, in the order in which they are written. A level that it lacks has no row.
-    values: Vec<f64>,
-    rows: Vec<Option<usize>>,
-}
-
-struct Column {
-    stat: String,
-    key: String,
-    levels: LevelSet,
-    /// The JSON that stands for the value, for a base that is no number.
-    copied: Option<String>,
 }
 
 impl ByVariation<'_> {
@@ -94,10 +77,11 @@ impl ByVariation<'_> {
         let rows = variations.iter().map(|it| it.levels.len() * it.types.len()).sum();
         self.workers.progress.begin("computing", rows);
         write!(out, "{{\"statsByVariation\":{{")?;
+        let mut block = Block::default();
         for (index, variation) in variations.iter().enumerate() {
             let comma = if index > 0 { "," } else { "" };
-            write!(out, "{comma}{}{{", self.key(variation.name))?;
-            self.write_levels(variation, out, problems)?;
+            write!(out, "{comma}{}:{{", self.quote(variation.name))?;
+            self.write_levels(variation, &mut block, out, problems)?;
             write!(out, "}}")?;
         }
         write!(out, "}}")?;
@@ -110,6 +94,7 @@ impl ByVariation<'_> {
     fn write_levels(
         &self,
         variation: &Variation,
+        block: &mut Block,
         out: &mut dyn Write,
         problems: &mut Problems,
     ) -> io::Result<()> {
@@ -118,16 +103,17 @@ impl ByVariation<'_> {
         let first_level = variation.levels.first();
         for levels in variation.levels.chunks((CELLS_PER_BLOCK / cells_per_level).max(1)) {
             let cells_per_type = levels.len() * cells_per_level / variation.types.len().max(1);
-            let types = self.compute(&variation.types, levels, cells_per_type, problems);
-            let rows: Vec<_> = levels.iter().enumerate().collect();
-            let spell = |&(row, level): &(usize, &f64)| {
-                let comma = if Some(level) == first_level { "" } else { "," };
+            block.start(levels, cells_per_level);
+            self.compute(&variation.types, levels, cells_per_type, block, problems);
+            let spell = |row: &Row| {
+                let comma = if Some(&row.level) == first_level { "" } else { "," };
                 let mut bytes = Vec::with_capacity(16 * cells_per_level);
-                bytes.extend(format!("{comma}\"{}\":", Shortest(*level)).bytes());
-                push_level(&mut bytes, &types, row, *level);
+                bytes.extend(format!("{comma}\"{}\":", Shortest(row.level)).bytes());
+                block.push_row(&mut bytes, row);
                 bytes
             };
-            self.workers.in_order(&rows, cells_per_level, spell, |bytes| out.write_all(&bytes))?;
+            let write = |bytes: Vec<u8>| out.write_all(&bytes);
+            self.workers.in_order(block.rows(), cells_per_level, spell, write)?;
         }
         Ok(())
     }
@@ -137,26 +123,20 @@ impl ByVariation<'_> {
         types: &[Subject],
         levels: &[f64],
         cells: usize,
+        block: &mut Block,
         problems: &mut Problems,
-    ) -> Vec<TypeBlock> {
-        let list: LevelList = levels.iter().copied().collect();
-        let work = |&subject: &Subject| -> Compiled<_> {
-            let Some(table) = (self.table)(subject, &list)? else { return Ok(None) };
-            Ok(Some((subject, by_level(&table), table)))
-        };
-        let mut blocks: Vec<TypeBlock> = Vec::new();
-        let Ok(()) = self.workers.in_order(types, cells, work, |result| {
-            if let Some(Some((subject, values, table))) = problems.take(result) {
+    ) {
+        let work = |&subject: &Subject| (subject, (self.table)(subject, levels));
+        let Ok(()) = self.workers.in_order(types, cells, work, |(subject, table)| {
+            if let Some(Some(table)) = problems.take(table) {
                 self.report_faults(&table, problems);
-                let key = self.key(self.model.parts(subject).1);
-                let columns = self.columns(&table, blocks.last());
-                let rows = levels.iter().map(|&level| table.row(level)).collect();
-                blocks.push(TypeBlock { key, columns, values, rows });
+                let key = Key::new(&self.quote(self.model.parts(subject).1));
+                let columns = self.columns(&table, block.last_columns());
+                block.add(key, columns, &table);
             }
             self.workers.progress.advance(levels.len());
             Ok::<_, Infallible>(())
         });
-        blocks
     }
 
     fn report_faults(&self, table: &StatTable, problems: &mut Problems) {
@@ -169,12 +149,12 @@ impl ByVariation<'_> {
     }
 
     /// Most types have the stats of the one before, and share its columns.
-    fn columns(&self, table: &StatTable, before: Option<&TypeBlock>) -> Arc<[Column]> {
+    fn columns(&self, table: &StatTable, before: Option<&Arc<[Column]>>) -> Arc<[Column]> {
         let stats = || table.columns().map(|(stat, _)| (&stat.name, &stat.levels));
         if let Some(before) =
-            before.filter(|it| it.columns.iter().map(|it| (&it.stat, &it.levels)).eq(stats()))
+            before.filter(|it| it.iter().map(|it| (&it.stat, &it.levels)).eq(stats()))
         {
-            return before.columns.clone();
+            return before.clone();
         }
         let all_copied = self.layout.map_or(&[][..], |layout| &layout.copied);
         let column = |(stat, levels): (&String, _)| {
@@ -182,7 +162,7 @@ impl ByVariation<'_> {
                 all_copied.iter().find(|(name, _)| name == stat).map(|(_, json)| json.clone());
             Column {
                 stat: stat.clone(),
-                key: self.key(stat),
+                key: Key::new(&self.quote(stat)),
                 levels: LevelSet::clone(levels),
                 copied,
             }
@@ -190,37 +170,7 @@ impl ByVariation<'_> {
         stats().map(column).collect()
     }
 
-    fn key(&self, name: &str) -> String {
-        let quoted =
-            if self.layout.is_some() { json::quote(name) } else { json::quote_printably(name) };
-        quoted + ":"
+    fn quote(&self, name: &str) -> String {
+        if self.layout.is_some() { json::quote(name) } else { json::quote_printably(name) }
     }
-}
-
-/// The table's values row by row, so that writing a level reads them in one run.
-fn by_level(table: &StatTable) -> Vec<f64> {
-    let columns: Vec<_> = table.columns().map(|(_, values)| values).collect();
-    let mut values = Vec::with_capacity(table.values.len());
-    for row in 0..table.levels.len() {
-        values.extend(columns.iter().map(|column| column[row]));
-    }
-    values
-}
-
-fn push_level(bytes: &mut Vec<u8>, types: &[TypeBlock], row: usize, level: f64) {
-    let mut all_types = Object::open(bytes);
-    for block in types {
-        let Some(row) = block.rows[row] else { continue };
-        let mut stats = Object::open(all_types.member(block.key.as_bytes()));
-        for (column, &value) in block.columns.iter().zip(&block.values[row * block.columns.len()..])
-        {
-            if let Some(copied) = &column.copied {
-                stats.member(column.key.as_bytes()).extend(copied.bytes());
-            } else if value.is_finite() || column.levels.covers(level) {
-                json::push_number(stats.member(column.key.as_bytes()), value);
-            }
-        }
-        stats.close();
-    }
-    all_types.close();
 }

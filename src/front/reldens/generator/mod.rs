@@ -1,20 +1,22 @@
 //! What Reldens' three generators write, byte for byte.
 
+mod block;
 mod by_variation;
 mod object;
+mod tables;
 
 use std::io::{self, Write};
 
 pub use by_variation::ByVariation;
 use by_variation::Variation;
-use object::Object;
+use object::{Key, Object};
+use tables::{TypeTables, table};
 
 use super::attributes::Layout;
 use super::job::Job;
 use crate::base::parallel::Workers;
 use crate::diagnostic::Problems;
-use crate::eval::{Compiled, Dice, Model, Setup, StatTable, Subject};
-use crate::ir::LevelList;
+use crate::eval::{Dice, Model};
 use crate::syntax::json;
 
 /// `model` holds the rules of the job's input, and nothing else.
@@ -28,28 +30,15 @@ pub fn generate(
 ) -> io::Result<()> {
     match job {
         Job::Attributes(layout) => {
-            let table =
-                |subject, levels: &LevelList| table(model, subject, dice, Some(levels)).map(Some);
+            let variations = variations(layout, model);
+            let tables = TypeTables::new(model, dice, &variations, &layout.forms);
+            let table = |subject, levels: &[f64]| tables.at(subject, levels).map(Some);
             let writer = ByVariation { model, dice, table: &table, layout: Some(layout), workers };
-            writer.write(&variations(layout, model), out, problems)
+            writer.write(&variations, out, problems)
         }
         Job::Players => out.write_all(&players(model, dice, problems)),
         Job::Monsters(table) => out.write_all(json::to_text(table).as_bytes()),
     }
-}
-
-/// Hidden stats are in it too, since a base that is no number is one, and has its place in the output.
-fn table(
-    model: &Model,
-    subject: Subject,
-    dice: Dice,
-    levels: Option<&LevelList>,
-) -> Compiled<StatTable> {
-    let setup = Setup::default();
-    let mut machine = model.machine(subject, &setup, dice)?;
-    let levels = model.resolve(subject, &setup).rows(levels).map_err(|error| [*error])?;
-    let stats = (0..machine.program().stats.len()).collect();
-    Ok(StatTable::new(&mut machine, levels, stats))
 }
 
 fn variations<'a>(layout: &'a Layout, model: &Model) -> Vec<Variation<'a>> {
@@ -72,11 +61,11 @@ fn players(model: &Model, dice: Dice, problems: &mut Problems) -> Vec<u8> {
         table.faults.retain(|&(stat, ..)| !table.program.stats[stat].is_hidden);
         problems.found.extend(table.faults_in_game());
         for (row, &level) in table.levels.iter().enumerate() {
-            let mut stats = Object::open(levels.member(format!("\"{level}\":").as_bytes()));
+            let mut stats = Object::open(levels.member(&Key::new(&format!("\"{level}\""))));
             for (stat, values) in table.columns() {
                 if !stat.is_hidden && stat.levels.covers(level) {
                     json::push_number(
-                        stats.member(format!("\"{}\":", stat.name).as_bytes()),
+                        stats.member(&Key::new(&json::quote(&stat.name))),
                         values[row],
                     );
                 }
