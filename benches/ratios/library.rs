@@ -41,6 +41,7 @@ const SOLDIER: &str = r#"(
 
 pub fn run() {
     whole_table(1.7);
+    after_setting_an_input(&rules(1.7));
     curve(&rules(1.7));
 }
 
@@ -127,6 +128,26 @@ fn whole_table(steepness: f64) {
         "by hand",
         theirs,
     );
+}
+
+fn after_setting_an_input(rules: &Rules) {
+    const REPEATS: u32 = 200;
+    let build = |vigor: u32| rules.entity("soldier").base("vigor", vigor.into()).build().unwrap();
+    let mut soldier = build(10);
+    let hp = soldier.stat("hp").unwrap();
+    let mut set = |vigor: u32| {
+        soldier.set_input("vigor", vigor.into()).unwrap();
+        soldier.value(hp, 30)
+    };
+    assert_eq!(set(17), build(17).value(hp, 30));
+    let mut set_each = || (0..REPEATS).for_each(|vigor| _ = black_box(set(vigor)));
+    let allocations = allocation_counter::measure(&mut set_each).count_total;
+    let mut build_each =
+        || (0..REPEATS).for_each(|vigor| _ = black_box(build(vigor).value(hp, 30)));
+    let times = race(41, [&mut set_each, &mut build_each]);
+    let [ours, theirs] = times.map(|time| time / f64::from(REPEATS));
+    report("a value after setting an input", ours, "after building the entity anew", theirs);
+    println!("  allocations: {allocations}");
 }
 
 fn curve(rules: &Rules) {
