@@ -27,7 +27,7 @@ const FUNCTIONS_PREAMBLE: &str = "# Functions
 
 <!-- Generated from src/eval/compile/functions.rs: `LEVELMOD_BLESS=1 cargo test` writes it anew. -->
 
-These can be called in any [formula](rules.md#formulas). An argument in `[ ]` may be left out.
+These can be called in any [formula](formulas.md). An argument in `[ ]` may be left out.
 
 | call | gives |
 | --- | --- |
@@ -156,6 +156,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("cells in a CSV file", limits::SHEET_CELLS as u64),
         ("bytes of text in those tabs", limits::SHEET_TEXT as u64),
         ("nested brackets", limits::NESTING as u64),
+        ("attributes on one", limits::ATTRIBUTES as u64),
         ("links in a chain", limits::CHAIN as u64),
         ("depth of a formula", limits::FORMULA_DEPTH as u64),
         ("that depth", limits::READ_DEPTH as u64),

@@ -11,6 +11,8 @@ pub const SHEET_CELLS: usize = 2_000_000;
 pub const SHEET_TEXT: usize = 32 << 20;
 /// Brackets or elements open at once.
 pub const NESTING: usize = 64;
+/// Attributes on one XML element.
+pub const ATTRIBUTES: usize = 100;
 /// Folders within folders.
 pub const FOLDER_DEPTH: usize = 64;
 /// Operations between the top of a formula and its deepest number.

@@ -120,9 +120,9 @@ impl Parser<'_> {
             if !after_equals.starts_with(['"', '\'']) {
                 self.oddities.push((Oddity::UnquotedValue, value.span));
             }
-            if element.attributes.len() > limits::NESTING {
+            if element.attributes.len() >= limits::ATTRIBUTES {
                 return Err(
-                    past_limit(key.span, limits::NESTING, "attributes on an element").into()
+                    past_limit(key.span, limits::ATTRIBUTES, "attributes on an element").into()
                 );
             }
             match element.attribute(&key.text) {
