@@ -32,11 +32,11 @@ fn people_see_the_format_and_programs_the_value() {
 #[test]
 fn inputs_and_tags_are_printed_when_asked_for() {
     let folder = Folder::with(&[("a.ron", GAME)]);
-    let table = folder.run("eval a.ron --inputs --tags --levels 2 --format csv").stdout;
+    let table = folder.run("eval a.ron --inputs --show-tags --levels 2 --format csv").stdout;
     let [header, row] = Vec::from_iter(table.lines())[..] else { panic!("{table}") };
     assert!(header.contains(",tags,") && header.ends_with(",speed,depth,rate"), "{header}");
     assert!(row.contains("idle") && row.ends_with(",6,2"), "{row}");
-    let entity = &folder.json("eval a.ron --inputs --tags")["entities"][0];
+    let entity = &folder.json("eval a.ron --inputs --show-tags")["entities"][0];
     assert_eq!(entity["levels"][1]["inputs"], json!({"depth": 6, "rate": 2}));
     assert_eq!(entity["tags"], json!(["idle", "=cave"]));
 }

@@ -38,7 +38,7 @@ fn every_json_output_has_just_what_its_schema_says() {
     let runs: [(&str, &[&str]); _] = [
         ("eval", &["eval", &game, "--entity", "fight", "--limit", "1"]),
         ("pivot", &["eval", &game, "--entity", "fight", "--stat", "*win", "--pivot", "foe"]),
-        ("pivot", &["eval", &game, "--stat", "hp", "--pivot", "level", "--tags"]),
+        ("pivot", &["eval", &game, "--stat", "hp", "--pivot", "level", "--show-tags"]),
         (
             "explain",
             &["explain", &game, "--entity", "fight/r*/i*/ogre", "--stat", "*win", "--level", "2"],

@@ -180,7 +180,7 @@ fn rows_are_entities_effects_or_inputs() {
 fn a_converted_game_needs_no_sheet_and_gives_the_same_numbers() {
     let folder = whole_game();
     let eval = |folder: &Folder, path| {
-        let arguments = ["eval", path, "--with", "Iron Shield", "--tags", "--format", "csv"];
+        let arguments = ["eval", path, "--with", "Iron Shield", "--show-tags", "--format", "csv"];
         folder.run_with(&arguments).succeeds().stdout
     };
     for (spelling, name) in [("ron", "b.ron"), ("xml", "b.xml")] {

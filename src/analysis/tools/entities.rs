@@ -43,7 +43,11 @@ impl Entities {
         for name in names {
             let matching = model.matching(name);
             if matching.is_empty() {
-                unknown.push(model.no_such_entity(name, Span::NOWHERE));
+                // A template stands for those that extend it, as it does in a role.
+                let is_offered = |&it: &Subject| model.is_shown(it) || model.is_matchup(it);
+                let heirs = Vec::from_iter(model.heirs_of(name).filter(is_offered));
+                unknown.extend(heirs.is_empty().then(|| model.no_such_entity(name, Span::NOWHERE)));
+                heirs.into_iter().for_each(|heir| entities.add(model, heir, model.name(heir)));
             }
             matching.into_iter().for_each(|subject| entities.add(model, subject, name));
         }
@@ -150,7 +154,7 @@ impl Entities {
             subjects.filter(|&subject| self.of(model, subject).next().is_some()).collect();
         if self.subjects.is_empty() {
             let message = format!("no selected entity has the tag `{}`", tags.join("` or `"));
-            let help = "`eval --tags` shows the tags of each";
+            let help = "`eval --show-tags` shows the tags of each";
             unknown.push(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help));
         }
     }

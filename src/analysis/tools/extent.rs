@@ -127,7 +127,7 @@ impl Selection<'_> {
         if self.shows_tags && !extent.keys.insert(Key::TAGS) {
             return Err(Refusal::wrong_call(
                 "a role or a varied input is called `tags` too",
-                "rename it, or leave `--tags` out",
+                "rename it, or leave `--show-tags` out",
             ));
         }
         if let Some((entity, level)) = missing {

@@ -36,13 +36,13 @@ pub struct Args {
     inputs: bool,
     /// Print each entity's tags too
     #[arg(long)]
-    tags: bool,
-    /// [default: by the extension of -o, or else table]
+    show_tags: bool,
+    /// What to write [default: by the extension of -o, or else table]
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
     output: Output,
-    /// Run again whenever an input changes
+    /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
@@ -81,6 +81,7 @@ fn sort(text: &str) -> Sort {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
+    #[value(aliases = ["human", "text"])]
     Table,
     Csv,
     Tsv,
@@ -100,7 +101,7 @@ impl Format {
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.tags);
+        let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.show_tags);
         let Shape { filter, sort, limit, pivot } = &args.shape;
         let shaping = Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit };
         let query = Query {
