@@ -139,7 +139,7 @@ fn an_npc_has_touch_damage_and_wears_armor_only_if_it_says_so() {
     });
     let folder = game(&[("n.npctype", npc.clone())]);
     assert_eq!(value(&folder, "", "n", "touchDamage"), 4.0 * (1.5 + 1.0));
-    folder.run("check .").says("no faults found");
+    folder.run("check .").says("no findings");
     npc["disableWornArmor"] = false.into();
     game(&[("n.npctype", npc)]).run("eval .").says("not modelled: the armor that the NPC wears");
 }

@@ -163,7 +163,7 @@ fn a_link_back_into_a_folder_is_not_followed() {
     for (link, target) in [("mod/items/loop", ".."), ("mod/up", ".."), ("mod/again", "items")] {
         std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
     }
-    folder.run("check mod").succeeds().says("checked 1 entity: no faults");
+    folder.run("check mod").succeeds().says("checked 1 entity: no findings");
 }
 
 #[test]

@@ -126,7 +126,7 @@ fn a_missing_row_is_a_warning_unless_the_table_is_one_of_milestones() {
     folder.write("t.csv", "level,xp\n1,10\n2,40\n3,90\n4,160\n6,360\n7,490\n8,640\n9,810");
     folder.run("check game.ron").says("no row for 5").says("260 is made up").says("1 warning");
     folder.write("t.csv", "level,xp\n1,10\n3,90\n6,360\n9,810");
-    folder.run("check game.ron").says("no faults found");
+    folder.run("check game.ron").says("no findings");
 }
 
 #[test]

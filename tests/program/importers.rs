@@ -40,7 +40,7 @@ fn a_class_has_its_own_levels_or_those_of_all_and_its_titles_are_ranks() {
     let titles =
         Vec::from_iter(items(&table["entities"][0]["levels"]).iter().map(|row| &row["name"]));
     assert_eq!(titles, ["Human - Squire", "Human - Squire", "Human - Knight"]);
-    folder.run("check classes.json").says("checked 2 entities: no faults found");
+    folder.run("check classes.json").says("checked 2 entities: no findings");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_mods_folder_loads_by_priority_then_by_name_with_dependencies_first() {
         let folder = game_with(&[("a", first), ("b", second)]);
         assert_eq!(protection(&folder, "game all"), Some(expected), "{why}");
         folder.run("explain game all --stat protection").says(why);
-        folder.run("check game all").says("no faults found");
+        folder.run("check game all").says("no findings");
     }
 }
 
@@ -201,7 +201,7 @@ fn a_folder_that_could_be_one_mod_or_many_says_how_it_is_read() {
 #[test]
 fn a_mods_folder_may_be_empty_and_a_pak_too_deep_in_it_is_pointed_out() {
     let folder = Folder::with(&[("game/cap.head", CAP), ("mods/mods_go_here", "")]);
-    folder.run("check game mods").succeeds().says("no faults found");
+    folder.run("check game mods").succeeds().says("no findings");
     folder.write("mods/download/contents.pak", pak(b"\0", "/a.txt", ""));
     folder.run("check game mods").succeeds().says("does not load a pak in a subfolder");
 }

@@ -71,7 +71,7 @@ pub fn tally(diagnostics: &[Diagnostic]) -> String {
         .into_iter()
         .filter_map(count)
         .collect();
-    if counts.is_empty() { "no faults found".into() } else { counts.join(", ") }
+    if counts.is_empty() { "no findings".into() } else { counts.join(", ") }
 }
 
 /// A workflow command, which GitHub Actions shows on the line of a pull request.
