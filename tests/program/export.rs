@@ -49,7 +49,7 @@ fn an_open_range_needs_an_end_and_a_closed_one_is_whole() {
     assert_eq!(export("--entity closed").succeeds().stdout, "Name,1,2,3,4\nclosed.hp,2,4,6,8\n");
     let both = export("--levels 3..5").succeeds().says("repeated where `closed.hp` has none");
     assert_eq!(both.stdout, "Name,3,4,5\nopen.hp,3,4,5\nclosed.hp,6,8,8\n");
-    export("--entity closed --levels 9").exits(2).says("no value to export");
+    export("--entity closed --levels 9").exits(2).says("no selected entity has level 9");
 }
 
 #[test]

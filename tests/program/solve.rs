@@ -114,7 +114,7 @@ fn a_wrong_question_is_a_wrong_call() {
         ("--for rate=2..1", "xp > 1", "backwards"),
         ("--for rate=1..2:0", "xp > 1", "above 0"),
         ("--for rate=1..2 --for rate=3..4", "xp > 1", "twice"),
-        ("--for rate=1..2 --levels 50", "xp > 1", "any of these levels"),
+        ("--for rate=1..2 --levels 50", "xp > 1", "no selected entity has level 50"),
         ("--for rate=1..9 --write -o a.ron", "xp > 5", "one of the inputs"),
     ] {
         solve(&folder, &format!("a.ron {arguments}"), &[goal]).exits(2).says(words);

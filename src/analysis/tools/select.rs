@@ -7,7 +7,7 @@ use super::entities::Entities;
 use super::shaping::Shaping;
 use super::variation::Varied;
 use crate::analysis::project::Project;
-use crate::base::{glob, limits, words};
+use crate::base::{glob, limits, number, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
 use crate::eval::{Dice, Given, Model, Resolved, Setup, Show, Subject, Test, With};
 use crate::ir::LevelList;
@@ -59,7 +59,7 @@ impl Project {
         check_variations(query)?;
         let (selection, unknown) = self.select_known(query);
         match unknown.into_iter().next() {
-            Some(error) => Err(Refusal::unknown_name(error)),
+            Some(error) => Err(Refusal::unknown_name(with_advice_on_commas(error, query))),
             None => selection.check_shaping().map(|()| selection),
         }
     }
@@ -128,6 +128,26 @@ impl Project {
     }
 }
 
+/// A name may have a comma in it, so one flag cannot take a list.
+fn with_advice_on_commas(error: Diagnostic, query: &Query) -> Diagnostic {
+    let effects = Vec::from_iter(query.with.iter().map(|with| with.name.clone()));
+    let flags = [
+        ("entity", &query.entities),
+        ("stat", &query.stats),
+        ("tag", &query.tags),
+        ("with", &effects),
+    ];
+    for (flag, names) in flags {
+        let is_meant = |name: &&String| error.message.contains(&format!("`{name}`"));
+        if let Some((first, rest)) = names.iter().find(is_meant).and_then(|it| it.split_once(',')) {
+            let second = rest.split(',').next().unwrap_or(rest).trim();
+            let example = format!("--{flag} {first} --{flag} {second}");
+            return error.help(format_args!("for several, repeat the flag: `{example}`"));
+        }
+    }
+    error
+}
+
 fn check_variations(Query { set, vary, .. }: &Query) -> Result<(), Refusal> {
     let names = set.iter().map(|(name, _)| name).unique().chain(vary.iter().map(|(name, _)| name));
     if let Some(name) = names.duplicates().next() {
@@ -187,6 +207,21 @@ impl<'p> Selection<'p> {
         self.resolve(subject).levels_among(self.levels.as_ref()).unwrap_or_default()
     }
 
+    /// The refusal for a question that needs a level, where none of those that are asked for exists.
+    pub(super) fn no_such_levels(&self) -> Refusal {
+        let asked = self.levels.as_ref().map(LevelList::to_string).unwrap_or_default();
+        let which = match number::parse(&asked) {
+            Some(_) => format!("level {asked}"),
+            None if asked.is_empty() => "a level with a value".into(),
+            None => format!("any of the levels {asked}"),
+        };
+        let help = match self.subjects().next().filter(|&it| !self.model().is_matchup(it)) {
+            Some(first) => its_levels(&self.resolve(first)),
+            None => "`levelmod eval` shows the levels that they have".into(),
+        };
+        Refusal::unknown(format_args!("no selected entity has {which}"), help)
+    }
+
     /// A matchup comes once, as a whole.
     pub fn subjects(&self) -> impl ExactSizeIterator<Item = Subject> + Clone {
         self.entities.subjects.iter().copied()
@@ -221,6 +256,10 @@ impl<'p> Selection<'p> {
             .unwrap_or_else(|| words::suggest(pattern, names.iter().copied()));
         Some(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help))
     }
+}
+
+pub(super) fn its_levels(entity: &Resolved) -> String {
+    format!("the levels of `{}` are {}", entity.name, entity.levels)
 }
 
 /// A hidden stat is selected only by its whole name. A skill's also goes by the part after the dot.

@@ -37,6 +37,9 @@ impl Selection<'_> {
         let Gatherer { mut export, random, .. } = gatherer;
         export.choose_widths(problems);
         if export.stats.is_empty() && !problems.has_failed {
+            if self.subjects().all(|subject| self.levels_of(subject).is_empty()) {
+                return Err(self.no_such_levels());
+            }
             let help = "`levelmod eval` shows the levels and the stats that the entities have";
             return Err(Refusal::unknown("there is no value to export at these levels", help));
         }
@@ -73,7 +76,7 @@ impl Selection<'_> {
         }
         Err(Refusal::wrong_call(
             format_args!("the levels of {} are an open range, with no end", words::few(&names)),
-            "say which levels the game needs, as in `--levels 1..100`",
+            "say which the game needs, as in `--levels 1..100`; what does not grow takes `levels: \"1\"`",
         ))
     }
 }

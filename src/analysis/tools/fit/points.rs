@@ -57,6 +57,9 @@ impl Selection<'_> {
             if !table.faults.is_empty() {
                 return Err(Refusal::Faults(table.errors().collect()));
             }
+            if table.levels.is_empty() {
+                return Err(self.no_such_levels());
+            }
             let rows = table.levels.iter().copied().zip(table.values);
             (xs, ys) = rows.filter(|(_, value)| value.is_finite()).unzip();
         }

@@ -78,11 +78,7 @@ impl<'a> Goals<'a> {
             ));
         }
         if rows.iter().flatten().all(|(_, levels)| levels.is_empty()) {
-            let message = "none of the selected entities has any of these levels";
-            return Err(Refusal::unknown(
-                message,
-                "`levelmod eval` shows the levels that they have",
-            ));
+            return Err(selection.no_such_levels());
         }
         goals.add_units(rows)?;
         for place in 0..goals.axes.len() {
