@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -16,6 +17,9 @@ use crate::ir::Override;
 #[derive(Debug, Serialize)]
 pub struct Working {
     pub entity: String,
+    /// For a combination, the member in each role.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub roles: IndexMap<String, String>,
     pub stat: String,
     pub level: f64,
     pub value: f64,
@@ -87,8 +91,10 @@ impl Project {
         let mut caveats = self.caveats(subject);
         let of_effects = setup.with.iter().flat_map(|with| model.rules.caveats_of(&with.name));
         caveats.extend(of_effects.map(|caveat| caveat.text.clone()));
+        let role = |(role, member): (&str, _)| (role.into(), model.member_name(member).into());
         Ok(Working {
             entity: entity.into(),
+            roles: model.members(subject).map(role).collect(),
             stat: stat.name.clone(),
             level,
             value,

@@ -13,7 +13,7 @@ use crate::base::words::printable;
 const MOST_DEPTH: usize = 12;
 
 pub fn terminal(working: &Working, style: Style) -> String {
-    let Working { entity, stat, level, value, steps, not_modelled } = working;
+    let Working { entity, stat, level, value, steps, not_modelled, .. } = working;
     let wrap = |text: &str| style.flow("", "  ", printable(text).split(' '));
     let heading =
         format!("{stat} of {entity} at level {} = {}", Shortest(*level), Shortest(*value));

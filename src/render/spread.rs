@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
+
 use super::delimited::{Delimiter, Rows, Text};
 use super::digits;
 use super::grid::{self, Column};
@@ -14,7 +16,7 @@ pub fn terminal(summaries: &[Summary], style: Style) -> String {
     summaries.iter().map(|summary| table(summary, style)).collect::<Vec<_>>().join("\n")
 }
 
-fn table(Summary { entity, level, count, stats }: &Summary, style: Style) -> String {
+fn table(Summary { entity, level, count, stats, .. }: &Summary, style: Style) -> String {
     let column = |heading, figure: fn(&Spread) -> f64| {
         Column::numbers(heading, stats.values().map(|spread| brief(figure(spread))).collect())
     };
@@ -59,13 +61,18 @@ pub fn write_delimited(
     summaries: &[Summary],
 ) -> io::Result<()> {
     let mut rows = Rows::new(out, delimiter);
-    rows.header("entity level stat min p5 p25 p50 mean p75 p95 max low high".split(' '))?;
+    let roles: IndexSet<_> = summaries.iter().flat_map(|it| it.roles.keys().copied()).collect();
+    let figures = "stat min p5 p25 p50 mean p75 p95 max low high".split(' ');
+    rows.header(["entity", "level"].into_iter().chain(roles.iter().copied()).chain(figures))?;
     for summary in summaries {
         for (stat, &Spread { min, p5, p25, p50, mean, p75, p95, max, low, high, .. }) in
             &summary.stats
         {
             rows.text(&Text::new(summary.entity))?;
             rows.number(Some(summary.level))?;
+            for role in &roles {
+                rows.text(&Text::new(summary.roles.get(role).copied().unwrap_or_default()))?;
+            }
             rows.text(&Text::new(stat))?;
             for figure in [min, p5, p25, p50, mean, p75, p95, max] {
                 rows.number(Some(figure))?;

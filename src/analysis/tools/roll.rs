@@ -65,11 +65,10 @@ impl Selection<'_> {
             plans.extend(problems.take(self.roll_plan(subject)).flatten());
         }
         if plans.is_empty() {
-            let help = "leave `--level` out to roll each at its own";
             return Err(if problems.has_failed {
                 Refusal::Faults(Vec::new())
             } else {
-                Refusal::unknown("no selected entity has that level", help)
+                self.no_such_levels()
             });
         }
         Ok(Rolls { plans, count, conventions: &self.model().rules.conventions })
@@ -200,12 +199,7 @@ impl Rolls<'_> {
         let price = price_name.and_then(|name| program.stat(name));
         Roll {
             entity: &plan.instance.name,
-            roles: program
-                .roles
-                .iter()
-                .zip(&plan.instance.sides)
-                .map(|(role, side)| (&*role.name, &*side.instance.name))
-                .collect(),
+            roles: members(plan),
             number: index + 1,
             level: present(frame.own_level(self.conventions.level_offset)),
             stats,
@@ -227,4 +221,10 @@ impl<'a> Roll<'a> {
     pub fn value(&self, name: &str) -> Option<f64> {
         self.stats.get(name).copied().or(self.price.filter(|_| name == self.price_name))
     }
+}
+
+/// For a combination, the member in each role.
+pub(super) fn members<'a>(plan: &'a RollPlan) -> IndexMap<&'a str, &'a str> {
+    let roles = plan.program().roles.iter().zip(&plan.instance.sides);
+    roles.map(|(role, side)| (&*role.name, &*side.instance.name)).collect()
 }

@@ -17,6 +17,8 @@ const BINS: usize = 10;
 #[derive(Serialize)]
 pub struct Summary<'a> {
     pub entity: &'a str,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub roles: IndexMap<&'a str, &'a str>,
     pub level: f64,
     pub count: u64,
     pub stats: IndexMap<&'a str, Spread>,
@@ -65,8 +67,13 @@ impl Rolls<'_> {
         progress: &dyn Progress,
     ) -> Result<Summary<'a>, Box<Diagnostic>> {
         let (count, stats) = (self.count, Vec::from_iter(plan.stats_at(level)));
-        let mut summary =
-            Summary { entity: &plan.instance.name, level, count, stats: IndexMap::new() };
+        let mut summary = Summary {
+            entity: &plan.instance.name,
+            roles: super::roll::members(plan),
+            level,
+            count,
+            stats: IndexMap::new(),
+        };
         for (pass, stats) in stats.chunks((VALUES_PER_PASS / count).max(1) as usize).enumerate() {
             let mut columns: Vec<_> =
                 stats.iter().map(|_| Vec::with_capacity(count as usize)).collect();
