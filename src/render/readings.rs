@@ -10,11 +10,17 @@ use crate::base::words::printable;
 /// `value` is the one that was looked for.
 pub fn found(found: &Found, value: f64) -> String {
     let stat = printable(&found.stat);
-    let (Some(level), [Some(there), next]) = (found.level, found.values) else {
-        return format!("none: {stat} is above {} at every level\n", Shortest(value));
+    let (Some(level), Some(there)) = (found.level, found.value) else {
+        let (entity, value) = (printable(&found.entity), Shortest(value));
+        return match found.among.as_deref() {
+            None => format!("none: {stat} is above {value} at every level\n"),
+            Some([]) => format!("none: {entity} has none of the selected levels\n"),
+            Some(_) => format!("none: {stat} is above {value} at every selected level\n"),
+        };
     };
-    let next =
-        next.map(|next| format!(", and {} at level {}", Shortest(next), Shortest(level + 1.0)));
+    let next = found
+        .next
+        .map(|next| format!(", and {} at level {}", Shortest(next), Shortest(level + 1.0)));
     let (level, there) = (Shortest(level), Shortest(there));
     format!("level {level}: {stat} is {there} there{}\n", next.unwrap_or_default())
 }
