@@ -37,7 +37,11 @@ impl Selection<'_> {
         }
         for (place, given @ Given { name, kind, .. }) in self.setup.given.iter().enumerate() {
             let (is_base, typo) = (*kind == GivenKind::Any, || self.name_near(name));
-            if let Some(near) = is_base.then(typo).flatten() {
+            let has_owner = || self.model().target(name).is_ok_and(|it| it.given.owner.is_some());
+            if is_base && has_owner() {
+                problems
+                    .warn(format_args!("`--base` adds a new stat `{name}`; did you mean `--set`?"));
+            } else if let Some(near) = is_base.then(typo).flatten() {
                 problems.warn(format_args!(
                     "`--base` adds a new stat `{name}`; did you mean `{near}`?"
                 ));

@@ -9,13 +9,15 @@ use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::Problems;
 use crate::emit::Spelling;
+use crate::files;
+use crate::front::native::is_workbook;
 
 #[derive(clap::Args)]
 pub struct Init {
     /// The file to make, or `-` for standard output [default: rules.ron or rules.xml]
     file: Option<PathBuf>,
-    /// [default: by the file's extension, or else ron]
-    #[arg(long, alias = "format")]
+    /// What to write [default: by the file's extension, or else ron]
+    #[arg(long, alias = "format", value_name = "FORMAT")]
     to: Option<RonOrXml>,
     /// Read the tables of this workbook or CSV file, in place of the example
     #[arg(long, value_name = "FILE")]
@@ -23,6 +25,10 @@ pub struct Init {
 }
 
 pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcome {
+    if let Some(file) = file.as_deref().filter(|file| is_sheet(file)) {
+        let help = format!("to start from it, run `levelmod init --sheet \"{}\"`", file.display());
+        return Err(Stop::usage("`init` writes a rule file, and this names a spreadsheet", help));
+    }
     let (spelling, default_name, example) =
         match (Output { path: file.clone() }).format(*to, RonOrXml::Ron, console) {
             RonOrXml::Ron => (Spelling::Ron, "rules.ron", include_str!("starter.ron")),
@@ -43,6 +49,10 @@ pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcom
     console.guard.create(&path, text.as_bytes())?;
     console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
     Ok(())
+}
+
+fn is_sheet(file: &Path) -> bool {
+    file.is_file() && (is_workbook(file) || matches!(&*files::extension(file), "csv" | "tsv"))
 }
 
 fn starter(

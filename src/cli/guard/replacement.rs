@@ -27,7 +27,9 @@ impl Replacement {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder =
             target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::metadata(folder)?;
+        if !folder.try_exists()? {
+            return Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"));
+        }
         let temporary = Temporary::in_folder(folder)?;
         if let Some(existing) = existing {
             temporary.file.as_file().set_permissions(existing.permissions())?;

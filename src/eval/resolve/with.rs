@@ -104,6 +104,10 @@ impl Model {
         let message = format!("there is no upgrade, item or effect `{name}`");
         let help = match effect {
             Some(_) => "it is a template; name an effect that extends it".into(),
+            None if self.rules.entities.contains_key(name) => {
+                "it is an entity; to add a sheet's rows to others, give the sheet `rows: Effects`"
+                    .into()
+            }
             None => words::suggest(name, names),
         };
         Err(codes::UNKNOWN_NAME.error(span, message).help(help).into())

@@ -98,7 +98,7 @@ impl Reader<'_> {
                 record.node.span.opening(),
                 format_args!("this {} has no `{key}`", record.shape.name),
             );
-            self.report.fail(error.help("add it; docs/rules.md has every key"))
+            self.report.fail(error.help("add it; docs/rules.md describes rule files"))
         })
     }
 

@@ -48,7 +48,7 @@ impl Opened {
         let file = match self.open(&location.path, location.file.span, reader)? {
             File::Text(_) if let Some(tab) = &location.tab => {
                 let error = codes::SHEET.error(tab.span, "a CSV file has no tabs");
-                return reader.report.fail(error.help("remove `tab`"));
+                return reader.report.fail(error.help("leave the tab out"));
             }
             &mut File::Text(file) => split_into_cells(file, location, headings, reader)?,
             File::Workbook(tabs) => choose_tab(tabs, location, reader)?,
