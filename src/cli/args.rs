@@ -85,7 +85,7 @@ pub fn at_revision(mut origin: Origin, name: &str) -> Outcome<Origin> {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Selection")]
 pub struct Select {
-    /// Only the entities of this name or pattern
+    /// Only the entities of this name or pattern, or those that extend this template
     #[arg(long, value_name = "GLOB")]
     pub entity: Vec<String>,
     /// Only the entities that have this tag, and the combinations with a member that has
@@ -95,15 +95,15 @@ pub struct Select {
     #[arg(long, value_name = "GLOB")]
     pub stat: Vec<String>,
     /// These levels: 3, 1..10, 0..10:0.5 or 1,5,9
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
+    #[arg(long, alias = "level", value_name = "LIST", allow_hyphen_values = true)]
     pub levels: Option<LevelList>,
     /// Give a stat this base, or an input this value
     #[arg(long, value_name = "STAT=N", value_parser = base)]
     pub base: Vec<(String, f64)>,
-    /// Give an input this value, everywhere or for one entity or effect and its descendants
+    /// Give an input or a base this value, everywhere or for one entity or effect and its descendants
     #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
     pub set: Vec<(String, f64)>,
-    /// Add an upgrade, an item or an effect, at the row's level or at its own; in a matchup, to one role
+    /// Add an upgrade, an item or an effect, at the row's level or at @LEVEL; in a matchup, to one role
     #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
     pub with: Vec<With>,
     #[command(flatten)]
@@ -173,7 +173,7 @@ impl Luck {
 
 #[derive(Args, Clone)]
 pub struct Output {
-    /// Write the result to this file, whole and only on success
+    /// Write the result to this file; if there is no whole result, the file stays as it is
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub path: Option<PathBuf>,
 }
@@ -190,19 +190,22 @@ impl Output {
     /// The format that was named, or else the one that the file's extension names, or else `usual`.
     pub fn format<F: ValueEnum>(&self, named: Option<F>, usual: F, console: &Console) -> F {
         let extension = self.extension();
-        if let Some(format) = named.or_else(|| F::from_str(&extension, true).ok()) {
-            return format;
-        }
-        if let (Some(file), Some(usual)) = (self.file(), usual.to_possible_value())
-            && EXTENSIONS_OF_FORMATS.contains(&&*extension)
-        {
-            let (file, usual) = (file.display(), usual.get_name());
-            let message = format!(
-                "this command has no `.{extension}` format, so `{file}` gets the format `{usual}`"
-            );
-            console.say(Severity::Warning, message);
-        }
-        usual
+        let name =
+            |format: &F| format.to_possible_value().unwrap_or_default().get_name().to_owned();
+        let (format, doubt) = match (named, F::from_str(&extension, true).ok()) {
+            (Some(named), Some(other)) if name(&named) != name(&other) => {
+                (named, format!("a `.{extension}` file is for `{}`", name(&other)))
+            }
+            (Some(format), _) | (None, Some(format)) => return format,
+            (None, None) if EXTENSIONS_OF_FORMATS.contains(&&*extension) => {
+                (usual, format!("this command has no `.{extension}` format"))
+            }
+            (None, None) => return usual,
+        };
+        let file = self.file().unwrap_or(Path::new("")).display();
+        let message = format!("{doubt}; `{file}` gets the format `{}`", name(&format));
+        console.say(Severity::Warning, message);
+        format
     }
 }
 
@@ -254,14 +257,25 @@ pub fn named<'a>(text: &'a str, example: &str) -> Result<(String, &'a str), Stri
     parts.map(|(name, value)| (name.into(), value)).ok_or_else(|| format!("write it as {example}"))
 }
 
+/// A number or a percentage, as in a cell.
+fn amount(text: &str) -> Result<f64, String> {
+    match text.trim().strip_suffix('%') {
+        Some(percent) => finite(percent).map(|percent| number::snap(percent / 100.0)),
+        None if text.contains(',') || text.contains("..") => {
+            finite(text).map_err(|help| help + "; to try several values, use `--vary`")
+        }
+        None => finite(text),
+    }
+}
+
 fn base(text: &str) -> Result<(String, f64), String> {
     let (stat, value) = named(text, "STAT=N, such as max-hp=700")?;
-    Ok((stat, finite(value)?))
+    Ok((stat, amount(value)?))
 }
 
 pub fn setting(text: &str) -> Result<(String, f64), String> {
     let (input, value) = named(text, "NAME=N, such as growth=1.05")?;
-    Ok((input, finite(value)?))
+    Ok((input, amount(value)?))
 }
 
 fn values(text: &str) -> Result<(String, Vec<f64>), String> {

@@ -12,7 +12,7 @@ use crate::front::lints::{Computed, Lint};
 pub fn check(
     model: &Model,
     matchup: Subject,
-    &CheckOptions { dice, ref with, .. }: &CheckOptions,
+    &CheckOptions { dice, ref with, ref given, .. }: &CheckOptions,
     progress: &dyn Progress,
     lints: &mut [Box<dyn Lint>],
     report: &mut Report,
@@ -24,7 +24,7 @@ pub fn check(
             report.add(*doubt);
         }
     }
-    let setup = Setup { with: with.clone(), ..Setup::default() };
+    let setup = Setup { with: with.clone(), given: given.clone(), ..Setup::default() };
     let resolved = model.resolve(matchup, &setup);
     let levels = workload::levels(&resolved, None).map_err(|error| [*error])?;
     let mut sweep = Sweep::new(model, matchup, &setup, dice, levels)?;
@@ -89,7 +89,7 @@ impl<'m> Attendance<'m> {
             let names = words::list(absent.map(|(&member, _)| model.member_name(member)));
             let message = format!("no row of `{}` has {names} as its `{}`", matchup.name, cast.role);
             let help = format!(
-                "a row needs each member to have its level, and the matchup is checked at {}; see its `levels`, and each role's `level`",
+                "a row needs each member to have its level, and the matchup is checked at {}; give a role whose members have just level 1 `level: \"1\"`, or see the matchup's `levels`",
                 matchup.default_ends()
             );
             (!names.is_empty()).then(|| codes::UNREACHABLE_LEVEL.warning(role.span, message).help(help))

@@ -35,7 +35,7 @@ use std::collections::HashSet;
 
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, Report, merge_equal};
-use crate::eval::{Dice, Machine, Model, Setup, StatTable, Subject, TracedStep, With};
+use crate::eval::{Dice, Given, Machine, Model, Setup, StatTable, Subject, TracedStep, With};
 use crate::front::lints::{Computed, Lint, NewLint, new};
 use crate::load;
 
@@ -70,6 +70,8 @@ pub struct CheckOptions {
     pub allowed: Vec<String>,
     /// Effects and items to try together. Expectations and matchups get them too.
     pub with: Vec<With>,
+    /// Numbers in place of those of the files.
+    pub given: Vec<Given>,
     /// Whether a name that is not loaded may be one of the game's own.
     pub is_without_game: bool,
 }
@@ -143,7 +145,8 @@ impl Checker<'_> {
     }
 
     fn check_entity(&mut self, subject: Subject) {
-        let setup = Setup { is_traced: true, ..Setup::default() };
+        let setup =
+            Setup { given: self.options.given.clone(), is_traced: true, ..Setup::default() };
         match compute(self.model, subject, &setup, self.options.dice, self.progress) {
             Ok(entity) => {
                 for lint in &mut self.lints {
@@ -160,10 +163,11 @@ impl Checker<'_> {
         let told: HashSet<_> =
             self.report.iter().filter(|it| it.stat.is_some()).map(gist).collect();
         let mut found = Report::default();
-        for effect in workload::effects(self.model, &self.options.with) {
+        for mut effect in workload::effects(self.model, &self.options.with) {
             if self.progress.is_cancelled() {
                 return;
             }
+            effect.setup.given.clone_from(&self.options.given);
             self.check_effect(&effect, &mut found);
         }
         self.report.extend(found.iter().filter(|it| !told.contains(&gist(it))).cloned());

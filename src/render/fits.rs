@@ -56,12 +56,12 @@ pub fn terminal(points: &Points, fits: &[Fit], style: Style) -> String {
     text
 }
 
-pub fn json(fits: &[Fit]) -> String {
+pub fn json(seed: u64, fits: &[Fit]) -> String {
     #[derive(Serialize)]
     struct Document<'a> {
         fits: &'a [Fit],
     }
-    json::document(&Document { fits })
+    json::seeded(seed, &Document { fits })
 }
 
 fn errors(fit: &Fit) -> String {

@@ -14,11 +14,22 @@ pub fn document(answer: &impl Serialize) -> String {
     to_text(answer, PrettyFormatter::new()) + "\n"
 }
 
+/// The same, with the seed that the answer's random values come from.
+pub fn seeded(seed: u64, answer: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Seeded<T> {
+        seed: u64,
+        #[serde(flatten)]
+        answer: T,
+    }
+    document(&Seeded { seed, answer })
+}
+
 pub fn line(answer: &impl Serialize) -> String {
     to_text(answer, CompactFormatter)
 }
 
-/// An indented document of lists, written an item at a time.
+/// An indented document of the seed and some lists, written an item at a time.
 pub struct List {
     /// It is at the depth of an item.
     formatter: PrettyFormatter<'static>,
@@ -26,26 +37,27 @@ pub struct List {
 }
 
 impl List {
-    pub fn open(out: &mut dyn Write, key: &str) -> io::Result<Self> {
+    pub fn open(out: &mut dyn Write, seed: u64, key: &str) -> io::Result<Self> {
         let mut formatter = PrettyFormatter::new();
         formatter.begin_object(out)?;
-        Self::begin(formatter, out, key, true)
+        formatter.begin_object_key(out, true)?;
+        write!(out, "\"seed\": {seed}")?;
+        Self::begin(formatter, out, key)
     }
 
     /// Ends this list, and opens the next.
     pub fn then(mut self, out: &mut dyn Write, key: &str) -> io::Result<Self> {
         self.formatter.end_array(out)?;
         self.formatter.end_object_value(out)?;
-        Self::begin(self.formatter, out, key, false)
+        Self::begin(self.formatter, out, key)
     }
 
     fn begin(
         mut formatter: PrettyFormatter<'static>,
         out: &mut dyn Write,
         key: &str,
-        is_first: bool,
     ) -> io::Result<Self> {
-        formatter.begin_object_key(out, is_first)?;
+        formatter.begin_object_key(out, false)?;
         write!(out, "\"{key}\": ")?;
         formatter.begin_array(out)?;
         Ok(Self { formatter, is_empty: true })

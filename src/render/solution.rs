@@ -132,23 +132,30 @@ struct Row<'a> {
 }
 
 /// `by_hand` is what `--write` could not change.
-pub fn json(solution: &Solution, by_hand: &[String]) -> String {
+pub fn json(seed: u64, solution: &Solution, by_hand: &[String]) -> String {
     fn tally(standing: &Standing) -> Tally<'_> {
         let worst =
             standing.offenders.first().map(|it| Row { entity: &it.entity, level: it.levels[0] });
         Tally { holds: standing.holds(), rows: standing.rows, failing: standing.failing, worst }
     }
     let Solution { inputs, goals, .. } = solution;
-    json::document(&Document {
-        solved: solution.is_solved,
-        inputs: inputs.iter().map(|input| (&*input.name, input.new)).collect(),
-        old: inputs.iter().map(|input| (&*input.name, input.target.number())).collect(),
-        goals: goals
-            .iter()
-            .map(|it| Goal { that: &it.that, before: tally(&it.before), after: tally(&it.after) })
-            .collect(),
-        conflict: solution.conflict.iter().map(|&goal| &*goals[goal].that).collect(),
-        trials: solution.trials,
-        by_hand,
-    })
+    json::seeded(
+        seed,
+        &Document {
+            solved: solution.is_solved,
+            inputs: inputs.iter().map(|input| (&*input.name, input.new)).collect(),
+            old: inputs.iter().map(|input| (&*input.name, input.target.number())).collect(),
+            goals: goals
+                .iter()
+                .map(|it| Goal {
+                    that: &it.that,
+                    before: tally(&it.before),
+                    after: tally(&it.after),
+                })
+                .collect(),
+            conflict: solution.conflict.iter().map(|&goal| &*goals[goal].that).collect(),
+            trials: solution.trials,
+            by_hand,
+        },
+    )
 }

@@ -284,7 +284,8 @@ fn nothing_differs_from_itself() {
         let run = Folder::empty()
             .run_with(&["diff", &path, "--against", &path, "--exit-code", "--format", "json"])
             .succeeds();
-        assert_eq!(run.json(), json!({"changes": [], "changes_with_effects": [], "causes": []}));
+        let nothing = json!({"seed": 0, "changes": [], "changes_with_effects": [], "causes": []});
+        assert_eq!(run.json(), nothing);
     }
 }
 

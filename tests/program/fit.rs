@@ -108,7 +108,7 @@ fn an_own_formula_gets_plain_least_squares() {
     ] {
         folder.run(&format!("fit t.csv --x Level --y XP {arguments}")).exits(2).says(words);
     }
-    folder.run("fit t.csv --x Level --y Gold").exits(1).says("no column `Gold`");
+    folder.run("fit t.csv --x Level --y Gold").exits(2).says("no column `Gold`");
 }
 
 #[test]

@@ -3,7 +3,7 @@ use indexmap::IndexMap;
 
 use crate::analysis::{CheckOptions, Finding, Mended, Project, Query, new_findings};
 use crate::base::words;
-use crate::cli::args::{Input, Luck, Output, at_revision, with};
+use crate::cli::args::{Input, Luck, Output, at_revision, setting, with};
 use crate::cli::console::{Console, Sink};
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
@@ -22,7 +22,7 @@ pub struct Args {
     input: Input,
     #[command(flatten)]
     luck: Luck,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<Format>,
     /// Exit with 1 on a warning too
@@ -34,24 +34,28 @@ pub struct Args {
     /// Also check these upgrades, items and effects together, and test the expectations with them
     #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
     with: Vec<With>,
+    /// Give an input or a base this value, everywhere or for one entity or effect and its descendants
+    #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
+    set: Vec<(String, f64)>,
     /// Report, and fail on, only what the same paths did not have at this git revision
     #[arg(long, value_name = "REV")]
     against_git: Option<String>,
     /// The game's own files are not here: make one note of the names that they could define
     #[arg(long)]
     without_game: bool,
-    /// Mend the faults that have only one possible meaning, and change nothing else
+    /// Mend the mistakes that have only one possible meaning, and change nothing else
     #[arg(long)]
     fix: bool,
     #[command(flatten)]
     output: Output,
-    /// Run again whenever an input changes
+    /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
+    #[value(aliases = ["table", "text"])]
     Human,
     Json,
     Github,
@@ -66,16 +70,19 @@ fn code(name: &str) -> Result<String, String> {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
-    let options = CheckOptions {
-        dice: args.luck.dice(),
-        allowed: args.allow.clone(),
-        with: args.with.clone(),
-        is_without_game: args.without_game,
-    };
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        if !args.with.is_empty() {
+        let mut options = CheckOptions {
+            dice: args.luck.dice(),
+            allowed: args.allow.clone(),
+            with: args.with.clone(),
+            given: Vec::new(),
+            is_without_game: args.without_game,
+        };
+        if !args.with.is_empty() || !args.set.is_empty() {
             let query = Query { with: args.with.clone(), ..Query::default() };
             session.project.select(&query)?.remark_on_idle_options(problems);
+            let query = Query { set: args.set.clone(), ..Query::default() };
+            options.given = session.project.select(&query)?.setup.given;
         }
         let old = args.against_git.as_ref().map(|name| at_revision(session.origin.clone(), name));
         let old = old.transpose()?.map(|origin| origin.load());
@@ -91,7 +98,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
 
         let mut sink = session.sink(problems)?;
-        print(&found, project, format, &mut sink)?;
+        print(&found, project, options.dice.seed, format, &mut sink)?;
         if let Format::Human = format {
             sink.put(summary(&found, project, args, older))?;
         }
@@ -106,7 +113,13 @@ fn count(findings: &[Diagnostic]) -> usize {
     findings.iter().map(Diagnostic::count).sum()
 }
 
-fn print(found: &[Diagnostic], project: &Project, format: Format, sink: &mut Sink) -> Outcome {
+fn print(
+    found: &[Diagnostic],
+    project: &Project,
+    seed: u64,
+    format: Format,
+    sink: &mut Sink,
+) -> Outcome {
     let placed = |diagnostic| Finding::new(diagnostic, project);
     match format {
         Format::Human => {
@@ -115,7 +128,7 @@ fn print(found: &[Diagnostic], project: &Project, format: Format, sink: &mut Sin
             }
         }
         Format::Json => {
-            let mut list = json::List::open(sink, "diagnostics")?;
+            let mut list = json::List::open(sink, seed, "diagnostics")?;
             for diagnostic in found {
                 list.push(sink, &placed(diagnostic))?;
             }

@@ -8,6 +8,7 @@ use crate::cli::args::{Input, Output, Select, at_revision, finite, keyword};
 use crate::cli::console::{Console, Sink};
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
+use crate::cli::watch;
 use crate::diagnostic::{Diagnostic, Problems};
 use crate::ir::Engine;
 use crate::render::changelog::Draft;
@@ -39,11 +40,14 @@ pub struct Args {
     /// Exit with 1 if anything changed
     #[arg(long)]
     exit_code: bool,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
     output: Output,
+    /// Run again whenever a file changes
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     select: Select,
 }
@@ -68,12 +72,11 @@ fn percent(text: &str) -> Result<f64, String> {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
-    let session = Session::open(&args.input, &args.output, console)?;
     let has_old_files = !args.against.is_empty() || args.against_git.is_some();
     let has_old_side = has_old_files || args.against_engine.is_some();
-    let old =
-        has_old_side.then(|| old_origin(args, &session)).transpose()?.map(|origin| origin.load());
-    session.run(|problems| {
+    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+        let old = has_old_side.then(|| old_origin(args, session)).transpose()?;
+        let old = old.map(|origin| origin.load());
         // Some rules act nowhere but in a matchup.
         let (new, query) = (&session.project, Query { has_matchups: true, ..args.select.query() });
         let comparison = match &old {
@@ -87,8 +90,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         };
         let effects = comparison.edited_effects(&causes);
         comparison.remark_on_idle_options(&effects, problems);
-        let mut review =
-            Review { args, session: &session, comparison, causes, effects, has_changes: false };
+        let mut review = Review { args, session, comparison, causes, effects, has_changes: false };
         match format {
             Format::Json => review.list_changes(problems)?,
             _ => review.print_changelog(format, problems)?,
@@ -97,7 +99,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             let by =
                 args.threshold.map(|percent| format!(" by {percent}% or more")).unwrap_or_default();
             console.note(format_args!("no computed stat differs{by}"));
-            if !review.causes.is_empty() && review.comparison.leaves_out_levels() {
+            if has_old_files && !review.causes.is_empty() && review.comparison.leaves_out_levels() {
                 console.note(
                     "the rules were edited, and some levels are compared only with `--levels`",
                 );
@@ -123,7 +125,7 @@ impl Review<'_> {
         let push = |list: &mut json::List, sink: &mut Sink, difference: Difference| -> Outcome {
             Ok(difference.by_stat().flatten().try_for_each(|change| list.push(sink, &change))?)
         };
-        let mut list = json::List::open(&mut sink, "changes")?;
+        let mut list = json::List::open(&mut sink, self.comparison.new.dice.seed, "changes")?;
         let old_problems = self.compare(problems, |it| push(&mut list, &mut sink, it))?;
         let mut list = list.then(&mut sink, "changes_with_effects")?;
         self.compare_with_effects(|it| push(&mut list, &mut sink, it))?;

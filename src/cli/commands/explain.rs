@@ -3,11 +3,12 @@ use serde::Serialize;
 use crate::analysis::{Focus, Sensitivity, Working};
 use crate::cli::args::{Input, Output, Select, TextOrJson, finite};
 use crate::cli::console::Console;
-use crate::cli::session::Session;
 use crate::cli::stop::Outcome;
+use crate::cli::watch;
 use crate::render::{explanation, json};
 
 #[derive(clap::Args)]
+#[command(mut_arg("levels", |levels| levels.alias(None)))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -17,19 +18,21 @@ pub struct Args {
     /// Also list the inputs that matter most to the value
     #[arg(long)]
     sensitivity: bool,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<TextOrJson>,
     #[command(flatten)]
     output: Output,
+    /// Run again whenever a file changes
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     select: Select,
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, TextOrJson::Human, console);
-    let session = Session::open(&args.input, &args.output, console)?;
-    session.run(|problems| {
+    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let selection = session.select(&args.select.query(), problems)?;
         let answer = selection.explain(args.level).and_then(|working| {
             let weigh = || selection.sensitivity(working.level, &console.progress, problems);
@@ -45,7 +48,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
                         answer.sensitivity.map(|inputs| explanation::sensitivity(&inputs, style));
                     explanation::terminal(&answer.working, style) + &inputs.unwrap_or_default()
                 }
-                TextOrJson::Json => json::document(&answer),
+                TextOrJson::Json => json::seeded(selection.dice.seed, &answer),
             },
         )
     })

@@ -12,7 +12,7 @@ pub struct Args {
     /// The value to look for, such as an experience total
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = finite)]
     value: f64,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<TextOrJson>,
     #[command(flatten)]
@@ -29,7 +29,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let (focus, found) = (Focus::Selected(&selection), selection.find(args.value));
         session.answer_unless_refused(focus, problems, found, |found, _| match format {
             TextOrJson::Human => readings::found(&found, args.value),
-            TextOrJson::Json => json::document(&found),
+            TextOrJson::Json => json::seeded(selection.dice.seed, &found),
         })
     })
 }

@@ -7,7 +7,7 @@ use crate::cli::args::{Input, Output, Select, formula, setting};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
-use crate::diagnostic::{Problems, Refusal};
+use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, codes};
 use crate::ir::Expr;
 use crate::render::fits;
 use crate::render::plot::{self, Plot};
@@ -34,7 +34,7 @@ pub struct Args {
     /// Also draw the table and the best formula
     #[arg(long)]
     plot: bool,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
@@ -49,6 +49,7 @@ enum Format {
     Human,
     Json,
     Svg,
+    #[value(alias = "htm")]
     Html,
 }
 
@@ -67,6 +68,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let (project, rows) = Project::of_columns(&origin.store, path, args.tab.as_deref(), [x, y]);
     let session = Session { console, output: &args.output, origin, project };
     session.run(|problems| {
+        // An error with no place in a file is about a column or a tab that was typed.
+        let is_typed = |it: &&Diagnostic| *it.code == codes::SHEET && it.span == Span::NOWHERE;
+        if let Some(error) = session.project.loaded.report.iter().find(is_typed) {
+            return Err(Stop::usage(&error.message, error.help.as_deref().unwrap_or_default()));
+        }
         let points = Points::of_rows(y, rows.ok_or(Refusal::Faults(Vec::new()))?, &session.project);
         answer(args, &points, Focus::Everything, &session, problems)
     })
@@ -95,7 +101,7 @@ fn answer(
             fits::terminal(points, &found, style) + "\n" + &plot::terminal(&picture, style)
         }
         Format::Human => fits::terminal(points, &found, style),
-        Format::Json => fits::json(&found),
+        Format::Json => fits::json(args.select.luck.dice().seed, &found),
         Format::Svg => plot::svg(&picture),
         Format::Html => plot::html(&picture),
     })

@@ -18,6 +18,7 @@ use crate::render::delimited::{Delimiter, Rows};
 use crate::render::{json, rolls, spread};
 
 #[derive(clap::Args)]
+#[command(mut_arg("levels", |levels| levels.alias(None)))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -30,7 +31,7 @@ pub struct Args {
     /// Print how each stat is spread, in place of the rolls
     #[arg(long)]
     summary: bool,
-    /// `starbound` bakes items for the unmodified game into the folder -o [default: by the
+    /// What to write; `starbound` bakes items for the unmodified game into the folder -o [default: by the
     /// extension of -o, or else table]
     #[arg(long)]
     format: Option<Format>,
@@ -42,6 +43,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
+    #[value(aliases = ["human", "text"])]
     Table,
     Csv,
     Tsv,

@@ -15,6 +15,7 @@ use crate::ir::Expr;
 use crate::render::solution;
 
 #[derive(clap::Args)]
+#[command(mut_arg("stat", |stat| stat.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -30,7 +31,7 @@ pub struct Args {
     /// How many sets of inputs to try before giving up
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<TextOrJson>,
     #[command(flatten)]
@@ -100,7 +101,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         }
         session.answer(Focus::Selected(&selection), problems, |style| match format {
             TextOrJson::Human => solution::terminal(&found, style),
-            TextOrJson::Json => solution::json(&found, &by_hand),
+            TextOrJson::Json => solution::json(selection.dice.seed, &found, &by_hand),
         })?;
         if found.is_solved { Ok(()) } else { Err(Stop::Faulty) }
     })
