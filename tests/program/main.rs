@@ -8,6 +8,7 @@ mod common;
 mod adoption;
 mod check;
 mod commands;
+mod consistency;
 mod creatures;
 mod diff;
 mod docs;

@@ -10,8 +10,8 @@ use crate::emit::Spelling;
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// [default: by the extension of -o, or else ron]
-    #[arg(long)]
+    /// What to write [default: by the extension of -o, or else ron]
+    #[arg(long, alias = "format", value_name = "FORMAT")]
     to: Option<RonOrXml>,
     #[command(flatten)]
     output: Output,

@@ -19,7 +19,7 @@ pub struct Args {
     /// Read the config function, where a curve has the same name
     #[arg(long)]
     config: bool,
-    /// [default: by the extension of -o, or else human]
+    /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<TextOrJson>,
     #[command(flatten)]

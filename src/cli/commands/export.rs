@@ -17,15 +17,15 @@ use crate::render::export::{Request, TARGETS, Target};
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// [default: by the extension of -o]
-    #[arg(long, value_name = "TARGET", value_parser = target())]
+    /// What to write [default: by the extension of -o]
+    #[arg(long, alias = "format", value_name = "FORMAT", value_parser = target())]
     to: Option<Target>,
     #[command(flatten)]
     output: Output,
     /// Write nothing, and fail if the file is missing or out of date
     #[arg(long, requires = "path")]
     check: bool,
-    /// Run again whenever an input changes
+    /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
@@ -87,7 +87,8 @@ fn chosen_target(args: &Args, console: &Console) -> Outcome<Target> {
     }
     args.to.or(by_extension).ok_or_else(|| {
         let names = words::list(TARGETS.map(|target| target.name));
-        Stop::usage("name a target with `--to`", format_args!("choose from {names}"))
+        let help = format!("choose from {names}; `levelmod eval` writes JSON, CSV and workbooks");
+        Stop::usage("name a target with `--to`", help)
     })
 }
 

@@ -50,38 +50,40 @@ pub struct Cli {
 pub enum Command {
     /// Print each entity's stats at each level
     #[command(
-        after_help = "Example:\n  levelmod eval game.ron --entity 'boss/*' --levels 1..10 --with iron_sword"
+        after_help = "Example:\n  levelmod eval rules.ron --entity hero --levels 1..5 --with iron_sword"
     )]
     Eval(eval::Args),
     /// Find mistakes in the files and in the computed progressions
-    #[command(after_help = "Example:\n  levelmod check assets/packed.pak mymod --deny-warnings")]
+    #[command(after_help = "Example:\n  levelmod check rules.ron --deny-warnings")]
     Check(check::Args),
     /// Show how one value comes about, step by step
     #[command(
-        after_help = "Example:\n  levelmod explain game.ron --entity soldier --stat hp --level 20"
+        after_help = "Example:\n  levelmod explain rules.ron --entity hero --stat hp --level 10"
     )]
     Explain(explain::Args),
     /// List what changed in the computed stats
-    #[command(after_help = "Example:\n  levelmod diff game.ron --against-git HEAD")]
+    #[command(after_help = "Example:\n  levelmod diff rules.ron --against-git HEAD")]
     Diff(diff::Args),
     /// Draw charts in the terminal, as SVG or as an HTML report
-    #[command(after_help = "Example:\n  levelmod plot game.ron -o report.html")]
+    #[command(after_help = "Example:\n  levelmod plot rules.ron -o report.html")]
     Plot(plot::Args),
     /// Find the highest level at which a stat is at most a value
     #[command(
-        after_help = "Example:\n  levelmod find game.ron --entity hero --stat xp --value 25000"
+        after_help = "Example:\n  levelmod find rules.ron --entity hero --stat xp --value 2000"
     )]
     Find(find::Args),
     /// Find the inputs under which some goals hold
     #[command(
-        after_help = "Example:\n  levelmod solve game.ron --entity fight --for growth=1..1.2 --that 'hits >= 4 and hits <= 8'"
+        after_help = "Example:\n  levelmod solve rules.ron --entity hero --levels 10 --for vigor=1..50:1 --that \"hp >= 300\""
     )]
     Solve(solve::Args),
     /// Drag the inputs in a browser, and watch the charts and the expectations follow
-    #[command(after_help = "Example:\n  levelmod tune game.ron")]
+    #[command(after_help = "Example:\n  levelmod tune rules.ron")]
     Tune(tune::Args),
     /// Find a formula for a table of numbers, and the rows that look like typos
-    #[command(after_help = "Example:\n  levelmod fit xp.csv --x Level --y XP --plot")]
+    #[command(
+        after_help = "Example:\n  levelmod fit rules.ron --entity hero --stat xp --plot\n  levelmod fit xp.csv --x Level --y XP"
+    )]
     Fit(fit::Args),
     /// Roll entities that have random ranges, or bake items for Starbound
     #[command(
@@ -89,17 +91,13 @@ pub enum Command {
     )]
     Roll(roll::Args),
     /// Read a curve, a 2-D table or a config function
-    #[command(
-        after_help = "Example:\n  levelmod curve mymod --name itemLevelPriceMultiplier --at=1,2.5,6"
-    )]
+    #[command(after_help = "Example:\n  levelmod curve rules.ron --name xp_to_next --at 1,2.5,6")]
     Curve(curve::Args),
     /// Write the finished numbers as code for a game, or as tables for Unreal or a wiki
-    #[command(after_help = "Example:\n  levelmod export game.ron --to csharp -o Assets/Balance.cs")]
+    #[command(after_help = "Example:\n  levelmod export rules.ron -o Balance.cs")]
     Export(export::Args),
     /// Write anything that levelmod reads as one rule file
-    #[command(
-        after_help = "Example:\n  levelmod convert techs/magitech --engine gae --to ron -o magitech.ron"
-    )]
+    #[command(after_help = "Example:\n  levelmod convert rules.ron -o rules.xml")]
     Convert(convert::Args),
     /// Run one of Reldens' generators, in place of reldens-generate
     #[command(
@@ -113,7 +111,7 @@ pub enum Command {
     )]
     Lsp(lsp::Args),
     /// Write a commented rule file to start from
-    #[command(after_help = "Example:\n  levelmod init game.ron --sheet balance.xlsx")]
+    #[command(after_help = "Example:\n  levelmod init --sheet balance.xlsx")]
     Init(setup::Init),
     /// Print a completion script for a shell
     #[command(

@@ -27,12 +27,12 @@ pub struct Args {
     /// The role along the top of a heat map [default: the last]
     #[arg(long, value_name = "ROLE")]
     across: Option<String>,
-    /// [default: by the extension of -o, or else terminal]
+    /// What to write [default: by the extension of -o, or else terminal]
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]
     output: Output,
-    /// Run again whenever an input changes
+    /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
@@ -43,7 +43,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
-    #[value(alias = "txt")]
+    #[value(aliases = ["human", "text", "txt"])]
     Terminal,
     Svg,
     #[value(alias = "htm")]

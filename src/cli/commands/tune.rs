@@ -15,6 +15,7 @@ use crate::diagnostic::Severity;
 use crate::tune::{Server, Setting, Shared};
 
 #[derive(clap::Args)]
+#[command(mut_arg("set", |set| set.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
