@@ -24,3 +24,15 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+
+  # The same digits are promised on every system.
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --no-self-update
+      - run: cargo +1.95 test --locked --no-fail-fast
