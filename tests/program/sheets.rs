@@ -111,6 +111,35 @@ fn a_row_with_no_name_or_a_repeated_one_is_reported_at_its_cell() {
 }
 
 #[test]
+fn a_column_that_replaces_a_formula_in_every_row_gets_a_warning() {
+    let sheet = "Name,HP\nRat,5\nOgre,90";
+    assert_eq!(checked(&game("", sheet), "a.ron"), ["replaced-formula B1"]);
+    game("", sheet).run("eval a.ron").succeeds().says(r#"`columns: {"HP": "base_hp"}`"#);
+    assert_eq!(
+        second_level(&game(r#"columns: {"HP": "base_hp"}"#, sheet)),
+        "Rat,2,,10,10 Ogre,2,,180,10"
+    );
+
+    let one_keeps_it = game("", "Name,HP,Base HP\nRat,5,1\nOgre,,90");
+    let level_by_level = game(r#"level: "Level""#, "Name,Level,HP\nRat,1,5\nRat,2,8");
+    for folder in [one_keeps_it, level_by_level] {
+        assert_eq!(checked(&folder, "a.ron"), [""; 0]);
+    }
+}
+
+#[test]
+fn only_check_tells_of_columns_that_are_probably_left_out_on_purpose() {
+    let folder = game("", "Name,Base HP,Speed,Lore\nRat,1,5,old");
+    folder.run("check a.ron").says("nothing reads the numbers under `Speed`").says("1 note");
+    assert_eq!(folder.run("eval a.ron").stderr, "");
+
+    folder.run("check m.csv").says("this column is no stat: `Lore`");
+    assert_eq!(folder.run("eval m.csv").stderr, "");
+    folder.write("m.csv", "Name,HP,Damage\nRat,1,2d6");
+    folder.run("eval m.csv").says("this column is no stat: `Damage`");
+}
+
+#[test]
 fn a_slip_in_a_heading_gets_the_nearest_name() {
     game("", "Nmae,Base HP\nRat,1").run("check a.ron").exits(1).says("did you mean `Nmae`");
     let folder = game("", "Name,Base HP,Armour,Lore\nRat,1,5,old");

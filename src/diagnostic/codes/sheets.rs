@@ -33,12 +33,26 @@ chapter! { SHEETS:
         good: "Name,Attack\nRat,2\nBat,3\nOgre,83",
     }
 
-    /// A column is ignored, though its name is nearly one that the parent has. Without a parent, a
-    /// note lists the columns that are no stats.
+    /// A column is ignored, though its name is nearly one that the parent has. A note lists the
+    /// other columns of numbers that nothing reads or, without a parent, the columns that are no stats.
     UNUSED_COLUMN = "unused-column" {
         beside: &[("monsters.csv", "Name,Atack\nRat,2")],
         bad: reading!(r#"name: "Name", extends: "monster""#),
         good: reading!(r#"name: "Name", extends: "monster", columns: {"Atack": "attack"}"#),
+    }
+
+    /// A column has the name of a stat, so its cells replace the parent's formula for that stat, and
+    /// no row is left that uses the formula. Most often the column was meant as the formula's input.
+    REPLACED_FORMULA = "replaced-formula" {
+        beside: &[("monsters.csv", "Name,Attack\nRat,2")],
+        bad: r#"Rules(version: 1,
+    sheets: [(file: "monsters.csv", name: "Name", extends: "monster")],
+    entities: {"monster": (template: true, stats: {"attack": "base_attack + level"})},
+)"#,
+        good: r#"Rules(version: 1,
+    sheets: [(file: "monsters.csv", name: "Name", extends: "monster", columns: {"Attack": "base_attack"})],
+    entities: {"monster": (template: true, stats: {"attack": "base_attack + level"})},
+)"#,
     }
 
     /// A row is left out. It is a warning for a total or a row with numbers and no name, and a note

@@ -10,6 +10,7 @@ use super::entry::{RowKind, SheetEntry};
 use super::lineage;
 use super::outside::OutsideReads;
 use super::parent::{Target, Targets};
+use super::replaced;
 use super::rows::{Group, Layout};
 use super::table::SheetTable;
 use super::uses::Uses;
@@ -21,6 +22,7 @@ pub fn lower(
     tables: &[(&SheetEntry, SheetTable)],
     rules: &mut RuleSet,
     report: &mut Report,
+    asides: &mut Report,
 ) -> bool {
     if tables.is_empty() {
         return true;
@@ -42,8 +44,14 @@ pub fn lower(
         lowering.fill(&layouts[*table], group, &mut uses[*table], report);
     }
     for (layout, uses) in layouts.iter().zip(&uses) {
-        uses.report(layout, report);
+        uses.report(layout, report, asides);
     }
+    // A table with several rows to a name gives each level a number, and so means to replace a formula.
+    let by_level = groups.iter().filter(|(_, group)| group.rows.len() > 1);
+    let by_level: HashSet<_> = by_level.map(|&(table, _)| table).collect();
+    let others = (0..layouts.len()).filter(|table| !by_level.contains(table));
+    let setters = Vec::from_iter(others.flat_map(|table| uses[table].setters(&layouts[table])));
+    replaced::warn(&setters, lowering.rules, report);
     layouts.len() == tables.len()
 }
 

@@ -17,6 +17,7 @@ mod open;
 mod outside;
 mod parent;
 mod pattern;
+mod replaced;
 mod rows;
 mod split;
 mod table;
@@ -77,10 +78,10 @@ impl Sheets {
             }
         }
 
-        let FileReader { sources, report, .. } = reader;
+        let FileReader { sources, report, asides, .. } = reader;
         let tables =
             placed.iter().map(|(entry, it)| (entry, SheetTable::new(it, &entry.location, sources)));
-        let is_whole = lowering::lower(&Vec::from_iter(tables), rules, report);
+        let is_whole = lowering::lower(&Vec::from_iter(tables), rules, report, asides);
         if self.is_incomplete || !is_whole {
             excuse_missing_names(rules);
         }

@@ -1,16 +1,17 @@
 //! What each column of a table sets, and which columns set nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::columns::{Column, are_mostly_numbers};
 use super::entry::RowKind;
 use super::parent::{Target, Targets};
+use super::replaced::Setter;
 use super::rows::Layout;
 use super::split;
 use crate::base::words;
-use crate::diagnostic::{Report, codes};
+use crate::diagnostic::{Diagnostic, Report, codes};
 
 /// The place of each column that is used, and what it sets.
 type Plan = Vec<(usize, Target)>;
@@ -18,7 +19,7 @@ type Plan = Vec<(usize, Target)>;
 #[derive(Default)]
 pub struct Uses {
     /// For each parent. `None` if two columns clash, which has been reported.
-    plans: HashMap<Option<String>, Option<Plan>>,
+    plans: IndexMap<Option<String>, Option<Plan>>,
     /// The places of the columns that some row uses.
     used: HashSet<usize>,
     /// What a parent could take from a column, and no column gives.
@@ -78,8 +79,20 @@ impl Uses {
         is_sound.then(|| places.into_iter().map(|(target, place)| (place, target)).collect())
     }
 
-    /// Says which columns are not used, where that may be a mistake.
-    pub fn report(&self, layout: &Layout, report: &mut Report) {
+    pub fn setters<'a>(&'a self, layout: &'a Layout<'a>) -> Vec<Setter<'a>> {
+        let mut setters = Vec::new();
+        for (parent, plan) in &self.plans {
+            for (place, target) in plan.iter().flatten() {
+                if let (Some(parent), Target::Stat(stat)) = (parent, target) {
+                    setters.push(Setter { parent, stat, column: &layout.columns[*place] });
+                }
+            }
+        }
+        setters
+    }
+
+    /// Says which columns are not used. What is probably meant goes among the `asides`.
+    pub fn report(&self, layout: &Layout, report: &mut Report, asides: &mut Report) {
         let used = self.used.iter().map(|&place| layout.columns[place].number());
         if let Some(last) = used.chain(layout.level).max() {
             let read = split::Read { last, rising: layout.level, steady: None };
@@ -92,9 +105,15 @@ impl Uses {
             }
         }
         if layout.entry.extends.is_some() {
-            warn_of_near_names(&unused, &self.unset, report);
+            unused.retain(|column| !warn_of_near_name(column, &self.unset, report));
+            // Without a plan, the columns are unused only because of an error.
+            if self.plans.values().all(Option::is_some) && !self.plans.is_empty() {
+                asides.extend(note_on_ignored_numbers(&unused, layout));
+            }
         } else if layout.entry.rows == RowKind::Entities {
-            note_columns_of_text(&unused, layout, report);
+            let mut cells = unused.iter().flat_map(|column| layout.table.filled(column.number()));
+            let has_digits = cells.any(|cell| cell.text.contains(char::is_numeric));
+            if has_digits { report } else { asides }.extend(note_on_text(&unused, layout));
         }
     }
 }
@@ -104,27 +123,36 @@ fn is_stat(layout: &Layout, column: &Column) -> bool {
         && are_mostly_numbers(layout.table.filled(column.number()))
 }
 
-fn warn_of_near_names(unused: &[&Column], unset: &IndexSet<String>, report: &mut Report) {
+/// Says whether it warned.
+fn warn_of_near_name(column: &Column, unset: &IndexSet<String>, report: &mut Report) -> bool {
+    let Column { heading, name, .. } = column;
     // Among short names, one letter is all the difference that there is: `xp` is no typo for `hp`.
-    for Column { heading, name, .. } in
-        unused.iter().filter(|column| column.name.chars().count() > 3)
-    {
-        if let Some(near) = words::nearest(name, unset.iter().map(String::as_str)) {
-            let message =
-                format!("the column `{}` is ignored, as nothing reads `{name}`", heading.text);
-            let help = format!(
-                "did you mean `{near}`? Correct the heading, or give its name under `columns`"
-            );
-            report.add(codes::UNUSED_COLUMN.warning(heading.span, message).help(help));
-        }
-    }
+    let near = words::nearest(name, unset.iter().map(String::as_str));
+    let Some(near) = near.filter(|_| name.chars().count() > 3) else { return false };
+    let message = format!("the column `{}` is ignored, as nothing reads `{name}`", heading.text);
+    let help =
+        format!("did you mean `{near}`? Correct the heading, or give its name under `columns`");
+    report.add(codes::UNUSED_COLUMN.warning(heading.span, message).help(help));
+    true
 }
 
-fn note_columns_of_text(unused: &[&Column], layout: &Layout, report: &mut Report) {
+fn note_on_ignored_numbers(unused: &[&Column], layout: &Layout) -> Option<Diagnostic> {
+    let numbers = Vec::from_iter(unused.iter().filter(|column| is_stat(layout, column)));
+    let Column { heading, name, .. } = numbers.first()?;
+    let headings = words::list(numbers.iter().map(|column| &column.heading.text));
+    let help = format!(
+        "to use `{}`, give the rows' parent a stat `{name}`, or a formula that reads `{name}`",
+        heading.text
+    );
+    let message = format!("nothing reads the numbers under {headings}");
+    Some(codes::UNUSED_COLUMN.note(heading.span, message).help(help))
+}
+
+fn note_on_text(unused: &[&Column], layout: &Layout) -> Option<Diagnostic> {
     let filled =
         unused.iter().filter(|column| layout.table.filled(column.number()).next().is_some());
     let filled: Vec<_> = filled.collect();
-    let Some(first) = filled.first() else { return };
+    let first = filled.first()?;
     let headings = words::list(filled.iter().map(|column| &column.heading.text));
     let help = if filled.iter().any(|column| column.name == "level") {
         "a column of levels is named with `level`; any other is a stat if most of its cells are plain numbers"
@@ -135,5 +163,5 @@ fn note_columns_of_text(unused: &[&Column], layout: &Layout, report: &mut Report
         "{} no stat: {headings}",
         if filled.len() == 1 { "this column is" } else { "these columns are" }
     );
-    report.add(codes::UNUSED_COLUMN.note(first.heading.span, message).help(help));
+    Some(codes::UNUSED_COLUMN.note(first.heading.span, message).help(help))
 }
