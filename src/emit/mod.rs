@@ -9,8 +9,8 @@ pub mod xsd;
 pub use xml::Unwritable;
 
 use crate::eval::Model;
-use crate::front::native::VERSION;
 use crate::front::native::shape::{Field, Scalar, Shape, Xml};
+use crate::front::native::{StarterRules, VERSION};
 use crate::syntax::{Member, Node, Value};
 
 #[derive(Clone, Copy)]
@@ -28,10 +28,13 @@ pub fn rule_file(model: &Model, spelling: Spelling) -> Result<String, Unwritable
     }
 }
 
-/// A rule file that reads these entries of `sheets`, and says how to go on from there.
-pub fn starter(entries: Vec<Node>, spelling: Spelling) -> Result<String, Unwritable> {
-    let document =
-        Node::from_iter([("version", VERSION.into()), ("sheets", Node::from_iter(entries))]);
+/// A rule file with these rules, which says how to go on from there.
+pub fn starter(rules: StarterRules, spelling: Spelling) -> Result<String, Unwritable> {
+    let mut keys = vec![("version", VERSION.into()), ("sheets", Node::from_iter(rules.sheets))];
+    if !rules.parents.is_empty() {
+        keys.push(("entities", Node::from_iter(rules.parents)));
+    }
+    let document = Node::from_iter(keys);
     Ok(match spelling {
         Spelling::Ron => ron::write(&document) + include_str!("next_steps.ron"),
         Spelling::Xml => xml::write(&document)? + include_str!("next_steps.xml"),

@@ -36,6 +36,7 @@ mod schemas;
 mod shaping;
 mod sheets;
 mod solve;
+mod starter;
 mod tune;
 mod what_if;
 mod workbooks;

@@ -5,35 +5,25 @@ use std::path::{Path, PathBuf};
 use crate::analysis::project::Project;
 use crate::diagnostic::Refusal;
 use crate::emit::{self, Spelling};
-use crate::files::{self, Store};
-use crate::front::native;
+use crate::files::Store;
+use crate::front::native::StarterRules;
 use crate::load;
-use crate::syntax::Node;
 
 pub struct Starter {
     /// It holds no rules, only what there is to say of the files.
     pub project: Project,
-    entries: Vec<Node>,
+    rules: StarterRules,
 }
 
 impl Starter {
     /// `folder` is where the rule file is to be.
     pub fn new(store: &Store, sheets: &[PathBuf], folder: &Path) -> Self {
-        let (loaded, entries) = load::load_with(store, |reader, _| {
-            let mut entries = Vec::new();
-            for path in sheets {
-                entries.extend(native::starter_entries(
-                    path,
-                    &files::relative(path, folder),
-                    reader,
-                ));
-            }
-            entries
-        });
-        Self { project: Project { loaded }, entries }
+        let (loaded, rules) =
+            load::load_with(store, |reader, _| StarterRules::new(sheets, folder, reader));
+        Self { project: Project { loaded }, rules }
     }
 
     pub fn text(self, spelling: Spelling) -> Result<String, Refusal> {
-        emit::starter(self.entries, spelling).map_err(super::convert::unwritable)
+        emit::starter(self.rules, spelling).map_err(super::convert::unwritable)
     }
 }

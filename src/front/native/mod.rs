@@ -25,7 +25,7 @@ use reader::{Reader, Record};
 use sheets::Sheets;
 pub use sheets::is_workbook;
 #[cfg(feature = "cli")]
-pub use sheets::{name_for, read_columns, starter_entries};
+pub use sheets::{StarterRules, name_for, read_columns};
 
 use crate::base::number::Shortest;
 use crate::diagnostic::{Name, Report, Sources, Span, codes};

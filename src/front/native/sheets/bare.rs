@@ -19,9 +19,9 @@ const WHAT_A_TABLE_IS: &str =
     "a table has a row of headings, and under it a row for each entity or level";
 
 /// A table that was found by its looks.
-struct Found<'a> {
+pub struct Found<'a> {
     sheet: Sheet<'a>,
-    guess: Guess<'a>,
+    pub guess: Guess<'a>,
     /// It shares its tab with another.
     needs_range: bool,
 }
@@ -62,28 +62,8 @@ pub fn entries(
     entries
 }
 
-/// The `sheets` of a starter rule file, which names the file at `path` as `written`.
-#[cfg(feature = "cli")]
-pub fn starter_entries(path: &Path, written: &Path, reader: &mut FileReader) -> Vec<Node> {
-    let files = Opened::default().all_sheets(&Location::of_file(path), reader);
-    let (found, mut left_out) = survey(&files, &reader.sources);
-    let entry = |found: &Found| {
-        let mut keys = found.keys(written, &reader.sources);
-        if let Some(value) = found.heading_of_constants() {
-            keys.extend([("rows", "inputs".into()), ("value", value.into())]);
-        }
-        keys.into_iter().collect()
-    };
-    let entries: Vec<_> = found.iter().map(entry).collect();
-    if entries.is_empty() && reader.report.failures() == 0 {
-        make_errors(&mut left_out, path, reader);
-    }
-    reader.report.extend(left_out);
-    entries
-}
-
 /// The tables of these sheets, and what there is to say of the sheets that are left out.
-fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Vec<Diagnostic>) {
+pub fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Vec<Diagnostic>) {
     let (mut found, mut left_out, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
     for sheet in files.iter().filter_map(|&file| sources.sheet(file)) {
         let guesses = guess::tables(sheet);
@@ -140,21 +120,13 @@ fn why_not_enough(tables: &[&Found]) -> Option<(Span, String)> {
 
 impl Found<'_> {
     /// What its rows are called if no column names them: the tab, or else the file.
-    fn fixed_name(&self, sources: &Sources) -> String {
+    pub fn fixed_name(&self, sources: &Sources) -> String {
         let name = self.sheet.cells.tab.as_deref().unwrap_or(sources[self.sheet.file].stem());
         if self.needs_range { format!("{name} {}", self.guess.values[0].text) } else { name.into() }
     }
 
-    /// The heading of its values, if it is a list of constants.
-    #[cfg(feature = "cli")]
-    fn heading_of_constants(&self) -> Option<&str> {
-        let Guess { name: Some(_), level: None, values, .. } = &self.guess else { return None };
-        let [only] = &values[..] else { return None };
-        only.text.to_lowercase().starts_with("val").then_some(&only.text)
-    }
-
     /// Its entry, as a rule file would write it.
-    fn keys(&self, path: &Path, sources: &Sources) -> Vec<(&'static str, Node)> {
+    pub fn keys(&self, path: &Path, sources: &Sources) -> Vec<(&'static str, Node)> {
         let Guess { area, skip, name, level, values, rows, .. } = &self.guess;
         let mut keys = vec![("file", Node::from(&*path.to_string_lossy().replace('\\', "/")))];
         keys.extend(self.sheet.cells.tab.as_deref().map(|tab| ("tab", tab.into())));
@@ -218,7 +190,7 @@ fn skipped_descriptions(
 }
 
 /// Where a file gives nothing at all, the reasons are errors.
-fn make_errors(left_out: &mut Vec<Diagnostic>, path: &Path, reader: &mut FileReader) {
+pub fn make_errors(left_out: &mut Vec<Diagnostic>, path: &Path, reader: &mut FileReader) {
     left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
     if left_out.is_empty() {
         let span = reader.placeholder(reader.name(path));

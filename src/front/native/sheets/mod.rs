@@ -20,6 +20,8 @@ mod pattern;
 mod replaced;
 mod rows;
 mod split;
+#[cfg(feature = "cli")]
+mod starter;
 mod table;
 mod uses;
 mod value;
@@ -27,14 +29,14 @@ mod value;
 use std::path::PathBuf;
 
 #[cfg(feature = "cli")]
-pub use bare::starter_entries;
-#[cfg(feature = "cli")]
 pub use columns::name_for;
 #[cfg(feature = "cli")]
 pub use curve::read_columns;
 pub use entry::{CurveEntry, RowKind, SheetEntry};
 use open::Opened;
 pub use open::is_workbook;
+#[cfg(feature = "cli")]
+pub use starter::StarterRules;
 use table::SheetTable;
 
 use crate::diagnostic::{FileId, Name};
