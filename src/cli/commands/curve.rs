@@ -13,7 +13,7 @@ pub struct Args {
     /// The curve, 2-D table or config function
     #[arg(long)]
     name: String,
-    /// Where to read it: X, X:Y for a 2-D table, or a range such as 1..10 [default: at its points]
+    /// Where to read it: X, X:Y for a 2-D table, or a range such as 1..10, whose ends default to 0 and 10 [default: at its points]
     #[arg(long, value_name = "X[:Y],...", value_delimiter = ',', allow_hyphen_values = true, value_parser = points)]
     at: Vec<Points>,
     /// Read the config function, where a curve has the same name
