@@ -42,6 +42,18 @@ fn a_heading_that_is_renamed_later_is_an_error() {
 }
 
 #[test]
+fn rows_that_become_effects_are_told_to_move_their_parent() {
+    let folder = Folder::with(&FILES);
+    init(&folder, "a.ron");
+    let rules = folder.read("a.ron");
+    folder.write(
+        "a.ron",
+        rules.replacen(r#"name: "Weapon","#, r#"name: "Weapon", rows: Effects,"#, 1),
+    );
+    folder.run("check a.ron").exits(1).says("move `weapons` among the effects");
+}
+
+#[test]
 fn a_parent_takes_no_name_that_a_row_has() {
     let folder =
         Folder::with(&[("a/bats.csv", "Name,HP\nbats,3"), ("b/bats.csv", "Name,HP\nbats_2,4")]);

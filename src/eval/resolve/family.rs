@@ -13,16 +13,20 @@ pub struct Family {
 
 impl Family {
     /// A link that is unknown, loops or runs too far is reported and cut.
-    pub fn new<T>(
+    /// `others` are the effects if these are the entities, and the other way round.
+    pub fn new<T, Other>(
         named: &Named<T>,
         kinds: &str,
+        others: &Named<Other>,
         extends: impl Fn(&T) -> Option<&Name>,
         report: &mut Report,
     ) -> Self {
         let links: Vec<_> = named.values().map(|member| extends(&member.item)).collect();
         let mut family = Self { parents: Vec::new(), heirs: vec![Vec::new(); named.len()] };
         for (child, link) in named.keys().zip(&links) {
-            family.parents.push(link.and_then(|parent| find_parent(named, child, parent, report)));
+            family.parents.push(
+                link.and_then(|parent| find_parent(named, kinds, others, child, parent, report)),
+            );
         }
         let link = |member: usize| {
             let span = links[member].map_or(Span::NOWHERE, |parent| parent.span);
@@ -70,8 +74,10 @@ impl Family {
     }
 }
 
-fn find_parent<T>(
+fn find_parent<T, Other>(
     named: &Named<T>,
+    kinds: &str,
+    others: &Named<Other>,
     child: &str,
     Name { text, span }: &Name,
     report: &mut Report,
@@ -79,7 +85,11 @@ fn find_parent<T>(
     named.get_index_of(text).or_else(|| {
         let error =
             codes::UNKNOWN_NAME.error(*span, format_args!("there is no `{text}` to extend"));
-        let help = words::suggest(text, report.candidates(named.keys().map(String::as_str)));
+        let help = if others.contains_key(text) {
+            format!("{kinds} can extend only {kinds}, so move `{text}` among the {kinds}")
+        } else {
+            words::suggest(text, report.candidates(named.keys().map(String::as_str)))
+        };
         report.fail(error.help(help).about(child).once())
     })
 }

@@ -59,10 +59,20 @@ pub(super) struct Makeup {
 
 impl Model {
     pub fn new(mut rules: RuleSet, report: &mut Report) -> Self {
-        let entity_family =
-            Family::new(&rules.entities, "entities", |it| it.extends.as_ref(), report);
-        let effect_family =
-            Family::new(&rules.effects, "effects", |it| it.extends.as_ref(), report);
+        let entity_family = Family::new(
+            &rules.entities,
+            "entities",
+            &rules.effects,
+            |it| it.extends.as_ref(),
+            report,
+        );
+        let effect_family = Family::new(
+            &rules.effects,
+            "effects",
+            &rules.entities,
+            |it| it.extends.as_ref(),
+            report,
+        );
         // What has lost its parent would give numbers that nobody meant.
         for (index, entity) in rules.entities.values_mut().enumerate() {
             entity.item.is_broken |=

@@ -140,10 +140,9 @@ fn note_on_ignored_numbers(unused: &[&Column], layout: &Layout) -> Option<Diagno
     let numbers = Vec::from_iter(unused.iter().filter(|column| is_stat(layout, column)));
     let Column { heading, name, .. } = numbers.first()?;
     let headings = words::list(numbers.iter().map(|column| &column.heading.text));
-    let help = format!(
-        "to use `{}`, give the rows' parent a stat `{name}`, or a formula that reads `{name}`",
-        heading.text
-    );
+    let stat = if layout.entry.rows == RowKind::Entities { "a stat or " } else { "" };
+    let help =
+        format!("to use `{}`, give the rows' parent {stat}an input named `{name}`", heading.text);
     let message = format!("nothing reads the numbers under {headings}");
     Some(codes::UNUSED_COLUMN.note(heading.span, message).help(help))
 }
