@@ -337,3 +337,27 @@ fn no_member_drops_out_in_silence() {
     let folder = fight(r#""foe": (of: ["monster"], level: 1), "gear": (of: ["plate"])"#, "foe.hp");
     folder.run("check a.ron").succeeds().says("has `ogre` as its `foe`").says("act on nobody");
 }
+
+#[test]
+fn monsters_of_one_level_each_share_one_heat_map() {
+    let folder = Folder::with(&[
+        ("m.csv", "Name,Level,HP\nrat,1,10\nogre,4,120"),
+        (
+            "a.ron",
+            r#"(version: 1, sheets: [(file: "m.csv", name: "Name", level: "Level", extends: "monster")],
+            entities: {
+                "monster": (template: true, stats: {"hp": 0}),
+                "knight": (levels: "1..5", stats: {"attack": "10 * level"}),
+                "mage": (levels: "1..5", stats: {"attack": "5 * level"}),
+                "fight": (roles: {"hero": (of: ["knight", "mage"]), "foe": (of: ["monster"])},
+                    stats: {"hits": "foe.hp / hero.attack"}),
+            })"#,
+        ),
+    ]);
+    let map =
+        folder.run("plot a.ron --entity fight").succeeds().says("each at its own level").stdout;
+    let numbers = |line: &str| Vec::from_iter(line.split(' ').filter_map(|it| it.parse().ok()));
+    let rows: Vec<Vec<u32>> = map.lines().skip(2).take(2).map(numbers).collect();
+    assert_eq!(rows, [[1, 120 / 40], [2, 120 / 20]]);
+    folder.run("plot a.ron --entity fight --format html").says(r#""ownLevels":[1,4,1,4]"#);
+}

@@ -24,6 +24,9 @@ pub struct HeatMap {
     pub down: Axis,
     /// Rising, and at least one.
     pub levels: Vec<f64>,
+    /// Where each combination has one level of its own: those levels, row by row. `levels` then
+    /// has only one of them.
+    pub own_levels: Option<Vec<f64>>,
     /// Level by level, and in each row by row. A value is not finite where there is none.
     pub values: Vec<f64>,
     /// By row and column.
@@ -59,6 +62,21 @@ impl Selection<'_> {
             && model.matchup(subject).is_some_and(|it| it.casts.len() > 1)
     }
 
+    /// Whether a role's members have one level each, as in a bestiary. Each combination then has
+    /// one row at most, so one map shows them all.
+    pub(super) fn has_own_levels(&self, matchup: Subject) -> bool {
+        let has_one_level = |member: &Member| match *member {
+            Member::Entity(subject) => self.resolve(subject).levels.count() == 1.0,
+            Member::Effect(_) => false,
+        };
+        let roles = self.resolve(matchup).roles;
+        let mut casts = self.model().matchup(matchup).into_iter().flat_map(|it| &it.casts);
+        casts.any(|cast| {
+            let follows_level = roles.get(&*cast.role).is_some_and(|it| it.item.level.is_none());
+            follows_level && cast.wearer.is_none() && cast.members.iter().all(has_one_level)
+        })
+    }
+
     /// One for each selected stat of the matchup. By default, the last role that has several
     /// members goes across.
     pub(super) fn heat_maps(
@@ -83,6 +101,9 @@ impl Selection<'_> {
                 Ok::<_, Refusal>(())
             },
         )?;
+        if cells.levels.len() > 1 && self.has_own_levels(matchup) {
+            cells.merge_levels();
+        }
         if cells.size() > limits::HELD_CELLS {
             return Err(too_many_cells(self.model().span(matchup), limits::HELD_CELLS));
         }
@@ -139,6 +160,7 @@ struct Cells {
     combinations: HashMap<[usize; 2], Subject>,
     /// Their bits.
     levels: IndexSet<u64>,
+    own_levels: Option<Vec<f64>>,
     stats: IndexMap<String, (NumberFormat, Vec<Cell>)>,
 }
 
@@ -162,6 +184,17 @@ impl Cells {
                 levels.iter().zip(values).map(|(&level, &value)| ([level, row, column], value)),
             );
         }
+    }
+
+    /// Puts all cells in one layer, and keeps the level of each.
+    fn merge_levels(&mut self) {
+        let mut own_levels = vec![f64::NAN; self.rows.len() * self.columns.len()];
+        for ([level, row, column], _) in self.stats.values_mut().flat_map(|(_, cells)| cells) {
+            own_levels[*row * self.columns.len() + *column] = f64::from_bits(self.levels[*level]);
+            *level = 0;
+        }
+        self.levels.truncate(1);
+        self.own_levels = Some(own_levels);
     }
 
     /// With the empty ones.
@@ -193,6 +226,7 @@ impl Cells {
                 across,
                 down,
                 levels,
+                own_levels: self.own_levels.clone(),
                 values,
                 combinations: combinations.clone(),
             });

@@ -22,7 +22,7 @@ pub struct Pictures {
 #[derive(Clone, Copy)]
 pub struct PictureChoice<'a> {
     /// Whether the reader can move the level. A matchup then always gets a heat map, and
-    /// otherwise only at a single level or on request.
+    /// otherwise only if each combination has a single level, or on request.
     pub can_move_level: bool,
     pub wants_heat_map: bool,
     /// The role along the top.
@@ -40,7 +40,8 @@ impl Selection<'_> {
             self.has_heat_map(subject)
                 && (choice.wants_heat_map
                     || choice.can_move_level
-                    || self.levels_of(subject).len() == 1)
+                    || self.levels_of(subject).len() == 1
+                    || self.has_own_levels(subject))
         };
         if choice.wants_heat_map && !self.subjects().any(is_mapped) {
             let message = "a heat map needs a matchup with two roles or more, and no `--vary`";
@@ -67,6 +68,9 @@ impl Selection<'_> {
     ) -> Option<LevelList> {
         let levels = self.levels_of(matchup);
         let [first, _, ..] = levels[..] else { return None };
+        if self.has_own_levels(matchup) {
+            return None;
+        }
         if !choice.can_move_level {
             problems.note(format_args!(
                 "this is level {}; choose another with `--levels N`",

@@ -44,8 +44,11 @@ impl<'a> Tiles<'a> {
     }
 
     pub fn title(&self) -> String {
-        let HeatMap { stat, matchup, levels, .. } = self.map;
-        format!("{stat} of {matchup} at level {}", Shortest(levels[0]))
+        let HeatMap { stat, matchup, levels, own_levels, .. } = self.map;
+        match own_levels {
+            Some(_) => format!("{stat} of {matchup}, each at its own level"),
+            None => format!("{stat} of {matchup} at level {}", Shortest(levels[0])),
+        }
     }
 
     /// The highest in the cell, if it has any.

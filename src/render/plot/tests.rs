@@ -105,6 +105,7 @@ fn a_heat_map_of_any_size_fits_and_keeps_its_names_as_text() {
             across: axis(columns),
             down: axis(rows),
             levels: vec![1.0],
+            own_levels: None,
             values: values.take(rows * columns).collect(),
         };
         let plot = Plot { heat_maps: vec![map], is_log: rows == 5, ..plot("hp", vec![]) };

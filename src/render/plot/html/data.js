@@ -27,6 +27,7 @@
  * @property {Axis} across
  * @property {Axis} down
  * @property {number[]} levels
+ * @property {(number | null)[] | null} ownLevels Row by row, if each combination has one level of its own.
  * @property {(number | null)[]} values Level by level, and in each row by row.
  */
 

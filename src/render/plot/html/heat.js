@@ -137,7 +137,7 @@ function heatPicture(map, { level, rows, columns }, options) {
     map: report.heatMaps.indexOf(map),
     row: map.down.places[row],
     column: map.across.places[column],
-    level: map.levels[level],
+    level: map.ownLevels?.[row * width + column] ?? map.levels[level],
   });
   const slice = { map, rows, columns, valueAt, cellAt, heatOf };
   const isSmall = rows.length <= MOST_TABLE_ROWS && columns.length <= MOST_TABLE_COLUMNS;
@@ -190,5 +190,6 @@ export function heatFigure(map, isEntity, options) {
   slider.hidden = map.levels.length === 1;
   draw();
   const heading = html("h2", { class: "name" }, [title]);
-  return [html("figure", { class: "heat" }, [heading, html("label", {}, ["Level", slider, number]), picture])];
+  const level = map.ownLevels ? note("Each is at its own level.") : html("label", {}, ["Level", slider, number]);
+  return [html("figure", { class: "heat" }, [heading, level, picture])];
 }

@@ -1,5 +1,6 @@
 //! A heat map as the report's script takes it. `data.js` describes it there.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::analysis;
@@ -17,7 +18,8 @@ pub struct HeatMap {
     across: Axis,
     down: Axis,
     levels: Vec<f64>,
-    /// In the order in which they are shown.
+    /// These two are in the order in which they are shown.
+    own_levels: Option<Vec<Value>>,
     values: Vec<Value>,
 }
 
@@ -48,7 +50,12 @@ impl HeatMap {
                 values.extend(columns.iter().map(|&column| Value::new(map.at(level, row, column))));
             }
         }
+        let own_levels = map.own_levels.as_ref().map(|levels| {
+            let cells = rows.iter().cartesian_product(&columns);
+            cells.map(|(row, column)| Value::new(levels[row * columns.len() + column])).collect()
+        });
         Self {
+            own_levels,
             stat: name(&map.stat),
             matchup: name(&map.matchup),
             is_percent: map.format.notation == Some(Notation::Percent),
