@@ -23,3 +23,9 @@ pub fn exercise(loader: Loader) {
         }
     }
 }
+
+/// levelmod catches the panics of `calamine`, but libFuzzer's hook would abort before it can.
+/// A panic that nothing catches still counts as a crash.
+pub fn allow_caught_panics() {
+    drop(std::panic::take_hook());
+}

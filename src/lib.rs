@@ -67,3 +67,5 @@ pub use cli::run;
 pub use diagnostic::Severity;
 pub use eval::Draws;
 pub use ir::Engine;
+#[cfg(all(fuzzing, feature = "cli"))]
+pub use lsp::fuzzing::ask_as_an_editor;

@@ -3,6 +3,8 @@
 mod checker;
 mod documents;
 mod findings;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod lines;
 mod requests;
 mod server;
