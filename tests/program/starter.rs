@@ -34,6 +34,21 @@ fn an_empty_cell_keeps_the_parents_zero() {
 }
 
 #[test]
+fn it_says_which_row_it_skips() {
+    let folder = Folder::with(&[("m.csv", "Name,HP\nRat,n/a\nBat,4\nOgre,90")]);
+    folder.run("init --sheet m.csv").succeeds().says("taken for descriptions").says("m.csv:2");
+}
+
+#[test]
+fn a_column_headed_name_has_the_names_wherever_it_stands() {
+    let folder = Folder::with(&[("m.csv", "HP,Zone,NAME\n3,caves,Rat\n4,caves,Bat")]);
+    folder.run("init --sheet m.csv").succeeds();
+    for path in ["m.csv", "rules.ron"] {
+        assert_eq!(cell(&folder.json(&format!("eval {path}")), "Bat", 1.0, "hp"), Some(4.0));
+    }
+}
+
+#[test]
 fn a_heading_that_is_renamed_later_is_an_error() {
     let folder = Folder::with(&FILES);
     init(&folder, "a.ron");

@@ -55,14 +55,13 @@ pub fn entries(
         make_errors(&mut left_out, path, reader);
     }
     reader.report.extend(left_out);
-    for (entry, Placement { file, header }) in &entries {
+    for (_, Placement { file, header }) in &entries {
         reader.sources[*file].cells.iter_mut().for_each(|cells| cells.headers.push(header.clone()));
-        reader.report.extend(skipped_descriptions(entry, *file, header, &reader.sources));
     }
     entries
 }
 
-/// The tables of these sheets, and what there is to say of the sheets that are left out.
+/// The tables of these sheets, and what there is to say of all that is left out.
 pub fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Vec<Diagnostic>) {
     let (mut found, mut left_out, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
     for sheet in files.iter().filter_map(|&file| sources.sheet(file)) {
@@ -94,6 +93,7 @@ pub fn survey<'a>(files: &[FileId], sources: &'a Sources) -> (Vec<Found<'a>>, Ve
                 continue;
             }
             taken.extend(table.guess.names.iter().map(|name| name.text.clone()));
+            left_out.extend(table.skipped_descriptions());
             found.push(table);
         }
     }
@@ -123,6 +123,16 @@ impl Found<'_> {
     pub fn fixed_name(&self, sources: &Sources) -> String {
         let name = self.sheet.cells.tab.as_deref().unwrap_or(sources[self.sheet.file].stem());
         if self.needs_range { format!("{name} {}", self.guess.values[0].text) } else { name.into() }
+    }
+
+    fn skipped_descriptions(&self) -> Option<Diagnostic> {
+        let Guess { area, skip, .. } = &self.guess;
+        let header = *area.rows.start();
+        let first =
+            self.sheet.rows().find(|row| header < row.number && row.number <= header + skip)?;
+        let message =
+            "rows without a number that stand right under the header are taken for descriptions";
+        Some(codes::SKIPPED_ROW.note(first.filled().next()?.span, message))
     }
 
     /// Its entry, as a rule file would write it.
@@ -175,23 +185,11 @@ fn spell(keys: &[(&str, Node)]) -> String {
     format!("({})", keys.iter().map(key).join(", "))
 }
 
-fn skipped_descriptions(
-    entry: &SheetEntry,
-    file: FileId,
-    header: &Header,
-    sources: &Sources,
-) -> Option<Diagnostic> {
-    let last = header.row + entry.location.skip;
-    let first =
-        sources.sheet(file)?.rows().find(|row| header.row < row.number && row.number <= last)?;
-    let message =
-        "rows without a number that stand right under the header are taken for descriptions";
-    Some(codes::SKIPPED_ROW.note(first.filled().next()?.span, message))
-}
-
 /// Where a file gives nothing at all, the reasons are errors.
 pub fn make_errors(left_out: &mut Vec<Diagnostic>, path: &Path, reader: &mut FileReader) {
-    left_out.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+    for reason in left_out.iter_mut().filter(|finding| *finding.code == codes::SHEET) {
+        reason.severity = Severity::Error;
+    }
     if left_out.is_empty() {
         let span = reader.placeholder(reader.name(path));
         left_out.push(codes::SHEET.error(span, "this workbook has no cells").help(WHAT_A_TABLE_IS));

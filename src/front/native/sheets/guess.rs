@@ -102,13 +102,14 @@ fn table<'a>(header: Row<'a>, below: &[Row<'a>], left: u32, right: u32) -> Optio
         names: Vec::new(),
         rows: count,
     };
+    let is_name = |heading: &Cell| name_for(&heading.text) == "name";
     for (column, cells) in by_column {
         let heading = header.cell(column);
         if guess.level.is_none() && matches!(&*name_for(&heading.text), "level" | "lvl" | "lv") {
             guess.level = Some(heading);
         } else if are_mostly_numbers(cells.iter().cloned()) {
             guess.values.extend(Some(heading).filter(|heading| !heading.text.is_empty()));
-        } else if guess.name.is_none()
+        } else if guess.name.as_ref().is_none_or(|first| is_name(&heading) && !is_name(first))
             && 2 * cells.len() > count
             && (column == left || !heading.text.is_empty())
         {
