@@ -202,7 +202,7 @@ impl Output {
             }
             (None, None) => return usual,
         };
-        let file = self.file().unwrap_or(Path::new("")).display();
+        let file = files::shown(self.file().unwrap_or(Path::new("")));
         let message = format!("{doubt}; `{file}` gets the format `{}`", name(&format));
         console.say(Severity::Warning, message);
         format

@@ -8,7 +8,7 @@ mod path;
 mod store;
 
 pub use pak::{Pak, PakEntry, PakIndex};
-pub use path::{Entry, extension, file_name};
+pub use path::{Entry, extension, file_name, shown};
 pub use store::{Backing, Store};
 #[cfg(feature = "cli")]
 pub use {

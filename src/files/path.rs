@@ -68,6 +68,24 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     path
 }
 
+/// The path as results and messages spell it: with `/` on every system, so that they are the same.
+pub fn shown(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { plain_windows_path(&text) } else { text.into_owned() }
+}
+
+/// Also drops the `\\?\` that Windows puts before a path whose links it has resolved.
+fn plain_windows_path(text: &str) -> String {
+    let plain = match text.strip_prefix(r"\\?\") {
+        Some(rest) if rest.starts_with(r"UNC\") => rest.replacen("UNC", "/", 1),
+        Some(rest) if rest.get(1..2) == Some(":") => rest.into(),
+        // A volume without a letter has no other spelling.
+        Some(_) => return text.into(),
+        None => text.into(),
+    };
+    plain.replace('\\', "/")
+}
+
 /// The file's extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -76,4 +94,21 @@ pub fn extension(path: &Path) -> String {
 /// The path's last step, or nothing.
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_windows_path;
+
+    #[test]
+    fn a_windows_path_is_shown_plainly() {
+        for (path, plain) in [
+            (r"mod\items/cap.head", "mod/items/cap.head"),
+            (r"\\?\C:\mod\cap.head", "C:/mod/cap.head"),
+            (r"\\?\UNC\server\share\cap.head", "//server/share/cap.head"),
+            (r"\\?\Volume{1}\cap.head", r"\\?\Volume{1}\cap.head"),
+        ] {
+            assert_eq!(plain_windows_path(path), plain);
+        }
+    }
 }

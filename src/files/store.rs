@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::bytes::{Seekable, read_limited};
 #[cfg(feature = "cli")]
 use super::git::Revision;
-use super::path::{Entry, children, tidy};
+use super::path::{Entry, children, shown, tidy};
 
 #[derive(Clone, Debug, Default)]
 pub struct Store {
@@ -64,8 +64,8 @@ impl Store {
     pub fn name(&self, path: &Path) -> String {
         match self.backing(path) {
             #[cfg(feature = "cli")]
-            Backing::Git(revision) => format!("{}:{}", revision.name, path.display()),
-            _ => path.to_string_lossy().into_owned(),
+            Backing::Git(revision) => format!("{}:{}", revision.name, shown(path)),
+            _ => shown(path),
         }
     }
 

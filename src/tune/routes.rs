@@ -15,6 +15,7 @@ use crate::analysis::Unknown;
 use crate::analysis::tuning::{self, Saving, Tuner};
 use crate::base::words::{self, printable};
 use crate::eval::Subject;
+use crate::files;
 use crate::render::plot::live;
 
 /// How often a page that has gone is looked for.
@@ -182,7 +183,7 @@ fn save(changes: Vec<Change>, shared: &Shared) -> Value {
             Ok(()) => saved.push(format!(
                 "{} in {}",
                 words::count(file.edits, "number"),
-                file.path.display()
+                files::shown(&file.path)
             )),
             Err(error) => left.push(error.to_string()),
         }

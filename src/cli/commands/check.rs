@@ -10,6 +10,7 @@ use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::{Diagnostic, Severity, codes, fold};
 use crate::eval::With;
+use crate::files;
 use crate::render::diagnostics::{self, sarif};
 use crate::render::json;
 
@@ -185,7 +186,7 @@ fn mend(session: &Session, options: &CheckOptions, found: &mut Vec<Diagnostic>) 
             break;
         }
         for file in files {
-            *edits.entry(file.path.display().to_string()).or_default() += file.edits;
+            *edits.entry(files::shown(&file.path)).or_default() += file.edits;
         }
         *found = mended.insert(session.origin.load()).check(options, &console.progress);
     }

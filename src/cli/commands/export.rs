@@ -63,7 +63,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             // An engine would compile a file again for a new date alone.
             Some((_, None)) => Ok(()),
             Some((file, Some(why))) if args.check => {
-                console.say(Severity::Error, format_args!("`{}` {why}", file.display()));
+                console.say(Severity::Error, format_args!("`{}` {why}", files::shown(file)));
                 Err(Stop::Faulty)
             }
             _ => {

@@ -8,6 +8,7 @@ use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::fold;
 use crate::eval::Show;
+use crate::files;
 use crate::ir::Keyword;
 use crate::render::plot::{self, Plot};
 
@@ -74,7 +75,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let Pictures { charts, heat_maps } =
             selection.pictures(choice, console.workers(), problems)?;
         let mut plot = Plot {
-            title: session.origin.paths.iter().map(|path| path.display()).join(" "),
+            title: session.origin.paths.iter().map(|path| files::shown(path)).join(" "),
             charts,
             heat_maps,
             caption: caption(args),

@@ -9,6 +9,7 @@ use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::Outcome;
 use crate::diagnostic::Refusal;
+use crate::files;
 use crate::front::reldens::{self, Destination, Kind, generator};
 use crate::load;
 
@@ -92,7 +93,7 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
         )?;
         session.finish(sink, Focus::Everything, problems)?;
         if let Some(path) = own_path {
-            console.note(format_args!("wrote {}", path.display()));
+            console.note(format_args!("wrote {}", files::shown(&path)));
         }
         Ok(())
     })

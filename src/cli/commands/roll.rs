@@ -13,6 +13,7 @@ use crate::cli::console::Sink;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::Problems;
+use crate::files;
 use crate::front::starbound::bake;
 use crate::render::delimited::{Delimiter, Rows};
 use crate::render::{json, rolls, spread};
@@ -173,7 +174,8 @@ fn bake_items(
     let files: Vec<_> =
         baked.files.into_iter().map(|(path, text)| (folder.join(path), text)).collect();
     session.console.guard.write_all(&files)?;
-    let mut done = format!("baked {} into {}", words::count(files.len(), "item"), folder.display());
+    let mut done =
+        format!("baked {} into {}", words::count(files.len(), "item"), files::shown(folder));
     if baked.left_out > 0 {
         done += &format!("; left out, as no armor: {}", words::count(baked.left_out, "entity"));
     }

@@ -26,7 +26,8 @@ pub struct Init {
 
 pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcome {
     if let Some(file) = file.as_deref().filter(|file| is_sheet(file)) {
-        let help = format!("to start from it, run `levelmod init --sheet \"{}\"`", file.display());
+        let help =
+            format!("to start from it, run `levelmod init --sheet \"{}\"`", files::shown(file));
         return Err(Stop::usage("`init` writes a rule file, and this names a spreadsheet", help));
     }
     let (spelling, default_name, example) =
@@ -47,7 +48,7 @@ pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcom
         return print(text.as_bytes(), console);
     }
     console.guard.create(&path, text.as_bytes())?;
-    console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", path.display()));
+    console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", files::shown(&path)));
     Ok(())
 }
 

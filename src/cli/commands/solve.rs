@@ -11,6 +11,7 @@ use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::Problems;
+use crate::files;
 use crate::ir::Expr;
 use crate::render::solution;
 
@@ -130,7 +131,7 @@ fn write(
         problems.note(format_args!(
             "changed {} in {}",
             words::count(file.edits, "number"),
-            file.path.display()
+            files::shown(&file.path)
         ));
     }
     for advice in &by_hand {

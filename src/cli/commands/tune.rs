@@ -12,6 +12,7 @@ use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch::Changes;
 use crate::diagnostic::Severity;
+use crate::files;
 use crate::tune::{Server, Setting, Shared};
 
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let shared = Shared::new(Setting {
         origin: args.input.origin(console)?,
         query: args.select.query(),
-        title: args.input.paths.iter().map(|path| path.display()).join(" "),
+        title: args.input.paths.iter().map(|path| files::shown(path)).join(" "),
         caption: args.select.spelt(&args.input).join(" "),
         workers: Workers { progress: &Silent, ..console.workers() },
         write: &write,

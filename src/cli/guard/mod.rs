@@ -15,7 +15,7 @@ pub use replacement::Replacement;
 use replacement::naming;
 
 use super::stop::{Outcome, Stop};
-use crate::files::{Inputs, Store};
+use crate::files::{self, Inputs, Store};
 
 #[derive(Default)]
 pub struct Guard {
@@ -58,9 +58,10 @@ impl Guard {
     /// Writes a file that must not exist yet.
     pub fn create(&self, path: &Path, bytes: &[u8]) -> Outcome {
         match fs::File::create_new(path).and_then(|mut file| file.write_all(bytes)) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                Err(Stop::usage(format_args!("`{}` exists", path.display()), "name another file"))
-            }
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Err(Stop::usage(
+                format_args!("`{}` exists", files::shown(path)),
+                "name another file",
+            )),
             written => Ok(written.map_err(|error| naming(path, &error))?),
         }
     }
@@ -85,7 +86,7 @@ impl Guard {
         for path in existing {
             if inputs.contains(&fs::canonicalize(path)?) {
                 return Err(Stop::usage(
-                    format_args!("`{}` is one of the inputs", path.display()),
+                    format_args!("`{}` is one of the inputs", files::shown(path)),
                     "write the result somewhere else",
                 ));
             }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::temporary::Temporary;
+use crate::files;
 
 /// What is written goes to a hidden file beside the target, which takes its place on [`Self::keep`].
 pub enum Replacement {
@@ -62,5 +63,5 @@ impl Write for Replacement {
 }
 
 pub fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("`{}`: {error}", path.display()))
+    io::Error::new(error.kind(), format!("`{}`: {error}", files::shown(path)))
 }

@@ -80,7 +80,7 @@ impl Glest {
         };
         let target = folders::namesake_in(&tree.text, from, reader)?;
         if !folders::has_units(&target, reader) {
-            let message = format!("there are no units at `{}`", target.display());
+            let message = format!("there are no units at `{}`", files::shown(&target));
             let error = codes::BROKEN_LINK.error(tree.span, message);
             return reader.report.fail(error.help("the linked tech tree must lie beside this one"));
         }

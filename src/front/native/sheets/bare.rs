@@ -12,6 +12,7 @@ use super::open::Opened;
 use super::table::Placement;
 use crate::diagnostic::cells::{Cell, Header, Sheet};
 use crate::diagnostic::{Diagnostic, FileId, Name, Severity, Sources, Span, codes};
+use crate::files;
 use crate::front::FileReader;
 use crate::syntax::{Node, Value};
 
@@ -45,7 +46,7 @@ pub fn entries(
                     tables.iter().map(|it| spell(&it.keys(path, &reader.sources))).join(", ");
                 let help = format!(
                     "in a rule file, start from `sheets: [{start}]`, or run `levelmod init --sheet {}`",
-                    path.display()
+                    files::shown(path)
                 );
                 left_out.push(codes::SHEET.warning(span, why).help(help));
             }

@@ -6,6 +6,7 @@ use super::area::Area;
 use super::{Sheets, pattern};
 use crate::base::number;
 use crate::diagnostic::{Name, Span, codes};
+use crate::files;
 use crate::front::native::reader::{Reader, Record};
 use crate::front::native::shape;
 use crate::front::path_beside;
@@ -32,7 +33,7 @@ pub struct Location {
 impl Location {
     /// All of a file that no rule file names.
     pub fn of_file(path: &Path) -> Self {
-        let (file, path) = (Name::new(path.to_string_lossy(), Span::NOWHERE), path.into());
+        let (file, path) = (Name::new(files::shown(path), Span::NOWHERE), path.into());
         Self { file, path, tab: None, area: Area::ALL, skip: 0, blank: Vec::new(), decimal: None }
     }
 }
