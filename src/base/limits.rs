@@ -19,7 +19,7 @@ pub const FOLDER_DEPTH: usize = 64;
 pub const FORMULA_DEPTH: usize = 200;
 /// The same, counted through every stat, input and function that the formula reads.
 pub const READ_DEPTH: usize = 600;
-/// The stack that a thread needs for those depths: as much as a program's first thread has.
+/// The stack that a thread needs for those depths: as much as a program's first thread has on Unix.
 #[cfg(feature = "cli")]
 pub const STACK_BYTES: usize = 8 << 20;
 /// Bytes in a request to `tune`.

@@ -11,11 +11,15 @@ mod stop;
 mod watch;
 
 use std::ffi::OsString;
+use std::panic::resume_unwind;
 use std::process::ExitCode;
+use std::thread;
 
 use clap::{CommandFactory, FromArgMatches};
 use commands::Cli;
 use console::Console;
+
+use crate::base::limits;
 
 /// Runs the `levelmod` program with these arguments, the first of which is its own name.
 ///
@@ -27,8 +31,22 @@ use console::Console;
 /// assert_eq!(status, std::process::ExitCode::SUCCESS);
 /// ```
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let matches =
-        help::grouped(Cli::command()).try_get_matches_from(arguments.into_iter().map(Into::into));
+    let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
+    let run = || run_here(&arguments);
+    if !cfg!(windows) {
+        return run();
+    }
+    // There, a program's first thread has only 1 MiB of stack.
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, run) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(_) => run(),
+        }
+    })
+}
+
+fn run_here(arguments: &[OsString]) -> ExitCode {
+    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments);
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(message) => {
