@@ -27,7 +27,7 @@ use super::stop::Outcome;
 /// Reads spreadsheets, its own RON and XML rule files, Glest units and factions, Starbound mods and
 /// the inputs of Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
 #[derive(Parser)]
-#[command(name = "levelmod", version, max_term_width = 100)]
+#[command(name = "levelmod", bin_name = "levelmod", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  levelmod init && levelmod eval rules.ron")]
 pub struct Cli {
     #[command(subcommand)]
