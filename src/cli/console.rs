@@ -27,6 +27,8 @@ pub struct Console {
 
 impl Console {
     pub fn new(colour: ColorChoice, threads: Option<u16>) -> Self {
+        // The older console of Windows prints escape codes as text until it is told otherwise.
+        _ = anstyle_query::windows::enable_ansi_colors();
         let progress = ProgressLine::new(io::stderr().is_terminal());
         Self { colour, threads, progress, guard: Guard::default(), has_lost_reader: false.into() }
     }
