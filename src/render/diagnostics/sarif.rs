@@ -65,11 +65,14 @@ fn location(place: &Place) -> Value {
 }
 
 fn uri(file: &str) -> String {
-    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
     let escaped = |path| utf8_percent_encode(path, ESCAPED).to_string();
-    if Path::new(file).is_absolute() {
-        format!("file:///{}", escaped(path.trim_start_matches('/')))
-    } else {
-        escaped(path.trim_start_matches("./"))
+    if !Path::new(file).is_absolute() {
+        return escaped(file.trim_start_matches("./"));
+    }
+    match file.split_once(":/") {
+        Some((drive, path)) if cfg!(windows) => format!("file:///{drive}:/{}", escaped(path)),
+        // `//server/share`, whose server is the URI's host.
+        None if cfg!(windows) => format!("file:{}", escaped(file)),
+        _ => format!("file:///{}", escaped(file.trim_start_matches('/'))),
     }
 }
