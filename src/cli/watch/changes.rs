@@ -17,7 +17,8 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 pub struct Changes {
     output: Option<PathBuf>,
     followed: Followed,
-    watcher: Option<RecommendedWatcher>,
+    /// The latest comes first.
+    watchers: Vec<RecommendedWatcher>,
     sender: Sender<notify::Result<Event>>,
     events: Receiver<notify::Result<Event>>,
     reading_began: SystemTime,
@@ -31,7 +32,7 @@ impl Changes {
         Self {
             output: output.map(PathBuf::from),
             followed: Followed::default(),
-            watcher: None,
+            watchers: Vec::new(),
             sender,
             events,
             reading_began: SystemTime::now(),
@@ -47,7 +48,9 @@ impl Changes {
         let watcher = self.watch(&followed).map_err(|error| {
             io::Error::other(format!("the files cannot be watched for changes: {error}"))
         })?;
-        self.watcher = Some(watcher);
+        self.watchers.insert(0, watcher);
+        // macOS tells of a change a moment later, and only the watches that were set before it.
+        self.watchers.truncate(if cfg!(target_os = "macos") { 2 } else { 1 });
 
         // What had no watch during the reading sent no event, so its time must tell.
         let reading = self.reading_began..SystemTime::now();

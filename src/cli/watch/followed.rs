@@ -54,11 +54,19 @@ impl Followed {
             }
         }
         let parents: HashSet<_> = self.steps.iter().filter_map(|step| step.parent()).collect();
+        // macOS allows a process about 20 watches, but does not count those under a recursive one
+        // that is set already. It reports a whole tree in either mode.
+        let mode = if cfg!(target_os = "macos") {
+            RecursiveMode::Recursive
+        } else {
+            RecursiveMode::NonRecursive
+        };
         for parent in parents {
             if !is_covered(parent) {
-                watches.push((parent, RecursiveMode::NonRecursive));
+                watches.push((parent, mode));
             }
         }
+        watches.sort_by_key(|&(folder, _)| folder);
         watches
     }
 
