@@ -101,6 +101,8 @@ fn a_file_is_awaited_in_a_folder_that_does_not_exist() {
     scene.runs_once();
 }
 
+// Windows refuses to rename a folder while one under it is watched.
+#[cfg(unix)]
 #[test]
 fn a_folder_on_the_way_may_be_replaced() {
     let mut scene = Scene::watching(&["x/y/a.ron", "new/y/a.ron"], &["x/y/a.ron"]);
