@@ -21,8 +21,8 @@ impl Replacement {
 
     fn start(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|it| !it.is_file()) {
-            return fs::File::create(path).map(Self::Direct);
+        if existing.as_ref().is_some_and(|it| !it.is_file()) || is_windows_device(path) {
+            return fs::File::options().write(true).open(path).map(Self::Direct);
         }
         // A link stays a link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
@@ -40,10 +40,11 @@ impl Replacement {
 
     pub fn keep(self) -> io::Result<()> {
         match self {
-            Self::Pending(temporary, target) => match temporary.file.persist(&target) {
-                Ok(_) => Ok(()),
-                Err(failure) => Err(naming(&target, &failure.error)),
-            },
+            Self::Pending(temporary, target) => {
+                // On Windows, `persist` fails on a long path, or while the target is being read.
+                let draft = temporary.file.into_temp_path();
+                fs::rename(&draft, &target).map_err(|error| naming(&target, &error))
+            }
             Self::Direct(_) => Ok(()),
         }
     }
@@ -60,6 +61,11 @@ impl Write for Replacement {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// Such as `NUL`, which has no metadata.
+fn is_windows_device(path: &Path) -> bool {
+    cfg!(windows) && files::absolute(path).to_string_lossy().starts_with(r"\\.\")
 }
 
 pub fn naming(path: &Path, error: &io::Error) -> io::Error {
