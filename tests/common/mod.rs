@@ -99,6 +99,7 @@ impl Folder {
 
 impl Running {
     /// As Ctrl-C does.
+    #[cfg(unix)]
     pub fn interrupt(&self) {
         let status =
             Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]).status();

@@ -8,9 +8,10 @@ use super::{CLOCK_TICK, Changes, PAUSE};
 
 /// A folder of files, some of which are followed. The output is `mod/out.json`.
 struct Scene {
+    /// Dropped first, since Windows may not remove a folder that is watched.
+    changes: Changes,
     folder: TempDir,
     paths: Vec<PathBuf>,
-    changes: Changes,
 }
 
 impl Scene {
