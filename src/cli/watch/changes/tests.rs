@@ -73,7 +73,13 @@ impl Scene {
 
     #[track_caller]
     fn stays_still(&self) {
-        assert!(!self.changes.was_saved_during_reading && !self.changes.changes_within(PAUSE));
+        assert!(!self.changes.was_saved_during_reading);
+        while self.changes.changes_within(PAUSE) {
+            // macOS may tell of a change late, and calls a write to a recent file its creation.
+            if !cfg!(target_os = "macos") {
+                panic!("it would run again");
+            }
+        }
     }
 }
 
