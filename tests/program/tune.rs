@@ -17,8 +17,9 @@ const GAME: &str = r#"Rules(version: 1, inputs: {"k": 2, "twice": "2 * k"},
 )"#;
 
 struct Served {
-    folder: Folder,
+    /// Dropped first, since Windows does not remove a folder that a program runs in.
     _server: Running,
+    folder: Folder,
     host: String,
     /// With a slash at each end.
     token: String,
