@@ -26,6 +26,8 @@ impl Followed {
         for path in HashSet::<&PathBuf>::from_iter(paths) {
             followed.add_steps(path);
             let Ok(real) = fs::canonicalize(path) else { continue };
+            // Where case does not matter, the disk may spell the name otherwise.
+            followed.steps.insert(real.clone());
             if real.is_dir() {
                 followed.folders.insert(real);
             } else if real.is_file() && Some(&real) != followed.output.as_ref() {

@@ -97,6 +97,14 @@ fn a_file_is_followed_through_being_written_deleted_and_replaced() {
     }
 }
 
+#[cfg(any(windows, target_os = "macos"))]
+#[test]
+fn a_file_may_be_named_in_another_case() {
+    let mut scene = Scene::watching(&["Game.ron", "new"], &["game.ron"]);
+    scene.rename("new", "Game.ron");
+    scene.runs_once();
+}
+
 #[test]
 fn a_file_is_awaited_in_a_folder_that_does_not_exist() {
     let mut scene = Scene::watching(&[], &["x/y/a.ron"]);
