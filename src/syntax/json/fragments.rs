@@ -18,30 +18,47 @@ static SMALL_NUMBERS: [([u8; 4], u8); 10_000] = {
     table
 };
 
+/// No number is spelt longer.
+pub const NUMBER_BYTES: usize = "-0.0000012345678901234567".len();
+
 /// As JavaScript writes it, which is `null` if it is not finite.
 #[inline(always)]
 pub fn push_number(bytes: &mut Vec<u8>, value: f64) {
+    let start = bytes.len();
+    bytes.extend_from_slice(&[0; NUMBER_BYTES]);
+    let length = spell_number(&mut bytes[start..], value);
+    bytes.truncate(start + length);
+}
+
+/// The same, at the start of a `room` of at least [`NUMBER_BYTES`]. It gives the length.
+#[inline(always)]
+pub fn spell_number(room: &mut [u8], value: f64) -> usize {
     // Most cells are small whole numbers, and looking one up is the quickest way to spell it.
     let whole = value as i32;
     match SMALL_NUMBERS.get(whole as usize) {
         Some((digits, length)) if f64::from(whole) == value => {
-            let end = bytes.len() + usize::from(*length);
-            bytes.extend_from_slice(digits);
-            bytes.truncate(end);
+            room[..digits.len()].copy_from_slice(digits);
+            usize::from(*length)
         }
-        _ => push_any_number(bytes, value),
+        _ => spell_any_number(room, value),
     }
 }
 
-fn push_any_number(bytes: &mut Vec<u8>, value: f64) {
+fn spell_any_number(room: &mut [u8], value: f64) -> usize {
     let whole = value as i32;
     if f64::from(whole) == value {
-        bytes.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes());
+        spell_text(room, itoa::Buffer::new().format(whole))
     } else if value.is_finite() {
-        bytes.extend_from_slice(ryu_js::Buffer::new().format_finite(value).as_bytes());
+        spell_text(room, ryu_js::Buffer::new().format_finite(value))
     } else {
-        bytes.extend_from_slice(b"null");
+        spell_text(room, "null")
     }
+}
+
+/// Copies text that is JSON already to the start of `room`, and gives its length.
+pub fn spell_text(room: &mut [u8], json: &str) -> usize {
+    room[..json.len()].copy_from_slice(json.as_bytes());
+    json.len()
 }
 
 /// As JavaScript writes it.
@@ -78,5 +95,16 @@ mod tests {
         let mut bytes = Vec::new();
         [-0.0, 2.5, f64::NAN].into_iter().for_each(|value| push_number(&mut bytes, value));
         assert_eq!(bytes, b"02.5null");
+    }
+
+    #[test]
+    fn the_longest_numbers_have_room() {
+        for text in
+            ["-0.0000012345678901234567", "-2.2250738585072014e-308", "-123456789012345680000"]
+        {
+            let mut bytes = Vec::new();
+            push_number(&mut bytes, text.parse().unwrap());
+            assert_eq!(bytes, text.as_bytes());
+        }
     }
 }

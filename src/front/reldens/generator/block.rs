@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use super::columns::Columns;
 use super::object::{Key, Object};
 use crate::eval::StatTable;
-use crate::ir::LevelSet;
-use crate::syntax::json;
 
 /// The values of all the types at some levels. Each block uses the memory of the one before.
 #[derive(Default)]
 pub struct Block {
-    types: Vec<(Key, Arc<[Column]>)>,
+    types: Vec<(Key, Arc<Columns>)>,
     rows: Vec<Row>,
 }
 
@@ -21,14 +20,6 @@ pub struct Row {
     /// The places of the types that have the level.
     types: Vec<u32>,
     values: Vec<f64>,
-}
-
-pub struct Column {
-    pub stat: String,
-    pub key: Key,
-    pub levels: LevelSet,
-    /// The JSON that stands for the value, for a base that is no number.
-    pub copied: Option<String>,
 }
 
 impl Block {
@@ -48,16 +39,17 @@ impl Block {
         &self.rows
     }
 
-    pub fn last_columns(&self) -> Option<&Arc<[Column]>> {
+    pub fn last_columns(&self) -> Option<&Arc<Columns>> {
         self.types.last().map(|(_, columns)| columns)
     }
 
-    pub fn add(&mut self, key: Key, columns: Arc<[Column]>, table: &StatTable) {
+    pub fn add(&mut self, key: Key, columns: Arc<Columns>, table: &StatTable) {
         let height = table.levels.len();
         for row in &mut self.rows {
             let Some(place) = table.row(row.level) else { continue };
             row.types.push(self.types.len() as u32);
-            row.values.extend((0..columns.len()).map(|stat| table.values[stat * height + place]));
+            row.values
+                .extend((0..columns.list.len()).map(|stat| table.values[stat * height + place]));
         }
         self.types.push((key, columns));
     }
@@ -66,17 +58,9 @@ impl Block {
         let (mut types, mut rest) = (Object::open(bytes), &row.values[..]);
         for &place in &row.types {
             let (key, columns) = &self.types[place as usize];
-            let mut stats = Object::open(types.member(key));
             let values;
-            (values, rest) = rest.split_at(columns.len());
-            for (column, &value) in columns.iter().zip(values) {
-                if let Some(copied) = &column.copied {
-                    stats.member(&column.key).extend(copied.bytes());
-                } else if !value.is_nan() || column.levels.covers(row.level) {
-                    json::push_number(stats.member(&column.key), value);
-                }
-            }
-            stats.close();
+            (values, rest) = rest.split_at(columns.list.len());
+            columns.push_object(types.member(key), row.level, values);
         }
         types.close();
     }

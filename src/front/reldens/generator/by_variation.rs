@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::block::{Block, Column, Row};
+use super::block::{Block, Row};
+use super::columns::{Column, Columns};
 use super::object::Key;
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
@@ -149,10 +150,10 @@ impl ByVariation<'_> {
     }
 
     /// Most types have the stats of the one before, and share its columns.
-    fn columns(&self, table: &StatTable, before: Option<&Arc<[Column]>>) -> Arc<[Column]> {
+    fn columns(&self, table: &StatTable, before: Option<&Arc<Columns>>) -> Arc<Columns> {
         let stats = || table.columns().map(|(stat, _)| (&stat.name, &stat.levels));
         if let Some(before) =
-            before.filter(|it| it.iter().map(|it| (&it.stat, &it.levels)).eq(stats()))
+            before.filter(|it| it.list.iter().map(|it| (&it.stat, &it.levels)).eq(stats()))
         {
             return before.clone();
         }
@@ -167,7 +168,7 @@ impl ByVariation<'_> {
                 copied,
             }
         };
-        stats().map(column).collect()
+        Arc::new(Columns::new(stats().map(column).collect()))
     }
 
     fn quote(&self, name: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod block;
 mod by_variation;
+mod columns;
 mod object;
 mod tables;
 
