@@ -21,7 +21,7 @@ pub fn fixed_value(instructions: &[Instruction], reg: Reg, arguments: &[f64]) ->
             Op::Constant(value) => Some(value),
             Op::Parameter(index) => Some(arguments[index]),
             Op::Unary(op, x) => Some(op.apply(value(x)?)),
-            Op::Math(math, x) => Some((math.value)(value(x)?)),
+            Op::Math(math, x) => Some(math.value(value(x)?)),
             Op::Binary(op, [a, b]) => Some(op.apply(value(a)?, value(b)?)),
             _ => None,
         }

@@ -127,12 +127,19 @@ impl Op {
 /// A function of one number.
 #[derive(Debug)]
 pub struct Math {
-    /// NaN where it has none.
-    pub value: fn(f64) -> f64,
-    /// Its bounds over an interval, given `value`.
-    pub bounds: fn(Interval, fn(f64) -> f64) -> Interval,
+    /// Replaces each number with its value, or with NaN where it has none.
+    pub apply: fn(&mut [f64]),
+    /// Its bounds over an interval.
+    pub bounds: fn(&Math, Interval) -> Interval,
     /// What a number has none of, if it is outside the function's domain.
     pub result: &'static str,
+}
+
+impl Math {
+    pub fn value(&self, mut x: f64) -> f64 {
+        (self.apply)(std::slice::from_mut(&mut x));
+        x
+    }
 }
 
 /// One of the [reads](super::Linked::reads), or of the groups.

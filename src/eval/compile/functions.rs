@@ -45,8 +45,19 @@ impl Function {
     }
 }
 
-const fn logarithm(value: fn(f64) -> f64) -> Body {
-    Body::Math(Math { value, bounds: Interval::monotonic, result: "logarithm" })
+/// Each function gets a loop of its own, which is quicker than a call for each number.
+fn each(numbers: &mut [f64], function: impl Fn(f64) -> f64) {
+    for x in numbers {
+        *x = function(*x);
+    }
+}
+
+fn monotonic(math: &Math, x: Interval) -> Interval {
+    x.monotonic(|x| math.value(x))
+}
+
+const fn logarithm(apply: fn(&mut [f64])) -> Body {
+    Body::Math(Math { apply, bounds: monotonic, result: "logarithm" })
 }
 
 /// The logarithm of 0 is a fault like that of -1, and no overflow.
@@ -119,8 +130,8 @@ static FUNCTIONS: &[Function] = &[
         arguments: 1..=1,
         manual: "`x` without its sign",
         body: Body::Math(Math {
-            value: f64::abs,
-            bounds: Interval::turning_at_zero,
+            apply: |xs| each(xs, f64::abs),
+            bounds: |math, x| x.turning_at_zero(|x| math.value(x)),
             result: "size",
         }),
     },
@@ -130,8 +141,8 @@ static FUNCTIONS: &[Function] = &[
         arguments: 1..=1,
         manual: "the square root",
         body: Body::Math(Math {
-            value: f64::sqrt,
-            bounds: Interval::monotonic,
+            apply: |xs| each(xs, f64::sqrt),
+            bounds: monotonic,
             result: "square root",
         }),
     },
@@ -141,8 +152,8 @@ static FUNCTIONS: &[Function] = &[
         arguments: 1..=1,
         manual: "e to the power of `x`",
         body: Body::Math(Math {
-            value: libm::exp,
-            bounds: Interval::monotonic,
+            apply: |xs| each(xs, libm::exp),
+            bounds: monotonic,
             result: "exponential",
         }),
     },
@@ -151,21 +162,21 @@ static FUNCTIONS: &[Function] = &[
         parameters: "x",
         arguments: 1..=1,
         manual: "the natural logarithm",
-        body: logarithm(|x| libm::log(positive(x))),
+        body: logarithm(|xs| each(xs, |x| libm::log(positive(x)))),
     },
     Function {
         name: "log2",
         parameters: "x",
         arguments: 1..=1,
         manual: "the logarithm to base 2",
-        body: logarithm(|x| libm::log2(positive(x))),
+        body: logarithm(|xs| each(xs, |x| libm::log2(positive(x)))),
     },
     Function {
         name: "log10",
         parameters: "x",
         arguments: 1..=1,
         manual: "the logarithm to base 10",
-        body: logarithm(|x| libm::log10(positive(x))),
+        body: logarithm(|xs| each(xs, |x| libm::log10(positive(x)))),
     },
     Function {
         name: "previous",
@@ -290,13 +301,14 @@ mod tests {
     fn the_bounds_of_a_function_hold_its_values() {
         let points: Vec<_> = (-40..=40).map(|step| f64::from(step) / 4.0).collect();
         for Function { name, body, .. } in FUNCTIONS {
-            let Body::Math(Math { value, bounds, .. }) = body else { continue };
+            let Body::Math(math) = body else { continue };
             let mut known = 0;
             for run in (2..points.len()).flat_map(|length| points.windows(length)) {
-                let bounds = bounds(Interval { low: run[0], high: run[run.len() - 1] }, *value);
+                let bounds =
+                    (math.bounds)(math, Interval { low: run[0], high: run[run.len() - 1] });
                 known += usize::from(bounds.is_known());
                 assert!(
-                    !bounds.is_known() || run.iter().all(|&x| bounds.holds(value(x))),
+                    !bounds.is_known() || run.iter().all(|&x| bounds.holds(math.value(x))),
                     "{name}"
                 );
             }

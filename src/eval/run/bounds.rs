@@ -95,7 +95,7 @@ impl<'p> Bounder<'p> {
             Op::Level => Interval::point(level),
             Op::Absent => Interval::UNKNOWN,
             Op::Unary(op, x) => unary(op, now(x)),
-            Op::Math(math, x) => (math.bounds)(now(x), math.value),
+            Op::Math(math, x) => (math.bounds)(math, now(x)),
             Op::Binary(Binary::Multiply, [a, b]) if a == b => {
                 binary(Binary::Power, now(a), Interval::point(2.0))
             }

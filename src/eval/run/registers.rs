@@ -250,7 +250,10 @@ impl Registers {
             Op::Unary(op, x) => lanes::unary(op, read(x), out),
             Op::Binary(Binary::Power, [a, b]) => powers(read(a), read(b), out),
             Op::Binary(op, [a, b]) => lanes::binary(op, read(a), read(b), out),
-            Op::Math(math, x) => lanes::map(out, read(x), math.value),
+            Op::Math(math, x) => {
+                lanes::map(out, read(x), |x| x);
+                (math.apply)(out);
+            }
             Op::Select([condition, then, otherwise]) => {
                 lanes::choose(read(condition), read(then), read(otherwise), out)
             }
@@ -276,10 +279,12 @@ impl Registers {
                 place(draw.kind, read(low), read(high), out);
             }
             Op::Sum(addend) => {
-                let addends = read(addend);
+                // A copy can stay in the processor's registers.
+                let (addends, mut sum) = (read(addend), self.carried[index]);
                 for (lane, out) in out.iter_mut().enumerate() {
-                    *out = add_compensated(&mut self.carried[index], addends.get(lane));
+                    *out = add_compensated(&mut sum, addends.get(lane));
                 }
+                self.carried[index] = sum;
             }
             Op::Product(factor) => {
                 let (factors, [product, _]) = (read(factor), &mut self.carried[index]);
