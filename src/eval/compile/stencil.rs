@@ -3,19 +3,24 @@
 //! A game's files have no inputs, so their entities never share a program in the usual way. Yet
 //! compiling one takes several times as long as computing a hundred of its levels.
 
-use std::sync::Arc;
+#[cfg(feature = "cli")]
+use {
+    super::Demand,
+    crate::eval::instance::{Instance, Linked},
+    crate::eval::resolve::{Model, Setup, Subject},
+    std::sync::Arc,
+};
 
-use super::Demand;
-use crate::eval::instance::{Instance, Linked};
-use crate::eval::resolve::{Model, Setup, Subject};
 use crate::ir::{EntityDef, Expr, Group};
 
 /// A subject's program, in which the numbers of its own modifiers are parameters.
 ///
 /// Its spans are those of that one subject, so it serves for values, and not to place a fault.
+#[cfg(feature = "cli")]
 #[derive(Clone)]
 pub struct Stencil(Arc<Linked>);
 
+#[cfg(feature = "cli")]
 impl Model {
     /// `None` if the subject has errors, or if the order of its modifiers depends on their numbers.
     pub fn stencil(&self, subject: Subject) -> Option<Stencil> {
