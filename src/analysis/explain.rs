@@ -91,10 +91,9 @@ impl Project {
         let mut caveats = self.caveats(subject);
         let of_effects = setup.with.iter().flat_map(|with| model.rules.caveats_of(&with.name));
         caveats.extend(of_effects.map(|caveat| caveat.text.clone()));
-        let role = |(role, member): (&str, _)| (role.into(), model.member_name(member).into());
         Ok(Working {
             entity: entity.into(),
-            roles: model.members(subject).map(role).collect(),
+            roles: model.members_by_role(subject),
             stat: stat.name.clone(),
             level,
             value,

@@ -126,7 +126,8 @@ fn find_says_whose_value_it_found_and_where_it_looked() {
 
 #[test]
 fn a_combination_has_its_roles_in_every_answer() {
-    let folder = Folder::with(&[("a.ron", FIGHT)]);
+    let weaker = FIGHT.replace(r#""rate": 4"#, r#""rate": 3"#);
+    let folder = Folder::with(&[("a.ron", FIGHT), ("b.ron", &weaker)]);
     let roles = json!({"hero": "hero", "foe": "ogre"});
     // The ogre has only level 4, so no level need be named.
     let working = folder.json("explain a.ron --entity fight/hero/ogre --stat hits");
@@ -134,6 +135,7 @@ fn a_combination_has_its_roles_in_every_answer() {
     let summary = "roll a.ron --entity fight/hero/ogre --level 4 --seed 1 --summary";
     assert_eq!(folder.json(summary)["summaries"][0]["roles"], roles);
     folder.run(&format!("{summary} --format csv")).says("fight/hero/ogre,4,hero,ogre,hits,10");
+    assert_eq!(folder.json("diff b.ron --against a.ron --stat hits")["changes"][0]["roles"], roles);
 }
 
 #[test]

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use indexmap::IndexMap;
+
 use super::{Member, Model, Subject, With};
 use crate::base::glob::Pattern;
 use crate::base::words;
@@ -119,6 +121,12 @@ impl Model {
         casts.into_iter().flat_map(|(combination, casts)| {
             casts.iter().map(move |cast| (cast.role.as_str(), cast.member_in(combination)))
         })
+    }
+
+    /// The same, by their names.
+    pub fn members_by_role(&self, subject: Subject) -> IndexMap<String, String> {
+        let named = |(role, member): (&str, _)| (role.into(), self.member_name(member).into());
+        self.members(subject).map(named).collect()
     }
 
     /// Those of a combination, or of all a matchup's combinations.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -18,6 +18,7 @@ pub struct Difference {
     pub with: Option<String>,
     /// For a combination.
     pub matchup: Option<String>,
+    roles: IndexMap<String, String>,
     /// Its ancestors, the nearest first, and then its tags.
     pub kinds: Vec<String>,
     /// The stats whose changes are not told here.
@@ -30,6 +31,8 @@ pub struct Change<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub with: Option<&'a str>,
     pub entity: &'a str,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub roles: &'a IndexMap<String, String>,
     pub level: f64,
     pub stat: &'a str,
     pub old: Option<f64>,
@@ -67,12 +70,14 @@ impl Difference {
             new,
             with: None,
             matchup,
+            roles: IndexMap::new(),
             kinds: Vec::new(),
             passed_over: Vec::new(),
         };
         if difference.is_empty() {
             return None;
         }
+        difference.roles = model.members_by_role(subject);
         if difference.matchup.is_none() {
             let member = Member::Entity(subject);
             let kinds = model.definitions_in(member).into_iter().chain(model.tags(member));
@@ -108,6 +113,7 @@ impl Difference {
             let change = |(row, &level)| Change {
                 with: self.with.as_deref(),
                 entity: &self.entity,
+                roles: &self.roles,
                 level,
                 stat,
                 old: old(level),
