@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, Rules};
 use crate::analysis::Origin;
-use crate::files::{self, Backing};
+use crate::files::Backing;
 use crate::front::native;
 use crate::ir::Engine;
 
@@ -80,8 +80,7 @@ impl Loader {
     pub fn bytes(mut self, name: &str, bytes: &[u8]) -> Self {
         let path = Path::new(name);
         self.origin.store.insert(path, bytes);
-        let is_sheet =
-            matches!(&*files::extension(path), "csv" | "tsv") || native::is_workbook(path);
+        let is_sheet = native::is_spreadsheet(path);
         if is_sheet { &mut self.sheets } else { &mut self.origin.paths }.push(path.into());
         self
     }

@@ -10,7 +10,7 @@ use crate::cli::stop::{Outcome, Stop};
 use crate::diagnostic::Problems;
 use crate::emit::Spelling;
 use crate::files;
-use crate::front::native::is_workbook;
+use crate::front::native::is_spreadsheet;
 
 #[derive(clap::Args)]
 pub struct Init {
@@ -25,7 +25,7 @@ pub struct Init {
 }
 
 pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcome {
-    if let Some(file) = file.as_deref().filter(|file| is_sheet(file)) {
+    if let Some(file) = file.as_deref().filter(|file| file.is_file() && is_spreadsheet(file)) {
         let help =
             format!("to start from it, run `levelmod init --sheet \"{}\"`", files::shown(file));
         return Err(Stop::usage("`init` writes a rule file, and this names a spreadsheet", help));
@@ -50,10 +50,6 @@ pub(super) fn init(Init { file, to, sheet }: &Init, console: &Console) -> Outcom
     console.guard.create(&path, text.as_bytes())?;
     console.note(format_args!("wrote {0}; now try `levelmod eval {0}`", files::shown(&path)));
     Ok(())
-}
-
-fn is_sheet(file: &Path) -> bool {
-    file.is_file() && (is_workbook(file) || matches!(&*files::extension(file), "csv" | "tsv"))
 }
 
 fn starter(

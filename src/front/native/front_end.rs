@@ -3,7 +3,8 @@
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use super::{Context, Document, Games, Sheets, habits, half_typed_xml, is_workbook};
+use super::sheets::{is_delimited, is_workbook};
+use super::{Context, Document, Games, Sheets, habits, half_typed_xml};
 use crate::diagnostic::{FileId, Span};
 use crate::front::{
     Evidence, FileReader, Format, FrontEnd, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken,
@@ -85,7 +86,7 @@ impl FrontEnd for Native {
         if extension == "ron" {
             return Some((RON, Evidence::Extension));
         }
-        if matches!(extension, "csv" | "tsv") {
+        if is_delimited(extension) {
             return Some((CSV, Evidence::Extension));
         }
         if let Some(evidence) = glance::xml_evidence(extension, text) {

@@ -23,7 +23,7 @@ use std::path::Path;
 pub use front_end::{CSV, Native, RON, XML};
 use reader::{Reader, Record};
 use sheets::Sheets;
-pub use sheets::is_workbook;
+pub use sheets::is_spreadsheet;
 #[cfg(feature = "cli")]
 pub use sheets::{StarterRules, name_for, read_columns};
 

@@ -139,7 +139,7 @@ impl Found<'_> {
     /// Its entry, as a rule file would write it.
     pub fn keys(&self, path: &Path, sources: &Sources) -> Vec<(&'static str, Node)> {
         let Guess { area, skip, name, level, values, rows, .. } = &self.guess;
-        let mut keys = vec![("file", Node::from(&*path.to_string_lossy().replace('\\', "/")))];
+        let mut keys = vec![("file", Node::from(&*files::shown(path)))];
         keys.extend(self.sheet.cells.tab.as_deref().map(|tab| ("tab", tab.into())));
         keys.extend(self.needs_range.then(|| ("range", area.to_string().as_str().into())));
         keys.extend((*skip > 0).then(|| ("skip", f64::from(*skip).into())));

@@ -34,7 +34,7 @@ pub use columns::name_for;
 pub use curve::read_columns;
 pub use entry::{CurveEntry, RowKind, SheetEntry};
 use open::Opened;
-pub use open::is_workbook;
+pub use open::{is_delimited, is_spreadsheet, is_workbook};
 #[cfg(feature = "cli")]
 pub use starter::StarterRules;
 use table::SheetTable;

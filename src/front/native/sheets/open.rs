@@ -12,6 +12,15 @@ use crate::files;
 use crate::front::{FileReader, Tabs};
 use crate::syntax::csv;
 
+/// A workbook, or a file of delimited text.
+pub fn is_spreadsheet(path: &Path) -> bool {
+    is_workbook(path) || is_delimited(&files::extension(path))
+}
+
+pub fn is_delimited(extension: &str) -> bool {
+    matches!(extension, "csv" | "tsv")
+}
+
 pub fn is_workbook(path: &Path) -> bool {
     matches!(&*files::extension(path), "xlsx" | "xlsm" | "xls" | "ods")
 }
