@@ -91,7 +91,11 @@ pub fn snap(x: f64) -> f64 {
 /// [`snap`] for a column. Neighbours mostly have their 15th digits at one place, and a run of such
 /// values can be rounded with no branches.
 pub fn snap_all(values: &mut [f64]) {
-    for run in values.chunks_mut(16).filter(|run| !is_whole(run[0]) || !all(run, is_whole)) {
+    for run in values.chunks_mut(16) {
+        // Whole numbers stay as they are. The first value alone rules out most other runs.
+        if is_whole(run[0]) && all(run, is_whole) {
+            continue;
+        }
         let scale = run[0].abs();
         let power = if QUICK_SCALES.contains(&scale) { shift_to_15_digits(scale) } else { 0.0 };
         // The margins leave values next to a power of ten to `snap`.

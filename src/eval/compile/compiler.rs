@@ -30,7 +30,7 @@ pub struct Shared<'m> {
     pub arguments: Vec<f64>,
     pub formula_inputs: Vec<String>,
     /// In a stencil, the place of each number that is a parameter.
-    pub open_numbers: HashMap<*const Expr, usize>,
+    pub stencil_numbers: HashMap<*const Expr, usize>,
     pub reads: Vec<Read>,
     /// The place in `reads` of each stat that has been compiled.
     pub known_reads: HashMap<(Subject, &'m str), usize>,
@@ -50,8 +50,8 @@ impl<'m> Shared<'m> {
     pub fn new(passed_on: &'m [With], demand: Demand<'m>) -> Self {
         let Demand { open_groups, depth, stencil_of, .. } = demand;
         let numbers = stencil_of.map(stencil::modifier_numbers).unwrap_or_default();
-        let open_numbers = numbers.into_iter().map(std::ptr::from_ref).zip(0..).collect();
-        Self { passed_on, open_groups, depth, open_numbers, ..Self::default() }
+        let stencil_numbers = numbers.into_iter().map(std::ptr::from_ref).zip(0..).collect();
+        Self { passed_on, open_groups, depth, stencil_numbers, ..Self::default() }
     }
 }
 

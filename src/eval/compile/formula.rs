@@ -28,7 +28,8 @@ impl<'m> Compiler<'m, '_> {
             ExprKind::Broken => self.broken(),
             // Each 1 is one register, which cannot say where this one is written.
             ExprKind::Number(1.0) if self.setup.is_worded => self.code.emit(Op::Constant(1.0)),
-            ExprKind::Number(number) => match self.shared.open_numbers.get(&ptr::from_ref(expr)) {
+            ExprKind::Number(number) => match self.shared.stencil_numbers.get(&ptr::from_ref(expr))
+            {
                 Some(&place) => self.parameter(None, Source::Modifier(place), *number),
                 None => self.code.number(*number),
             },

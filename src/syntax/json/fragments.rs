@@ -30,34 +30,34 @@ pub fn push_number(bytes: &mut Vec<u8>, value: f64) {
     bytes.truncate(start + length);
 }
 
-/// The same, at the start of a `room` of at least [`NUMBER_BYTES`]. It gives the length.
+/// The same, at the start of a `buffer` of at least [`NUMBER_BYTES`]. It gives the length.
 #[inline(always)]
-pub fn spell_number(room: &mut [u8], value: f64) -> usize {
+pub fn spell_number(buffer: &mut [u8], value: f64) -> usize {
     // Most cells are small whole numbers, and looking one up is the quickest way to spell it.
     let whole = value as i32;
     match SMALL_NUMBERS.get(whole as usize) {
         Some((digits, length)) if f64::from(whole) == value => {
-            room[..digits.len()].copy_from_slice(digits);
+            buffer[..digits.len()].copy_from_slice(digits);
             usize::from(*length)
         }
-        _ => spell_any_number(room, value),
+        _ => spell_any_number(buffer, value),
     }
 }
 
-fn spell_any_number(room: &mut [u8], value: f64) -> usize {
+fn spell_any_number(buffer: &mut [u8], value: f64) -> usize {
     let whole = value as i32;
     if f64::from(whole) == value {
-        spell_text(room, itoa::Buffer::new().format(whole))
+        spell_text(buffer, itoa::Buffer::new().format(whole))
     } else if value.is_finite() {
-        spell_text(room, ryu_js::Buffer::new().format_finite(value))
+        spell_text(buffer, ryu_js::Buffer::new().format_finite(value))
     } else {
-        spell_text(room, "null")
+        spell_text(buffer, "null")
     }
 }
 
-/// Copies text that is JSON already to the start of `room`, and gives its length.
-pub fn spell_text(room: &mut [u8], json: &str) -> usize {
-    room[..json.len()].copy_from_slice(json.as_bytes());
+/// Copies text that is JSON already to the start of `buffer`, and gives its length.
+pub fn spell_text(buffer: &mut [u8], json: &str) -> usize {
+    buffer[..json.len()].copy_from_slice(json.as_bytes());
     json.len()
 }
 

@@ -37,6 +37,7 @@ impl StarterRules {
             tabs.push(own);
         }
 
+        // Tables borrow the sources, so they can be kept only once every file is open.
         let (sources, mut tables) = (&reader.sources, Vec::new());
         for (own, path) in tabs.iter().zip(paths) {
             tables.extend(bare::survey(own, sources).0.into_iter().map(|table| (table, path)));

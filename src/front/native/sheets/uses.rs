@@ -91,7 +91,7 @@ impl Uses {
         setters
     }
 
-    /// Says which columns are not used. What is probably meant goes among the `asides`.
+    /// Says which columns are not used. Those that seem left out on purpose go among the `asides`.
     pub fn report(&self, layout: &Layout, report: &mut Report, asides: &mut Report) {
         let used = self.used.iter().map(|&place| layout.columns[place].number());
         if let Some(last) = used.chain(layout.level).max() {

@@ -14,29 +14,29 @@ pub struct Column {
 
 pub struct Columns {
     pub list: Vec<Column>,
-    /// Enough bytes for any values.
-    room: usize,
+    /// Enough for any values.
+    most_bytes: usize,
 }
 
 impl Columns {
     pub fn new(list: Vec<Column>) -> Self {
-        let room = |column: &Column| {
-            column.key.room() + column.copied.as_ref().map_or(json::NUMBER_BYTES, String::len)
+        let most_bytes = |column: &Column| {
+            column.key.most_bytes() + column.copied.as_ref().map_or(json::NUMBER_BYTES, String::len)
         };
-        Self { room: list.iter().map(room).sum(), list }
+        Self { most_bytes: list.iter().map(most_bytes).sum(), list }
     }
 
     pub fn push_object(&self, bytes: &mut Vec<u8>, level: f64, values: &[f64]) {
         let mut stats = Object::open(bytes);
-        stats.members(self.room, |room| {
+        stats.members(self.most_bytes, |buffer| {
             let mut at = 0;
             for (column, &value) in self.list.iter().zip(values) {
                 if let Some(copied) = &column.copied {
-                    at += column.key.spell(&mut room[at..]);
-                    at += json::spell_text(&mut room[at..], copied);
+                    at += column.key.spell(&mut buffer[at..]);
+                    at += json::spell_text(&mut buffer[at..], copied);
                 } else if !value.is_nan() || column.levels.covers(level) {
-                    at += column.key.spell(&mut room[at..]);
-                    at += json::spell_number(&mut room[at..], value);
+                    at += column.key.spell(&mut buffer[at..]);
+                    at += json::spell_number(&mut buffer[at..], value);
                 }
             }
             at

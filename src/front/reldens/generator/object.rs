@@ -19,18 +19,18 @@ impl Key {
         Self { text, padded }
     }
 
-    /// The room that it needs to be spelt in.
-    pub fn room(&self) -> usize {
+    /// How much of a buffer [`Self::spell`] may write over.
+    pub fn most_bytes(&self) -> usize {
         self.text.len().max(SHORT)
     }
 
-    /// Writes it at the start of `room`, and gives its length.
+    /// Writes it at the start of `buffer`, and gives its length.
     #[inline(always)]
-    pub fn spell(&self, room: &mut [u8]) -> usize {
+    pub fn spell(&self, buffer: &mut [u8]) -> usize {
         if self.text.len() > SHORT {
-            return json::spell_text(room, &self.text);
+            return json::spell_text(buffer, &self.text);
         }
-        room[..SHORT].copy_from_slice(&self.padded);
+        buffer[..SHORT].copy_from_slice(&self.padded);
         self.text.len()
     }
 }
@@ -51,11 +51,11 @@ impl<'a> Object<'a> {
         self.bytes
     }
 
-    /// Lets `spell` write members into a room of this size, and say how much of it they take.
+    /// Lets `spell` write members into a buffer of this size, and say how much of it they take.
     /// That is twice as fast as growing the bytes for each.
-    pub fn members(&mut self, room: usize, spell: impl FnOnce(&mut [u8]) -> usize) {
+    pub fn members(&mut self, size: usize, spell: impl FnOnce(&mut [u8]) -> usize) {
         let start = self.bytes.len();
-        self.bytes.resize(start + room, 0);
+        self.bytes.resize(start + size, 0);
         let length = spell(&mut self.bytes[start..]);
         self.bytes.truncate(start + length);
     }
