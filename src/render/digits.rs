@@ -20,26 +20,34 @@ pub fn aligned(values: &[f64]) -> Vec<String> {
 }
 
 /// A column's numbers in a stat's own format.
-pub fn formatted(values: &[f64], NumberFormat { notation, places }: NumberFormat) -> Vec<String> {
+pub fn formatted(values: &[f64], format: NumberFormat) -> Vec<String> {
+    each_formatted(values, format).collect()
+}
+
+/// [`formatted`], one cell at a time.
+pub fn each_formatted(
+    values: &[f64],
+    NumberFormat { notation, places }: NumberFormat,
+) -> impl Iterator<Item = String> + use<> {
     let scale = |&value: &f64| {
         if notation == Some(Notation::Percent) { number::round15(100.0 * value) } else { value }
     };
     let values: Vec<_> = values.iter().map(scale).collect();
     let decimals = places.unwrap_or_else(|| decimals(&values));
-    let plain = |value: f64| match value {
+    let plain = move |value: f64| match value {
         _ if is_positional(value) || places.is_some() && value.abs() < 1.0 => {
             fixed(value, decimals)
         }
         _ => short(value),
     };
-    let show = |&value: &f64| match notation {
+    let show = move |value: f64| match notation {
         _ if !value.is_finite() => String::new(),
         Some(Notation::Thousands) => with_separators(&plain(value)),
         Some(Notation::Percent) => plain(value) + "%",
         Some(Notation::Short) => with_unit(value, places),
         Some(Notation::Plain) | None => plain(value),
     };
-    values.iter().map(show).collect()
+    values.into_iter().map(show)
 }
 
 /// One number in a stat's own format, if it has one.

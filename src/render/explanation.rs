@@ -68,7 +68,7 @@ pub fn sensitivity(inputs: &[Sensitivity], style: Style) -> String {
         format!("{sign}{}%", digits::short(significant(it.elasticity, 3)))
     };
     let names = Column::text("1% more of", inputs.iter().map(|it| &it.input));
-    let moves = Column::numbers("moves it by", inputs.iter().map(percent).collect());
+    let moves = Column::numbers("moves it by", inputs.iter().map(percent));
     format!("\n{}", grid::terminal(&[names], &[moves], style))
 }
 

@@ -29,7 +29,7 @@ pub fn terminal(points: &Points, fits: &[Fit], style: Style) -> String {
     }
     if !best.outliers.is_empty() {
         let column = |heading, cell: &dyn Fn(&Outlier) -> String| {
-            Column::numbers(heading, best.outliers.iter().map(cell).collect())
+            Column::numbers(heading, best.outliers.iter().map(cell))
         };
         let locations = best
             .outliers

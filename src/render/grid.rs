@@ -1,5 +1,8 @@
 //! Aligned columns, for a terminal or as Markdown.
 
+use std::borrow::Cow;
+use std::ops::Index;
+
 use super::style::{self, Ink, Style};
 use crate::base::words::printable;
 
@@ -8,46 +11,80 @@ const GAP: usize = 2;
 #[derive(Clone)]
 pub struct Column {
     pub heading: String,
-    pub cells: Vec<String>,
     pub is_text: bool,
+    /// All its cells in one text, since a string for each takes eight times the memory.
+    text: String,
+    ends: Vec<u32>,
 }
 
 impl Column {
-    pub fn numbers(heading: &str, cells: Vec<String>) -> Self {
-        Self { heading: printable(heading).into(), cells, is_text: false }
+    pub fn numbers(heading: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::empty(heading, false).with(cells)
     }
 
     pub fn text(heading: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let cells = cells.into_iter().map(|cell| printable(cell.as_ref()).into()).collect();
-        Self { is_text: true, ..Self::numbers(heading, cells) }
+        Self::empty(heading, true).with(cells)
+    }
+
+    pub fn empty(heading: &str, is_text: bool) -> Self {
+        Self { heading: printable(heading).into(), is_text, text: String::new(), ends: Vec::new() }
+    }
+
+    fn with(mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        cells.into_iter().for_each(|cell| self.push(cell.as_ref()));
+        self
+    }
+
+    pub fn push(&mut self, cell: &str) {
+        self.text += &printable(cell);
+        self.ends.push(self.text.len() as u32);
+    }
+
+    /// Adds empty cells until it has so many.
+    pub fn pad(&mut self, rows: usize) {
+        self.ends.resize(rows, self.text.len() as u32);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.rows()).map(|row| &self[row])
     }
 
     pub fn is_blank(&self) -> bool {
-        self.cells.iter().all(String::is_empty)
+        self.text.is_empty()
     }
 
     /// Its one value, if it has only one.
     pub fn constant(&self) -> Option<&str> {
-        self.cells
-            .first()
-            .filter(|first| self.cells.iter().all(|cell| cell == *first))
-            .map(String::as_str)
+        self.cells().next().filter(|&first| self.cells().all(|cell| cell == first))
     }
 
     fn width(&self) -> usize {
-        self.cells.iter().chain([&self.heading]).map(|cell| style::width(cell)).max().unwrap_or(0)
+        self.cells().chain([&*self.heading]).map(style::width).max().unwrap_or(0)
     }
 
-    fn fitted(&self, most: usize) -> Self {
-        let cells = self
-            .cells
-            .iter()
-            .map(|cell| if self.is_text { style::fit(cell, most) } else { cell.clone() });
-        Self {
-            heading: style::fit(&self.heading, most),
-            cells: cells.collect(),
-            is_text: self.is_text,
+    /// With its heading and its texts cut to the `most` columns. Numbers stay whole.
+    fn fitted(&self, most: usize) -> Cow<'_, Self> {
+        if self.width() <= most {
+            return Cow::Borrowed(self);
         }
+        let heading = style::fit(&self.heading, most);
+        Cow::Owned(match self.is_text {
+            true => Self::text(&heading, self.cells().map(|cell| style::fit(cell, most))),
+            false => Self { heading, ..self.clone() },
+        })
+    }
+}
+
+impl Index<usize> for Column {
+    type Output = str;
+
+    fn index(&self, row: usize) -> &str {
+        let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start as usize..self.ends[row] as usize]
     }
 }
 
@@ -67,27 +104,29 @@ pub fn terminal_with_keys_in_each_panel(
 
 fn in_panels(keys: &[Column], repeated: usize, values: &[Column], style: Style) -> String {
     let room = style.columns.unwrap_or(usize::MAX);
-    let fit = |columns: &[Column]| {
-        columns.iter().map(|column| column.fitted((room / 2).max(8) - GAP)).collect::<Vec<_>>()
-    };
-    let (keys, values) = (fit(keys), fit(values));
-    let mut panels = vec![Vec::from_iter(keys.iter().map(|key| (key, key.width())))];
+    let [keys, values] = [keys, values].map(|columns| {
+        Vec::from_iter(columns.iter().map(|column| column.fitted((room / 2).max(8) - GAP)))
+    });
+    let keys = Vec::from_iter(keys.iter().map(|key| (&**key, key.width())));
     let width_of = |panel: &[(&Column, usize)]| panel.iter().map(|(_, width)| width + GAP).sum();
-    let mut used: usize = width_of(&panels[0]);
+    let (mut text, mut used, mut panel): (_, usize, _) =
+        (String::new(), width_of(&keys), keys.clone());
     for (index, column) in values.iter().enumerate() {
         let width = column.width();
         if index > 0 && used + width > room {
-            let key = Vec::from_iter(keys.iter().take(repeated).map(|key| (key, key.width())));
-            used = width_of(&key);
-            panels.push(key);
+            write_panel(&mut text, &panel, style);
+            text.push('\n');
+            panel = keys.iter().take(repeated).copied().collect();
+            used = width_of(&panel);
         }
-        panels.last_mut().into_iter().for_each(|panel| panel.push((column, width)));
+        panel.push((column, width));
         used += width + GAP;
     }
-    panels.iter().map(|columns| panel(columns, style)).collect::<Vec<_>>().join("\n")
+    write_panel(&mut text, &panel, style);
+    text
 }
 
-fn panel(columns: &[(&Column, usize)], style: Style) -> String {
+fn write_panel(text: &mut String, columns: &[(&Column, usize)], style: Style) {
     let line = |cell: &dyn Fn(&Column) -> &str| {
         let padded = columns.iter().map(|&(column, width)| {
             let padding = " ".repeat(width - style::width(cell(column)));
@@ -102,9 +141,9 @@ fn panel(columns: &[(&Column, usize)], style: Style) -> String {
     let headings = Some(line(&|column| &column.heading))
         .filter(|line| !line.is_empty())
         .map(|line| style.paint(Ink::CYAN, line));
-    let rows = (0..columns.first().map_or(0, |(column, _)| column.cells.len()))
-        .map(|row| line(&|column| &column.cells[row]));
-    headings.into_iter().chain(rows).map(|line| line + "\n").collect()
+    let rows = (0..columns.first().map_or(0, |(column, _)| column.rows()))
+        .map(|row| line(&|column| &column[row]));
+    text.extend(headings.into_iter().chain(rows).map(|line| line + "\n"));
 }
 
 pub fn markdown(columns: &[Column]) -> String {
@@ -113,13 +152,9 @@ pub fn markdown(columns: &[Column]) -> String {
     };
     let mut text = row(&|column| markdown_text(&column.heading))
         + &row(&|column| if column.is_text { "---" } else { "---:" }.into());
-    for index in 0..columns.first().map_or(0, |column| column.cells.len()) {
+    for index in 0..columns.first().map_or(0, Column::rows) {
         text += &row(&|column| {
-            if column.is_text {
-                markdown_text(&column.cells[index])
-            } else {
-                column.cells[index].clone()
-            }
+            if column.is_text { markdown_text(&column[index]) } else { column[index].into() }
         });
     }
     text

@@ -68,7 +68,7 @@ fn key_columns(pivot: &Pivot) -> Vec<Column> {
     }
     if !pivot.has_levels_as_columns() {
         let levels = pivot.rows.iter().flat_map(|row| row.level).map(|it| Shortest(it).to_string());
-        columns.push(Column::numbers("level", levels.collect()));
+        columns.push(Column::numbers("level", levels));
     }
     columns
 }
@@ -77,10 +77,10 @@ fn key_columns(pivot: &Pivot) -> Vec<Column> {
 fn value_columns(pivot: &Pivot) -> Vec<Column> {
     let values: Vec<_> = pivot.rows.iter().flat_map(|row| &row.values).copied().collect();
     let mut columns: Vec<_> =
-        pivot.columns.iter().map(|it| Column::numbers(&it.text(), Vec::new())).collect();
+        pivot.columns.iter().map(|it| Column::empty(&it.text(), false)).collect();
     let count = columns.len();
     for (index, cell) in digits::formatted(&values, pivot.format).into_iter().enumerate() {
-        columns[index % count].cells.push(cell);
+        columns[index % count].push(&cell);
     }
     columns
 }

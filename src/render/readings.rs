@@ -29,12 +29,11 @@ pub fn found(found: &Found, value: f64) -> String {
 pub fn curve(Reading { points, .. }: &Reading, style: Style) -> String {
     let spell = |number: Option<f64>| number.map(|it| Shortest(it).to_string()).unwrap_or_default();
     let mut columns = vec![
-        Column::numbers("x", points.iter().map(|point| spell(Some(point.at.x))).collect()),
-        Column::numbers("y", points.iter().map(|point| spell(point.at.y)).collect()),
+        Column::numbers("x", points.iter().map(|point| spell(Some(point.at.x)))),
+        Column::numbers("y", points.iter().map(|point| spell(point.at.y))),
     ];
     columns.retain(|column| !column.is_blank());
-    let mut values =
-        Column::numbers("value", points.iter().map(|it| json::line(&it.value)).collect());
+    let mut values = Column::numbers("value", points.iter().map(|it| json::line(&it.value)));
     values.is_text = points.iter().any(|point| !point.value.is_number());
     columns.push(values);
     grid::terminal(&columns, &[], Style { columns: None, ..style })

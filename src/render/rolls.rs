@@ -102,7 +102,7 @@ pub fn summaries(summaries: &[Summary], style: Style) -> String {
 
 fn summary(Summary { entity, level, count, stats, .. }: &Summary, style: Style) -> String {
     let column = |heading, figure: fn(&Spread) -> f64| {
-        Column::numbers(heading, stats.values().map(|spread| brief(figure(spread))).collect())
+        Column::numbers(heading, stats.values().map(|spread| brief(figure(spread))))
     };
     let mut columns = vec![
         column("min", |spread| spread.min),
@@ -111,7 +111,7 @@ fn summary(Summary { entity, level, count, stats, .. }: &Summary, style: Style) 
         column("mean", |spread| spread.mean),
         column("p95", |spread| spread.p95),
         column("max", |spread| spread.max),
-        Column::numbers("possible", stats.values().map(bounds).collect()),
+        Column::numbers("possible", stats.values().map(bounds)),
     ];
     if style.columns.is_some() {
         columns.push(Column::text("spread", stats.values().map(bars)));

@@ -17,7 +17,7 @@ use crate::front::reldens::generator::ByVariation;
 use crate::ir::Expr;
 use crate::render::delimited::{Delimiter, Rows};
 use crate::render::records::Layout;
-use crate::render::tables::{self, Arrangement, Block};
+use crate::render::tables::{Arrangement, Block, Tables};
 use crate::render::workbook::Workbook;
 use crate::render::{json_tables, pivot};
 
@@ -181,23 +181,22 @@ fn for_people(
     let is_traced = selection.show == Show::Value;
     selection.setup.is_traced = is_traced;
     let extent = Extent::held(&selection, is_long, problems)?;
-    let mut blocks = Vec::new();
-    let block = |table| Block::new(table, is_traced);
-    table::each_table(&selection, &extent, session.console.workers(), problems, block, |block| {
-        blocks.push(block);
-        Ok::<_, Stop>(())
-    })?;
-    if blocks.is_empty() && !problems.has_failed {
-        problems.note("no row is left");
-    }
-    let arrangement = match is_long {
+    let mut tables = Tables::new(match is_long {
         true => Arrangement::Long,
         false if selection.shaping.is_plain() && !selection.is_varied() => Arrangement::ByEntity,
         false => Arrangement::Flat,
-    };
+    });
+    let block = |table| Block::new(table, is_traced);
+    table::each_table(&selection, &extent, session.console.workers(), problems, block, |block| {
+        tables.add(block);
+        Ok::<_, Stop>(())
+    })?;
+    if tables.is_empty() && !problems.has_failed {
+        problems.note("no row is left");
+    }
     session.answer(Focus::Selected(&selection), problems, |style| match format {
-        Format::Markdown => tables::markdown(&blocks, arrangement),
-        _ => tables::terminal(&blocks, arrangement, style),
+        Format::Markdown => tables.markdown(),
+        _ => tables.terminal(style),
     })
 }
 

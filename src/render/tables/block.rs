@@ -42,7 +42,7 @@ impl Block {
         Self {
             name: printable(table.name()).into(),
             short_name: printable(keyed.short_name()).into(),
-            level: Column::numbers("level", levels.collect()),
+            level: Column::numbers("level", levels),
             ranks: ranks.into_iter().filter(|column| !column.is_blank()).collect(),
             stats: (0..table.stats.len())
                 .map(|column_index| Stat::new(table, column_index, machine.as_mut()))
@@ -52,7 +52,11 @@ impl Block {
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.level.cells.len()
+        self.level.rows()
+    }
+
+    pub(super) fn rank_names(&self) -> Option<&Column> {
+        self.ranks.iter().find(|column| column.is_text)
     }
 }
 
@@ -61,9 +65,9 @@ impl Stat {
         let (index, mut values) =
             (table.stats[column_index], table.column_at(column_index).to_vec());
         let stat = &table.program.stats[index];
-        let mut column = Column::numbers(&stat.name, digits::formatted(&values, stat.format));
+        let mut cells = digits::formatted(&values, stat.format);
         if let Some(&(_, first, _)) = table.faults.iter().find(|(faulty, ..)| *faulty == index) {
-            for (cell, &level) in column.cells.iter_mut().zip(&table.levels) {
+            for (cell, &level) in cells.iter_mut().zip(&table.levels) {
                 if cell.is_empty() && level >= first && stat.levels.covers(level) {
                     *cell = "error".into();
                 }
@@ -74,12 +78,12 @@ impl Stat {
                 if let Some(multiplier) =
                     frame.swallowed_multiplier(stat).filter(|_| values[row].is_finite())
                 {
-                    column.cells[row] =
+                    cells[row] =
                         modifier(multiplier, std::mem::replace(&mut values[row], f64::NAN));
                 }
             });
         }
-        Self { column, values, format: stat.format }
+        Self { column: Column::numbers(&stat.name, cells), values, format: stat.format }
     }
 
     /// Whether it is the same at every level.
