@@ -109,7 +109,7 @@ impl Function<'_> {
             Self::Curve(curve) => (&curve.name, curve.at(x)),
             Self::Grid(grid) => (&grid.name, grid.at(x, y?)),
             Self::Lookup(lookup) => {
-                return Some(match &lookup.at(x).1 {
+                return Some(match &lookup.at(x)?.1 {
                     LookupValue::Number(number) => (*number).into(),
                     LookupValue::Json(text) => serde_json::from_str(text).unwrap_or_default(),
                 });

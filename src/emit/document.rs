@@ -12,7 +12,7 @@ use crate::eval::{self, Model};
 use crate::front::native::VERSION;
 use crate::ir::{
     Base, Bound, Case, Curve, Effect, EntityDef, Expectation, Expr, Function, Grid, Group,
-    Interpolation, Keyword, LevelRange, LevelSet, Lookup, LookupValue, Modifier, Named, Role,
+    Interpolation, Keys, Keyword, LevelRange, LevelSet, Lookup, LookupValue, Modifier, Named, Role,
     Series, Stage, StatDef, StatOptions, When,
 };
 use crate::syntax::{Node, Value};
@@ -50,7 +50,7 @@ fn without(model: &Model, left_out: &HashSet<&String>, writer: &Writer) -> Node 
     Record::default()
         .with("version", Some(VERSION))
         .all("allow", rules.allowed.iter().unique_by(|code| &code.text).map(name))
-        .all("inputs", writer.inputs(&rules.inputs))
+        .all("inputs", rules.inputs.iter().map(|(name, input)| (name, formula(&input.item))))
         .all("functions", functions)
         .all("curves", tables(&rules.curves, curve))
         .all("grids", tables(&rules.grids, grid))
@@ -118,12 +118,17 @@ fn texts(texts: &[String]) -> impl Iterator<Item = Node> {
     texts.iter().map(|text| text.as_str().into())
 }
 
-fn numbers(numbers: &[f64]) -> Node {
-    numbers.iter().map(|&number| Node::from(number)).collect()
+fn numbers(numbers: &[(f64, Span)]) -> Node {
+    numbers.iter().map(|&(number, span)| at(span, number)).collect()
 }
 
-fn pair(first: f64, second: Node) -> Node {
+fn pair(first: impl Into<Node>, second: Node) -> Node {
     [first.into(), second].into_iter().collect()
+}
+
+/// The key that lies at `position` on one side of a grid or a look-up.
+fn key(keys: &Keys, position: f64) -> Node {
+    keys.get(position as usize).map_or_else(|| position.into(), name)
 }
 
 fn formula(formula: &Expr) -> Node {
@@ -161,14 +166,16 @@ fn curve(curve: &Curve) -> Record {
 }
 
 fn grid(grid: &Grid) -> Record {
-    let rows = grid.ys.iter().zip(&grid.rows).map(|(&y, cells)| pair(y, numbers(cells)));
-    modes(grid.interpolation, grid.bound).with("columns", Some(numbers(&grid.xs))).all("rows", rows)
+    let columns = grid.xs.iter().map(|&x| key(&grid.keys[0], x));
+    let row = |(&y, cells): (&f64, &Vec<_>)| pair(key(&grid.keys[1], y), numbers(cells));
+    let rows = grid.ys.iter().zip(&grid.rows).map(row);
+    modes(grid.interpolation, grid.bound).all("columns", columns).all("rows", rows)
 }
 
 fn lookup(lookup: &Lookup) -> Record {
-    let entries = lookup.entries.iter().map(|(key, value, span)| match value {
-        LookupValue::Number(number) => pair(*key, at(*span, *number)),
-        LookupValue::Json(json) => pair(*key, at(*span, json.as_str())),
+    let entries = lookup.entries.iter().map(|(x, value, span)| match value {
+        LookupValue::Number(number) => pair(key(&lookup.keys, *x), at(*span, *number)),
+        LookupValue::Json(json) => pair(key(&lookup.keys, *x), at(*span, json.as_str())),
     });
     Record::default().all("entries", entries)
 }
@@ -197,9 +204,7 @@ fn role(role: &Role) -> Node {
 fn series(series: &Series) -> Node {
     match series {
         Series::Formula(expr) => formula(expr),
-        Series::Table(values, span) => {
-            at(*span, Node::from_iter(values.iter().map(|&(value, span)| at(span, value))))
-        }
+        Series::Table(values, span) => at(*span, numbers(values)),
     }
 }
 
@@ -298,8 +303,17 @@ impl Writer {
     }
 
     fn inputs<'a>(&self, inputs: &'a Named<Expr>) -> impl Iterator<Item = (&'a String, Node)> {
+        let formulas = self.written(inputs).filter(|(_, input)| input.as_word().is_none());
+        formulas.map(|(name, input)| (name, formula(input)))
+    }
+
+    fn texts<'a>(&self, inputs: &'a Named<Expr>) -> impl Iterator<Item = (&'a String, Node)> {
+        self.written(inputs).filter_map(|(name, it)| Some((name, at(it.span, it.as_word()?))))
+    }
+
+    fn written<'a>(&self, inputs: &'a Named<Expr>) -> impl Iterator<Item = (&'a String, &'a Expr)> {
         let written = inputs.iter().filter(|(_, input)| !self.private.contains(&input.span));
-        written.map(|(name, input)| (name, formula(&input.item)))
+        written.map(|(name, input)| (name, &input.item))
     }
 
     fn entity(&self, entity: &EntityDef) -> Node {
@@ -322,6 +336,7 @@ impl Writer {
             .all("allow", texts(&entity.allowed).chain(zero_base))
             .all("not_modelled", entity.caveats.iter().map(name))
             .all("inputs", self.inputs(&entity.inputs))
+            .all("texts", self.texts(&entity.inputs))
             .all("roles", entity.roles.iter().map(|(name, it)| (name, at(it.span, role(&it.item)))))
             .all(
                 "stat_defaults",
@@ -385,7 +400,8 @@ impl Writer {
             .all("of", effect.of.iter().map(name))
             .flag("once", effect.acts_once.then_some(true))
             .all("not_modelled", effect.caveats.iter().map(name))
-            .all("inputs", self.inputs(&effect.inputs));
+            .all("inputs", self.inputs(&effect.inputs))
+            .all("texts", self.texts(&effect.inputs));
         match &effect.cases[..] {
             [] => self.case(record, &Case { to: Some(Vec::new()), ..Case::default() }),
             [only] => self.case(record, only),

@@ -49,6 +49,11 @@ fn field_for(shape: &Shape, member: &Member) -> Option<&'static Field> {
 }
 
 fn holds(kind: Scalar, value: &Value) -> bool {
-    !matches!(value, Value::Object(_))
-        && (kind == Scalar::Numbers) == matches!(value, Value::List(_))
+    match value {
+        Value::Object(_) => false,
+        Value::List(items) => {
+            kind == Scalar::Numbers && items.iter().all(|it| it.as_text().is_none())
+        }
+        _ => kind != Scalar::Numbers,
+    }
 }

@@ -94,7 +94,7 @@ mod run;
 
 pub use changes::{Changes, Given, GivenKind};
 pub use compile::{
-    Argument, Function, check_tags, compile, compile_as_written, compile_stats, formula_errors,
+    Argument, Function, check_words, compile, compile_as_written, compile_stats, formula_errors,
 };
 pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
 pub use model::{

@@ -9,7 +9,7 @@ use itertools::{Itertools, iproduct};
 
 use crate::base::encoding;
 use crate::diagnostic::{Diagnostic, FileId, Report, Source, Sources, Span, codes};
-use crate::ir::{Callee, Expr, ExprKind, Group, LookupValue, Named, RuleSet};
+use crate::ir::{Callee, Expr, ExprKind, Group, Keys, LookupValue, Named, RuleSet};
 use crate::syntax::{Node, decode, range_in};
 
 /// The fault of a name or a value that is read at `span`, if its bytes are misread.
@@ -150,6 +150,10 @@ fn names(rules: &RuleSet) -> Vec<(&str, Span)> {
         unplaced.extend(&group.name);
         used.extend(group.modifiers.iter().map(|modifier| &modifier.stat));
     }
+    used.extend(
+        rules.grids.values().flat_map(|it| &it.item).flat_map(|it| &it.keys).flat_map(Keys::iter),
+    );
+    used.extend(rules.lookups.values().flat_map(|it| &it.item).flat_map(|it| it.keys.iter()));
     names.extend(used.into_iter().map(|name| (&*name.text, name.span)));
     names.extend(unplaced.into_iter().map(|name| (&**name, Span::NOWHERE)));
     for lookup in rules.lookups.values().flat_map(|it| &it.item) {
@@ -161,7 +165,11 @@ fn names(rules: &RuleSet) -> Vec<(&str, Span)> {
     }
     let mut formulas = Vec::from_iter(rules.formulas());
     while let Some(formula @ Expr { kind, span }) = formulas.pop() {
-        if let ExprKind::Name(name) | ExprKind::Call(Callee::Named(name), _) = kind {
+        if let ExprKind::Name(name)
+        | ExprKind::Quoted(name)
+        | ExprKind::Call(Callee::Named(name), _) = kind
+            && !rules.is_private(*span)
+        {
             names.push((name, *span));
         }
         formulas.extend(formula.operands());

@@ -1,6 +1,6 @@
 //! Tables that a formula calls like functions. They are read as Starbound reads them.
 
-use super::keywords;
+use super::{Axis, Keys, keywords};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
 
@@ -108,20 +108,25 @@ pub struct Grid {
     pub bound: Bound,
     pub xs: Vec<f64>,
     pub ys: Vec<f64>,
+    /// The words of its columns and of its rows.
+    pub keys: [Keys; 2],
     /// A cell for each x, for each y.
-    pub rows: Vec<Vec<f64>>,
+    pub rows: Vec<Vec<(f64, Span)>>,
 }
 
 impl Grid {
+    /// Each of the `rows` comes with the span of the whole.
     pub fn new(
         name: Name,
         (interpolation, bound): (Interpolation, Bound),
-        xs: Vec<f64>,
-        rows: Vec<(f64, Vec<f64>, Span)>,
+        [xs, ys]: [Axis; 2],
+        rows: Vec<(Vec<(f64, Span)>, Span)>,
     ) -> Result<Self, Box<Diagnostic>> {
-        check_length(&name, interpolation, bound, xs.len())?;
-        check_length(&name, interpolation, bound, rows.len())?;
-        if let Some((_, cells, span)) = rows.iter().find(|(_, cells, _)| cells.len() != xs.len()) {
+        let ((xs, x_keys), (ys, y_keys)) = (xs.finish(&name)?, ys.finish(&name)?);
+        for (axis, _) in [(&xs, &x_keys), (&ys, &y_keys)].iter().filter(|it| !it.1.are_words()) {
+            check_length(&name, interpolation, bound, axis.len())?;
+        }
+        if let Some((cells, span)) = rows.iter().find(|(cells, _)| cells.len() != xs.len()) {
             let (has, wants) = (cells.len(), xs.len());
             let message = format!("`{name}` has {wants} columns, but this row fills {has}");
             return Err(codes::BAD_CURVE
@@ -129,8 +134,8 @@ impl Grid {
                 .help("give a cell for each column")
                 .into());
         }
-        let (ys, rows) = rows.into_iter().map(|(y, cells, _)| (y, cells)).unzip();
-        Ok(Self { name, interpolation, bound, xs, ys, rows })
+        let rows = rows.into_iter().map(|(cells, _)| cells).collect();
+        Ok(Self { name, interpolation, bound, xs, ys, keys: [x_keys, y_keys], rows })
     }
 
     /// The warning for an axis that does not ascend.
@@ -142,18 +147,33 @@ impl Grid {
         })
     }
 
+    /// A word is given as its id. One that the grid lacks gives NaN.
     pub fn at(&self, x: f64, y: f64) -> f64 {
-        let Self { interpolation, bound, .. } = *self;
-        let down =
-            |column: usize| blend(&self.ys, y, interpolation, bound, |row| self.rows[row][column]);
-        blend(&self.xs, x, interpolation, bound, down)
+        self.along(0, x, |column| self.along(1, y, |row| self.rows[row][column].0))
+    }
+
+    /// Where the cell is written that both keys name outright.
+    pub fn span_at(&self, x: f64, y: f64) -> Option<Span> {
+        let index = |side: usize, key: f64| match &self.keys[side] {
+            keys if keys.are_words() => keys.index_of(key),
+            _ => [&self.xs, &self.ys][side].iter().position(|&it| it == key),
+        };
+        Some(self.rows[index(1, y)?][index(0, x)?].1)
+    }
+
+    fn along(&self, side: usize, key: f64, value: impl Fn(usize) -> f64) -> f64 {
+        match &self.keys[side] {
+            keys if keys.are_words() => keys.index_of(key).map_or(f64::NAN, value),
+            _ => blend([&self.xs, &self.ys][side], key, self.interpolation, self.bound, value),
+        }
     }
 }
 
-/// A table of values that are not interpolated: at least one entry, by rising whole key.
+/// A table of values that are not interpolated: at least one entry, by rising whole key or by word.
 #[derive(Debug)]
 pub struct Lookup {
     pub name: Name,
+    pub keys: Keys,
     pub entries: Vec<(f64, LookupValue, Span)>,
 }
 
@@ -167,23 +187,30 @@ pub enum LookupValue {
 impl Lookup {
     pub fn new(
         name: Name,
-        mut entries: Vec<(f64, LookupValue, Span)>,
+        keys: Axis,
+        values: Vec<(LookupValue, Span)>,
     ) -> Result<Self, Box<Diagnostic>> {
-        entries.iter_mut().for_each(|(key, ..)| *key = key.trunc());
+        let (numbers, keys) = keys.finish(&name)?;
+        let entries = numbers.into_iter().zip(values);
+        let mut entries = Vec::from_iter(entries.map(|(key, it)| (key.trunc(), it.0, it.1)));
         sort_by_key(&name, "key (once cut to a whole number)", &mut entries)?;
         check_length(&name, Interpolation::Step, Bound::Clamp, entries.len())?;
-        Ok(Self { name, entries })
+        Ok(Self { name, keys, entries })
     }
 
-    /// The entry of the greatest key strictly below `x`, or else the first.
-    pub fn at(&self, x: f64) -> &(f64, LookupValue, Span) {
+    /// The entry of the word whose id is `x`. Among numbers, it is that of the greatest key
+    /// strictly below `x`, or else the first.
+    pub fn at(&self, x: f64) -> Option<&(f64, LookupValue, Span)> {
+        if self.keys.are_words() {
+            return self.entries.get(self.keys.index_of(x)?);
+        }
         let below = self.entries.partition_point(|(key, ..)| *key < x.trunc());
-        &self.entries[below.saturating_sub(1)]
+        self.entries.get(below.saturating_sub(1))
     }
 
     pub fn number_at(&self, x: f64) -> f64 {
-        match self.at(x).1 {
-            LookupValue::Number(number) if !x.is_nan() => number,
+        match self.at(x) {
+            Some(&(_, LookupValue::Number(number), _)) if !x.is_nan() => number,
             _ => f64::NAN,
         }
     }

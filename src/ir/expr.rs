@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Keyword, keywords};
 use crate::base::number::Shortest;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Name, Span};
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -20,7 +20,7 @@ pub enum ExprKind {
     Level,
     /// An input, a stat or a function's parameter.
     Name(Box<str>),
-    /// The name of an entity or of a group of draws.
+    /// A word, or the name of an entity or of a group of draws.
     Quoted(Box<str>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
@@ -151,6 +151,35 @@ impl Expr {
 
     pub fn as_number(&self) -> Option<f64> {
         if let ExprKind::Number(number) = self.kind { Some(number) } else { None }
+    }
+
+    pub fn word(Name { text, span }: Name) -> Self {
+        Self { kind: ExprKind::Quoted(text.into()), span }
+    }
+
+    pub fn as_word(&self) -> Option<&str> {
+        if let ExprKind::Quoted(word) = &self.kind { Some(word) } else { None }
+    }
+
+    /// Whether it is a word, or an `if` that can come to one.
+    pub fn is_text(&self) -> bool {
+        self.as_word().is_some() || self.branches().iter().any(Self::is_text)
+    }
+
+    /// The words that it can come to.
+    pub fn words(&self) -> Vec<Name> {
+        match self.as_word() {
+            Some(word) => vec![Name::new(word, self.span)],
+            None => self.branches().iter().flat_map(Self::words).collect(),
+        }
+    }
+
+    /// The two values of an `if`.
+    fn branches(&self) -> &[Self] {
+        match &self.kind {
+            ExprKind::Call(Callee::Builtin(Builtin::If), operands) => &operands[1..],
+            _ => &[],
+        }
     }
 
     /// Its text, where that says more than its value does.

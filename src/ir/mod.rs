@@ -11,6 +11,7 @@ mod modifier;
 mod named;
 mod role;
 mod value_range;
+mod word;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub use modifier::{Case, Effect, Group, Modifier, Stage, When};
 pub use named::{Definition, Named, define, free_name, insert};
 pub use role::Role;
 pub use value_range::{ValueRange, Width};
+pub use word::{Axis, Keys, OWN_NAME, folded, word_id};
 
 use crate::diagnostic::{Fix, Name, Span};
 
@@ -163,6 +165,26 @@ impl RuleSet {
         let mut cases = self.effects.values().flat_map(|effect| &effect.item.cases);
         let mut roles = self.entities.values().flat_map(|entity| entity.item.roles.values());
         cases.any(|case| case.faction.is_some()) || roles.any(|role| role.item.faction.is_some())
+    }
+
+    /// The keys for each argument, if a call of that name reads a look-up or a grid.
+    pub fn keys_of(&self, name: &str, arguments: usize) -> &[Keys] {
+        let keys = match arguments {
+            _ if self.functions.contains_key(name) => None,
+            1 if !self.curves.contains_key(name) => (self.lookups.get(name))
+                .and_then(|it| Some(std::slice::from_ref(&it.item.as_ref()?.keys))),
+            2 => self.grids.get(name).and_then(|it| Some(&it.item.as_ref()?.keys[..])),
+            _ => None,
+        };
+        keys.unwrap_or_default()
+    }
+
+    /// The texts of the files, the entities and the effects, each with its name.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &Expr)> {
+        let of_entities = self.entities.values().map(|entity| &entity.item.inputs);
+        let of_effects = self.effects.values().map(|effect| &effect.item.inputs);
+        let inputs = [&self.inputs].into_iter().chain(of_entities).chain(of_effects).flatten();
+        inputs.map(|(name, input)| (name.as_str(), &input.item)).filter(|(_, it)| it.is_text())
     }
 
     /// Every formula, wherever it stands.

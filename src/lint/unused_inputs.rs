@@ -34,7 +34,8 @@ impl Lint for UnusedInputs {
                 let is_offset = Some(&**name) == model.rules.conventions.level_offset;
                 // The reader of tables tells of these, once for each column.
                 let is_column = model.rules.unread_columns.contains_key(span);
-                if is_read(name, &read) || is_shown || is_offset || is_column {
+                // A text may be there only to be shown, chosen by and exported.
+                if formula.is_text() || is_read(name, &read) || is_shown || is_offset || is_column {
                     continue;
                 }
                 let message = format!("no formula reads the input `{name}`");
@@ -63,8 +64,9 @@ fn owners(model: &Model) -> Vec<(&str, &Named<Expr>)> {
 
 fn collect_names<'a>(formula: &'a Expr, names: &mut BTreeSet<&'a str>) {
     names.extend(formula.as_name());
-    // `foe.power` reads the input `power` of whoever takes that role.
-    names.extend(formula.as_name().and_then(|name| Some(name.split_once('.')?.1)));
+    // `foe.power` reads the input `power` of whoever takes that role, or that link leads to.
+    let name = formula.as_name().unwrap_or_default();
+    names.extend(name.match_indices('.').map(|(dot, _)| &name[dot + 1..]));
     for operand in formula.operands() {
         collect_names(operand, names);
     }

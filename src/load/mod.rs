@@ -88,7 +88,7 @@ fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
         paths.extend(source.path.clone());
     }
     let model = eval::build_model(lowered.rules, &mut report);
-    eval::check_tags(&model, model.rules.formulas(), &mut report);
+    eval::check_words(&model, model.rules.formulas(), &mut report);
     encoding::check_loaded(&model.rules, &sources, &mut report);
     Loaded {
         model,

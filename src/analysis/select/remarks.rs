@@ -23,7 +23,7 @@ pub fn on_idle_options(selection: &Selection, problems: &mut Problems) {
     }
     if let Some(formula) = &selection.shaping.filter {
         let mut report = Report::default();
-        eval::check_tags(selection.model(), std::iter::once(&**formula), &mut report);
+        eval::check_words(selection.model(), std::iter::once(&**formula), &mut report);
         for warning in report.finish() {
             let help = warning.help.unwrap_or_default();
             problems.warn(format_args!("{}; {help}", warning.message));

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 
 use super::compiler::{Compiler, Scope, Unfinished};
-use super::functions::{Argument, Body, Function};
+use super::functions::{Body, Function};
 use crate::base::words;
-use crate::diagnostic::{Diagnostic, Report, Span, codes};
-use crate::eval::model::Model;
-use crate::eval::program::{Binary, Note, Op, Reg, Requirement};
+use crate::diagnostic::{Diagnostic, Span, codes};
+use crate::eval::program::{Binary, Note, Op, Reg, Requirement, ValueKind};
 use crate::ir::{self, Expr, Rounding};
 
 impl<'m> Compiler<'m, '_> {
@@ -17,7 +16,7 @@ impl<'m> Compiler<'m, '_> {
         if Function::named(name).is_some() && self.own_parameters(name).is_none() {
             return self.builtin(name, call, scope);
         }
-        let values = self.arguments(call, scope);
+        let mut values = Vec::from_iter(call.operands().iter().map(|it| self.value(it, scope)));
         if let Some(function) = rules.functions.get(name) {
             return match &function.item {
                 Some(function) if function.parameters.len() == values.len() => {
@@ -25,6 +24,17 @@ impl<'m> Compiler<'m, '_> {
                 }
                 Some(_) => self.fail(|compiler| compiler.bad_call(name, span)),
                 None => self.broken(),
+            };
+        }
+        let keys = rules.keys_of(name, values.len());
+        // A table that is broken or unknown says nothing of its arguments.
+        let is_known = !keys.is_empty() || rules.curves.contains_key(name);
+        for (index, (value, argument)) in
+            values.iter_mut().zip(call.operands()).enumerate().filter(|_| is_known)
+        {
+            *value = match keys.get(index).filter(|keys| keys.are_words()) {
+                Some(keys) => self.as_key(*value, argument, name, keys),
+                None => self.as_number(*value, argument, scope),
             };
         }
         let tables = (rules.curves.get(name), rules.lookups.get(name), rules.grids.get(name));
@@ -60,6 +70,17 @@ impl<'m> Compiler<'m, '_> {
 
     fn arguments(&mut self, call: &'m Expr, scope: &mut Scope<'m>) -> Vec<Reg> {
         call.operands().iter().map(|argument| self.formula(argument, scope)).collect()
+    }
+
+    /// An `if`, whose branches are both numbers or both words.
+    pub(super) fn choice(&mut self, call: &'m Expr, scope: &mut Scope<'m>) -> Reg {
+        let [condition, then, otherwise] = call.operands() else { return self.broken() };
+        let condition = self.formula(condition, scope);
+        let values = [then, otherwise].map(|branch| self.value(branch, scope));
+        let [a, b] = self.of_one_kind(values, [then, otherwise], scope);
+        let kind = if self.kind(a) == ValueKind::Unknown { self.kind(b) } else { self.kind(a) };
+        let value = self.code.select(condition, a, b);
+        self.of_kind(value, kind)
     }
 
     pub(super) fn fold(&mut self, op: Binary, values: &[Reg]) -> Reg {
@@ -98,8 +119,8 @@ impl<'m> Compiler<'m, '_> {
         // One function may serve a stat and also a stat that it reads; that is no recursion.
         let what =
             Unfinished::Function { entity: self.resolved.name, name, site: caller.site.clone() };
-        let value = self
-            .refusing_cycles(what, span, |compiler| compiler.formula(&function.formula, caller));
+        let value =
+            self.refusing_cycles(what, span, |compiler| compiler.value(&function.formula, caller));
         (caller.parameters, caller.arguments, caller.call_site) =
             (parameters, arguments, call_site);
         if !self.setup.is_worded {
@@ -138,34 +159,16 @@ impl<'m> Compiler<'m, '_> {
 
     fn unknown_function(&self, name: &str, span: Span) -> Diagnostic {
         let rules = &self.model.rules;
-        let own = rules.functions.keys().chain(rules.curves.keys()).chain(rules.grids.keys());
+        let own = rules
+            .functions
+            .keys()
+            .chain(rules.curves.keys())
+            .chain(rules.grids.keys())
+            .chain(rules.lookups.keys());
         let names =
             own.map(String::as_str).chain(Function::all().iter().map(|function| function.name));
         let message = format!("there is no function or curve `{name}`");
         let error = codes::UNKNOWN_NAME.error(span, message).once();
         self.advised(&error).unwrap_or_else(|| error.help(words::suggest(name, names)))
-    }
-}
-
-/// A warning for each call in these formulas that asks for a tag which nothing has.
-pub fn check_tags<'a>(
-    model: &Model,
-    formulas: impl Iterator<Item = &'a Expr>,
-    report: &mut Report,
-) {
-    let mut asked = Vec::new();
-    formulas.for_each(|formula| collect_tags(formula, &model.rules, &mut asked));
-    if !asked.is_empty() {
-        let known = model.known_tags();
-        report.extend(asked.into_iter().filter_map(|(tag, span)| known.warning(tag, span)));
-    }
-}
-
-fn collect_tags<'a>(formula: &'a Expr, rules: &ir::RuleSet, tags: &mut Vec<(&'a str, Span)>) {
-    for (kind, operand) in Argument::of(formula, rules) {
-        match operand.as_name() {
-            Some(tag) if kind == Argument::Tag => tags.push((tag, operand.span)),
-            _ => collect_tags(operand, rules, tags),
-        }
     }
 }

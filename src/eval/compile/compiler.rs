@@ -14,8 +14,8 @@ use crate::diagnostic::{Diagnostic, Name, Span, cycle, past_limit};
 use crate::eval::model::{Contents, GroupKey, Model, OwnNumbers, Resolved, Setup, Subject, With};
 use crate::eval::profile::{Precision, Profile};
 use crate::eval::program::{
-    Code, Fact, Group, Memos, Note, Op, Owner, Parameter, Place, Program, Rank, Read, Reg,
-    Requirement, Source, StatPlan, Unary, recurrences,
+    Code, Fact, Group, LinkPlan, Memos, Note, Op, Owner, Parameter, Place, Program, Rank, Read,
+    Reg, Requirement, Source, StatPlan, Unary, ValueKind, Word, WordSource, recurrences,
 };
 use crate::eval::random::{Site, ZeroSumGroup};
 use crate::ir::{self, Advice, Expr, Modifier};
@@ -46,9 +46,12 @@ pub struct Shared<'m> {
     pub arguments: Vec<f64>,
     pub places: Vec<Option<Place>>,
     pub formula_inputs: Vec<(String, Place)>,
+    pub word_sources: Vec<WordSource>,
+    pub words: Vec<Word>,
+    pub links: Vec<LinkPlan>,
     pub own: Option<Own<'m>>,
-    /// The entity's own numbers have decided the order of some modifiers.
-    pub is_ordered_by_own_numbers: bool,
+    /// The entity's own numbers or words have shaped the program, so no other can run it.
+    pub is_for_one_entity: bool,
     pub reads: Vec<Read>,
     /// The index in `reads` of each stat that has been compiled.
     pub known_reads: HashMap<(Subject, &'m str), usize>,
@@ -157,6 +160,8 @@ pub struct Compiler<'m, 'a> {
     pub roles: Vec<Asked>,
     pub sites: Vec<Site>,
     pub zero_sums: IndexMap<(Home, &'m str), ZeroSumGroupPlan<'m>>,
+    /// The registers that hold no number.
+    pub kinds: HashMap<Reg, ValueKind>,
     requirements: Vec<(Requirement, Span)>,
     notes: HashMap<Reg, Note>,
 }
@@ -244,6 +249,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
             roles: resolved.roles.iter().map(|_| Asked::default()).collect(),
             sites: Vec::new(),
             zero_sums: IndexMap::new(),
+            kinds: HashMap::new(),
             requirements: Vec::new(),
             notes: HashMap::new(),
         };
@@ -284,6 +290,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
             sites: self.sites,
             requirements: self.requirements,
             notes: self.notes,
+            kinds: self.kinds,
             memos: Memos::default(),
         };
         if self.setup.is_unrounded {
@@ -448,7 +455,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
         }
         let copy = self.code.emit(Op::Unary(Unary::Copy, value));
         self.notes.insert(copy, note());
-        copy
+        self.of_kind(copy, self.kind(value))
     }
 }
 

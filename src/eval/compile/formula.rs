@@ -7,13 +7,13 @@ use itertools::Itertools;
 use super::compiler::{Compiler, Home, OddNames, Scope, Unfinished};
 use super::functions::Function;
 use crate::base::{limits, words};
-use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
+use crate::diagnostic::{Diagnostic, Name, Span, codes, past_limit};
 use crate::eval::model::{InputRule, Resolved, is_spelt, spelling};
 use crate::eval::program::{
-    Binary, Code, Comparison, Condition, Note, Op, Place, Reg, Source, Unary,
+    Binary, Code, Comparison, Condition, Note, Op, Place, Reg, Source, Unary, ValueKind, WordSource,
 };
 use crate::eval::random::Site;
-use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Keyword, Precedence};
+use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Keyword, OWN_NAME, Precedence};
 
 pub enum Meaning<'m> {
     Argument(Reg),
@@ -22,7 +22,14 @@ pub enum Meaning<'m> {
 }
 
 impl<'m> Compiler<'m, '_> {
+    /// A formula that must give a number.
     pub(super) fn formula(&mut self, expr: &'m Expr, scope: &mut Scope<'m>) -> Reg {
+        let value = self.value(expr, scope);
+        self.as_number(value, expr, scope)
+    }
+
+    /// A formula that gives a number or a word.
+    pub(super) fn value(&mut self, expr: &'m Expr, scope: &mut Scope<'m>) -> Reg {
         let span = expr.span.or(scope.call_site);
         if !self.spend(1) {
             return Code::FAULT;
@@ -46,7 +53,7 @@ impl<'m> Compiler<'m, '_> {
             &ExprKind::Number(number) => self.code.number(number),
             ExprKind::Level => self.code.narrow(scope.level),
             ExprKind::Name(name) => self.name(name, span, scope),
-            ExprKind::Quoted(name) => self.misplaced_quote(name, span),
+            ExprKind::Quoted(word) => self.word(WordSource::Common, Name::new(&**word, span)),
             ExprKind::Negate(operand) => {
                 let operand = self.formula(operand, scope);
                 self.code.apply(Unary::Negate, operand)
@@ -59,9 +66,8 @@ impl<'m> Compiler<'m, '_> {
                 Code::FAULT
             }
             ExprKind::Binary(op, operands) => {
-                let operands =
-                    [self.formula(&operands[0], scope), self.formula(&operands[1], scope)];
-                self.binary(*op, operands)
+                let values = self.operands(*op, operands, scope);
+                self.binary(*op, values)
             }
             ExprKind::Call(Callee::Builtin(builtin), _) => {
                 self.builtin(builtin.word(), expr, scope)
@@ -93,9 +99,14 @@ impl<'m> Compiler<'m, '_> {
                 self.binary(*op, parts)
             }
             ExprKind::Binary(op, sides) if op.precedence() == Precedence::Comparison => {
-                let sides =
-                    sides.each_ref().map(|side| (side.unless_number(), self.formula(side, scope)));
-                let holds = self.binary(*op, [sides[0].1, sides[1].1]);
+                let values = self.operands(*op, sides, scope);
+                let holds = self.binary(*op, values);
+                let told = |side: usize| {
+                    sides[side]
+                        .unless_number()
+                        .filter(|_| self.kind(values[side]) != ValueKind::Text)
+                };
+                let sides = [0, 1].map(|side| (told(side), values[side]));
                 comparisons.push(Comparison { holds, sides });
                 holds
             }
@@ -103,8 +114,20 @@ impl<'m> Compiler<'m, '_> {
         }
     }
 
+    /// Only `==` and `!=` take texts, and then on both sides.
+    fn operands(&mut self, op: BinaryOp, sides: &'m [Expr; 2], scope: &mut Scope<'m>) -> [Reg; 2] {
+        if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+            return sides.each_ref().map(|side| self.formula(side, scope));
+        }
+        let values = sides.each_ref().map(|side| self.value(side, scope));
+        self.of_one_kind(values, sides.each_ref(), scope)
+    }
+
     fn binary(&mut self, op: BinaryOp, [left, right]: [Reg; 2]) -> Reg {
         let (op, a, b) = match op {
+            _ if self.kind(left) == ValueKind::Text => {
+                return self.compare_words(op, [left, right]);
+            }
             BinaryOp::And | BinaryOp::Or => {
                 let right = self.code.compute(Binary::NotEqual, right, Code::ZERO);
                 let (then, otherwise) =
@@ -141,15 +164,26 @@ impl<'m> Compiler<'m, '_> {
                 let name = self.resolved.stats.get_index(index).map_or(name, |(name, _)| name);
                 self.noted(value, || Note::Stat(name.into()))
             }
-            None if !scope.is_file_wide
-                && let Some(value) = self.member_stat(name, span) =>
-            {
-                value
-            }
+            None if let Some(value) = self.beyond_own_names(name, span, scope) => value,
             // The name may be one that the missing parent has.
             None if self.resolved.is_orphan => Code::FAULT,
             None => self.fail(|compiler| compiler.unknown_name(name, span, scope)),
         }
+    }
+
+    /// A role's stat, a link, or the entity's own name.
+    pub(super) fn beyond_own_names(
+        &mut self,
+        name: &str,
+        span: Span,
+        scope: &Scope<'m>,
+    ) -> Option<Reg> {
+        if scope.is_file_wide {
+            return self.link(name, span, scope);
+        }
+        (self.member_stat(name, span))
+            .or_else(|| self.link(name, span, scope))
+            .or_else(|| (name == OWN_NAME).then(|| self.own_name()))
     }
 
     pub(super) fn meaning(&self, written: &str, scope: &Scope<'m>) -> Option<Meaning<'m>> {
@@ -204,7 +238,7 @@ impl<'m> Compiler<'m, '_> {
         })
     }
 
-    fn visible_names(&self, scope: &Scope<'m>) -> impl Iterator<Item = &'m str> {
+    pub(super) fn visible_names(&self, scope: &Scope<'m>) -> impl Iterator<Item = &'m str> {
         let of_effect =
             scope.owner.into_iter().flat_map(|effect| self.resolved.uses[effect].inputs.keys());
         let own =
@@ -259,6 +293,11 @@ impl<'m> Compiler<'m, '_> {
         let (formula, place) = (&input.definition.item, input.place);
         // A worn item's inputs are its own business, so its wearer does not list them.
         let is_listed = owner.is_none_or(|effect| !self.resolved.uses[effect].is_item);
+        if let Some(word) = formula.as_word().filter(|_| !input.is_replaced(self.setup)) {
+            let is_own = home == Home::Entity && self.shared.reading.is_empty();
+            let source = if is_own { WordSource::Entity(name.into()) } else { WordSource::Common };
+            return self.word(source, Name::new(word, formula.span));
+        }
         let number = formula.as_number().filter(|_| matches!(place, Place::Written(_)));
         if number.is_some() || input.is_replaced(self.setup) {
             let is_own = home == Home::Entity && self.shared.reading.is_empty() && number.is_some();
@@ -266,6 +305,7 @@ impl<'m> Compiler<'m, '_> {
             let input = is_listed.then_some((home, name));
             return self.parameter(input, source, Some(place), number.unwrap_or(f64::NAN));
         }
+        let is_listed = is_listed && !formula.is_text();
         self.shared.formula_inputs.extend(is_listed.then(|| (name.into(), place)));
         let mut scope = Scope {
             owner,
@@ -275,7 +315,8 @@ impl<'m> Compiler<'m, '_> {
             ..Scope::per_level(self.home_site(home).text("input").text(name))
         };
         let draw = self.zero_sum(home, name, formula, &mut scope);
-        draw.unwrap_or_else(|| self.formula(formula, &mut scope))
+        let compile = if formula.is_text() { Self::value } else { Self::formula };
+        draw.unwrap_or_else(|| compile(self, formula, &mut scope))
     }
 
     fn unknown_name(&self, name: &str, span: Span, scope: &Scope<'m>) -> Diagnostic {
@@ -291,6 +332,8 @@ impl<'m> Compiler<'m, '_> {
             advised
         } else if let Some(advice) = self.advice_on_roles(name).filter(|_| !scope.is_file_wide) {
             error.help(advice)
+        } else if let Some(advice) = self.advice_on_links(name, scope) {
+            error.help(advice)
         } else if rules.curves.contains_key(name) {
             error.help(format_args!("it is a curve; read it as `{name}(level)`"))
         } else if rules.functions.contains_key(name) || Function::named(name).is_some() {
@@ -304,15 +347,6 @@ impl<'m> Compiler<'m, '_> {
         } else {
             error.help(words::suggest(name, names))
         }
-    }
-
-    pub(super) fn misplaced_quote(&mut self, name: &str, span: Span) -> Reg {
-        self.fail(|_| {
-            codes::FORMULA
-                .error(span, "text in single quotes is no number")
-                .help(format_args!("single quotes name an entity in `of(…)`; an odd stat name goes in backticks: `{name}`"))
-                .once()
-        })
     }
 
     /// Reports `max-hp`, typed with no spaces, where there is such a stat.

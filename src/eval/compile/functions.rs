@@ -127,9 +127,7 @@ static FUNCTIONS: &[Function] = &[
         arity: 3..=3,
         arguments: &[Number],
         manual: "`then` unless the condition is 0; only the branch taken counts",
-        body: Body::Composed(|compiler, values| {
-            compiler.code.select(values[0], values[1], values[2])
-        }),
+        body: Body::Lazy(|compiler, call, scope| compiler.choice(call, scope)),
     },
     Function {
         name: "min",

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::compiler::CompileOptions;
+use super::texts::text_or_number;
 use super::{member_instance, own_instance};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, codes};
@@ -12,7 +13,7 @@ use crate::eval::model::{
     Compiled, CompiledMatchup, Matchup, Member, Model, Setup, Subject, added_to_role, full_name,
     resolve_member, worn_in,
 };
-use crate::eval::program::{BoundMember, Columns, Fact, Instance};
+use crate::eval::program::{BoundMember, Columns, Fact, Instance, ValueKind};
 
 /// How many bound members of one role are kept. Any others are compiled again each time.
 const MOST_MEMBERS: usize = 50_000;
@@ -159,6 +160,14 @@ fn compile_member(
     let member = matchup.roles[role].member_in(combination);
     let options = CompileOptions { only: Some(&plan.reads), ..options };
     let instance = member_instance(model, member, &setup, options)?;
+    for (read, &expected) in plan.kinds.iter().enumerate() {
+        let kind = instance.wanted(read).kind;
+        if kind != ValueKind::Unknown && (kind == ValueKind::Text) != (expected == ValueKind::Text)
+        {
+            let error = text_or_number(&plan.reads[read]).label(instance.span, "this one differs");
+            return Err(vec![error.once().about(&instance.name)]);
+        }
+    }
     if matches!(member, Member::Effect(_)) && matchup.roles[role].wearer.is_some() {
         let is_drawn = |&read: &usize| instance.is_random(instance.wanted(read).value);
         if let Some(read) = (0..plan.reads.len()).find(is_drawn) {

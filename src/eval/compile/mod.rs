@@ -5,15 +5,17 @@ mod compiler;
 mod draws;
 mod formula;
 mod functions;
+mod known_words;
 mod levels;
 mod matchup;
 mod reads;
 mod sharing;
 mod stat;
+mod texts;
 
-pub use calls::check_tags;
 pub use compiler::CompileOptions;
 pub use functions::{Argument, Function};
+pub use known_words::check_words;
 pub use matchup::{bind_members, compile_matchup};
 
 use std::sync::Arc;
@@ -27,6 +29,7 @@ use crate::ir::{Engine, Expr};
 use compiler::{Compiler, Scope, Shared};
 use matchup::matchup_instance;
 use sharing::{bind, shape_of};
+use texts::with_own_links;
 
 /// Compiles the subject, unless one that differs only in its numbers or its members has been
 /// compiled. A whole matchup's instance has no members, and so only shows that it compiles.
@@ -130,7 +133,10 @@ fn own_instance(
     let (shape, own_numbers) = shape_of(model, subject, setup, options.only).unzip();
     let own_numbers = own_numbers.flatten();
     if let Some(shared) = shape.as_ref().and_then(|shape| model.cache.program(shape)) {
-        return Ok(bind(model, shared, subject, own_numbers));
+        let instance = bind(model, shared, subject, own_numbers);
+        if let Some(instance) = with_own_links(model, instance, setup, options) {
+            return Ok(instance);
+        }
     }
     let options = CompileOptions { own_numbers, ..options };
     let instance = compile_resolved(model, &resolve(model, subject, setup), setup, options)?;
@@ -159,20 +165,20 @@ fn compile_by<'m, T>(
     options: CompileOptions<'m>,
     more: impl FnOnce(&mut Compiler<'m, '_>) -> T,
 ) -> Compiled<(Instance, T)> {
-    let keeps_effects = setup.keeps_effects || !resolved.roles.is_empty();
-    let mut shared = Shared::new(if keeps_effects { &[] } else { &setup.with }, options);
+    let mut shared = Shared::new(setup.passed_on(!resolved.roles.is_empty()), options);
     let mut compiler = Compiler::new(model, setup, resolved, &mut shared);
     let wanted = compiler.stats_named(options.only);
     let conditions = setup.tests.iter().map(|test| compiler.condition(&test.0).into()).collect();
     let added = more(&mut compiler);
-    let mut program = compiler.finish(0..resolved.stats.len());
+    let stats = 0..compiler.stats.len();
+    let mut program = compiler.finish(stats);
     program.conditions = conditions;
     let wanted = wanted.into_iter().filter_map(|stat| program.stat(stat)).collect();
 
     let Shared { mut errors, is_broken, parameters, arguments, places, .. } = shared;
-    let Shared { formula_inputs, reads, groups, own, .. } = shared;
+    let Shared { formula_inputs, reads, groups, own, word_sources, words, links, .. } = shared;
     let spans = own.map(|own| own.spans).unwrap_or_default();
-    let is_shareable = !shared.is_ordered_by_own_numbers;
+    let is_shareable = !shared.is_for_one_entity;
     let levels = resolved.default_ends().count().min(limits::LEVELS as f64) as usize;
     errors.extend(program.too_many_steps(levels, resolved.span));
     let linked = Linked {
@@ -181,6 +187,8 @@ fn compile_by<'m, T>(
         wanted,
         parameters,
         formula_inputs,
+        words: word_sources,
+        links,
         spans,
         is_shareable,
     };
@@ -190,6 +198,7 @@ fn compile_by<'m, T>(
         linked: linked.into(),
         arguments,
         places: places.into(),
+        words: words.into(),
         spans: Arc::default(),
         members: Vec::new(),
         groups,

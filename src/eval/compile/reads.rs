@@ -5,17 +5,19 @@
 
 use std::sync::Arc;
 
-use super::compiler::{Asked, CompileOptions, Compiler, Scope, Unfinished};
+use super::compiler::{Asked, CompileOptions, Compiler, OpenGroup, Scope, Shared, Unfinished};
 use super::member_instance;
 use super::stat::no_such_stat;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes, cycle, past_limit};
 use crate::eval::model::{
-    Compiled, GroupKey, Member, Model, Setup, StatUse, Subject, find, how_to_name_a_combination,
-    is_spelt, matchup_named_in, no_such_entity, possible_members, resolve_with,
+    Compiled, GroupKey, Member, Model, Setup, StatUse, Subject, With, find,
+    how_to_name_a_combination, is_spelt, kind_of_read, matchup_named_in, no_such_entity,
+    possible_members, resolve_with, splits,
 };
 use crate::eval::program::{
-    Aggregate, Binary, Code, Fact, Group, Link, Note, Op, Program, Read, Reg, RolePlan, Source,
+    Aggregate, Binary, Code, Fact, Foreign, Group, Note, Op, Program, Read, Reg, RolePlan, Source,
+    ValueKind,
 };
 use crate::eval::random::Site;
 use crate::ir::Expr;
@@ -38,8 +40,8 @@ impl<'m> Compiler<'m, '_> {
             return self.combination(subject, call, scope);
         }
         let level = self.level_argument(call, scope);
-        let Some(link) = self.link(subject, stat, arguments[1].span) else { return Code::FAULT };
-        let value = self.code.emit(Op::Read(link, level));
+        let Some(foreign) = self.read(subject, stat, arguments[1].span) else { return Code::FAULT };
+        let value = self.code.emit(Op::Read(foreign, level));
         let value = self.code.narrow(value);
         self.noted(value, || Note::Elsewhere(call.to_string()))
     }
@@ -65,7 +67,7 @@ impl<'m> Compiler<'m, '_> {
         })
     }
 
-    fn link(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<Link> {
+    fn read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<Foreign> {
         let known = self.shared.known_reads.get(&(subject, stat)).copied();
         let links = known.map_or(1, |index| self.shared.reads[index].links);
         // A loop that passes through `previous` is not on the trail.
@@ -81,7 +83,7 @@ impl<'m> Compiler<'m, '_> {
         let index = known.or_else(|| self.compile_read(subject, stat, span))?;
         let read = &mut self.shared.reads[index];
         read.readers += 1;
-        Some(Link { index, has_draws: read.program.has_draws })
+        Some(Foreign { index, has_draws: read.program.has_draws })
     }
 
     fn compile_read(&mut self, subject: Subject, stat: &'m str, span: Span) -> Option<usize> {
@@ -137,78 +139,60 @@ impl<'m> Compiler<'m, '_> {
         }
         let level = self.level_argument(call, scope);
         let written = Name::new(call.to_string(), call.span);
-        let group = match self.find_group(aggregate, &members, stat, written) {
+        let key = GroupKey {
+            aggregate,
+            members: members.text.clone(),
+            target: None,
+            stat: stat.text.clone(),
+        };
+        let find_members = || members_of_group(self.model, &members);
+        let group = match find_group(self.reader(), key, stat.clone(), written, find_members) {
             Ok(group) => group,
             Err(errors) => return self.fail_with(errors),
         };
-        let link = Link { index: self.shared.groups.len(), has_draws: group.has_draws };
+        if group.members.iter().any(|member| member.wanted(0).kind == ValueKind::Text) {
+            let message = format!("`{stat}` is a text, and no number");
+            let help = format!("give them a stat that compares it, as in `{stat} == 'word'`");
+            return self.fail(|_| codes::FORMULA.error(stat.span, message).help(help).once());
+        }
+        let foreign = Foreign { index: self.shared.groups.len(), has_draws: group.has_draws };
         self.shared.groups.push(group);
-        let value = self.code.emit(Op::Group(link, level));
+        let value = self.code.emit(Op::Group(foreign, level));
         let value = self.code.narrow(value);
         self.noted(value, || Note::Elsewhere(call.to_string()))
     }
 
-    fn find_group(
-        &self,
-        aggregate: Aggregate,
-        members: &Name,
-        stat: Name,
-        call: Name,
-    ) -> Compiled<Arc<Group>> {
-        let key = GroupKey { aggregate, members: members.text.clone(), stat: stat.text.clone() };
-        let open = self.shared.open_groups;
-        if let Some(start) = open.iter().position(|(earlier, _)| *earlier == key) {
-            let links: Vec<_> = open[start..].iter().map(|(_, call)| call.clone()).collect();
-            let help = "a stat cannot be read over a group that needs that very stat";
-            return Err(vec![cycle("formulas read each other", &links).help(help)]);
-        }
-        if open.len() >= limits::CHAIN {
-            return Err(vec![
-                past_limit(call.span, limits::CHAIN, "links in a chain of `of`").once(),
-            ]);
-        }
-        let setup = Setup {
-            with: self.shared.passed_on.into(),
-            changes: self.setup.changes.clone(),
-            without: self.setup.without,
-            shows_inputs: true,
-            is_unrounded: self.setup.is_unrounded,
-            ..Setup::default()
-        };
-        if let Some(group) = self.model.cache.groups.get(&key, &setup) {
-            return group;
-        }
-        let open_groups = [open, &[(key.clone(), call)]].concat();
-        let options = CompileOptions {
-            only: Some(&[stat]),
-            open_groups: &open_groups,
-            depth: self.shared.depth,
-            own_numbers: None,
-        };
-        let group = compile_group(self.model, aggregate, members, &setup, options);
-        self.model.cache.groups.keep(key, setup, group.clone());
-        group
+    pub(super) fn reader(&self) -> Reader<'m> {
+        let Shared { passed_on, open_groups, depth, .. } = *self.shared;
+        Reader { model: self.model, setup: self.setup, passed_on, open_groups, depth }
     }
 
     /// Reads a name such as `foe.hp`. `None` if it starts with no role.
     pub(super) fn member_stat(&mut self, name: &str, span: Span) -> Option<Reg> {
-        let mut splits = name.match_indices('.').map(|(dot, _)| (&name[..dot], &name[dot + 1..]));
-        let (role, stat) = splits.find_map(|(role, stat)| Some((self.find_role(role)?, stat)))?;
+        let (role, stat) = splits(name).find_map(|(role, it)| Some((self.find_role(role)?, it)))?;
+        Some(self.read_role(role, stat, span))
+    }
+
+    pub(super) fn read_role(&mut self, role: usize, stat: &str, span: Span) -> Reg {
         if stat == "own_level" {
-            return Some(self.fact(role, Fact::OwnLevel));
+            return self.fact(role, Fact::OwnLevel);
         }
         let level = self.role_level(role, span);
         if stat == "level" {
-            return Some(self.code.narrow(level));
+            return self.code.narrow(level);
         }
-        let reads = &mut self.roles[role].reads;
-        let known = reads.iter().find(|(read, _)| read.text == stat).map(|&(_, value)| value);
-        let value = known.unwrap_or_else(|| {
-            let value = self.code.emit(Op::Member { role, read: reads.len(), level });
-            reads.push((Name::new(stat, span), value));
-            value
-        });
-        Some(self.code.narrow(value))
+        let reads = &self.roles[role].reads;
+        if let Some(&(_, value)) = reads.iter().find(|(read, _)| read.text == stat) {
+            return self.taken_in(value, self.kind(value));
+        }
+        let value = self.code.emit(Op::Member { role, read: reads.len(), level });
+        self.roles[role].reads.push((Name::new(stat, span), value));
+        // The first member that tells settles what all must have.
+        let matchup = self.resolved.subject.and_then(|subject| self.model.matchup(subject));
+        let members = matchup.into_iter().flat_map(|matchup| &matchup.roles[role].members);
+        let mut kinds = members.map(|&member| kind_of_read(self.model, member, stat));
+        let kind = kinds.find(|&kind| kind != ValueKind::Unknown).unwrap_or(ValueKind::Unknown);
+        self.taken_in(value, kind)
     }
 
     /// `tagged('undead')`, or `tagged(foe, 'undead')`.
@@ -245,8 +229,8 @@ impl<'m> Compiler<'m, '_> {
                 self.fail(|_| error.label(stat.span, "the stat").help(help).once());
             }
             let Asked { reads, facts, .. } = std::mem::take(&mut self.roles[plans.len()]);
-            let reads = reads.into_iter().map(|(name, _)| name).collect();
-            plans.push(RolePlan { name: name.into(), level, reads, facts });
+            let (reads, kinds) = reads.into_iter().map(|(name, it)| (name, self.kind(it))).unzip();
+            plans.push(RolePlan { name: name.into(), level, reads, kinds, facts });
         }
         plans
     }
@@ -322,7 +306,7 @@ impl<'m> Compiler<'m, '_> {
 
 fn longest_chain(program: &Program, reads: &[Read]) -> usize {
     let links = program.instructions.iter().map(|instruction| match instruction.op {
-        Op::Read(link, _) => reads[link.index].links,
+        Op::Read(foreign, _) => reads[foreign.index].links,
         _ => 0,
     });
     links.max().unwrap_or(0)
@@ -335,13 +319,65 @@ fn loop_through_of(entity: &str, stat: &str, span: Span) -> Diagnostic {
         .once()
 }
 
-fn compile_group(
-    model: &Model,
-    aggregate: Aggregate,
-    name: &Name,
-    setup: &Setup,
-    options: CompileOptions,
+/// What the members of a group or a link are compiled for.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub model: &'a Model,
+    pub setup: &'a Setup,
+    pub passed_on: &'a [With],
+    pub open_groups: &'a [OpenGroup],
+    pub depth: usize,
+}
+
+/// The group, compiled unless it is kept. `call` is what a circle of groups calls it.
+pub fn find_group(
+    Reader { model, setup, passed_on, open_groups: open, depth }: Reader,
+    key: GroupKey,
+    stat: Name,
+    call: Name,
+    find_members: impl FnOnce() -> Compiled<Vec<Member>>,
 ) -> Compiled<Arc<Group>> {
+    let is_link = key.aggregate == Aggregate::Link;
+    if let Some(start) = open.iter().position(|(earlier, _)| *earlier == key) {
+        let links: Vec<_> = open[start..].iter().map(|(_, call)| call.clone()).collect();
+        return Err(vec![match is_link {
+            true => cycle("links lead in a circle", &links)
+                .help("let one of these words name something else"),
+            false => cycle("formulas read each other", &links)
+                .help("a stat cannot be read over a group that needs that very stat"),
+        }]);
+    }
+    if open.len() >= limits::CHAIN {
+        return Err(vec![past_limit(call.span, limits::CHAIN, "links in a chain of `of`").once()]);
+    }
+    // `explain` goes on into a link's target.
+    let is_worded = is_link && setup.is_worded;
+    let setup = Setup {
+        with: passed_on.into(),
+        changes: setup.changes.clone(),
+        without: setup.without,
+        shows_inputs: true,
+        is_unrounded: setup.is_unrounded,
+        is_traced: is_worded,
+        is_worded,
+        ..Setup::default()
+    };
+    if let Some(group) = model.cache.groups.get(&key, &setup) {
+        return group;
+    }
+    let (only, open_groups) = ([stat], [open, &[(key.clone(), call)]].concat());
+    let options =
+        CompileOptions { only: Some(&only), open_groups: &open_groups, depth, own_numbers: None };
+    let group = find_members().and_then(|members| {
+        let members = members.into_iter().map(|it| member_instance(model, it, &setup, options));
+        let members = members.collect::<Compiled<_>>()?;
+        Ok(Arc::new(Group::new(key.members.clone(), key.aggregate, members)))
+    });
+    model.cache.groups.keep(key, setup, group.clone());
+    group
+}
+
+fn members_of_group(model: &Model, name: &Name) -> Compiled<Vec<Member>> {
     let members = possible_members(model, name, false).map_err(|error| [error.once()])?;
     let is_broken = |matchup| model.matchup(matchup).is_none();
     if matchup_named_in(model, &name.text).is_some_and(is_broken) {
@@ -355,7 +391,5 @@ fn compile_group(
     if members.len() > limits::ENTITIES {
         return Err(vec![past_limit(name.span, limits::ENTITIES, "members of a group").once()]);
     }
-    let members = members.into_iter().map(|member| member_instance(model, member, setup, options));
-    let members = members.collect::<Compiled<Vec<_>>>()?;
-    Ok(Arc::new(Group::new(name.text.clone(), aggregate, members)))
+    Ok(members)
 }

@@ -5,7 +5,7 @@ use crate::eval::changes::Overlay;
 use crate::eval::model::{
     Contents, Forms, Member, Model, OwnNumbers, RulesOf, Setup, Shape, Subject,
 };
-use crate::eval::program::{Instance, Place, Source};
+use crate::eval::program::{Instance, Place, Source, Word, WordSource};
 use crate::ir::{EntityDef, Expr};
 
 /// `None` if no other subject, and no other value of a setting, could use the subject's program.
@@ -54,16 +54,18 @@ pub fn shape_of<'m>(
         None => (RulesOf::Entity(entity), None),
     };
     let below = ancestors().take_while(|&ancestor| ancestor != entity);
-    let numbers = below.flat_map(|ancestor| entity_at(ancestor).inputs.keys());
-    let is_new = |name: &&String| {
-        model.input_of(entity, name).and_then(Expr::as_number).is_none()
-            || given.iter().any(|given| given.name == **name)
+    let names = below.flat_map(|ancestor| entity_at(ancestor).inputs.keys());
+    let inputs = names.map(|name| (name, model.input(subject, name).is_some_and(Expr::is_text)));
+    let is_new = |&(name, is_word): &(&String, bool)| {
+        let is_alike = |it: &Expr| is_plain(it) && it.is_text() == is_word;
+        !model.input_of(entity, name).is_some_and(is_alike)
+            || given.iter().any(|given| given.name == *name)
     };
     let added = with.iter().filter_map(|with| model.rules.effects.get_index_of(&with.name));
     let effects = makeup.variant.into_iter().chain(added);
     let shape = Shape {
         rules,
-        new_numbers: numbers.filter(is_new).cloned().collect(),
+        new_inputs: inputs.filter(is_new).map(|(name, is_word)| (name.clone(), is_word)).collect(),
         effects: effects.map(|effect| (effect, model.cases(effect, makeup.entity))).collect(),
         with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
         overlay: changes.overlay.clone(),
@@ -78,7 +80,7 @@ pub fn shape_of<'m>(
     Some((shape, own))
 }
 
-/// Gives another entity's instance the subject's own numbers.
+/// Gives another entity's instance the subject's own numbers and words. Its links are still the other's.
 pub fn bind(
     model: &Model,
     mut instance: Instance,
@@ -103,8 +105,25 @@ pub fn bind(
             Source::Common => continue,
         };
     }
+    if !instance.words.is_empty() {
+        let word = |(source, common): (&WordSource, &Word)| match source {
+            WordSource::Entity(name) => model
+                .input(subject, name)
+                .and_then(|it| it.words().pop())
+                .unwrap_or_default()
+                .into(),
+            WordSource::OwnName => own_name(model, subject).into(),
+            WordSource::Common => common.clone(),
+        };
+        instance.words = instance.linked.words.iter().zip(&*instance.words).map(word).collect();
+    }
     let (name, span) = (model.name(subject).into(), model.span(subject));
     Instance { name, span, places: places.into(), spans: spans.into(), ..instance }
+}
+
+/// The word of the text `name`. A variant has its entity's.
+pub fn own_name(model: &Model, subject: Subject) -> Name {
+    Name::new(model.parts(subject).1, model.span(subject))
 }
 
 fn has_replaced(entity: &EntityDef, Overlay { replaced, .. }: &Overlay) -> bool {
@@ -113,7 +132,7 @@ fn has_replaced(entity: &EntityDef, Overlay { replaced, .. }: &Overlay) -> bool 
     !replaced.is_empty() && inputs.chain(bases).any(|place| replaced.contains(&place))
 }
 
-/// Whether it changes more in its parent's program than the numbers of some inputs.
+/// Whether it changes more in its parent's program than the numbers and words of some inputs.
 fn has_own_rules(entity: &EntityDef) -> bool {
     // Every field is named, so that a new one cannot be forgotten here.
     let EntityDef {
@@ -153,5 +172,9 @@ fn has_own_rules(entity: &EntityDef) -> bool {
         || !roles.is_empty()
         || !stats.is_empty()
         || !groups.is_empty()
-        || inputs.values().any(|input| input.item.as_number().is_none())
+        || inputs.values().any(|input| !is_plain(&input.item))
+}
+
+fn is_plain(input: &Expr) -> bool {
+    input.as_number().is_some() || input.as_word().is_some()
 }

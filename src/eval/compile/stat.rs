@@ -10,7 +10,8 @@ use crate::diagnostic::{Diagnostic, Name, Span, codes};
 use crate::eval::model::{BaseRule, Options, Resolved, StatUse, spelling};
 use crate::eval::profile::{self, Profile, StatWriter, Term};
 use crate::eval::program::{
-    Action, Adjustment, Binary, Code, Op, Place, Reg, Source, StatPlan, TracedStep, ValueTable,
+    Action, Adjustment, Binary, Code, Op, Place, Reg, Source, StatPlan, TracedStep, ValueKind,
+    ValueTable,
 };
 use crate::eval::random::Site;
 use crate::ir::{
@@ -95,6 +96,7 @@ impl<'m> Compiler<'m, '_> {
             profile: self.code.profile,
             is_hidden: options.is_hidden(),
             is_input: rule.is_input(),
+            kind: ValueKind::Number,
             format: options.format,
             swallows_multiplier: rule.base.is_none()
                 && (terms.iter().any(multiplies_base)
@@ -167,7 +169,7 @@ impl<'m> Compiler<'m, '_> {
             |it: &Attached| it.modifier.amount.find(&|it| self.differs_at(Place::of(it))).is_some();
         let mut alike = attached.chunk_by(|a, b| kind(a) == kind(b));
         if alike.any(|alike| alike.len() > 1 && alike.iter().any(differs)) {
-            self.shared.is_ordered_by_own_numbers = true;
+            self.shared.is_for_one_entity = true;
         }
     }
 
@@ -192,7 +194,7 @@ impl<'m> Compiler<'m, '_> {
 
     /// Compiles these stats, and gives their own names. Without any, it compiles every input and
     /// every stat.
-    pub(super) fn stats_named(&mut self, names: Option<&[Name]>) -> Vec<&'m str> {
+    pub(super) fn stats_named(&mut self, names: Option<&'m [Name]>) -> Vec<&'m str> {
         let Some(names) = names else {
             self.all_inputs();
             for index in 0..self.resolved.stats.len() {
@@ -203,12 +205,14 @@ impl<'m> Compiler<'m, '_> {
         };
         let mut own_names = Vec::new();
         for Name { text, span } in names {
-            match self.resolved.stats_named(text, StatUse::Read).next() {
+            let is_text = self.resolved.text(text).is_some();
+            match self.resolved.stats_named(text, StatUse::Read).next().filter(|_| !is_text) {
                 Some(index) => {
                     self.stat(index, *span);
                     self.compile_postponed();
                     own_names.push(self.resolved.stats.keys()[index]);
                 }
+                None if self.as_stat(text, *span) => own_names.push(text),
                 None if self.resolved.is_broken => {}
                 None => _ = self.fail(|it| no_such_stat(it.resolved, text, *span)),
             }
@@ -362,7 +366,8 @@ fn limit(writer: &mut StatWriter, mut value: Reg, [min, max]: [Option<(Span, Reg
 }
 
 pub fn no_such_stat(resolved: &Resolved, written: &str, span: Span) -> Diagnostic {
-    let names: Vec<_> = resolved.stats.keys().map(|name| spelling(name)).collect();
+    let names = resolved.stats.keys().copied().chain(resolved.texts().map(|(name, _)| name));
+    let names: Vec<_> = names.map(spelling).collect();
     codes::UNKNOWN_NAME
         .error(span, format_args!("`{}` has no stat `{written}`", resolved.name))
         .help(words::suggest(written, names.iter().map(String::as_str)))

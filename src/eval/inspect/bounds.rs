@@ -90,6 +90,7 @@ impl<'p> Bounder<'p> {
         match *op {
             Op::Constant(value) | Op::PinnedLevel(value) => Interval::point(value),
             Op::Parameter(index) => Interval::point(instance.arguments[index]),
+            Op::Word(index) => Interval::point(instance.words[index].id),
             Op::Level => Interval::point(level),
             Op::Absent => Interval::UNKNOWN,
             Op::Unary(op, x) => unary(op, now(x)),
@@ -138,8 +139,8 @@ impl<'p> Bounder<'p> {
             Op::Previous(source) => self.before[source.index()],
             Op::Sum(addend) => binary(Binary::Add, so_far(0.0), now(addend)),
             Op::Product(factor) => binary(Binary::Multiply, so_far(1.0), now(factor)),
-            Op::Group(link, level) => {
-                let group = &instance.groups[link.index];
+            Op::Group(foreign, level) => {
+                let group = &instance.groups[foreign.index];
                 now(level).as_point().map_or(Interval::UNKNOWN, |at| group_bounds(group, at, dice))
             }
             Op::Member { role, read, level } => {
@@ -173,6 +174,7 @@ fn group_bounds(group: &Group, level: f64, dice: Dice) -> Interval {
         read_group(group, &[level], dice, &mut value);
         return Interval::around(value);
     }
+    let level = group.level_for(level);
     let bounds =
         members_at(group, level, dice).map(|(member, _)| wanted_bounds(member, 0, level, dice));
     let (mut lows, mut highs): (Vec<_>, Vec<_>) = bounds.map(|it| (it.low, it.high)).unzip();

@@ -139,6 +139,7 @@ impl Builder<'_> {
             _ if depth > MOST_DEPTH => Node::Number(reg),
             (&Op::Constant(value), _) if !value.is_nan() => Node::Constant(value != 0.0),
             _ if self.is_moved.is_some_and(|it| !it[reg.index()]) => Node::Fixed(reg),
+            (_, Some((_, [word, _]))) if self.program.is_text(word) => Node::Fixed(reg),
             (_, Some((op, [x, zero]))) if self.bare(zero) == Code::ZERO && self.is_condition(x) => {
                 match op {
                     Binary::NotEqual => return self.node(x, depth + 1),

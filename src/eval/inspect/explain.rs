@@ -6,13 +6,13 @@ use itertools::Itertools;
 
 use crate::base::number::{self, Shortest};
 use crate::base::words;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Name, Span};
 use crate::eval::model::is_spelt;
 use crate::eval::program::{
     Action, Aggregate, Applied, Instance, Note, Op, Reg, StatPlan, TracedStep, Unary,
 };
 use crate::eval::random::{Dice, DrawKind};
-use crate::eval::run::{Frame, Machine, members_at};
+use crate::eval::run::{Frame, Machine, members_at, word_in};
 use crate::ir::{Bound, Curve, Keyword, LevelRange, Stage, When};
 
 /// One line of the working.
@@ -33,41 +33,47 @@ pub struct Line {
 enum Source {
     Stat(usize),
     Member { role: usize, read: usize, level: Reg },
+    Link { group: usize, level: Reg },
 }
 
 /// How many of the terms of a sum over levels are listed; the latest are.
 const MOST_TERMS: f64 = 8.0;
 
-/// The working of a stat. A matchup's goes on into each member, down to its lines and cells.
-/// The machine's program is worded, and reaches `level`.
+/// The working of a stat. It goes on into each link's target and each member of a matchup, down to
+/// their lines and cells. The machine's program is worded, and reaches `level`.
 pub fn explain(machine: &mut Machine, stat: &StatPlan, level: f64) -> Vec<Line> {
-    if machine.instance().members.is_empty() {
-        return own_lines(machine, stat, level);
-    }
-    follow(machine, stat, level, &mut HashSet::new())
+    let follows_stats = !machine.instance().members.is_empty();
+    follow(machine, (stat, level), follows_stats, &mut HashSet::new())
 }
 
 /// `told` has what has been worked out already, for this entity and level.
 fn follow(
     machine: &mut Machine,
-    stat: &StatPlan,
-    level: f64,
+    (stat, level): (&StatPlan, f64),
+    follows_stats: bool,
     told: &mut HashSet<Source>,
 ) -> Vec<Line> {
-    let mut lines = Vec::new();
+    let (mut lines, dice) = (Vec::new(), machine.dice());
+    let of_member = |member: &Instance, read: usize, level: f64| {
+        let (mut machine, stat) = (Machine::new(member.clone(), dice), member.wanted(read));
+        follow(&mut machine, (stat, level), follows_stats, &mut HashSet::new())
+    };
     for line in own_lines(machine, stat, level) {
         let (value, depth) = (line.value, line.depth + 1);
         let inner = match line.source.filter(|&source| told.insert(source)) {
-            Some(Source::Stat(stat)) => {
-                follow(machine, &machine.program().clone().stats[stat], level, told)
+            Some(Source::Stat(stat)) if follows_stats => {
+                follow(machine, (&machine.program().clone().stats[stat], level), true, told)
             }
             Some(Source::Member { role, read, level: at }) => {
                 let at = machine.at(level).get(at);
-                let member = &machine.instance().members[role].instance;
-                let mut machine = Machine::new(member.clone(), machine.dice());
-                follow(&mut machine, member.wanted(read), at, &mut HashSet::new())
+                of_member(&machine.instance().members[role].instance, read, at)
             }
-            None => Vec::new(),
+            Some(Source::Link { group, level: at }) => {
+                let at = machine.at(level).get(at);
+                let link = &machine.instance().groups[group];
+                link.target().map_or_else(Vec::new, |it| of_member(it, 0, link.level_for(at)))
+            }
+            Some(Source::Stat(_)) | None => Vec::new(),
         };
         lines.push(line);
         for mut line in inner {
@@ -161,8 +167,31 @@ impl Teller<'_> {
         self.stat.present(self.frame.get(reg))
     }
 
-    fn show(&self, reg: Reg) -> Shortest {
-        Shortest(self.value(reg))
+    fn show(&self, reg: Reg) -> String {
+        self.word(reg).map_or_else(|| Shortest(self.value(reg)).to_string(), |it| format!("'{it}'"))
+    }
+
+    fn word(&self, reg: Reg) -> Option<Name> {
+        let is_text = self.frame.program().is_text(reg);
+        is_text.then(|| word_in(self.frame, reg, self.instance, self.dice))?
+    }
+
+    /// If `reg` is a link's value: whose that is, and where the word stands that leads there.
+    fn link(&self, mut reg: Reg, name: &str) -> Option<Detail> {
+        let (value, word) = (self.show(reg), self.word(reg));
+        while let Op::Unary(..) | Op::Select(_) = self.frame.program().op(reg) {
+            reg = self.frame.operands_used(reg).last()?;
+        }
+        let Op::Group(foreign, level) = *self.frame.program().op(reg) else { return None };
+        let (group, link) = (foreign.index, &self.instance.groups[foreign.index]);
+        let (target, at) = (&link.target()?.name, Shortest(link.level_for(self.frame.get(level))));
+        if let Some(word) = word {
+            return Some(Detail::new(format!("{name} = {value}, of {target}"), [word.span]));
+        }
+        let plan = self.instance.linked.links.iter().find(|plan| plan.group == group)?;
+        let start = self.instance.words[plan.word].written.span;
+        let detail = Detail::new(format!("{name} = {value}, of {target} at level {at}"), [start]);
+        Some(Detail { source: Some(Source::Link { group, level }), ..detail })
     }
 
     /// What the step read, and each series that it adds up, with its levels.
@@ -287,8 +316,8 @@ impl Teller<'_> {
         while let Op::Unary(Unary::Copy | Unary::Single, inner) = *program.op(reg) {
             reg = inner;
         }
-        let Op::Group(link, level) = *program.op(reg) else { return None };
-        let group = &self.instance.groups[link.index];
+        let Op::Group(foreign, level) = *program.op(reg) else { return None };
+        let group = &self.instance.groups[foreign.index];
         let members: Vec<_> = members_at(group, self.frame.get(level), self.dice).collect();
         let is_extreme = matches!(group.aggregate, Aggregate::Min | Aggregate::Max);
         Some(match members.iter().find(|(_, value)| is_extreme && *value == self.frame.get(reg)) {
@@ -301,6 +330,12 @@ impl Teller<'_> {
         let program = self.frame.program();
         let (value, span) = (self.show(reg), program.instructions[reg.index()].span);
         let what = match (program.notes.get(&reg), program.op(reg)) {
+            (Some(Note::Input(name)), _) if let Some(word) = self.word(reg) => {
+                return Some(Detail::new(format!("text {name} = {value}"), [word.span]));
+            }
+            (Some(Note::Elsewhere(name)), _) if let Some(link) = self.link(reg, name) => {
+                return Some(link);
+            }
             (Some(Note::Input(name)), input) => {
                 let chosen = self.chosen_span(input.operands()[0]).or(span);
                 return Some(Detail::new(format!("input {name} = {value}"), [chosen]));
@@ -321,6 +356,10 @@ impl Teller<'_> {
                 let (stat, own) = (&plan.reads[read].text, &member.instance.wanted(read).name);
                 let own = if is_spelt(own, stat) { String::new() } else { format!("{own} ") };
                 let (name, at) = (&member.instance.name, self.show(level));
+                if let Some(word) = self.word(reg) {
+                    let what = format!("{}.{stat} = {value}, of {name}", plan.name);
+                    return Some(Detail::new(what, [word.span]));
+                }
                 let what = format!("{}.{stat} = {value}, {own}of {name} at level {at}", plan.name);
                 return Some(Detail {
                     source: Some(Source::Member { role, read, level }),
@@ -334,23 +373,18 @@ impl Teller<'_> {
                     spans,
                 ));
             }
-            (None, Op::Grid(grid, [x, y])) => {
-                return Some(Detail::new(
-                    format!("{}({}, {}) = {value}", grid.name, self.show(*x), self.show(*y)),
-                    vec![grid.name.span],
-                ));
+            (None, &Op::Grid(ref grid, [x, y])) => {
+                let what = format!("{}({}, {}) = {value}", grid.name, self.show(x), self.show(y));
+                let cell = grid.span_at(self.frame.get(x), self.frame.get(y));
+                return Some(Detail::new(what, [cell.unwrap_or(grid.name.span)]));
             }
-            (None, Op::Lookup(lookup, x)) => {
-                let &(key, _, span) = lookup.at(self.frame.get(*x));
-                return Some(Detail::new(
-                    format!(
-                        "{}({}) = {value}, under key {}",
-                        lookup.name,
-                        self.show(*x),
-                        Shortest(key)
-                    ),
-                    vec![span],
-                ));
+            (None, &Op::Lookup(ref lookup, x)) => {
+                let &(key, _, span) = lookup.at(self.frame.get(x))?;
+                let mut what = format!("{}({}) = {value}", lookup.name, self.show(x));
+                if !lookup.keys.are_words() {
+                    what += &format!(", under key {}", Shortest(key));
+                }
+                return Some(Detail::new(what, [span]));
             }
             (None, Op::Draw(draw, [low, high, _])) => {
                 let kind = if draw.kind == DrawKind::Real { "" } else { "whole numbers " };

@@ -1,6 +1,7 @@
 //! Makes a model of the rules, and reports the faults that need no formula to be compiled.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
@@ -36,13 +37,13 @@ pub fn build_model(mut rules: RuleSet, report: &mut Report) -> Model {
         entity_family,
         effect_family,
         index,
+        link_index: OnceLock::new(),
         reach: Vec::new(),
         subjects,
         variants,
         orphans: Vec::new(),
         matchups: BTreeMap::new(),
         may_have_namesakes: false,
-
         cache: Cache::new(),
     };
     model.reach = find_reach(&model, report);

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::forms::Forms;
 use super::setup::{Setup, Test};
-use super::subject::Subject;
+use super::subject::{Member, Subject};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::changes::Overlay;
 use crate::eval::program::{Aggregate, BoundMember, Group, Instance};
@@ -96,8 +96,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(PartialEq, Eq, Hash)]
 pub struct Shape {
     pub rules: RulesOf,
-    /// The subject's inputs that are numbers, where that ancestor has a formula or nothing.
-    pub new_numbers: Vec<String>,
+    /// The subject's plain numbers and words, where that ancestor has something else or nothing;
+    /// each with whether it is a word.
+    pub new_inputs: Vec<(String, bool)>,
     /// The variant's effect and those that are added, each with the cases that reach the subject.
     pub effects: Vec<(usize, Option<Vec<usize>>)>,
     pub with: Vec<(String, Option<u64>)>,
@@ -113,7 +114,7 @@ pub struct Shape {
 }
 
 /// Whose rules a program follows: the nearest of a subject's ancestors that has more of its own
-/// than numbers for inputs.
+/// than plain numbers and words.
 #[derive(PartialEq, Eq, Hash)]
 pub enum RulesOf {
     Entity(usize),
@@ -126,6 +127,8 @@ pub enum RulesOf {
 pub struct GroupKey {
     pub aggregate: Aggregate,
     pub members: String,
+    /// For a link, since an entity and an effect may have one name.
+    pub target: Option<Member>,
     pub stat: String,
 }
 

@@ -1,6 +1,6 @@
-//! Finds the entities that differ only in their numbers: the rows of a sheet, or a game's types.
+//! Finds the entities that differ only in their numbers and words: the rows of a sheet, or a game's types.
 //!
-//! All of a definition but its numbers and its spans is its *form*. Entities of one form can run
+//! All of a definition but its numbers, the words of its texts and its spans is its *form*. Entities of one form can run
 //! one program, in which each number that differs among them is a parameter.
 
 use std::collections::HashMap;
@@ -115,7 +115,10 @@ impl Contents {
         for (name, input) in inputs {
             self.word(b'i', name);
             self.spans.push(input.span);
-            self.formula(&input.item);
+            match input.item.as_word() {
+                Some(_) => self.word(b't', ""),
+                None => self.formula(&input.item),
+            }
         }
         for (name, stat) in stats {
             self.word(b's', name);

@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod forms;
 mod index;
+mod links;
 mod matchup;
 mod names;
 mod resolve;
@@ -19,6 +20,7 @@ mod with;
 pub use build::{build_model, unmatched_modifiers};
 pub use cache::{Compiled, CompiledMatchup, GroupKey, RulesOf, Shape};
 pub use forms::{Contents, Forms, OwnNumbers};
+pub use links::{follow_links, kind_of_read, splits};
 pub use matchup::{Matchup, RoleMembers};
 pub use names::{
     find_exact, full_name, how_to_name_a_combination, matchup_named_in, member_name,
@@ -37,6 +39,7 @@ pub use target::{Target, Written, all_written, find_target};
 pub use with::{added_to_role, check_role_of, check_with, roles_reached, worn_in};
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::{Either, Itertools};
@@ -46,6 +49,7 @@ use crate::diagnostic::{Diagnostic, FileId, Span, codes};
 use crate::ir::{Definition, EntityDef, Expr, Named, Role, RuleSet, StatDef};
 use cache::Cache;
 use index::{EntityIndex, EntitySet, Family, Reach};
+use links::LinkIndex;
 use matchup::Roles;
 use subject::Makeup;
 
@@ -56,6 +60,7 @@ pub struct Model {
     pub(super) entity_family: Family,
     effect_family: Family,
     index: EntityIndex,
+    link_index: OnceLock<LinkIndex>,
     /// For each effect.
     reach: Vec<Reach>,
     subjects: IndexMap<String, Makeup>,

@@ -204,13 +204,25 @@ impl<'m> Resolved<'m> {
     pub fn settable_inputs(&self) -> impl Iterator<Item = (&'m str, InputRule<'m>)> {
         let of_effects =
             self.uses.iter().filter(|used| !used.is_item).flat_map(|used| &used.inputs);
-        self.inputs.iter().chain(of_effects).map(|(&name, &input)| (name, input))
+        let inputs = self.inputs.iter().chain(of_effects).map(|(&name, &input)| (name, input));
+        inputs.filter(|(_, input)| !input.definition.item.is_text())
+    }
+
+    /// Its texts, with those that its effects have put in their place.
+    pub fn texts(&self) -> impl Iterator<Item = (&'m str, &'m Definition<Expr>)> {
+        let inputs = self.inputs.iter().map(|(&name, input)| (name, input.definition));
+        inputs.filter(|(_, input)| input.item.is_text())
+    }
+
+    /// The text that a formula calls so.
+    pub fn text(&self, written: &str) -> Option<&'m Expr> {
+        self.texts().find(|(name, _)| is_spelt(name, written)).map(|(_, text)| &text.item)
     }
 
     pub(super) fn show_inputs(&mut self, of_files: &'m Named<Expr>) {
         let own = self.inputs.iter().map(|(&name, input)| (name, input.definition));
-        for (name, input) in own.chain(of_files.iter().map(|(name, input)| (name.as_str(), input)))
-        {
+        let all = own.chain(of_files.iter().map(|(name, input)| (name.as_str(), input)));
+        for (name, input) in all.filter(|(_, input)| !input.item.is_text()) {
             let shown =
                 StatRule { span: input.span, base: Some(BaseRule::Input), ..StatRule::default() };
             self.stats.entry(name).or_insert(shown);

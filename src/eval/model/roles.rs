@@ -181,8 +181,13 @@ fn members_of(
 fn has_stats(model: &Model, member: Member, names: &[Name]) -> bool {
     let setup = Setup { shows_inputs: true, ..Setup::default() };
     let resolved = resolve_member(model, member, &setup);
-    resolved.is_broken
-        || names.iter().all(|name| resolved.stats_named(&name.text, StatUse::Read).next().is_some())
+    let has = |Name { text: name, .. }: &Name| {
+        resolved.stats_named(name, StatUse::Read).next().is_some()
+            || resolved
+                .text(name)
+                .is_some_and(|text| text.as_word().is_none_or(|it| !it.is_empty()))
+    };
+    resolved.is_broken || names.iter().all(has)
 }
 
 fn why_empty(model: &Model, role: &Role, candidates: usize) -> String {

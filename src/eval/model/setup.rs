@@ -28,6 +28,13 @@ pub struct Setup {
     pub tests: Vec<Test>,
 }
 
+impl Setup {
+    /// The effects that act on the entities that a subject reads.
+    pub fn passed_on(&self, is_matchup: bool) -> &[With] {
+        if self.keeps_effects || is_matchup { &[] } else { &self.with }
+    }
+}
+
 /// A formula that holds or fails. Two are equal only if one is a clone of the other.
 #[derive(Clone, Debug)]
 pub struct Test(pub Arc<Expr>);

@@ -8,8 +8,8 @@ use super::columns::Columns;
 use super::op::{Op, Reg};
 use super::{Program, StatPlan};
 use crate::base::{limits, number};
-use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Base, Expr, Series};
+use crate::diagnostic::{Diagnostic, Name, Span};
+use crate::ir::{self, Base, Expr, Series};
 
 /// All that is compiled for an entity. Entities that differ only in their numbers share it.
 #[derive(Debug)]
@@ -23,9 +23,14 @@ pub struct Linked {
     pub parameters: Vec<Parameter>,
     /// The inputs that are formulas somewhere, and so no parameters there.
     pub formula_inputs: Vec<(String, Place)>,
+    /// Where each of the entities that share it gets each of its words.
+    pub words: Vec<WordSource>,
+    /// The links that start from those, and so may lead elsewhere for each entity.
+    pub links: Vec<LinkPlan>,
     /// Where entities of one form share it, the spans of the one that it was compiled from.
     pub spans: Vec<Span>,
-    /// Whether other entities can run it. They cannot if this one's numbers ordered its modifiers.
+    /// Whether other entities can run it. They cannot if this one's numbers ordered its modifiers,
+    /// or if a link that leads nowhere left the kind of a value open.
     pub is_shareable: bool,
 }
 
@@ -100,6 +105,38 @@ pub enum Source {
     Common,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum WordSource {
+    /// From its text of that name.
+    Entity(String),
+    OwnName,
+    /// All get the same: that of a formula, an effect or another entity.
+    Common,
+}
+
+/// A word as it is written, and its [id](ir::word_id).
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub written: Name,
+    pub id: f64,
+}
+
+impl From<Name> for Word {
+    fn from(written: Name) -> Self {
+        Self { id: ir::word_id(&written.text), written }
+    }
+}
+
+/// What is read of whatever a word names.
+#[derive(Debug)]
+pub struct LinkPlan {
+    /// The indexes of the word, and of the group that it leads to.
+    pub word: usize,
+    pub group: usize,
+    /// What follows the text's name: `mult`, or `rarity.mult`.
+    pub path: Name,
+}
+
 /// One entity's program, ready to run.
 #[derive(Clone, Debug)]
 pub struct Instance {
@@ -110,6 +147,7 @@ pub struct Instance {
     pub arguments: Vec<f64>,
     /// Where each argument is written.
     pub places: Arc<[Option<Place>]>,
+    pub words: Arc<[Word]>,
     /// The entity's own span for each of the [program's](Linked::spans).
     pub(in crate::eval) spans: Arc<[Span]>,
     /// For a combination, one for each role.
@@ -137,13 +175,27 @@ pub struct Group {
     /// Each has just that stat.
     pub members: Vec<Instance>,
     pub has_draws: bool,
+    /// For a link that leads nowhere, and so has no member.
+    pub dead_end: Option<DeadEnd>,
     /// The errors of the first member that has any.
     unmet_requirements: Vec<Diagnostic>,
     pub(in crate::eval) values: Columns,
 }
 
+/// A word that names nothing. It is a fault only where its link is read.
+#[derive(Debug)]
+pub struct DeadEnd {
+    pub word: Name,
+    /// Why it names nothing, unless it is simply unknown.
+    pub reason: Option<&'static str>,
+    /// All that it could have named, in order.
+    pub names: Arc<[String]>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aggregate {
+    /// The one member that a link leads to.
+    Link,
     Min,
     Max,
     Mean,
@@ -162,7 +214,7 @@ impl Aggregate {
         let (count, mut carried) = (values.len(), [0.0; 2]);
         let sum = values.iter().fold(0.0, |_, &value| number::add_compensated(&mut carried, value));
         match self {
-            Self::Min => values[0],
+            Self::Min | Self::Link => values[0],
             Self::Max => values[count - 1],
             Self::Mean => sum / count as f64,
             Self::Median => values[(count - 1) / 2].midpoint(values[count / 2]),
@@ -184,10 +236,27 @@ impl Group {
             name,
             aggregate,
             has_draws: members.iter().any(Instance::has_draws),
+            dead_end: None,
             unmet_requirements: unmet.find(|errors| !errors.is_empty()).unwrap_or_default(),
             members,
             values: Columns::with_room(limits::LEVELS),
         }
+    }
+
+    pub(in crate::eval) fn nowhere(dead_end: DeadEnd) -> Self {
+        let name = dead_end.word.text.clone();
+        Self { dead_end: Some(dead_end), ..Self::new(name, Aggregate::Link, Vec::new()) }
+    }
+
+    /// The member that it leads to, if it is a link.
+    pub fn target(&self) -> Option<&Instance> {
+        self.members.first().filter(|_| self.aggregate == Aggregate::Link)
+    }
+
+    /// The level at which its members are read. A link's target that has just one is read there.
+    pub fn level_for(&self, level: f64) -> f64 {
+        let levels = self.target().map(|target| &target.program().levels);
+        levels.filter(|levels| levels.count() == 1.0).map_or(level, |levels| levels.first)
     }
 }
 
@@ -248,9 +317,10 @@ impl Instance {
         errors
     }
 
-    /// Whether any arguments at all would do.
+    /// Whether any arguments and words at all would do.
     pub(in crate::eval) fn has_no_requirements(&self) -> bool {
-        self.linked.programs().all(|program| program.requirements.is_empty())
+        self.linked.links.is_empty()
+            && self.linked.programs().all(|program| program.requirements.is_empty())
             && self.groups.iter().all(|group| group.unmet_requirements.is_empty())
     }
 
@@ -262,8 +332,8 @@ impl Instance {
         let dependents = |program: &Program, reads_depend: &[bool]| {
             program.dependents(|op| match *op {
                 Op::Read(read, _) => reads_depend[read.index],
-                Op::Group(link, _) => {
-                    self.groups[link.index].members.iter().any(|it| has_part_in(it, 0))
+                Op::Group(foreign, _) => {
+                    self.groups[foreign.index].members.iter().any(|it| has_part_in(it, 0))
                 }
                 Op::Member { role, read, .. } => has_part_in(&self.members[role].instance, read),
                 _ => self.places[op.parameters()].iter().any(|it| it.is_some_and(is_changed)),
@@ -310,10 +380,10 @@ impl PlacesRead {
             let op = programs[program].op(reg);
             waiting.extend(op.operands().iter().map(|&operand| (program, operand)));
             match *op {
-                Op::Read(link, _) => {
-                    waiting.push((link.index, programs[link.index].stats[0].value))
+                Op::Read(foreign, _) => {
+                    waiting.push((foreign.index, programs[foreign.index].stats[0].value))
                 }
-                Op::Group(link, _) => self.add_group(&instance.groups[link.index]),
+                Op::Group(foreign, _) => self.add_group(&instance.groups[foreign.index]),
                 Op::Member { role, read, .. } => self.add_member(&instance.members[role], read),
                 _ => self.places.extend(instance.places[op.parameters()].iter().flatten()),
             }

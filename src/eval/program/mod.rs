@@ -10,11 +10,11 @@ mod requirement;
 pub use code::Code;
 pub use columns::Columns;
 pub use instance::{
-    Aggregate, BoundMember, Group, Instance, Linked, Owner, Parameter, Place, PlacesRead, Read,
-    Source,
+    Aggregate, BoundMember, DeadEnd, Group, Instance, LinkPlan, Linked, Owner, Parameter, Place,
+    PlacesRead, Read, Source, Word, WordSource,
 };
 pub use interval::Interval;
-pub use op::{Binary, Link, Math, Op, Reg, Unary, ValueTable, is_near_a_half, select};
+pub use op::{Binary, Foreign, Math, Op, Reg, Unary, ValueTable, is_near_a_half, select};
 pub use requirement::{Requirement, unlike_its_group};
 
 use std::collections::{HashMap, HashSet};
@@ -55,6 +55,8 @@ pub struct Program {
     pub(super) sites: Vec<Site>,
     pub(super) requirements: Vec<(Requirement, Span)>,
     pub(super) notes: HashMap<Reg, Note>,
+    /// The registers that hold no number.
+    pub(super) kinds: HashMap<Reg, ValueKind>,
     pub(super) memos: Memos,
 }
 
@@ -87,9 +89,19 @@ pub enum Note {
 pub struct RolePlan {
     pub name: String,
     pub level: Reg,
-    /// Stats and inputs, each with the first span that reads it.
+    /// Stats, inputs, texts and links, each with the first span that reads it.
     pub reads: Vec<Name>,
+    /// What the matchup takes each of those for.
+    pub kinds: Vec<ValueKind>,
     pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    Number,
+    Text,
+    /// It cannot be told, since the link that gives it leads nowhere.
+    Unknown,
 }
 
 /// A number about a member that holds at every level.
@@ -132,6 +144,8 @@ pub struct StatPlan {
     pub is_hidden: bool,
     /// It is an input that is shown like a stat.
     pub is_input: bool,
+    /// A text or a link counts as a stat only where another entity reads it.
+    pub kind: ValueKind,
     pub format: crate::ir::NumberFormat,
     /// It has no base, and so a multiplier of it has nothing to act on.
     pub swallows_multiplier: bool,
@@ -245,6 +259,10 @@ impl Program {
 
     pub fn input(&self, name: &str) -> Option<Reg> {
         self.inputs.iter().find(|(input, _)| input == name).map(|&(_, reg)| reg)
+    }
+
+    pub fn is_text(&self, reg: Reg) -> bool {
+        self.kinds.get(&reg) == Some(&ValueKind::Text)
     }
 
     pub fn shown_stats(&self) -> impl Iterator<Item = usize> {

@@ -26,6 +26,8 @@ pub enum Op {
     Constant(f64),
     /// One of the [arguments](super::Instance::arguments): an input, or a base that is given.
     Parameter(usize),
+    /// The id of one of the instance's [words](super::Instance::words).
+    Word(usize),
     /// The level of the row.
     Level,
     /// The level of an effect that is given as `NAME@LEVEL`.
@@ -59,9 +61,9 @@ pub enum Op {
     Sum(Reg),
     Product(Reg),
     /// Another entity's stat, at a level.
-    Read(Link, Reg),
-    /// One of the [groups](super::Instance::groups), at a level.
-    Group(Link, Reg),
+    Read(Foreign, Reg),
+    /// One of the [groups](super::Instance::groups), at a level. A link is a group of one.
+    Group(Foreign, Reg),
     /// One of the stats that are read of a role, at the role's level.
     Member {
         role: usize,
@@ -91,6 +93,7 @@ impl Op {
         match self {
             Self::Constant(_)
             | Self::Parameter(_)
+            | Self::Word(_)
             | Self::Level
             | Self::PinnedLevel(_)
             | Self::Fact { .. }
@@ -125,7 +128,7 @@ impl Op {
     pub fn is_draw(&self) -> bool {
         match self {
             Self::Draw(..) | Self::ZeroSum { .. } => true,
-            Self::Read(link, _) | Self::Group(link, _) => link.has_draws,
+            Self::Read(foreign, _) | Self::Group(foreign, _) => foreign.has_draws,
             _ => false,
         }
     }
@@ -156,7 +159,7 @@ impl Math {
 
 /// One of the [reads](super::Linked::reads), or of the groups.
 #[derive(Clone, Copy, Debug)]
-pub struct Link {
+pub struct Foreign {
     pub index: usize,
     pub has_draws: bool,
 }

@@ -1,21 +1,26 @@
 //! Traces a value that is not finite back to the operation that made it so.
 
+use std::borrow::Cow;
+
+use itertools::izip;
+
 use super::frame::Frame;
 use super::machine::Machine;
 use super::members::members_at;
 use super::registers::Registers;
-use crate::base::limits;
+use super::words::word_in;
 use crate::base::number::{self, Shortest};
+use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Severity, Span, codes};
-use crate::eval::program::{Binary, Instance, Op, Reg, StatPlan};
+use crate::eval::program::{Binary, DeadEnd, Instance, Op, Reg, StatPlan};
 use crate::eval::random::{Dice, DrawKind};
-use crate::ir::LevelSet;
+use crate::ir::{self, LevelSet};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub kind: FaultKind,
     pub message: String,
-    help: &'static str,
+    help: Cow<'static, str>,
     span: Span,
     /// The span of the stat that was wanted.
     stat_span: Span,
@@ -32,6 +37,8 @@ pub enum FaultKind {
     Overflow,
     /// `previous` at the first level, or a stat read outside its own levels.
     NoValue,
+    /// A link or a key leads nowhere. The fault is at the word, and at every level.
+    Word,
     /// The value exists, but takes more work than levelmod allows.
     Limit,
     Other,
@@ -40,6 +47,15 @@ pub enum FaultKind {
 impl Fault {
     /// `stat` of `entity` is what was wanted at `level`; the fault may lie in something that it reads.
     pub fn diagnostic(&self, entity: &str, what: &str, span: Span, level: f64) -> Diagnostic {
+        if self.kind == FaultKind::Word {
+            let error =
+                codes::UNKNOWN_NAME.error(self.span.or(span).or(self.entity_span), &self.message);
+            return error
+                .help(&self.help)
+                .label(span, format_args!("needed for {what}"))
+                .about(entity)
+                .once();
+        }
         let mut message =
             format!("{}, for `{}` at level {}", self.message, self.entity, Shortest(self.level));
         if (entity, level) != (&self.entity, self.level) {
@@ -47,7 +63,7 @@ impl Fault {
         }
         let code = if self.kind == FaultKind::Limit { &codes::LIMIT } else { &codes::NOT_FINITE };
         let mut error =
-            code.error(self.span.or(span).or(self.entity_span), message).help(self.help);
+            code.error(self.span.or(span).or(self.entity_span), message).help(&self.help);
         error.add_left_out(self.left_out);
         error.label(span, format_args!("needed for {what}")).about(entity).at_level(level).once()
     }
@@ -96,13 +112,17 @@ fn fault_in(machine: &mut Machine, index: usize, mut reg: Reg, mut level: f64) -
     let fault = |(kind, message, help): Cause, span, level| Fault {
         kind,
         message,
-        help,
+        help: help.into(),
         span,
         stat_span: Span::NOWHERE,
         entity_span: Span::NOWHERE,
         entity: entity.to_string(),
         level,
         left_out: 0,
+    };
+    let bad_word = |(word, message, help): BadWord, span: Span, level| Fault {
+        help: help.into(),
+        ..fault((FaultKind::Word, message, ""), word.or(span), level)
     };
     if !program.reaches(level) {
         return fault(out_of_reach(&program.levels, level), span, level);
@@ -127,13 +147,13 @@ fn fault_in(machine: &mut Machine, index: usize, mut reg: Reg, mut level: f64) -
                     None => return fault(overflow(), span, level),
                 }
             }
-            Op::Read(link, at) => {
+            Op::Read(foreign, at) => {
                 let at = frame.get(at);
                 if machine.memo.is_past_limit {
                     return fault(read_too_often(), span, level);
                 }
-                let stat = machine.registers(link.index).program.stats[0].value;
-                let inner = fault_in(machine, link.index, stat, at);
+                let stat = machine.registers(foreign.index).program.stats[0].value;
+                let inner = fault_in(machine, foreign.index, stat, at);
                 return Fault { span: inner.span.or(span), ..inner };
             }
             Op::Member { role, read, level: at } => {
@@ -146,10 +166,19 @@ fn fault_in(machine: &mut Machine, index: usize, mut reg: Reg, mut level: f64) -
                 );
                 return Fault { span: inner.span.or(span), ..inner };
             }
-            Op::Group(link, at) => {
+            Op::Group(foreign, at) => {
                 let (at, dice) = (frame.get(at), machine.dice());
-                let members: Vec<_> =
-                    members_at(&machine.instance().groups[link.index], at, dice).collect();
+                let group = &machine.instance().groups[foreign.index];
+                if let Some(dead_end) = &group.dead_end {
+                    let (word, message, help) = leads_nowhere(dead_end);
+                    return bad_word(
+                        (machine.instance().own_span(word), message, help),
+                        span,
+                        level,
+                    );
+                }
+                let at = group.level_for(at);
+                let members: Vec<_> = members_at(group, at, dice).collect();
                 let Some((member, _)) = members.iter().find(|(_, value)| !value.is_finite()) else {
                     return fault(
                         if members.is_empty() { empty_group(at) } else { overflow() },
@@ -160,7 +189,13 @@ fn fault_in(machine: &mut Machine, index: usize, mut reg: Reg, mut level: f64) -
                 let inner = member_fault(member, 0, at, dice);
                 return Fault { span: inner.span.or(span), ..inner };
             }
-            _ => return fault(cause(frame, reg), span, level),
+            _ => {
+                let cause = cause(frame, reg);
+                return match missing_key(machine, index, reg, level) {
+                    Some(word) => bad_word(word, span, level),
+                    None => fault(cause, span, level),
+                };
+            }
         }
     }
 }
@@ -187,6 +222,54 @@ fn faulty_operand(frame: Frame, reg: Reg) -> Option<Reg> {
 }
 
 type Cause = (FaultKind, String, &'static str);
+
+/// Where the word is written, the message and the help.
+type BadWord = (Span, String, String);
+
+const FILL_IT_IN: &str = "fill it in, or let the formula test for `''` first";
+
+fn leads_nowhere(DeadEnd { word, reason, names }: &DeadEnd) -> BadWord {
+    if word.text.trim().is_empty() {
+        return (
+            word.span,
+            "this text is empty, so its link leads nowhere".into(),
+            FILL_IT_IN.into(),
+        );
+    }
+    // A very large sheet may have a fault in each row, so there only the neighbours are searched.
+    const MOST_NAMES: usize = 2000;
+    let folded = ir::folded(&word.text);
+    let start =
+        names.partition_point(|name| ir::folded(name) < folded).saturating_sub(MOST_NAMES / 2);
+    let near = &names[start.min(names.len().saturating_sub(MOST_NAMES))..];
+    let near = near.iter().take(MOST_NAMES).map(String::as_str);
+    let help = reason.map_or_else(|| words::suggest(&word.text, near), String::from);
+    (word.span, format!("there is no entity or effect `{word}` for this link"), help)
+}
+
+/// The fault, if `reg` reads a grid or a look-up with a word that it lacks.
+fn missing_key(machine: &mut Machine, index: usize, reg: Reg, level: f64) -> Option<BadWord> {
+    let (instance, dice) = (machine.instance().clone(), machine.dice());
+    let frame = machine.frame(index, level);
+    let op = frame.program().op(reg);
+    let (table, keys, sides): (_, &[_], &[_]) = match op {
+        Op::Grid(grid, _) => (&grid.name, &grid.keys, &["column", "row"]),
+        Op::Lookup(lookup, _) => (&lookup.name, std::slice::from_ref(&lookup.keys), &["key"]),
+        _ => return None,
+    };
+    let (keys, side, &key) = izip!(keys, sides, op.operands())
+        .find(|&(keys, _, &key)| keys.are_words() && keys.index_of(frame.get(key)).is_none())?;
+    let word = word_in(frame, key, &instance, dice)?;
+    if word.text.trim().is_empty() {
+        return Some((
+            word.span,
+            format!("this text is empty, so it is no {side} of `{table}`"),
+            FILL_IT_IN.into(),
+        ));
+    }
+    let help = words::suggest(&word.text, keys.iter().map(|key| key.text.as_str()));
+    Some((word.span, format!("`{table}` has no {side} `{word}`"), help))
+}
 
 fn overflow() -> Cause {
     (FaultKind::Overflow, "the value overflows".into(), "slow the growth, or end the levels sooner")

@@ -23,6 +23,12 @@ impl Lanes<'_> {
         }
     }
 
+    /// A member's word has a lane for each level, but is mostly the same in all.
+    pub fn uniform_if_alike(self) -> Self {
+        let first = self.get(0);
+        if self.all(|value| value == first) { Self::Same(first) } else { self }
+    }
+
     #[inline(always)]
     fn all(self, test: impl Fn(f64) -> bool) -> bool {
         number::all(self.as_slice(), test)

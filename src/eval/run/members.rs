@@ -14,6 +14,10 @@ pub fn read_member(member: &BoundMember, read: usize, levels: &[f64], dice: Dice
 /// Writes the group's value at each of `levels` into `out`.
 pub fn read_group(group: &Group, levels: &[f64], dice: Dice, out: &mut [f64]) {
     group.values.read(0, group.has_draws.then_some(dice), levels, out, |levels| {
+        if let Some(target) = group.target() {
+            let levels = Vec::from_iter(levels.iter().map(|&level| group.level_for(level)));
+            return wanted_values(target, &levels, dice);
+        }
         let mut by_level = vec![Vec::new(); levels.len()];
         for member in &group.members {
             let (values, counts) =
@@ -28,7 +32,9 @@ pub fn read_group(group: &Group, levels: &[f64], dice: Dice, out: &mut [f64]) {
 
 /// The members that count at a level, each with its value there.
 pub fn members_at(group: &Group, level: f64, dice: Dice) -> impl Iterator<Item = (&Instance, f64)> {
-    let members = group.members.iter().filter(move |it| counts_at(it, &[level], dice)[0]);
+    let (level, is_link) = (group.level_for(level), group.target().is_some());
+    let members =
+        group.members.iter().filter(move |it| is_link || counts_at(it, &[level], dice)[0]);
     members.map(move |member| (member, wanted_values(member, &[level], dice)[0]))
 }
 

@@ -10,6 +10,7 @@ mod registers;
 mod roll;
 mod standalone;
 mod table;
+mod words;
 
 pub use combinations::CombinationRunner;
 pub use fault::{FaultKind, trace_fault, trace_stat_fault};
@@ -19,3 +20,4 @@ pub use members::{members_at, read_group, read_member};
 pub use roll::RollPlan;
 pub use standalone::{InputValue, effect_inputs, evaluate, file_inputs};
 pub use table::{Show, StatTable, highest_level};
+pub use words::word_in;

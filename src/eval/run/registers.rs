@@ -245,6 +245,7 @@ impl Registers {
             Op::Level | Op::Previous(_) => {}
             Op::Constant(value) | Op::PinnedLevel(value) => out.fill(value),
             Op::Parameter(index) => out.fill(context.instance.arguments[index]),
+            Op::Word(index) => out.fill(context.instance.words[index].id),
             Op::Absent => out.fill(f64::NAN),
             Op::Unary(op, x) => lanes::unary(op, read(x), out),
             Op::Binary(Binary::Power, [a, b]) => powers(read(a), read(b), out),
@@ -266,8 +267,13 @@ impl Registers {
                 table.value(level, &context.instance.arguments)
             }),
             Op::Curve(ref curve, x) => curve.at_each(read(x).as_slice(), out),
-            Op::Grid(ref grid, [x, y]) => lanes::zip(out, read(x), read(y), |x, y| grid.at(x, y)),
-            Op::Lookup(ref lookup, x) => lanes::map(out, read(x), |x| lookup.number_at(x)),
+            Op::Grid(ref grid, [x, y]) => {
+                let [x, y] = [x, y].map(|key| read(key).uniform_if_alike());
+                lanes::zip(out, x, y, |x, y| grid.at(x, y))
+            }
+            Op::Lookup(ref lookup, x) => {
+                lanes::map(out, read(x).uniform_if_alike(), |x| lookup.number_at(x))
+            }
             Op::ZeroSum { group, member, ends } => {
                 let ends = ends.map(|end| read(end).get(0));
                 out.fill(self.zero_sums[group].value(member, ends, context.dice));
@@ -292,10 +298,10 @@ impl Registers {
                     *out = *product;
                 }
             }
-            Op::Read(link, level) => context.read(link.index, read(level).as_slice(), out),
-            Op::Group(link, level) => {
+            Op::Read(foreign, level) => context.read(foreign.index, read(level).as_slice(), out),
+            Op::Group(foreign, level) => {
                 read_group(
-                    &context.instance.groups[link.index],
+                    &context.instance.groups[foreign.index],
                     read(level).as_slice(),
                     context.dice,
                     out,

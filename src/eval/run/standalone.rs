@@ -23,7 +23,8 @@ pub fn evaluate(model: &Model, formula: &Expr, engine: Engine, dice: Dice) -> Co
 pub fn file_inputs<'m>(model: &'m Model, setup: &'m Setup, dice: Dice) -> Vec<InputValue<'m>> {
     let mut files = Resolved::blank(Engine::Exact);
     give(model, &mut files, setup, None);
-    model.rules.inputs.keys().map(|name| input_value(model, &files, name, setup, dice)).collect()
+    let numbers = model.rules.inputs.iter().filter(|(_, input)| !input.item.is_text());
+    numbers.map(|(name, _)| input_value(model, &files, name, setup, dice)).collect()
 }
 
 /// The inputs of an effect. `setup` must show inputs.
@@ -35,7 +36,7 @@ pub fn effect_inputs<'m>(
 ) -> Vec<InputValue<'m>> {
     let effect = resolve_member(model, Member::Effect(effect), setup);
     let mut inputs = Vec::new();
-    for name in effect.inputs.keys() {
+    for (name, _) in effect.settable_inputs() {
         let input = input_value(model, &effect, name, setup, dice);
         // An effect draws anew for each entity that it acts on.
         let value = input.value.filter(|_| !input.is_random);

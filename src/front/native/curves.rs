@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::reader::{Reader, Record};
 use super::shape::{self, Shape};
-use crate::base::number;
+use crate::base::{number, words};
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
-    self, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named, RuleSet,
+    self, Axis, Bound, Builtin, Curve, Grid, Interpolation, Keyword, Lookup, LookupValue, Named,
+    RuleSet,
 };
 use crate::syntax::json::{self, Dialect};
 use crate::syntax::{Member, Node};
@@ -46,7 +47,8 @@ impl Reader<'_> {
         for member @ Member { key: name, node } in self.entries(file, key) {
             let (table, is_sound) = self.about(member, |reader| {
                 let record = reader.record(node, shape)?;
-                read(reader, name, &record)
+                // One from a sheet is filled in with the sheets.
+                record.file_key().is_none().then(|| read(reader, name, &record))?
             });
             ir::define(
                 named,
@@ -58,12 +60,24 @@ impl Reader<'_> {
         }
     }
 
-    /// Reports the first of these keys that a curve has, which go with another source of points.
-    pub(super) fn refuse_strangers(&mut self, record: &Record, keys: &[&str]) -> Option<()> {
-        let Some(stranger) = keys.iter().find_map(|key| record.get(key)) else { return Some(()) };
-        let error = codes::BAD_CURVE
-            .error(stranger.span, "a curve has either `points`, or a `file` with `x` and `y`");
-        self.report.fail(error.help("remove this"))
+    /// Reports the first key that goes with the other source of a table's numbers. `own` are those
+    /// that hold them in the rule file itself.
+    pub(super) fn refuse_strangers(&mut self, record: &Record, own: &[&str]) -> Option<()> {
+        let has_file = record.file_key().is_some();
+        let is_stranger = |key: &&str| match *key {
+            "interpolation" | "bound" => false,
+            "file" => record.get("csv").is_some(),
+            key => own.contains(&key) == has_file,
+        };
+        let mut keys = record.shape.fields().map(|field| field.key).filter(is_stranger);
+        let Some(stranger) = keys.find_map(|key| record.get(key)) else { return Some(()) };
+        let (kind, own) = (
+            record.shape.name,
+            words::with_and(&Vec::from_iter(own.iter().map(|it| format!("`{it}`")))),
+        );
+        let message =
+            format!("a {kind} has either {own}, or a `file` and the keys that go with it");
+        self.report.fail(codes::BAD_CURVE.error(stranger.span, message).help("remove this"))
     }
 
     pub(super) fn modes(&mut self, record: &Record) -> (Interpolation, Bound) {
@@ -71,17 +85,18 @@ impl Reader<'_> {
         (interpolation, self.word(record, "bound").unwrap_or(Bound::Clamp))
     }
 
-    /// Reads each `(number, value)` under `key`.
-    fn pairs<T>(
+    /// Reads each pair under `key`.
+    fn pairs<K, T>(
         &mut self,
         record: &Record,
         key: &str,
-        value: impl Fn(&mut Self, &Node) -> Option<T>,
-    ) -> Option<Vec<(f64, T, Span)>> {
+        first: fn(&mut Self, &Node, &str) -> Option<K>,
+        second: impl Fn(&mut Self, &Node) -> Option<T>,
+    ) -> Option<(Vec<K>, Vec<(T, Span)>)> {
         let list = self.required(record, key)?;
         let pairs = self.list(list, key)?.iter().map(|pair| match pair.as_list() {
-            Some([first, second]) => {
-                Some((self.number_of(first, key)?, value(self, second)?, second.span))
+            Some([left, right]) => {
+                Some((first(self, left, key)?, (second(self, right)?, right.span)))
             }
             _ => self.report.fail(
                 pair.mismatch(format_args!("each of `{key}`"), "a pair")
@@ -91,37 +106,43 @@ impl Reader<'_> {
         pairs.collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn numbers(&mut self, node: &Node, key: &str) -> Option<Vec<f64>> {
-        self.list(node, key)?.iter().map(|item| self.number_of(item, key)).collect()
+    /// A key of a grid or a look-up, with its number if it is one.
+    fn key_of(&mut self, node: &Node, key: &str) -> Option<(Name, Option<f64>)> {
+        let word = self.text_of(node, key)?;
+        let number = node.as_number().or_else(|| number::parse(word.text.trim()));
+        Some((word, number))
+    }
+
+    fn cells(&mut self, node: &Node) -> Option<Vec<(f64, Span)>> {
+        let cells = self.list(node, "rows")?.iter();
+        cells.map(|cell| Some((self.number_of(cell, "rows")?, cell.span))).collect()
     }
 }
 
 fn curve(reader: &mut Reader, name: &Name, record: &Record) -> Option<Curve> {
-    // One from a sheet is filled in with the sheets.
-    if record.get("csv").or(record.get("file")).is_some() {
-        return None;
-    }
     let modes = reader.modes(record);
-    reader.refuse_strangers(
-        record,
-        &["x", "y", "decimal", "tab", "range", "skip", "blank", "encoding"],
-    )?;
-    let points = reader.pairs(record, "points", |it, y| it.number_of(y, "points"))?;
+    reader.refuse_strangers(record, &["points"])?;
+    let y = |reader: &mut Reader, y: &Node| reader.number_of(y, "points");
+    let (xs, ys) = reader.pairs(record, "points", Reader::number_of, y)?;
+    let points = xs.into_iter().zip(ys).map(|(x, (y, span))| (x, y, span)).collect();
     reader.report.take(Curve::new(name.clone(), modes, points))
 }
 
 fn grid(reader: &mut Reader, name: &Name, record: &Record) -> Option<Grid> {
     let modes = reader.modes(record);
-    let columns =
-        reader.required(record, "columns").and_then(|columns| reader.numbers(columns, "columns"));
-    let rows = reader.pairs(record, "rows", |reader, cells| reader.numbers(cells, "rows"));
-    let grid = reader.report.take(Grid::new(name.clone(), modes, columns?, rows?))?;
+    reader.refuse_strangers(record, &["columns", "rows"])?;
+    let columns = reader.required(record, "columns").and_then(|it| reader.list(it, "columns"));
+    let xs: Option<Vec<_>> =
+        columns.and_then(|it| it.iter().map(|x| reader.key_of(x, "columns")).collect());
+    let (ys, rows) = reader.pairs(record, "rows", Reader::key_of, Reader::cells)?;
+    let grid = reader.report.take(Grid::new(name.clone(), modes, [xs?, ys].map(Axis::of), rows))?;
     reader.report.extend(grid.disorder());
     Some(grid)
 }
 
 fn lookup(reader: &mut Reader, name: &Name, record: &Record) -> Option<Lookup> {
-    let entries = reader.pairs(record, "entries", |reader, node| {
+    reader.refuse_strangers(record, &["entries"])?;
+    let (keys, values) = reader.pairs(record, "entries", Reader::key_of, |reader, node| {
         let Name { text, span } = reader.text_of(node, "entries")?;
         if let Some(number) = number::parse(text.trim()) {
             return Some(LookupValue::Number(number));
@@ -137,5 +158,5 @@ fn lookup(reader: &mut Reader, name: &Name, record: &Record) -> Option<Lookup> {
             ),
         }
     })?;
-    reader.report.take(Lookup::new(name.clone(), entries))
+    reader.report.take(Lookup::new(name.clone(), Axis::of(keys), values))
 }

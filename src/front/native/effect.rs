@@ -21,6 +21,7 @@ impl Reader<'_> {
             ..Effect::default()
         };
         self.inputs(&record, &mut effect.inputs);
+        self.texts(&record, &mut effect.inputs);
         if !effect.of.is_empty() {
             self.warn_of_plain_multipliers(&effect);
         }

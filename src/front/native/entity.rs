@@ -30,6 +30,7 @@ impl Reader<'_> {
             ..EntityDef::default()
         };
         self.inputs(&record, &mut entity.inputs);
+        self.texts(&record, &mut entity.inputs);
         for Member { key, node } in self.entries(&record, "roles") {
             ir::insert(&mut entity.roles, &key.text, key.span, self.role(key, node));
         }

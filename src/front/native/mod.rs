@@ -213,6 +213,15 @@ impl Reader<'_> {
         }
     }
 
+    fn texts(&mut self, record: &Record, inputs: &mut Named<Expr>) {
+        for Member { key, node } in self.entries(record, "texts") {
+            self.check_free(key);
+            let broken = Expr { kind: ExprKind::Broken, span: node.span };
+            let word = self.text_of(node, "texts").map_or(broken, Expr::word);
+            ir::define(inputs, "text or input", key.clone(), word, self.report);
+        }
+    }
+
     fn check_free(&mut self, name: &Name) {
         if name.text == "level" {
             let error =

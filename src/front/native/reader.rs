@@ -22,7 +22,7 @@ pub struct Reader<'a> {
 /// A node whose keys have been checked against its shape.
 pub struct Record<'a> {
     pub node: &'a Node,
-    shape: &'static Shape,
+    pub shape: &'static Shape,
     /// The node is the value of the shape's shorthand key.
     is_shorthand: bool,
 }
@@ -34,6 +34,11 @@ impl<'a> Record<'a> {
         } else {
             self.node.get(key)
         }
+    }
+
+    /// The key that names the file of a curve, a grid or a look-up, if it comes from one.
+    pub fn file_key(&self) -> Option<&'static str> {
+        ["csv", "file"].into_iter().find(|key| self.get(key).is_some())
     }
 }
 

@@ -209,9 +209,9 @@ const FORMULA: Item = Item::OneOf(&[attribute("formula", Scalar::Text)]);
 const REMARK: Item = Item::OneOf(&[attribute("text", Scalar::Text)]);
 const PIECE: Item = Item::OneOf(&[attribute("base", Scalar::Text), VALUES]);
 const POINT: Item = Item::Tuple(&[attribute("x", Scalar::Number), attribute("y", Scalar::Number)]);
-const ROW: Item = Item::Tuple(&[attribute("y", Scalar::Number), VALUES]);
+const ROW: Item = Item::Tuple(&[attribute("y", Scalar::Text), VALUES]);
 const ENTRY: Item =
-    Item::Tuple(&[attribute("key", Scalar::Number), attribute("value", Scalar::Text)]);
+    Item::Tuple(&[attribute("key", Scalar::Text), attribute("value", Scalar::Text)]);
 
 const ALLOW: Field =
     names("allow", "allow", Code, "The codes of warnings and notes not to give here.");
@@ -223,6 +223,15 @@ const NOT_MODELLED: Field = list(
     REMARK,
     Other,
     "Remarks on what the game does and these rules leave out.",
+);
+const TEXTS: Field = map(
+    "texts",
+    "text",
+    "name",
+    VALUE,
+    Defines(Kind::Input),
+    Other,
+    "Named words, such as an element. One that names an entity or an effect is a link to it.",
 );
 const MODIFIERS: Field = list(
     "modifiers",
@@ -248,7 +257,7 @@ pub const RULES: Shape = Shape { name: "rules", shorthand: None, fields: &[&[
     definitions("grids", &GRID, Kind::Curve,
         "Tables with rows and columns, each read as `name(x, y)`."),
     definitions("lookups", &LOOKUP, Kind::Curve,
-        "Starbound's config functions, each read as `name(x)`."),
+        "Tables of a value for each word or number, each read as `name(x)`."),
     definitions("entities", &ENTITY, Kind::Entity, "The things that have stats, by name."),
     definitions("effects", &EFFECT, Kind::Effect,
         "Modifiers that belong to no entity: gear, upgrades and variants."),
@@ -287,6 +296,8 @@ pub const SHEET: Shape = Shape { name: "sheet", shorthand: None, fields: &[TABLE
         "The heading of a column of levels. The rows of one name are then one entity."),
     per_row(text("extends", Member, "Each row's parent. `{Heading}` stands for the row's cell.")),
     per_row(names("tags", "tag", Tag, "Each row's tags. `{Heading}` stands for the row's cell.")),
+    per_row(map("texts", "text", "name", VALUE, Defines(Kind::Input), Other,
+        "Texts that are built for each row, such as `item {Item}`.")),
     names("keep", "keep", Other, "The names of rows that are data, though they look like totals."),
     names("ignore", "ignore", Other, "The headings of columns that give no stat or input."),
     map("columns", "column", "heading", NAME, Other, AnyValue,
@@ -310,14 +321,20 @@ pub const CURVE: Shape = Shape { name: "curve", shorthand: Some("points"), field
 ]] };
 
 #[rustfmt::skip]
-pub const GRID: Shape = Shape { name: "grid", shorthand: None, fields: &[MODES, &[
-    plain("columns", Scalar::Numbers, Other, "The x of each column, rising."),
-    list("rows", "row", ROW, Other, "Each row's y, and its value for each column."),
+pub const GRID: Shape = Shape { name: "grid", shorthand: None, fields: &[MODES, TABLE, &[
+    number("empty", "What an empty cell of the `file` stands for. Without it, one is an error."),
+    plain("columns", Scalar::Numbers, Other, COLUMNS_MANUAL),
+    list("columns", "column", NAME, Other, COLUMNS_MANUAL),
+    list("rows", "row", ROW, Other, "Each row's y or word, and its value for each column."),
 ]] };
 
+const COLUMNS_MANUAL: &str = "The x of each column, rising, or its word.";
+
 #[rustfmt::skip]
-pub const LOOKUP: Shape = Shape { name: "lookup", shorthand: Some("entries"), fields: &[&[
-    list("entries", "entry", ENTRY, Other, "Each value, with the x from which it holds."),
+pub const LOOKUP: Shape = Shape { name: "lookup", shorthand: Some("entries"), fields: &[TABLE, &[
+    text("key", Other, "The heading of the column with the keys. The default is the first."),
+    text("value", Other, "The heading of the column with the values, if there are several."),
+    list("entries", "entry", ENTRY, Other, "Each value, with its word or the x above which it holds."),
 ]] };
 
 #[rustfmt::skip]
@@ -339,6 +356,7 @@ pub const ENTITY: Shape = Shape { name: "entity", shorthand: None, fields: &[&[
     NOT_MODELLED,
     map("inputs", "input", "name", VALUE, Defines(Kind::Input), Formula,
         "Named numbers or formulas that its stats read. They are neither shown nor modified."),
+    TEXTS,
     definitions("roles", &ROLE, Kind::Role,
         "They make it a matchup, which stands for every combination of their members."),
     field("stat_defaults", Xml::Record("stat-defaults", &STAT_DEFAULTS), Other,
@@ -443,6 +461,7 @@ pub const EFFECT: Shape = Shape { name: "effect", shorthand: None, fields: &[&[
     NOT_MODELLED,
     map("inputs", "input", "name", VALUE, Defines(Kind::Input), Formula,
         "Its own inputs. One with the name of an entity's or a file's replaces that."),
+    TEXTS,
 ], REACH, AMOUNTS, &[
     MODIFIERS,
     list("cases", "case", Item::Record(&CASE), Other,

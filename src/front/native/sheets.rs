@@ -1,4 +1,5 @@
-//! The entries that say where a table is: those under `sheets`, and the curves that name a file.
+//! The entries that say where a table is: those under `sheets`, and the curves, grids and
+//! look-ups that name a file.
 
 use std::ops::RangeInclusive;
 
@@ -10,13 +11,28 @@ use crate::base::{encoding, limits, number};
 use crate::diagnostic::{Name, Span, codes};
 use crate::files;
 use crate::front::tables::{
-    Area, CurveEntry, LEVEL, Location, Naming, RowKind, SheetEntry, Sheets,
+    Area, CurveEntry, CurveKind, LEVEL, Location, Naming, RowKind, SheetEntry, Sheets,
 };
 use crate::front::{data_file, path_beside};
 use crate::syntax::{Member, Node};
 
 fn is_data_file(location: &Location) -> bool {
     location.at.is_some() || data_file::format_of(&files::extension(&location.path)).is_some()
+}
+
+type ReadKind = fn(&mut Reader, &Record) -> Option<CurveKind>;
+
+fn curve(reader: &mut Reader, record: &Record) -> Option<CurveKind> {
+    let [x, y] = ["x", "y"].map(|key| reader.required_text(record, key));
+    Some(CurveKind::Curve { modes: reader.modes(record), headings: [x?, y?] })
+}
+
+fn grid(reader: &mut Reader, record: &Record) -> Option<CurveKind> {
+    Some(CurveKind::Grid { modes: reader.modes(record), empty: reader.number(record, "empty") })
+}
+
+fn lookup(reader: &mut Reader, record: &Record) -> Option<CurveKind> {
+    Some(CurveKind::Lookup { key: reader.text(record, "key"), value: reader.text(record, "value") })
 }
 
 impl Reader<'_> {
@@ -29,24 +45,24 @@ impl Reader<'_> {
                 None => sheets.is_incomplete = true,
             }
         }
-        for member in self.entries(file, "curves") {
-            let (entry, is_sound) = self.about(member, |reader| reader.curve_entry(member));
-            sheets.curves.extend(entry.filter(|_| is_sound));
+        let kinds: [(_, _, &[_], ReadKind); 3] = [
+            ("curves", &shape::CURVE, &["points"], curve),
+            ("grids", &shape::GRID, &["columns", "rows"], grid),
+            ("lookups", &shape::LOOKUP, &["entries"], lookup),
+        ];
+        for (key, shape, own_keys, read_kind) in kinds {
+            for member @ Member { key: name, node } in self.entries(file, key) {
+                let (entry, is_sound) = self.about(member, |reader| {
+                    let record = reader.record(node, shape)?;
+                    let file_key = record.file_key()?;
+                    reader.refuse_strangers(&record, own_keys)?;
+                    let (location, kind) =
+                        (reader.location(&record, file_key), read_kind(reader, &record));
+                    Some(CurveEntry { name: name.clone(), location: location?, kind: kind? })
+                });
+                sheets.curves.extend(entry.filter(|_| is_sound));
+            }
         }
-    }
-
-    fn curve_entry(&mut self, Member { key, node }: &Member) -> Option<CurveEntry> {
-        let record = self.record(node, &shape::CURVE)?;
-        let is_csv = record.get("csv").is_some();
-        if !is_csv && record.get("file").is_none() {
-            return None;
-        }
-        let strangers: &[_] = if is_csv { &["points", "file"] } else { &["points"] };
-        self.refuse_strangers(&record, strangers)?;
-        let location = self.location(&record, if is_csv { "csv" } else { "file" });
-        let [x, y] = ["x", "y"].map(|key| self.required_text(&record, key));
-        let modes = self.modes(&record);
-        Some(CurveEntry { name: key.clone(), location: location?, modes, headings: [x?, y?] })
     }
 
     fn sheet_entry(&mut self, node: &Node) -> Option<SheetEntry> {
@@ -66,6 +82,11 @@ impl Reader<'_> {
         for Member { key, node } in self.entries(&record, "columns") {
             columns.extend(self.text_of(node, "columns").map(|name| (key.clone(), name.text)));
         }
+        let mut texts = Vec::new();
+        for Member { key, node } in self.entries(&record, "texts") {
+            self.check_free(key);
+            texts.extend(self.text_of(node, "texts").map(|pattern| (key.clone(), pattern)));
+        }
         let levels = -limits::LEVEL_MAGNITUDE..=limits::LEVEL_MAGNITUDE;
         let entry = SheetEntry {
             rows,
@@ -76,6 +97,7 @@ impl Reader<'_> {
             value: self.text(&record, "value"),
             extends: self.text(&record, "extends"),
             tags: self.names(&record, "tags").unwrap_or_default(),
+            texts,
             columns,
             ignore: self.names(&record, "ignore").unwrap_or_default(),
             keep: self.strings(&record, "keep"),
@@ -97,7 +119,7 @@ impl Reader<'_> {
             RowKind::Inputs => (
                 "inputs",
                 &["value"],
-                &["level", "entity", "extends", "tags", "blocks", "first_level", "stat"],
+                &["level", "entity", "extends", "tags", "texts", "blocks", "first_level", "stat"],
             ),
         };
         for key in needed {

@@ -6,7 +6,7 @@ use super::{Kind, number};
 use crate::base::words;
 use crate::diagnostic::{Name, Report, codes};
 use crate::ir::{
-    self, Bound, Curve, Expr, Grid, Interpolation, Lookup, LookupValue, Named, RuleSet,
+    self, Axis, Bound, Curve, Expr, Grid, Interpolation, Lookup, LookupValue, Named, RuleSet,
 };
 use crate::syntax::json;
 use crate::syntax::{Member, Node};
@@ -133,9 +133,11 @@ fn grid(name: &Name, parts: &[Node], report: &mut Report) -> Option<Grid> {
     let rows = all(rows, |row| {
         let [y, cells] = pair(name, row, "[y, [cells]]", report)?;
         let cells = super::list(cells, format_args!("a row of `{name}`"), report);
-        Some((single(y, report)?, all(cells, |cell| single(cell, report))?, row.span))
+        let y = single(y, report)?;
+        Some((y, (all(cells, |cell| Some((single(cell, report)?, cell.span)))?, row.span)))
     });
-    let grid = report.take(Grid::new(name.clone(), modes, xs?, rows?))?;
+    let (ys, rows) = rows?.into_iter().unzip();
+    let grid = report.take(Grid::new(name.clone(), modes, [xs?, ys].map(Axis::Numbers), rows))?;
     report.extend(grid.disorder());
     Some(grid)
 }
@@ -146,13 +148,14 @@ fn lookup(name: &Name, parts: &[Node], report: &mut Report) -> Option<Lookup> {
         let value = node
             .as_number()
             .map_or_else(|| LookupValue::Json(json::to_text(node)), LookupValue::Number);
-        Some((number(key, format_args!("a key of `{name}`"), report)?, value, entry.span))
+        Some((number(key, format_args!("a key of `{name}`"), report)?, (value, entry.span)))
     })?;
     if entries.is_empty() {
         let warning = codes::BAD_CURVE.warning(name.span, format_args!("`{name}` has no entries"));
         return report.fail(warning.help("Starbound loads it, and fails when it is used"));
     }
-    report.take(Lookup::new(name.clone(), entries))
+    let (keys, values) = entries.into_iter().unzip();
+    report.take(Lookup::new(name.clone(), Axis::Numbers(keys), values))
 }
 
 /// The curves that items and creatures can read.

@@ -1,46 +1,61 @@
-//! Two columns as the points of a curve.
+//! The tables that formulas call, and two columns as the points of a curve.
 
 use std::mem;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::bare::{self, Faulty};
 use super::decimal::{Decimal, is_number};
-use super::entry::{CurveEntry, Location, SheetEntry};
+use super::entry::{CurveEntry, CurveKind, Location, SheetEntry};
 use super::open::Opened;
 use super::table::SheetTable;
-use super::{split, value};
+use super::{chart, split, value};
 use crate::diagnostic::cells::Cell;
 use crate::diagnostic::{Name, Report, Severity, Span, codes};
 use crate::front::{FileReader, encoding};
-use crate::ir::{Curve, RuleSet};
+use crate::ir::{Curve, Named, RuleSet};
 
-/// Fills in the curve, which the rule file has defined with no points.
+/// Fills in the curve, the grid or the look-up, which the rule file has defined with no numbers.
 pub fn lower(
-    entry: &CurveEntry,
+    CurveEntry { name, location, kind }: &CurveEntry,
     opened: &mut Opened,
     rules: &mut RuleSet,
     reader: &mut FileReader,
 ) {
-    let (curve, report) = apart(reader, |reader| read(entry, opened, reader));
+    let ((), report) = apart(reader, |reader| match kind {
+        CurveKind::Curve { modes, headings } => {
+            let curve = with_table(location, headings, opened, reader, |table, report| {
+                let points = points(table, headings, report)?;
+                report.take(Curve::new(name.clone(), *modes, points))
+            });
+            fill(&mut rules.curves, name, curve);
+        }
+        CurveKind::Grid { modes, empty } => {
+            let read = |table: &SheetTable, report: &mut _| {
+                chart::grid(name, *modes, *empty, table, report)
+            };
+            fill(&mut rules.grids, name, with_table(location, &[], opened, reader, read));
+        }
+        CurveKind::Lookup { key, value } => {
+            let headings = Vec::from_iter(key.iter().chain(value).cloned());
+            let read = |table: &SheetTable, report: &mut _| {
+                chart::lookup(name, [key, value], table, report)
+            };
+            fill(&mut rules.lookups, name, with_table(location, &headings, opened, reader, read));
+        }
+    });
     for finding in report.finish() {
         // A file that cannot be read concerns every table in it.
-        reader.report.add(if *finding.code == codes::UNREADABLE {
-            finding
-        } else {
-            finding.about(&entry.name.text)
-        });
-    }
-    if let Some(defined) =
-        rules.curves.get_mut(&entry.name.text).filter(|it| it.span == entry.name.span)
-    {
-        defined.item = curve.map(Into::into);
+        let is_general = *finding.code == codes::UNREADABLE;
+        reader.report.add(if is_general { finding } else { finding.about(&name.text) });
     }
 }
 
-fn read(entry: &CurveEntry, opened: &mut Opened, reader: &mut FileReader) -> Option<Curve> {
-    let points = read_points(&entry.location, &entry.headings, opened, reader)?;
-    reader.report.take(Curve::new(entry.name.clone(), entry.modes, points))
+fn fill<T>(named: &mut Named<Option<Arc<T>>>, name: &Name, table: Option<T>) {
+    if let Some(defined) = named.get_mut(&name.text).filter(|it| it.span == name.span) {
+        defined.item = table.map(Arc::new);
+    }
 }
 
 /// The x, the y and its span for each row of a table that no rule file names. If the file as a
@@ -92,13 +107,24 @@ fn read_points(
     opened: &mut Opened,
     reader: &mut FileReader,
 ) -> Option<Vec<(f64, f64, Span)>> {
+    with_table(location, headings, opened, reader, |table, report| points(table, headings, report))
+}
+
+/// What `read` makes of the table that has these headings.
+fn with_table<T>(
+    location: &Location,
+    headings: &[Name],
+    opened: &mut Opened,
+    reader: &mut FileReader,
+    read: impl FnOnce(&SheetTable, &mut Report) -> Option<T>,
+) -> Option<T> {
     let wanted = Vec::from_iter(headings.iter().chain(&location.needs).cloned());
     let placement = opened.locate(location, &wanted, reader)?;
     let table = SheetTable::new(&placement, location, &reader.sources);
     if let Some(needs) = &location.needs {
         table.column(needs, &mut reader.report)?;
     }
-    points(&table, headings, &mut reader.report)
+    read(&table, &mut reader.report)
 }
 
 fn points(

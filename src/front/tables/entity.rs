@@ -1,6 +1,7 @@
-//! A column's cells for one entity, as a stat or an input.
+//! A column's cells for one entity, as a stat, an input or a text.
 
-use crate::diagnostic::Span;
+use crate::diagnostic::cells::Row;
+use crate::diagnostic::{Name, Span};
 use crate::ir::{
     Base, BinaryOp, Builtin, EntityDef, Expr, LevelRange, LevelSet, Piece, Series, StatDef,
     StatOptions,
@@ -51,6 +52,28 @@ pub fn input(mut values: Values) -> Expr {
     let is_earlier = Expr::binary(BinaryOp::Less, Expr::level(), later[0].0.into());
     let span = values[0].1.span;
     Expr::builtin(Builtin::If, [is_earlier, input(values), input(later)], span)
+}
+
+/// A text from the words of some rows. An empty cell, in that `column`, keeps the `inherited` text,
+/// or else is the empty word. `None` if all is inherited.
+pub fn text(
+    rows: &[(f64, Row)],
+    words: Vec<Option<Expr>>,
+    column: u32,
+    inherited: Option<&Expr>,
+) -> Option<Expr> {
+    if rows.is_empty() || inherited.is_some() && words.iter().all(Option::is_none) {
+        return None;
+    }
+    let mut values = Values::new();
+    for (&(level, row), word) in rows.iter().zip(words) {
+        let empty = || Expr::word(Name::new("", row.cell(column).span));
+        let word = word.or_else(|| inherited.cloned()).unwrap_or_else(empty);
+        if values.last().is_none_or(|(_, above)| above.to_string() != word.to_string()) {
+            values.push((level, word));
+        }
+    }
+    Some(input(values))
 }
 
 /// The levels to which the nearest of `ancestors` that says so holds the stat.

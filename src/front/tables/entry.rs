@@ -103,6 +103,8 @@ pub struct SheetEntry {
     /// In these, `{Heading}` stands for the row's cell.
     pub extends: Option<Name>,
     pub tags: Vec<Name>,
+    /// Each text's name, and its pattern.
+    pub texts: Vec<(Name, Name)>,
     /// A name for each of some headings, which may hold [`LEVEL`].
     pub columns: Vec<(Name, String)>,
     /// The headings of columns that give no stat or input, such as those with lists in their cells.
@@ -120,11 +122,28 @@ pub enum Naming {
     Fixed(Name),
 }
 
+/// A table that formulas call.
 pub struct CurveEntry {
     pub name: Name,
     pub location: Location,
-    pub modes: (Interpolation, Bound),
-    pub headings: [Name; 2],
+    pub kind: CurveKind,
+}
+
+pub enum CurveKind {
+    Curve {
+        modes: (Interpolation, Bound),
+        headings: [Name; 2],
+    },
+    Grid {
+        modes: (Interpolation, Bound),
+        /// What an empty cell stands for.
+        empty: Option<f64>,
+    },
+    /// By the headings of its two columns.
+    Lookup {
+        key: Option<Name>,
+        value: Option<Name>,
+    },
 }
 
 impl SheetEntry {
@@ -141,6 +160,7 @@ impl SheetEntry {
             value: None,
             extends: None,
             tags: Vec::new(),
+            texts: Vec::new(),
             columns: Vec::new(),
             ignore: Vec::new(),
             keep: Vec::new(),
@@ -156,6 +176,7 @@ impl SheetEntry {
             Naming::Fixed(_) => {}
         }
         headings.extend([&self.stat, &self.value, &self.level].into_iter().flatten().cloned());
+        patterns.extend(self.texts.iter().map(|(_, pattern)| pattern));
         for pattern in patterns.into_iter().chain(&self.extends).chain(&self.tags) {
             let parts = split_pattern(&pattern.text).filter_map(|(_, heading)| heading);
             headings.extend(parts.map(|heading| Name::new(heading, pattern.span)));

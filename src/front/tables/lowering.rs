@@ -16,7 +16,7 @@ use super::replaced;
 use super::rows::{Group, Layout};
 use super::table::SheetTable;
 use super::unread::{self, Unread};
-use super::uses::Uses;
+use super::uses::{Known, Uses};
 use crate::base::limits;
 use crate::diagnostic::cells::Row;
 use crate::diagnostic::{Report, Span, codes, past_limit};
@@ -61,7 +61,7 @@ pub fn lower(
         lowering.fill(&layouts[*table], group, &mut uses[*table], report);
     }
     let unread = groups.iter().filter_map(|(table, group)| {
-        let columns = uses[*table].unread(&group.parent.as_ref()?.text);
+        let columns = uses[*table].unread(group.parent.as_ref());
         (!columns.is_empty()).then(|| Unread { layout: &layouts[*table], group, columns })
     });
     unread::add(&Vec::from_iter(unread), lowering.rules);
@@ -112,12 +112,10 @@ impl<'a> Lowering<'a> {
                 _ => names.extend(layout.columns.iter().map(|column| column.name.clone())),
             }
         }
-        Self {
-            outside: OutsideReads::new(rules),
-            rules,
-            names,
-            of_entities: of_entities.into_iter().collect(),
-        }
+        let of_entities = HashSet::from_iter(of_entities);
+        let defined = rules.inputs.keys().chain(&of_entities).filter(|name| name.contains('.'));
+        let outside = OutsideReads::new(rules, &defined.cloned().collect());
+        Self { outside, rules, names, of_entities }
     }
 
     fn targets(&self, layout: &Layout, parent: &str) -> Option<Targets> {
@@ -261,7 +259,8 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let parent = group.parent.as_ref().map(|parent| parent.text.as_str());
-        let plan = uses.plan(layout, parent, |parent| self.targets(layout, parent), report)?;
+        let known = Known { names: &self.names, outside: &self.outside };
+        let plan = uses.plan(layout, parent, |it| self.targets(layout, it), known, report)?;
         let tiers =
             |index: usize| group.rows.iter().flat_map(move |it| layout.columns[index].levels(it.1));
         let levels = plan.iter().flat_map(|&(index, _)| tiers(index));
@@ -271,6 +270,13 @@ impl<'a> Lowering<'a> {
         for (index, target) in plan {
             let column = &layout.columns[*index];
             let rows = if tiers(*index).next().is_some() { &tiered } else { &group.rows };
+            if let Target::Text(name) = target {
+                let words = layout.words(column, rows, report);
+                let text =
+                    entity::text(rows, words, column.number(), self.inherited(layout, group, name));
+                text.into_iter().for_each(|it| ir::insert(&mut filling.inputs, name, it.span, it));
+                continue;
+            }
             let cells = layout.values(column, rows, &self.names, report);
             let is_required = matches!(target, Target::Input { is_required: true, .. });
             if cells.is_empty() || cells.iter().all(Option::is_none) && !is_required {
@@ -283,13 +289,39 @@ impl<'a> Lowering<'a> {
                         if group.parent.is_some() { Span::NOWHERE } else { column.heading.span };
                     ir::insert(&mut filling.stats, name, span, self.stat(name, group, rows, cells));
                 }
-                Target::Input { name, .. } => {
-                    let input = self.input(name, group, rows, column, cells, report);
+                Target::Input { name, .. } | Target::Text(name) => {
+                    let input = input(
+                        name,
+                        group,
+                        rows,
+                        (column, cells),
+                        self.inherited(layout, group, name),
+                        report,
+                    );
                     ir::insert(&mut filling.inputs, name, input.span, input);
                 }
             }
         }
+        for (name, pattern) in &layout.texts {
+            let (words, column) =
+                (layout.built_words(pattern, &group.rows, report), pattern.columns().next());
+            let inherited = self.inherited(layout, group, &name.text);
+            let text = entity::text(&group.rows, words, column.unwrap_or(0), inherited);
+            text.into_iter()
+                .for_each(|it| ir::insert(&mut filling.inputs, &name.text, it.span, it));
+        }
         Some(filling)
+    }
+
+    /// The input or the text that an empty cell keeps.
+    fn inherited(&self, layout: &Layout, group: &Group, name: &str) -> Option<&Expr> {
+        let of_parent = match layout.entry.rows {
+            RowKind::Effects => (group.parent.as_ref())
+                .and_then(|parent| lineage::ancestors(&parent.text, &self.rules.effects))
+                .and_then(|ancestors| ancestors.into_iter().find_map(|it| it.inputs.get(name))),
+            _ => self.ancestors(group).into_iter().find_map(|it| it.inputs.get(name)),
+        };
+        Some(&of_parent.or(self.rules.inputs.get(name))?.item)
     }
 
     fn ancestors(&self, group: &Group) -> Vec<&EntityDef> {
@@ -316,35 +348,30 @@ impl<'a> Lowering<'a> {
         let needs_levels = values.len() < rows.len() || is_held;
         entity::stat(values, needs_levels)
     }
+}
 
-    fn input(
-        &self,
-        name: &str,
-        group: &Group<'a>,
-        rows: &[(f64, Row<'a>)],
-        column: &Column<'a>,
-        cells: Vec<Option<Expr>>,
-        report: &mut Report,
-    ) -> Expr {
-        let inherited = || {
-            let of_parent = self.ancestors(group).into_iter().find_map(|it| it.inputs.get(name));
-            Some(of_parent.or(self.rules.inputs.get(name))?.item.clone())
-        };
-        let mut values = Values::new();
-        for (&(level, row), cell) in rows.iter().zip(cells) {
-            values.push((
-                level,
-                cell.or_else(inherited).unwrap_or_else(|| {
-                    let span = column.cell((level, row)).span;
-                    let message = format!("`{}` has no `{}`", group.name, column.heading.text);
-                    let help = format!(
-                        "fill it in, or give its parent an input `{name}` for empty cells to keep"
-                    );
-                    report.add(codes::BAD_CELL.error(span, message).help(help));
-                    Expr { kind: ExprKind::Broken, span }
-                }),
-            ));
-        }
-        entity::input(values)
+fn input<'a>(
+    name: &str,
+    group: &Group<'a>,
+    rows: &[(f64, Row<'a>)],
+    (column, cells): (&Column<'a>, Vec<Option<Expr>>),
+    inherited: Option<&Expr>,
+    report: &mut Report,
+) -> Expr {
+    let mut values = Values::new();
+    for (&(level, row), cell) in rows.iter().zip(cells) {
+        values.push((
+            level,
+            cell.or_else(|| inherited.cloned()).unwrap_or_else(|| {
+                let span = column.cell((level, row)).span;
+                let message = format!("`{}` has no `{}`", group.name, column.heading.text);
+                let help = format!(
+                    "fill it in, or give its parent an input `{name}` for empty cells to keep"
+                );
+                report.add(codes::BAD_CELL.error(span, message).help(help));
+                Expr { kind: ExprKind::Broken, span }
+            }),
+        ));
     }
+    entity::input(values)
 }

@@ -1,9 +1,10 @@
-//! Rows of a spreadsheet as entities, effects, inputs or the points of a curve.
+//! Rows of a spreadsheet as entities, effects, inputs, or a table that formulas call.
 //!
 //! Sheets are lowered after all rule files, since what a column means depends on the row's parent.
 
 mod area;
 mod bare;
+mod chart;
 mod columns;
 mod curve;
 mod decimal;
@@ -42,7 +43,7 @@ pub use area::Area;
 use bare::Faulty;
 pub use curve::read_columns;
 pub use digits::{mark_shown, other_mark, read_number, two_readings};
-pub use entry::{CurveEntry, LEVEL, Location, Naming, RowKind, SheetEntry};
+pub use entry::{CurveEntry, CurveKind, LEVEL, Location, Naming, RowKind, SheetEntry};
 pub use heading::name_for;
 use open::Opened;
 pub use open::{is_delimited, is_spreadsheet, is_workbook};

@@ -1,4 +1,4 @@
-//! What a row can set in its parent: the base of a stat, or an input that formulas read.
+//! What a row can set in its parent: the base of a stat, or an input or a text that formulas read.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use super::heading::name_for;
 use super::lineage::ancestors;
 use super::outside::OutsideReads;
 use crate::eval::Argument;
-use crate::ir::{Callee, Expr, ExprKind, RuleSet};
+use crate::ir::{Callee, Definition, Expr, ExprKind, RuleSet};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -17,16 +17,31 @@ pub enum Target {
         name: String,
         /// Whether an empty cell leaves it with no value.
         is_required: bool,
+        /// Whether the rules make it a number, so that a word in its column is a fault.
+        is_number: bool,
     },
+    Text(String),
 }
 
 impl Target {
     fn optional(name: &str) -> Self {
-        Self::Input { name: name.into(), is_required: false }
+        Self::Input { name: name.into(), is_required: false, is_number: false }
+    }
+
+    /// `declared` is the definition that an empty cell keeps.
+    fn input(name: &str, declared: Option<&Definition<Expr>>, has_value: bool) -> Self {
+        match declared {
+            Some(input) if input.item.is_text() => Self::Text(name.into()),
+            _ => Self::Input {
+                name: name.into(),
+                is_required: declared.is_none() && !has_value,
+                is_number: declared.is_some(),
+            },
+        }
     }
 
     pub fn name(&self) -> &str {
-        let (Self::Stat(name) | Self::Input { name, .. }) = self;
+        let (Self::Stat(name) | Self::Input { name, .. } | Self::Text(name)) = self;
         name
     }
 }
@@ -43,13 +58,16 @@ impl Targets {
             ancestors.iter().flat_map(|it| it.stats.keys()).map(|it| Target::Stat(it.clone()));
         let declared: IndexSet<_> =
             ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
-        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules);
+        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules, outside);
         let input = |name: &str| {
-            let is_required = !declared.contains(name) && !rules.inputs.contains_key(name);
-            Target::Input { name: name.into(), is_required }
+            let own = ancestors.iter().find_map(|it| it.inputs.get(name));
+            Target::input(name, own.or(rules.inputs.get(name)), false)
         };
         let optional = outside.of(parent, &rules.entities);
-        let optional = optional.chain(outside.by_pattern()).map(Target::optional);
+        let optional = optional
+            .chain(outside.by_pattern())
+            .chain(outside.by_link.iter().map(String::as_str))
+            .map(Target::optional);
         Some(Self::new(stats.chain(declared.iter().copied().chain(read).map(input)), optional))
     }
 
@@ -63,12 +81,10 @@ impl Targets {
         let ancestors = ancestors(parent, &rules.effects)?;
         let declared: IndexSet<_> =
             ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
-        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules);
+        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules, outside);
         let input = |name: &str| {
-            let has_value = declared.contains(name)
-                || rules.inputs.contains_key(name)
-                || elsewhere.contains(name);
-            Target::Input { name: name.into(), is_required: !has_value }
+            let own = ancestors.iter().find_map(|it| it.inputs.get(name));
+            Target::input(name, own.or(rules.inputs.get(name)), elsewhere.contains(name))
         };
         // An effect's input takes the place of its wearer's, so a mere pattern gives it none such.
         let optional = outside.of(parent, &rules.effects);
@@ -76,7 +92,7 @@ impl Targets {
             optional.chain(outside.by_pattern().filter(|name| !elsewhere.contains(*name)));
         Some(Self::new(
             declared.iter().copied().chain(read).map(input),
-            optional.map(Target::optional),
+            optional.chain(outside.by_link.iter().map(String::as_str)).map(Target::optional),
         ))
     }
 
@@ -112,14 +128,18 @@ impl Targets {
 fn names_read<'r>(
     formulas: impl Iterator<Item = &'r Expr>,
     rules: &'r RuleSet,
+    outside: &OutsideReads,
 ) -> IndexSet<&'r str> {
     let no_parameters: &[String] = &[];
     let mut waiting: Vec<_> = formulas.map(|formula| (formula, no_parameters)).collect();
     let (mut names, mut functions) = (IndexSet::new(), HashSet::new());
     while let Some((formula, parameters)) = waiting.pop() {
         match &formula.kind {
-            ExprKind::Name(name) if parameters.iter().any(|it| **it == **name) => {}
+            ExprKind::Name(name) if parameters.iter().any(|it| it == first_part(name)) => {}
             ExprKind::Name(name) if names.insert(&**name) => {
+                if outside.texts.contains(first_part(name)) {
+                    names.insert(first_part(name));
+                }
                 waiting.extend(rules.inputs.get(name).map(|input| (&input.item, no_parameters)));
             }
             ExprKind::Call(Callee::Named(name), _) if functions.insert(name) => {
@@ -132,4 +152,9 @@ fn names_read<'r>(
         waiting.extend(numbers.map(|(_, operand)| (operand, parameters)));
     }
     names
+}
+
+/// In a link such as `weapon.damage`, that is the text.
+fn first_part(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(first, _)| first)
 }

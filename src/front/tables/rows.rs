@@ -31,6 +31,8 @@ pub struct Layout<'a> {
     naming: Option<Pattern<'a>>,
     extends: Option<Pattern<'a>>,
     tags: Vec<Pattern<'a>>,
+    /// The texts that the entry builds.
+    pub texts: Vec<(&'a Name, Pattern<'a>)>,
 }
 
 /// The rows of one entity, effect or input.
@@ -67,9 +69,11 @@ impl<'a> Layout<'a> {
             left_out.extend(if meant.is_empty() { Vec::from_iter(column(heading)) } else { meant });
         }
         let mut pattern = |text| Pattern::new(text, table, report);
+        let texts = entry.texts.iter().map(|(name, text)| (name, pattern(text))).collect();
         let (extends, tags) =
             (entry.extends.as_ref().map(&mut pattern), entry.tags.iter().map(pattern).collect());
-        let columns = columns::of(table, entry, &left_out, report);
+        let mut columns = columns::of(table, entry, &left_out, report);
+        columns.retain(|column| entry.texts.iter().all(|(name, _)| name.text != column.name));
         for Column { heading, .. } in columns.iter().filter(|it| literals::has_failed(&it.heading))
         {
             if columns::are_mostly_numbers(table.filled(heading.at.column)) {
@@ -87,12 +91,15 @@ impl<'a> Layout<'a> {
             naming,
             extends,
             tags,
+            texts,
         })
     }
 
-    /// Whether `extends` or `tags` reads the column.
+    /// Whether `extends`, `tags` or `texts` reads the column.
     pub fn is_in_pattern(&self, column: u32) -> bool {
-        self.extends.iter().chain(&self.tags).flat_map(Pattern::columns).any(|read| read == column)
+        let patterns =
+            self.extends.iter().chain(&self.tags).chain(self.texts.iter().map(|it| &it.1));
+        patterns.flat_map(Pattern::columns).any(|read| read == column)
     }
 
     pub fn parent(&self, row: Row<'a>) -> Option<Name> {
@@ -265,13 +272,56 @@ impl<'a> Layout<'a> {
         names: &IndexSet<String>,
         report: &mut Report,
     ) -> Vec<Option<Expr>> {
-        let mut values = Vec::from_iter(rows.iter().map(|&row| column.value(row, names, report)));
+        let values = rows.iter().map(|&row| column.value(row, names, report)).collect();
+        self.kept_in_blocks(values, rows, column.number())
+    }
+
+    /// The column's word in each of the rows, as [`Self::values`] has its numbers.
+    pub fn words(
+        &self,
+        column: &Column<'a>,
+        rows: &[(f64, Row<'a>)],
+        report: &mut Report,
+    ) -> Vec<Option<Expr>> {
+        let word = |&row: &(f64, Row<'a>)| {
+            let cell = Some(column.cell(row)).filter(|cell| !cell.text.is_empty())?;
+            report.extend(value::fault(&cell));
+            Some(Expr::word(Name::new(cell.text, cell.span)))
+        };
+        self.kept_in_blocks(rows.iter().map(word).collect(), rows, column.number())
+    }
+
+    /// The word that one of the entry's patterns gives in each of the rows.
+    pub fn built_words(
+        &self,
+        pattern: &Pattern,
+        rows: &[(f64, Row<'a>)],
+        report: &mut Report,
+    ) -> Vec<Option<Expr>> {
+        let word = |&(_, row): &(f64, Row<'a>)| {
+            report
+                .extend(pattern.columns().filter_map(|it| value::fault(&self.table.cell(row, it))));
+            pattern.fill(self.table, row).ok().map(Expr::word)
+        };
+        self.kept_in_blocks(
+            rows.iter().map(word).collect(),
+            rows,
+            pattern.columns().next().unwrap_or(0),
+        )
+    }
+
+    fn kept_in_blocks(
+        &self,
+        mut values: Vec<Option<Expr>>,
+        rows: &[(f64, Row<'a>)],
+        column: u32,
+    ) -> Vec<Option<Expr>> {
         if self.entry.blocks && self.entry.stat.is_none() {
             let downwards = (0..rows.len()).sorted_by_key(|&index| rows[index].1.number);
             for (above, index) in downwards.tuple_windows() {
                 // A cell that `blank` empties, such as `-`, says that there is no value.
                 let (_, row) = rows[index];
-                if row.cell(column.number()).text.is_empty() && self.continues(row) {
+                if row.cell(column).text.is_empty() && self.continues(row) {
                     values[index] = values[above].clone();
                 }
             }

@@ -1,4 +1,4 @@
-//! The columns of numbers that no parent has a use for. They become inputs all the same, so that
+//! The columns that no formula has a use for. They become inputs and texts all the same, so that
 //! `--where`, `--sort` and `diff` can read them.
 
 use std::collections::HashSet;
@@ -18,7 +18,8 @@ use crate::ir::{self, EntityDef, Expr, RuleSet, UnreadColumn};
 pub struct Unread<'a, 'b> {
     pub layout: &'b Layout<'a>,
     pub group: &'b Group<'a>,
-    pub columns: &'b [usize],
+    /// The index of each, and whether it holds numbers.
+    pub columns: &'b [(usize, bool)],
 }
 
 /// Comes after every row is filled, and takes no name that could change a number.
@@ -42,12 +43,17 @@ pub fn add(rows: &[Unread], rules: &mut RuleSet) {
         let is_effect = layout.entry.rows == RowKind::Effects;
         // An effect's input would take the place of its wearer's.
         let taken = if is_effect { &of_entities } else { &of_heirs };
-        for column in columns.iter().map(|&index| &layout.columns[index]) {
+        for &(index, has_numbers) in columns {
+            let column = &layout.columns[index];
             if taken.contains(&column.name) || rules.inputs.contains_key(&column.name) {
                 continue;
             }
-            let input = input(layout, group, column).filter(|it| !read.contains(&it.span));
-            let Some(input) = input else { continue };
+            let input = if has_numbers {
+                input(layout, group, column)
+            } else {
+                text(layout, group, column)
+            };
+            let Some(input) = input.filter(|it| !read.contains(&it.span)) else { continue };
             rules.unread_columns.insert(input.span, UnreadColumn { is_exported: column.is_named });
             let inputs = match is_effect {
                 true => &mut rules.effects[&group.name.text].item.inputs,
@@ -72,4 +78,9 @@ fn input<'a>(layout: &Layout<'a>, group: &Group<'a>, column: &Column<'a>) -> Opt
     let values: entity::Values = values.collect::<Option<_>>()?;
     (!values.is_empty() && column.levels(group.rows[0].1).next().is_none())
         .then(|| entity::input(values))
+}
+
+fn text<'a>(layout: &Layout<'a>, group: &Group<'a>, column: &Column<'a>) -> Option<Expr> {
+    let words = layout.words(column, &group.rows, &mut Report::default());
+    entity::text(&group.rows, words, column.number(), None)
 }

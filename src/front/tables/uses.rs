@@ -7,13 +7,15 @@ use itertools::Itertools;
 
 use super::columns::{Column, are_mostly_numbers};
 use super::entry::RowKind;
+use super::outside::OutsideReads;
 use super::parent::{Target, Targets};
 use super::replaced::Setter;
 use super::rows::Layout;
 use super::{split, value};
 use crate::base::words;
 use crate::diagnostic::cells::{Cell, column_letters};
-use crate::diagnostic::{Diagnostic, Report, codes};
+use crate::diagnostic::{Diagnostic, Name, Report, codes};
+use crate::ir::OWN_NAME;
 
 /// The index of each column that is used, and what it sets.
 type Plan = Vec<(usize, Target)>;
@@ -24,8 +26,9 @@ pub struct Uses {
     plans: IndexMap<Option<String>, Option<Plan>>,
     /// The indices of the columns that some row uses.
     used: HashSet<usize>,
-    /// For each parent, the indices of the columns of numbers that set nothing under it.
-    unread: HashMap<String, Vec<usize>>,
+    /// For each parent, the columns that set nothing under it: the index of each, and whether it
+    /// holds numbers.
+    unread: HashMap<Option<String>, Vec<(usize, bool)>>,
     /// What a parent could take from a column, and no column gives.
     unset: IndexSet<String>,
 }
@@ -37,29 +40,32 @@ impl Uses {
         layout: &Layout,
         parent: Option<&str>,
         targets_of: impl FnOnce(&str) -> Option<Targets>,
+        known: Known,
         report: &mut Report,
     ) -> Option<&Plan> {
         let key = parent.map(String::from);
         if !self.plans.contains_key(&key) {
             let plan = match parent {
                 Some(parent) => {
-                    targets_of(parent).and_then(|it| self.new_plan(layout, Some(it), report))
+                    targets_of(parent).and_then(|it| self.new_plan(layout, Some(it), known, report))
                 }
-                None => self.new_plan(layout, None, report),
+                None => self.new_plan(layout, None, known, report),
             };
-            if let Some((parent, plan)) = parent.zip(plan.as_ref()) {
+            if let Some(plan) = &plan {
                 let used = HashSet::<_>::from_iter(plan.iter().map(|&(index, _)| index));
-                let unread = (0..layout.columns.len()).filter(|index| !used.contains(index));
-                let unread = unread.filter(|&index| is_stat(&layout.columns[index]));
-                self.unread.insert(parent.into(), unread.collect());
+                let columns = layout.columns.iter().enumerate();
+                let unread =
+                    columns.filter(|(index, column)| !used.contains(index) && can_be_read(column));
+                self.unread
+                    .insert(key.clone(), unread.map(|(index, it)| (index, is_stat(it))).collect());
             }
             self.plans.insert(key.clone(), plan);
         }
         self.plans[&key].as_ref()
     }
 
-    pub fn unread(&self, parent: &str) -> &[usize] {
-        self.unread.get(parent).map_or(&[], Vec::as_slice)
+    pub fn unread(&self, parent: Option<&Name>) -> &[(usize, bool)] {
+        self.unread.get(&parent.map(|parent| parent.text.clone())).map_or(&[], Vec::as_slice)
     }
 
     pub fn add(&mut self, index: usize) {
@@ -70,13 +76,23 @@ impl Uses {
         &mut self,
         layout: &Layout,
         targets: Option<Targets>,
+        Known { names, outside }: Known,
         report: &mut Report,
     ) -> Option<Plan> {
         let (mut indices, mut is_sound) = (IndexMap::new(), true);
         for (index, column) in layout.columns.iter().enumerate() {
-            let target = match &targets {
-                Some(targets) => targets.get(&column.name).cloned(),
-                None => is_stat(column).then(|| Target::Stat(column.name.clone())),
+            let is_text = |name: &str| outside.texts.contains(name) || has_words(column, names);
+            let target = match targets.as_ref().map(|targets| targets.get(&column.name)) {
+                Some(Some(Target::Input { name, is_number: false, .. })) if is_text(name) => {
+                    Some(Target::Text(name.clone()))
+                }
+                Some(target) => target.cloned(),
+                None if outside.texts.contains(&column.name) && outside.may_read(&column.name) => {
+                    Some(Target::Text(column.name.clone()))
+                }
+                None if is_stat(column) => Some(Target::Stat(column.name.clone())),
+                None => (outside.may_read(&column.name) && can_be_read(column))
+                    .then(|| Target::Text(column.name.clone())),
             };
             let Some(target) = target else { continue };
             self.add(index);
@@ -85,8 +101,10 @@ impl Uses {
                 is_sound = false;
             }
         }
+        let given = HashSet::<_>::from_iter(indices.keys().map(Target::name));
         for (name, target) in targets.iter().flat_map(Targets::iter) {
-            if !indices.contains_key(target) {
+            if !given.contains(target.name()) && !outside.by_link.contains(name) && name != OWN_NAME
+            {
                 self.unset.insert(name.into());
             }
         }
@@ -129,11 +147,30 @@ impl Uses {
                 check_only.extend(note_on_ignored_numbers(&unused, layout));
             }
         } else if layout.entry.rows == RowKind::Entities {
-            let mut cells = unused.iter().flat_map(|column| column.filled());
-            let has_digits = cells.any(|cell| cell.text.contains(char::is_numeric));
-            if has_digits { report } else { check_only }.extend(note_on_text(&unused));
+            let has_digits =
+                |column: &Column| column.filled().any(|it| it.text.contains(char::is_numeric));
+            // A column of plain words is a text, as it was meant to be.
+            unused.retain(|column| has_digits(column));
+            report.extend(note_on_text(&unused));
         }
     }
+}
+
+/// What tells a column of words from one of numbers.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    /// Every name that a formula in a cell could mean.
+    pub names: &'a IndexSet<String>,
+    pub outside: &'a OutsideReads,
+}
+
+fn can_be_read(column: &Column) -> bool {
+    !matches!(&*column.name, "" | "level") && column.filled().next().is_some()
+}
+
+/// Whether it has words, and not one cell that could be a number or a formula.
+fn has_words(column: &Column, names: &IndexSet<String>) -> bool {
+    column.filled().next().is_some() && column.filled().all(|cell| value::is_word(&cell, names))
 }
 
 fn is_stat(column: &Column) -> bool {

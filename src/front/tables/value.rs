@@ -30,6 +30,14 @@ pub fn is_arithmetic(cell: &Cell) -> bool {
         })
 }
 
+/// Whether the cell starts with a letter, and is neither a check box nor a formula of these `names`.
+pub fn is_word(cell: &Cell, names: &IndexSet<String>) -> bool {
+    let is_formula = |formula: Expr| !is_stray_word(&formula, names);
+    cell.text.starts_with(char::is_alphabetic)
+        && !is_value(cell)
+        && !formula::parse(&cell.text, &|_| cell.span).is_ok_and(is_formula)
+}
+
 /// The error for a cell that can give neither a number nor a name.
 pub fn fault(cell: &Cell) -> Option<Diagnostic> {
     match cell.kind.fault() {
