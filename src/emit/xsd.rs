@@ -115,7 +115,7 @@ impl Schema {
                 Xml::Attribute(attribute) => {
                     *attributes += &self.attribute(
                         attribute,
-                        ["version", "that", "from", "columns"].contains(&attribute.name),
+                        ["version", "that", "from"].contains(&attribute.name),
                     );
                     continue;
                 }

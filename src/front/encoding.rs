@@ -163,12 +163,11 @@ fn names(rules: &RuleSet) -> Vec<(&str, Span)> {
             }
         }
     }
-    let mut formulas = Vec::from_iter(rules.formulas());
+    let mut formulas = Vec::from_iter(rules.formulas().filter(|it| !rules.is_private(it.span)));
     while let Some(formula @ Expr { kind, span }) = formulas.pop() {
         if let ExprKind::Name(name)
         | ExprKind::Quoted(name)
         | ExprKind::Call(Callee::Named(name), _) = kind
-            && !rules.is_private(*span)
         {
             names.push((name, *span));
         }

@@ -378,7 +378,7 @@ fn only_check_tells_of_columns_that_are_probably_left_out_on_purpose() {
     folder.run("check a.ron").says("nothing reads the numbers under `Speed`").says("1 note");
     assert_eq!(folder.run("eval a.ron").stderr, "");
 
-    folder.run("check m.csv").says("this column is no stat: `Lore`");
+    folder.run("check m.csv").says("no findings");
     assert_eq!(folder.run("eval m.csv").stderr, ONLY_NAMES);
     folder.write("m.csv", "Name,HP,Damage\nRat,1,2d6");
     folder.run("eval m.csv").says("this column is no stat: `Damage`");
@@ -475,7 +475,7 @@ fn a_sheet_needs_no_rule_file() {
     let sheet =
         "Monster,LVL,HP,Crit %,Lore\nimp,1,4,5%,\nimp,2,5,6%,\ngolem,1,10,0,old\ngolem,5,1,0,";
     let folder = Folder::with(&[("m.csv", sheet)]);
-    assert_eq!(checked(&folder, "m.csv"), ["stat-falls C5", "unused-column E1"]);
+    assert_eq!(checked(&folder, "m.csv"), ["stat-falls C5"]);
     let report = folder.json("eval m.csv");
     assert_eq!(cell(&report, "imp", 2.0, "crit"), Some(0.06));
     assert_eq!(items(&report["entities"][1]["levels"]).len(), 2, "no row is made up");

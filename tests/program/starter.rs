@@ -15,13 +15,13 @@ fn init(folder: &Folder, name: &str) {
 }
 
 #[test]
-fn it_gives_the_numbers_of_the_sheets_and_tells_what_it_leaves_out() {
+fn it_gives_the_numbers_of_the_sheets() {
     let folder = Folder::with(&FILES);
     let bare = folder.run("eval classes.csv monsters.csv weapons.csv xp.csv --format csv").stdout;
     for name in ["a.ron", "a.xml"] {
         init(&folder, name);
         assert_eq!(folder.run(&format!("eval {name} --format csv")).succeeds().stdout, bare);
-        assert_eq!(findings(&folder.json(&format!("check {name}"))), ["unused-column E1"]);
+        assert_eq!(findings(&folder.json(&format!("check {name}"))), [""; 0]);
     }
 }
 

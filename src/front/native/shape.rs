@@ -324,7 +324,7 @@ pub const CURVE: Shape = Shape { name: "curve", shorthand: Some("points"), field
 pub const GRID: Shape = Shape { name: "grid", shorthand: None, fields: &[MODES, TABLE, &[
     number("empty", "What an empty cell of the `file` stands for. Without it, one is an error."),
     plain("columns", Scalar::Numbers, Other, COLUMNS_MANUAL),
-    list("columns", "column", NAME, Other, COLUMNS_MANUAL),
+    list("columns", "heading", NAME, Other, COLUMNS_MANUAL),
     list("rows", "row", ROW, Other, "Each row's y or word, and its value for each column."),
 ]] };
 
@@ -345,7 +345,7 @@ pub const ENTITY: Shape = Shape { name: "entity", shorthand: None, fields: &[&[
     flag("item", "Whether others can wear it, through `--with`."),
     ENGINE,
     text("levels", Other,
-        "The levels that exist: `1..60`, `0..` or `1,5,9`. The default is `1..`."),
+        "The levels that exist: `1..60`, `0..`, `1,5,9`, or `1..cap` with an input. The default is `1..`."),
     flag("fractional", "Whether levels such as 2.5 exist too."),
     text("show", Other, "The levels that are shown unless others are asked for."),
     text("faction", Other, "Its faction, which effects can aim at and roles can choose by."),

@@ -130,7 +130,10 @@ impl<'a> Lowering<'a> {
     fn needs_no_cell(&self, layout: &Layout, parent: &str) -> bool {
         let Some(targets) = self.targets(layout, parent) else { return false };
         let mut set = layout.columns.iter().filter_map(|column| targets.get(&column.name));
-        !set.any(|target| matches!(target, Target::Input { is_required: true, .. }))
+        let is_number = |name: &String| !self.outside.texts.contains(name);
+        !set.any(
+            |it| matches!(it, Target::Input { name, is_required: true, .. } if is_number(name)),
+        )
     }
 
     /// Takes the group's name, and says whether that was free.
