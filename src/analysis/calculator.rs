@@ -89,12 +89,12 @@ impl Calculator {
         let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
         let input =
             self.inputs.try_out(name, value, machine.instance()).map_err(|error| [*error])?;
-        if !input.formulas.is_empty() {
+        if !input.formulas.is_empty() || input.level_end.is_some() {
             let (input, dice) = (input.clone(), machine.dice());
             let mut setup = self.inputs.applied_to(&self.setup);
             input.add_to(&mut setup.changes, value);
             *self = Self::new(self.project.clone(), self.ahead.name(), setup, dice)?;
-            return self.set_input(name, value);
+            return if input.level_end.is_some() { Ok(()) } else { self.set_input(name, value) };
         }
         if !input.is_set {
             cell_formulas::check_changes(&self.project, &input.changes)
@@ -194,20 +194,28 @@ pub struct Input {
     pub changes: Changes,
     /// The formulas of that name that it reads.
     pub formulas: Vec<Place>,
+    /// Where it is written, if it stands for an end of some levels.
+    level_end: Option<Place>,
 }
 
 impl Inputs {
     pub fn of(resolved: &Resolved, model: &Model, setup: &Setup, instance: &Instance) -> Self {
-        let of_files = model.rules.inputs.iter().map(|(name, it)| (&**name, InputRule::new(it)));
+        let of_files = model
+            .rules
+            .inputs
+            .iter()
+            .filter(|(_, input)| !input.item.is_text())
+            .map(|(name, it)| (&**name, InputRule::new(it)));
         let mut inputs = Self { by_name: IndexMap::new(), has_places: false };
         for (name, InputRule { definition, place, .. }) in
             resolved.settable_inputs().chain(of_files)
         {
             let number = setup.changes.value(place).or(definition.item.as_number());
-            inputs
-                .by_name
-                .entry(name.into())
-                .or_insert_with(|| Input { number, ..Input::default() });
+            inputs.by_name.entry(name.into()).or_insert_with(|| Input {
+                number,
+                level_end: model.is_level_end(name).then_some(place),
+                ..Input::default()
+            });
         }
         // A group may have thousands of members, so those wait until an input is set.
         if instance.members.is_empty() && instance.groups.is_empty() {
@@ -285,6 +293,10 @@ impl Input {
     /// Adds a setting for its numbers and its formulas.
     pub fn add_to(&self, changes: &mut Changes, value: f64) {
         self.formulas.iter().for_each(|&formula| changes.replace(formula));
-        changes.add(self.changes.places().chain(self.formulas.iter().copied()), value, 0);
+        let places = self.changes.places().chain(self.formulas.iter().copied());
+        let setting = changes.add(places.chain(self.level_end), value, 0);
+        if self.level_end.is_some() {
+            changes.mark_level_end(setting);
+        }
     }
 }

@@ -30,7 +30,7 @@ pub fn of(selection: &Selection, formulas: &[Arc<Expr>]) -> Result<Goals, Box<Di
         all.push((Goal::of_formula(that.clone()), rows));
     }
     for expectation in model.rules.expectations.iter().filter(|_| formulas.is_empty()) {
-        let (goal, mut rows) = Goal::of_expectation(model, expectation);
+        let (goal, mut rows) = Goal::of_expectation(model, expectation, &selection.setup.changes);
         let had_rows = !rows.is_empty();
         rows.retain_mut(|rows| narrow(selection, rows));
         all.extend((!rows.is_empty() || !had_rows).then_some((goal, rows)));

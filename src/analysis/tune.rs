@@ -114,17 +114,20 @@ impl Tuner {
         let problems = &mut Problems::default();
         let choice = PictureChoice { can_move_level: true, wants_heat_map: false, across: None };
         let mut view = |selection: Selection| {
+            let has_other_levels = self.query.changed.iter().any(|(it, _)| it.is_level_end);
+            let own_goals = has_other_levels.then(|| goals::of(&selection, &[])).transpose()?;
+            let goals = own_goals.as_ref().unwrap_or(&self.expectations);
             // Each has long stretches that only one thread can do, so they go side by side.
             let half = Workers { threads: workers.threads.div_ceil(2), ..workers };
             let (pictures, expectations) = workers.both(
                 || chart::pictures(&selection, choice, half, problems),
-                || goals::results(&selection, &self.expectations, &selection.setup.changes, half),
+                || goals::results(&selection, goals, &selection.setup.changes, half),
             );
             let pictures = pictures?;
             for result in expectations.iter().filter(|result| result.is_broken) {
                 problems.fail(result.errors.clone().finish());
             }
-            let expectations = self.expectations.list.iter().cloned().zip(expectations).collect();
+            let expectations = goals.list.iter().cloned().zip(expectations).collect();
             let remarks = problems.remarks.drain(..).map(|(_, remark)| remark).collect();
             let mut errors = Vec::new();
             if problems.has_failed || self.project.loaded.report.failures() > 0 {
@@ -264,8 +267,15 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
         let is_effect = matches!(written.holder, Some(DefinitionId::Effect(_)));
         let formula = model.definitions_of(written.holder).0.get(name).filter(|_| !is_stat);
         let given = Given { name: name.into(), kind, owner: owner.map(String::from) };
+        let is_level_end = !is_stat && model.is_level_end(name);
         let input = Input {
-            target: Target { given, written: vec![written], inherited: None, specificity: 0 },
+            target: Target {
+                given,
+                written: vec![written],
+                inherited: None,
+                specificity: 0,
+                is_level_end,
+            },
             location,
             value: written.number,
             formula: formula.and_then(|formula| formula.item.unless_number()),

@@ -1,6 +1,6 @@
 use super::{Entity, Error, Rules};
 use crate::analysis::Calculator;
-use crate::eval::{Dice, Draws, Setup, With};
+use crate::eval::{Dice, Draws, Setup, With, add_base};
 
 /// An entity with the effects, bases and seed to compute it under, from [`Rules::entity`].
 ///
@@ -67,7 +67,7 @@ impl EntityBuilder {
     /// # Ok::<(), levelmod::Error>(())
     /// ```
     pub fn base(mut self, stat: &str, value: f64) -> Self {
-        self.setup.changes.add_base(stat, value);
+        add_base(self.rules.project.model(), &mut self.setup.changes, stat, value);
         self
     }
 

@@ -244,6 +244,7 @@ fn level_set(levels: &LevelSet) -> String {
     match levels.list() {
         Some(_) if levels.runs().len() == 1 => format!("{levels},"),
         Some(_) => levels.to_string(),
+        None if levels.inputs().next().is_some() => levels.to_string(),
         None => with_both_ends(levels.range()),
     }
 }

@@ -24,12 +24,15 @@ pub struct Changes {
     kept: Arc<Mutex<Kept>>,
 }
 
-/// All that the compiler knows of some changes: where they put a number that no file has.
+/// All that the compiler knows of some changes: where they put a number that no file has, and
+/// which levels they give.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Overlay {
     pub given: Vec<Given>,
     /// The formulas and lists that are compiled as one parameter.
     pub replaced: HashSet<Place>,
+    /// The settings that end some levels, each with the bits of its value.
+    pub ends: Vec<(usize, u64)>,
 }
 
 /// A definition that no file has.
@@ -93,12 +96,6 @@ impl Changes {
         setting
     }
 
-    /// Adds a setting as `--base` does. Bases come before all other settings, which override them.
-    pub fn add_base(&mut self, name: &str, value: f64) -> usize {
-        let place = self.give(Given { name: name.into(), kind: GivenKind::Any, owner: None });
-        self.add([place], value, 0)
-    }
-
     /// The place of a new definition, which needs a setting.
     pub fn give(&mut self, given: Given) -> Place {
         let all = &mut Arc::make_mut(&mut self.overlay).given;
@@ -109,6 +106,11 @@ impl Changes {
     /// Has what is written at the place compiled as a parameter, which needs a setting.
     pub fn replace(&mut self, place: Place) {
         Arc::make_mut(&mut self.overlay).replaced.insert(place);
+    }
+
+    /// Says that the setting ends some levels, so that each of its values has programs of its own.
+    pub fn mark_level_end(&mut self, setting: usize) {
+        Arc::make_mut(&mut self.overlay).ends.push((setting, self.values[setting].value.to_bits()));
     }
 
     pub fn is_base(&self, name: &str) -> bool {
@@ -122,6 +124,9 @@ impl Changes {
     /// Gives a setting another value. It allocates only the first time after a clone.
     pub fn set(&mut self, setting: usize, value: f64) {
         self.values[setting].value = value;
+        if let Some(end) = self.overlay.ends.iter().position(|&(end, _)| end == setting) {
+            Arc::make_mut(&mut self.overlay).ends[end].1 = value.to_bits();
+        }
         match Arc::get_mut(&mut self.kept) {
             Some(kept) => *kept = Mutex::default(),
             None => self.kept = Arc::default(),
@@ -226,6 +231,6 @@ impl PartialEq for Changes {
 
 impl Hash for Overlay {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.given, self.replaced.len()).hash(state);
+        (&self.given, self.replaced.len(), &self.ends).hash(state);
     }
 }

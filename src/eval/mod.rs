@@ -99,12 +99,12 @@ pub use compile::{
 pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
 pub use model::{
     Compiled, DefinitionId, InputRule, Member, Model, NamePattern, Options, Purpose, Resolved,
-    RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, added_to_role, all_written,
-    build_model, check_role_of, check_with, combinations_matching, definitions_in_role, find,
-    find_exact, find_target, full_name, how_to_name_a_combination, is_last_part, is_spelt,
-    matchup_named_in, member_name, members_by_role, no_such_entity, own_name, pattern_within,
-    resolve, resolve_member, roles_reached, select, select_definitions, spelling, tested_by,
-    unmatched_modifiers, worn_in,
+    RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, add_base, added_to_role,
+    all_written, build_model, check_role_of, check_with, combinations_matching,
+    definitions_in_role, find, find_exact, find_target, full_name, how_to_name_a_combination,
+    is_last_part, is_spelt, levels_tested, matchup_named_in, member_name, members_by_role,
+    no_such_entity, own_name, pattern_within, resolve, resolve_member, roles_reached, select,
+    select_definitions, spelling, tested_by, unmatched_modifiers, worn_in,
 };
 pub use profile::Profile;
 pub use program::{

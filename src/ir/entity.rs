@@ -129,6 +129,12 @@ impl EntityDef {
         names.filter(move |(_, qualified)| qualified != name)
     }
 
+    /// The inputs that stand for an end of its levels, or of a stat's.
+    pub fn level_ends(&self) -> impl Iterator<Item = &Name> {
+        let of_stats = self.stats.values().flat_map(|stat| &stat.item.options.levels);
+        self.levels.iter().chain(of_stats).flat_map(LevelSet::inputs)
+    }
+
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let stats = || self.stats.values().map(|stat| &stat.item);
         let options = stats().map(|stat| &stat.options).chain([&self.stat_defaults]);

@@ -4,8 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::is_name_character;
 use crate::base::limits;
 use crate::base::number::{self, Shortest};
+use crate::diagnostic::Name;
 
 /// Whole levels from `first` to `last`, both included. An open end is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +100,11 @@ impl fmt::Display for LevelRange {
             write!(formatter, "{}..{}", end(self.first), end(self.last))
         }
     }
+}
+
+/// Whether a range of levels can end there.
+pub fn is_level(value: f64) -> bool {
+    number::is_whole(value) && value.abs() <= limits::LEVEL_MAGNITUDE
 }
 
 fn level(text: &str) -> Result<f64, String> {
@@ -230,16 +237,49 @@ pub struct LevelSet {
     pub last: f64,
     /// Rising.
     list: Option<Arc<[f64]>>,
+    /// The inputs that stand for its first and its last level. Such an end is open until the set
+    /// is [closed](Self::closed) for some entity.
+    inputs: Option<Arc<[Option<Name>; 2]>>,
 }
 
 impl LevelSet {
-    pub const ALL: Self = Self { first: f64::NEG_INFINITY, last: f64::INFINITY, list: None };
+    pub const ALL: Self =
+        Self { first: f64::NEG_INFINITY, last: f64::INFINITY, list: None, inputs: None };
 
     /// `levels` are whole, and rise.
     pub fn listed(levels: impl Into<Arc<[f64]>>) -> Self {
         let list = levels.into();
         let (first, last) = (*list.first().unwrap_or(&1.0), *list.last().unwrap_or(&0.0));
-        Self { first, last, list: Some(list) }
+        Self { first, last, list: Some(list), inputs: None }
+    }
+
+    /// Reads levels such as `1..cap`. `None` if neither end is a name.
+    pub fn with_inputs(Name { text, span }: &Name) -> Option<Result<Self, String>> {
+        let ends = text.split_once("..").map_or([&**text; 2], Into::into).map(str::trim);
+        let is_name = |end: &str| {
+            end.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                && end.chars().all(is_name_character)
+        };
+        let [first, last] = ends.map(|end| if is_name(end) { "" } else { end });
+        let inputs = ends.map(|end| is_name(end).then(|| Name::new(end, *span)));
+        inputs.iter().any(Option::is_some).then(|| {
+            let range: LevelRange = format!("{first}..{last}").parse()?;
+            Ok(Self { inputs: Some(inputs.into()), ..range.into() })
+        })
+    }
+
+    /// Those that stand for its ends.
+    pub fn inputs(&self) -> impl Iterator<Item = &Name> {
+        self.inputs.iter().flat_map(|ends| ends.iter().flatten())
+    }
+
+    /// With the value of each of those in its place. One that has none stays open.
+    pub fn closed(&self, value_of: impl Fn(&str) -> Option<f64>) -> Self {
+        let Some([first, last]) = self.inputs.as_deref() else { return self.clone() };
+        let end = |input: &Option<Name>, own| {
+            input.as_ref().and_then(|it| value_of(&it.text)).unwrap_or(own)
+        };
+        LevelRange::new(end(first, self.first), end(last, self.last)).into()
     }
 
     pub fn list(&self) -> Option<&[f64]> {
@@ -325,7 +365,7 @@ impl LevelSet {
 
 impl From<LevelRange> for LevelSet {
     fn from(LevelRange { first, last }: LevelRange) -> Self {
-        Self { first, last, list: None }
+        Self { first, last, list: None, inputs: None }
     }
 }
 
@@ -354,6 +394,13 @@ impl FromStr for LevelSet {
 
 impl fmt::Display for LevelSet {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some([first, last]) = self.inputs.as_deref() {
+            let end = |input: &Option<Name>, level| match input {
+                Some(input) => input.text.clone(),
+                None => LevelRange::new(level, level).to_string(),
+            };
+            return write!(formatter, "{}..{}", end(first, self.first), end(last, self.last));
+        }
         match self.list() {
             Some(list) => LevelList::from_iter(list.iter().copied()).fmt(formatter),
             None => self.range().fmt(formatter),

@@ -14,6 +14,7 @@ mod value_range;
 mod word;
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::Arc;
 
 pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
@@ -21,7 +22,7 @@ pub use entity::{
     Base, Engine, EntityDef, Notation, NumberFormat, Piece, Rounding, Series, StatDef, StatOptions,
 };
 pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
-pub use levels::{LevelList, LevelRange, LevelSet};
+pub use levels::{LevelList, LevelRange, LevelSet, is_level};
 pub use modifier::{Case, Effect, Group, Modifier, Stage, When};
 pub use named::{Definition, Named, define, free_name, insert};
 pub use role::Role;
@@ -187,6 +188,16 @@ impl RuleSet {
         inputs.map(|(name, input)| (name.as_str(), &input.item)).filter(|(_, it)| it.is_text())
     }
 
+    /// Each use of an input as an end of some levels.
+    pub fn level_ends(&self) -> impl Iterator<Item = &Name> {
+        let of_entities = self.entities.values().flat_map(|entity| entity.item.level_ends());
+        let tested = self.expectations.iter().filter_map(|it| match it.levels.as_ref()? {
+            TestedLevels::WithInputs(levels) => Some(levels),
+            TestedLevels::Listed(_) => None,
+        });
+        of_entities.chain(tested.flat_map(LevelSet::inputs))
+    }
+
     /// Every formula, wherever it stands.
     pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
         let functions = self.functions.values().flat_map(|function| &function.item);
@@ -208,9 +219,25 @@ pub struct Function {
 pub struct Expectation {
     /// A name or a pattern.
     pub entity: Name,
-    pub levels: Option<LevelList>,
+    pub levels: Option<TestedLevels>,
     pub with: Vec<Name>,
     pub that: Arc<Expr>,
+}
+
+#[derive(Debug)]
+pub enum TestedLevels {
+    Listed(LevelList),
+    /// A range of which an end is an input.
+    WithInputs(LevelSet),
+}
+
+impl fmt::Display for TestedLevels {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Listed(levels) => levels.fmt(formatter),
+            Self::WithInputs(levels) => levels.fmt(formatter),
+        }
+    }
 }
 
 /// What follows a stat's name in that of the input which a Reldens player's stat grows from.

@@ -21,7 +21,7 @@ impl Lint for UnusedInputs {
         if owners.is_empty() || report.failures() > 0 {
             return;
         }
-        let mut read = BTreeSet::new();
+        let mut read = BTreeSet::from_iter(model.rules.level_ends().map(|end| end.text.as_str()));
         for formula in model.rules.formulas() {
             collect_names(formula, &mut read);
         }

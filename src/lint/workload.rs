@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, past_limit};
 use crate::eval::{self, Model, Resolved, Setup, Subject};
-use crate::ir::{Base, Expr, ExprKind, LevelList, LevelRange, Precedence};
+use crate::ir::{Base, Expectation, Expr, ExprKind, LevelList, LevelRange, Precedence};
 
 /// Enough to see whether a piece goes on as the one before it did.
 const LEVELS_PAST_A_RULE: f64 = 3.0;
@@ -89,7 +89,7 @@ pub fn level_past_all_rules(resolved: &Resolved, more: Option<&Expr>) -> f64 {
         formulas.extend(group.formulas());
     }
     for stat in resolved.stats.values() {
-        ranges.extend(stat.options.levels.map(|levels| levels.range()));
+        ranges.extend(stat.options.levels.as_ref().map(|levels| levels.range()));
         let Some(base) = stat.written_base() else { continue };
         formulas.extend(base.formulas());
         if let Base::Pieces(pieces) = base {
@@ -120,28 +120,24 @@ pub fn cells(resolved: &Resolved, asked: Option<&LevelList>) -> usize {
 /// The cells of all entities and expectations, or the error if they are too many. Effects get the
 /// room that those leave.
 pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
-    let mut total = 0;
-    let mut count = |subject, times: usize, setup: &Setup, asked, span| {
-        total += times * cells(&eval::resolve(model, subject, setup), asked);
+    let (mut total, plain) = (0, Setup::default());
+    let mut count = |subject, times: usize, expectation: Option<&Expectation>, span| {
+        let resolved = eval::resolve(model, subject, &plain);
+        let asked = expectation.and_then(|it| eval::levels_tested(model, it, &resolved).ok()?);
+        total += times * cells(&resolved, asked.as_ref());
         if total > limits::CELLS {
             return Err(Box::new(past_limit(span, limits::CELLS, "cells in one command")));
         }
         Ok(())
     };
     for subject in entities(model).into_iter().chain(matchups(model)) {
-        count(subject, model.count(subject), &Setup::default(), None, model.span(subject))?;
+        count(subject, model.count(subject), None, model.span(subject))?;
     }
     for expectation in &model.rules.expectations {
         for subject in eval::tested_by(model, expectation) {
             let times =
                 eval::combinations_matching(model, subject, &expectation.entity.text).count();
-            count(
-                subject,
-                times,
-                &Setup::default(),
-                expectation.levels.as_ref(),
-                expectation.that.span,
-            )?;
+            count(subject, times, Some(expectation), expectation.that.span)?;
         }
     }
     Ok(total)

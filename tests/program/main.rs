@@ -47,6 +47,7 @@ mod sheets;
 mod solve;
 mod spreadsheet_syntax;
 mod starter;
+mod texts;
 mod tune;
 mod wearers;
 mod what_if;

@@ -129,7 +129,9 @@ impl<'p> Comparison<'p> {
         });
         for side in [&mut assumed.old, &mut assumed.new] {
             match assumption {
-                Assumption::Base => _ = side.setup.changes.add_base("*", ASSUMED_BASE),
+                Assumption::Base => {
+                    _ = eval::add_base(side.model(), &mut side.setup.changes, "*", ASSUMED_BASE)
+                }
                 Assumption::LowDraws => side.dice = Dice::new(side.dice.seed, Draws::Low),
                 Assumption::HighDraws => side.dice = Dice::new(side.dice.seed, Draws::High),
             }

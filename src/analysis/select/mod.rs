@@ -166,7 +166,7 @@ impl<'p> Selection<'p> {
         let mut settings = Vec::new();
         for (name, value) in &query.bases {
             let name = own_stat_name(model, &entities.subjects, name);
-            let index = setup.changes.add_base(name, *value);
+            let index = eval::add_base(model, &mut setup.changes, name, *value);
             settings.push(Setting { index, name: name.into(), target: None });
         }
         for (target, value) in &query.changed {
@@ -226,7 +226,12 @@ impl<'p> Selection<'p> {
     }
 
     pub fn resolve(&self, subject: Subject) -> Resolved<'_> {
-        let mut entity = eval::resolve(self.model(), subject, &self.setup);
+        self.resolve_in(subject, &self.setup)
+    }
+
+    /// `setup` is that of one of its variations.
+    pub fn resolve_in<'s>(&'s self, subject: Subject, setup: &'s Setup) -> Resolved<'s> {
+        let mut entity = eval::resolve(self.model(), subject, setup);
         if self.takes_all_levels && entity.levels.count().is_finite() {
             entity.show = None;
         }
@@ -240,7 +245,7 @@ impl<'p> Selection<'p> {
         for Setting { index, name, target } in &self.settings {
             let value = self.setup.changes.value_of(*index);
             if target.is_none() {
-                changes.add_base(name, value);
+                eval::add_base(project.model(), &mut changes, name, value);
             } else if let Ok(target) = eval::find_target(project.model(), name) {
                 target.set(&mut changes, value);
             }

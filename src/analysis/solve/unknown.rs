@@ -78,6 +78,11 @@ impl Unknown {
         project: &Project,
     ) -> Result<Self, Refusal> {
         let Self { name, target, .. } = self;
+        if target.is_level_end {
+            let message = format!("`{name}` decides which levels exist, so it cannot be searched");
+            let help = format!("try its values with `{}`", project.terms.vary);
+            return Err(Refusal::wrong_call(message, help));
+        }
         let (mut written, mut inherited) = (target.written.clone(), target.inherited);
         let is_read = |written: &Written| read.contains(&written.place);
         let own = Vec::from_iter(written.iter().copied().filter(|it| self.is_exact(project, it)));

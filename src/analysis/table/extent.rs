@@ -117,7 +117,7 @@ pub fn extent<'a>(
         let entity = selection.resolve(subject);
         let Some(stats) = selection.stats_of(&entity) else { continue };
         // Thousands of variants have the same levels.
-        let levels = Some((entity.levels.clone(), entity.is_fractional, entity.show));
+        let levels = Some((entity.levels.clone(), entity.is_fractional, entity.show.clone()));
         if levels != known_levels {
             known_levels = levels;
             rows = entity.levels_among(selection.levels.as_ref()).map_or(0, |levels| levels.len());

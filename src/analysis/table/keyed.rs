@@ -142,10 +142,10 @@ pub fn plan<'a>(
     (subject, variation): (Subject, usize),
     levels: Option<&LevelList>,
 ) -> Compiled<Option<Plan<'a>>> {
-    let entity = selection.resolve(subject);
+    let setup = selection.setup_in(variation);
+    let entity = selection.resolve_in(subject, &setup);
     let Some(stats) = selection.stats_of(&entity) else { return Ok(None) };
     let levels = entity.rows(levels).map_err(|error| [*error])?;
-    let setup = selection.setup_in(variation);
     let runner = CombinationRunner::new(selection.model(), subject, &setup, selection.dice, levels);
     Ok(selection.shaping.unless_unsuited(runner)?.map(|runner| Plan { runner, stats, variation }))
 }

@@ -253,6 +253,9 @@ impl<'m, 'a> Compiler<'m, 'a> {
             requirements: Vec::new(),
             notes: HashMap::new(),
         };
+        for fault in &resolved.faults {
+            compiler.fail(|_| fault.clone());
+        }
         compiler.attach_modifiers();
         compiler
     }

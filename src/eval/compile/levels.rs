@@ -64,7 +64,7 @@ impl<'m> Compiler<'m, '_> {
     /// The entity's first level, or a stat's own if that is what `operand` names.
     fn first_level_of(&self, operand: &Expr, scope: &Scope<'m>) -> f64 {
         let own = match operand.as_name().and_then(|name| self.meaning(name, scope)) {
-            Some(Meaning::Stat(index)) => self.resolved.stats[index].options.levels,
+            Some(Meaning::Stat(index)) => self.resolved.stats[index].options.levels.as_ref(),
             _ => None,
         };
         own.map_or(self.resolved.start, |own| own.first.max(self.resolved.start))

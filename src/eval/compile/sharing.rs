@@ -31,8 +31,11 @@ pub fn shape_of<'m>(
     let ancestors = || model.entity_family.ancestors(makeup.entity);
     let given = &changes.overlay.given;
     let is_owner = |name| given.iter().any(|given| given.owner.as_deref() == Some(name));
-    let entity =
-        ancestors().find(|&it| has_own_rules(entity_at(it)) || is_owner(model.entity_name(it)))?;
+    let stands_apart = |entity: usize| {
+        is_owner(model.entity_name(entity))
+            || entity_at(entity).inputs.keys().any(|name| model.is_level_end(name))
+    };
+    let entity = ancestors().find(|&it| has_own_rules(entity_at(it)) || stands_apart(it))?;
     // A worded program says where each input is written.
     if *is_worded || is_owner(model.name(subject)) && model.is_variant(subject) {
         return None;
@@ -40,7 +43,7 @@ pub fn shape_of<'m>(
     // Lints read the spans of a traced program, so that must be the entity's own.
     let needs_own_program = *is_traced
         || without.is_some()
-        || is_owner(model.entity_name(entity))
+        || stands_apart(entity)
         || model.is_matchup(subject)
         || has_replaced(entity_at(entity), &changes.overlay);
     let forms = || model.cache.forms.get_or_init(|| Forms::of(&model.rules.entities));

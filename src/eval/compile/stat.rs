@@ -81,7 +81,7 @@ impl<'m> Compiler<'m, '_> {
         writer.code.span = rule.span;
         let value = round(&mut writer, value, options, rule.span);
         let mut value = limit(&mut writer, value, limits);
-        if let Some(levels) = options.levels {
+        if let Some(levels) = &options.levels {
             let (sound, absent) = (value, self.code.emit(Op::Absent));
             value = absent;
             for run in levels.runs() {
@@ -102,7 +102,7 @@ impl<'m> Compiler<'m, '_> {
                 && (terms.iter().any(multiplies_base)
                     || !terms.is_empty()
                         && terms.iter().all(|term| term.modifier.stage == Stage::Final)),
-            levels: options.levels.cloned().unwrap_or(LevelSet::ALL),
+            levels: options.levels.clone().unwrap_or(LevelSet::ALL),
             value,
             steps,
         }
@@ -240,7 +240,7 @@ impl<'m> Compiler<'m, '_> {
             }
             value
         };
-        let own_levels = rule.options.levels.unwrap_or(&LevelSet::ALL);
+        let own_levels = rule.options.levels.as_ref().unwrap_or(&LevelSet::ALL);
         let needed = self.resolved.levels.intersect(own_levels);
         let scope =
             || Scope { base_of: Some(index), ..Scope::per_level(site.clone().text("base")) };
@@ -268,7 +268,8 @@ impl<'m> Compiler<'m, '_> {
                 record("base", LevelRange::ALL, Some(series), value)
             }
             Some(BaseRule::Written(Base::Whole(series), written_for)) => {
-                let levels = written_for.unwrap_or(&self.resolved.levels).intersect(own_levels);
+                let levels = self.resolved.closed(written_for.unwrap_or(&self.resolved.levels));
+                let levels = levels.intersect(own_levels);
                 if matches!(series, Series::Table(..)) {
                     self.check_cover(&levels.runs(), &needed, series.span());
                 }

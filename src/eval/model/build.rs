@@ -31,12 +31,14 @@ pub fn build_model(mut rules: RuleSet, report: &mut Report) -> Model {
     }
     let index = EntityIndex::new(&rules.entities);
     let variants = vec![Vec::new(); rules.entities.len()];
+    let level_ends = rules.level_ends().map(|input| input.text.clone()).collect();
     let subjects = IndexMap::new();
     let mut model = Model {
         rules,
         entity_family,
         effect_family,
         index,
+        level_ends,
         link_index: OnceLock::new(),
         reach: Vec::new(),
         subjects,

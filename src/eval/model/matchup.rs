@@ -18,7 +18,12 @@ pub type Roles<'m> = IndexMap<&'m str, &'m Definition<Role>>;
 pub struct Matchup {
     pub roles: Vec<RoleMembers>,
     pub combinations: usize,
-    /// The levels of its members, for a matchup that gives none.
+    pub shared: SharedLevels,
+}
+
+/// The levels of a matchup's members, for one that gives none.
+#[derive(Debug)]
+pub struct SharedLevels {
     pub levels: Option<LevelRange>,
     /// Where those have no end, the levels up to the last at which some member ends.
     pub show: Option<LevelList>,

@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod forms;
 mod index;
+mod level_ends;
 mod links;
 mod matchup;
 mod names;
@@ -20,6 +21,7 @@ mod with;
 pub use build::{build_model, unmatched_modifiers};
 pub use cache::{Compiled, CompiledMatchup, GroupKey, RulesOf, Shape};
 pub use forms::{Contents, Forms, OwnNumbers};
+pub use level_ends::levels_tested;
 pub use links::{follow_links, kind_of_read, splits};
 pub use matchup::{Matchup, RoleMembers};
 pub use names::{
@@ -35,7 +37,7 @@ pub use select::{
 pub use setup::{Setup, Test, With};
 pub use stats::{BaseRule, Options, StatUse, is_last_part, is_spelt, spelling};
 pub use subject::{DefinitionId, Member, Subject};
-pub use target::{Target, Written, all_written, find_target};
+pub use target::{Target, Written, add_base, all_written, find_target};
 pub use with::{added_to_role, check_role_of, check_with, roles_reached, worn_in};
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,6 +62,8 @@ pub struct Model {
     pub(super) entity_family: Family,
     effect_family: Family,
     index: EntityIndex,
+    /// The inputs that stand for an end of some levels.
+    level_ends: IndexSet<String>,
     link_index: OnceLock<LinkIndex>,
     /// For each effect.
     reach: Vec<Reach>,
@@ -129,6 +133,11 @@ impl Model {
     /// About how many stats it has: one that is given anew by an heir counts twice.
     pub fn size(&self, subject: Subject) -> usize {
         self.ancestors(self.makeup(subject).entity).map(|it| 1 + it.stats.len()).sum()
+    }
+
+    /// Whether an input of that name stands for an end of some levels.
+    pub fn is_level_end(&self, input: &str) -> bool {
+        self.level_ends.contains(input)
     }
 
     pub fn is_item(&self, subject: Subject) -> bool {

@@ -5,15 +5,17 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::Model;
-use super::resolved::{InputRule, Resolved, Use};
+use super::level_ends::close_levels;
+use super::matchup::{RoleMembers, Roles, SharedLevels};
+use super::resolved::{InputRule, Resolved, SHOWN_OF_OPEN_RANGE, Use};
 use super::select::find_entity;
 use super::setup::{Setup, With};
 use super::stats::{BaseRule, StatRule, StatUse};
 use super::subject::{DefinitionId, Member, Subject};
-use crate::base::glob;
+use crate::base::{glob, limits};
 use crate::eval::changes::{Given, GivenKind, Overlay};
 use crate::eval::program::Place;
-use crate::ir::LevelSet;
+use crate::ir::{LevelRange, LevelSet};
 
 /// The subject's rules, with all that it inherits and all that the setup adds.
 pub fn resolve<'m>(model: &'m Model, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
@@ -32,7 +34,7 @@ pub fn resolve_with<'m>(
     resolved.subject = Some(subject);
     let is_matchup = model.is_matchup(subject);
     if is_matchup {
-        resolved.take_roles(model.roles_of(makeup.entity), model.matchup(subject));
+        resolved.roles = model.roles_of(makeup.entity);
     }
     if let Some(effect) = makeup.variant {
         add_effect(model, &mut resolved, effect, makeup.entity, None);
@@ -51,7 +53,55 @@ pub fn resolve_with<'m>(
         }
     }
     give(model, &mut resolved, setup, None);
+    if !model.level_ends.is_empty() {
+        close_levels(model, &mut resolved, setup);
+    }
+    match model.matchup(subject) {
+        Some(matchup) if setup.changes.overlay.ends.is_empty() => {
+            resolved.take_levels(&matchup.shared)
+        }
+        Some(matchup) => {
+            resolved.take_levels(&shared_levels(model, &matchup.roles, &resolved.roles, setup))
+        }
+        None => {}
+    }
     resolved
+}
+
+/// The levels that some member has in each role that is read at the matchup's own level.
+pub fn shared_levels(
+    model: &Model,
+    roles: &[RoleMembers],
+    written: &Roles,
+    setup: &Setup,
+) -> SharedLevels {
+    let (mut shared, mut last) = (LevelRange::ALL, f64::NEG_INFINITY);
+    for (role, written) in roles.iter().zip(written.values()) {
+        let ranges = Vec::from_iter(role.members.iter().map(|&it| levels_of(model, it, setup)));
+        last = ranges.iter().map(|it| it.last).filter(|it| it.is_finite()).fold(last, f64::max);
+        if written.item.level.is_none() {
+            shared =
+                shared.intersect(ranges.into_iter().reduce(LevelRange::hull).unwrap_or(shared));
+        }
+    }
+    let levels = (shared.first.is_finite() && !shared.is_empty()).then_some(shared);
+    let all = levels.unwrap_or(LevelRange::starting_at(1.0));
+    let shown = LevelRange::new(all.first, last);
+    let is_more = (SHOWN_OF_OPEN_RANGE..=limits::LEVELS as f64).contains(&shown.count());
+    SharedLevels { levels, show: (all.last.is_infinite() && is_more).then(|| shown.into()) }
+}
+
+fn levels_of(model: &Model, member: Member, setup: &Setup) -> LevelRange {
+    let Member::Entity(subject) = member else { return LevelRange::ALL };
+    match model.ancestors(model.makeup(subject).entity).find_map(|it| it.levels.as_ref()) {
+        Some(levels) if levels.inputs().next().is_none() => levels.range(),
+        None if !model.is_matchup(subject) => LevelRange::starting_at(1.0),
+        None if setup.changes.overlay.ends.is_empty() => {
+            let shared = model.matchup(subject).and_then(|matchup| matchup.shared.levels);
+            shared.unwrap_or(LevelRange::starting_at(1.0))
+        }
+        _ => resolve_with(model, subject, &[], setup).levels.range(),
+    }
 }
 
 pub fn resolve_member<'m>(model: &'m Model, member: Member, setup: &'m Setup) -> Resolved<'m> {

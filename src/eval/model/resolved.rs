@@ -1,11 +1,12 @@
 //! One subject's rules, with everything that it inherits or is given.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
 use super::Model;
-use super::matchup::Matchup;
+use super::matchup::SharedLevels;
 use super::setup::Setup;
 use super::stats::{BaseRule, Options, StatRule, StatUse, is_last_part, is_spelt};
 use super::subject::{DefinitionId, Subject};
@@ -15,6 +16,7 @@ use crate::eval::profile::Profile;
 use crate::eval::program::Place;
 use crate::ir::{
     Definition, Engine, EntityDef, Expr, Group, LevelList, LevelRange, LevelSet, Named, Role,
+    is_level,
 };
 
 /// How many levels of an open range are shown by default.
@@ -33,7 +35,11 @@ pub struct Resolved<'m> {
     pub start: f64,
     pub is_fractional: bool,
     pub is_item: bool,
-    pub show: Option<&'m LevelList>,
+    pub show: Option<Cow<'m, LevelList>>,
+    /// Each input that ends some levels: its name, its value unless it is a formula, and its span.
+    pub(super) ends: Vec<(&'m str, Option<f64>, Span)>,
+    /// What is wrong with those.
+    pub faults: Vec<Diagnostic>,
     pub inputs: IndexMap<&'m str, InputRule<'m>>,
     pub roles: IndexMap<&'m str, &'m Definition<Role>>,
     pub stats: IndexMap<&'m str, StatRule<'m>>,
@@ -102,13 +108,15 @@ impl<'m> Resolved<'m> {
             levels: youngest_first()
                 .find_map(|it| it.levels.clone())
                 .unwrap_or(LevelRange::starting_at(1.0).into()),
-            start: start_of(&ancestors),
+            start: 1.0,
+            ends: Vec::new(),
+            faults: Vec::new(),
             is_fractional: youngest_first().find_map(|it| it.is_fractional).unwrap_or(false),
             is_item: youngest_first().find_map(|it| it.is_item).unwrap_or(false),
             // A child with levels of its own does not show its parent's.
             show: youngest_first()
                 .find(|it| it.show.is_some() || it.levels.is_some())
-                .and_then(|it| it.show.as_ref()),
+                .and_then(|it| it.show.as_ref().map(Cow::Borrowed)),
             is_broken: youngest_first().any(|it| it.is_broken),
             is_partial: youngest_first().any(|it| it.is_partial),
             is_orphan: ancestors.last().is_some_and(|eldest| eldest.extends.is_some()),
@@ -121,6 +129,7 @@ impl<'m> Resolved<'m> {
             uses: Vec::new(),
             lineage: youngest_first().rev().collect(),
         };
+        resolved.start = resolved.start_of_growth();
         let mut levels = None;
         for entity in youngest_first().rev() {
             levels = entity.levels.as_ref().or(levels);
@@ -151,18 +160,32 @@ impl<'m> Resolved<'m> {
         self.add_groups(None, &entity.groups);
     }
 
-    pub(super) fn take_roles(
-        &mut self,
-        roles: IndexMap<&'m str, &'m Definition<Role>>,
-        matchup: Option<&'m Matchup>,
-    ) {
-        self.roles = roles;
-        let has_own_levels = self.lineage.iter().any(|entity| entity.levels.is_some());
-        let Some(matchup) = matchup.filter(|_| !has_own_levels) else { return };
-        self.show = self.show.or(matchup.show.as_ref());
-        if let Some(levels) = matchup.levels {
+    /// A matchup that has no levels of its own gets its members'.
+    pub(super) fn take_levels(&mut self, members: &SharedLevels) {
+        if self.lineage.iter().any(|entity| entity.levels.is_some()) {
+            return;
+        }
+        self.show = self.show.take().or(members.show.clone().map(Cow::Owned));
+        if let Some(levels) = members.levels {
             (self.levels, self.start) = (levels.into(), levels.first);
         }
+    }
+
+    /// The levels, with the value that each end has for this entity.
+    pub fn closed(&self, levels: &LevelSet) -> LevelSet {
+        levels.closed(|name| self.ends.iter().find(|it| it.0 == name)?.1.filter(|&it| is_level(it)))
+    }
+
+    /// A list picks among the parent's levels, so a monster that exists only at level 7 has still
+    /// grown from its parent's first level.
+    pub(super) fn start_of_growth(&self) -> f64 {
+        let mut start = 1.0_f64;
+        for entity in &self.lineage {
+            let Some(levels) = entity.levels.as_ref().map(|it| self.closed(it)) else { continue };
+            let picks = levels.list().is_some() && entity.extends.is_some() && start.is_finite();
+            start = if picks { start.min(levels.first) } else { levels.first };
+        }
+        start
     }
 
     /// Appends groups, but one replaces its owner's earlier group of the same name.
@@ -241,17 +264,18 @@ impl<'m> Resolved<'m> {
             return LevelRange::new(first, last);
         }
         let usual = LevelRange::new(first, first + SHOWN_OF_OPEN_RANGE - 1.0);
-        let shown = self.show.and_then(|show| show.expand(usual)?.last().copied());
+        let shown = self.show.as_ref().and_then(|show| show.expand(usual)?.last().copied());
         LevelRange::new(first, shown.map_or(usual.last, |shown| shown.max(usual.last)))
     }
 
     /// The `asked` levels that exist, or else those shown by default. `None` if they are too many.
     pub fn levels_among(&self, asked: Option<&LevelList>) -> Option<Vec<f64>> {
-        if let (None, Some(list)) = (asked.or(self.show), self.levels.list()) {
+        if let (None, Some(list)) = (asked.or(self.show.as_deref()), self.levels.list()) {
             return Some(list.into());
         }
         let ends = self.default_ends();
-        let mut levels = asked.or(self.show).unwrap_or(&LevelList::from(ends)).expand(ends)?;
+        let mut levels =
+            asked.or(self.show.as_deref()).unwrap_or(&LevelList::from(ends)).expand(ends)?;
         levels.retain(|&level| self.has_level(level));
         Some(levels)
     }
@@ -334,16 +358,4 @@ impl<'m> Resolved<'m> {
         let others = if whole.is_some() { 0..0 } else { all };
         whole.into_iter().chain(others.filter(counts).filter(is_meant))
     }
-}
-
-/// A list picks among the parent's levels, so a monster that exists only at level 7 has still
-/// grown from its parent's first level.
-fn start_of(youngest_first: &[&EntityDef]) -> f64 {
-    let mut start = 1.0_f64;
-    for entity in youngest_first.iter().rev() {
-        let Some(levels) = &entity.levels else { continue };
-        let picks = levels.list().is_some() && entity.extends.is_some() && start.is_finite();
-        start = if picks { start.min(levels.first) } else { levels.first };
-    }
-    start
 }

@@ -8,8 +8,7 @@ use itertools::Itertools;
 use super::Model;
 use super::matchup::{Matchup, RoleMembers, Roles, Worn};
 use super::names::{matchup_named_in, member_name};
-use super::resolve::resolve_member;
-use super::resolved::SHOWN_OF_OPEN_RANGE;
+use super::resolve::{resolve_member, shared_levels};
 use super::select::{certain_members, possible_members};
 use super::setup::{Setup, With};
 use super::stats::StatUse;
@@ -17,7 +16,7 @@ use super::subject::Member;
 use super::with::check_effect;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes, cycle, past_limit};
-use crate::ir::{Definition, LevelList, LevelRange, Role};
+use crate::ir::{Definition, Role};
 
 /// A matchup whose roles are at fault is marked broken.
 pub fn fill_roles(model: &mut Model, report: &mut Report) {
@@ -111,9 +110,8 @@ fn new_matchup(model: &Model, owner: usize, report: &mut Report) -> Matchup {
     if combinations > limits::COMBINATIONS {
         report.add(too_many_combinations(&roles, model.rules.entities[owner].span));
     }
-    let levels = shared_levels(model, &roles, &written);
-    let show = levels_to_show(model, &roles, levels.unwrap_or(LevelRange::starting_at(1.0)));
-    Matchup { roles, combinations, levels, show }
+    let shared = shared_levels(model, &roles, &written, &Setup::default());
+    Matchup { roles, combinations, shared }
 }
 
 /// A role's name comes before an effect's.
@@ -237,31 +235,6 @@ fn misuse(model: &Model, role: &RoleMembers, written: &Role) -> Option<Diagnosti
     let message = format!("`{name}` is in a `with`, so its level must be a plain number");
     let help = "leave it out, and the effect acts at the level of the role that it is for";
     Some(codes::BAD_ROLE.error(level.span, message).help(help))
-}
-
-/// The levels that some member has in each role that is read at the matchup's own level.
-fn shared_levels(model: &Model, roles: &[RoleMembers], written: &Roles) -> Option<LevelRange> {
-    let mut shared = LevelRange::ALL;
-    for (role, _) in roles.iter().zip(written.values()).filter(|(_, it)| it.item.level.is_none()) {
-        let ranges = role.members.iter().map(|&member| levels_of(model, member));
-        shared = shared.intersect(ranges.reduce(LevelRange::hull)?);
-    }
-    (shared.first.is_finite() && !shared.is_empty()).then_some(shared)
-}
-
-fn levels_to_show(model: &Model, roles: &[RoleMembers], levels: LevelRange) -> Option<LevelList> {
-    let ends = roles.iter().flat_map(|role| &role.members).map(|&it| levels_of(model, it).last);
-    let shown =
-        LevelRange::new(levels.first, ends.filter(|last| last.is_finite()).reduce(f64::max)?);
-    let is_more = (SHOWN_OF_OPEN_RANGE..=limits::LEVELS as f64).contains(&shown.count());
-    (levels.last.is_infinite() && is_more).then(|| shown.into())
-}
-
-fn levels_of(model: &Model, member: Member) -> LevelRange {
-    let Member::Entity(subject) = member else { return LevelRange::ALL };
-    let own = model.ancestors(model.makeup(subject).entity).find_map(|it| it.levels.as_ref());
-    let of_members = || model.matchup(subject)?.levels;
-    own.map(|levels| levels.range()).or_else(of_members).unwrap_or(LevelRange::starting_at(1.0))
 }
 
 fn too_many_combinations(roles: &[RoleMembers], span: Span) -> Diagnostic {

@@ -53,7 +53,7 @@ pub struct Options<'m> {
     pub width: Option<Width>,
     pub is_hidden: Option<bool>,
     pub is_fixed: Option<bool>,
-    pub levels: Option<&'m LevelSet>,
+    pub levels: Option<LevelSet>,
     pub engine: Option<Engine>,
     pub allowed: Vec<&'m str>,
 }
@@ -70,7 +70,7 @@ impl<'m> From<&'m StatOptions> for Options<'m> {
             width: options.width,
             is_hidden: options.is_hidden,
             is_fixed: options.is_fixed,
-            levels: options.levels.as_ref(),
+            levels: options.levels.clone(),
             engine: options.engine,
             allowed: options.allowed.iter().map(String::as_str).collect(),
         }

@@ -3,13 +3,17 @@
 use std::fmt;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::Model;
+use super::links::{follow_links, splits};
+use super::names::member_name;
 use super::select::own_name;
+use super::setup::Setup;
 use super::stats::is_spelt;
 use super::subject::DefinitionId;
 use crate::base::words;
-use crate::diagnostic::{Diagnostic, Span, codes};
+use crate::diagnostic::{Diagnostic, Name, Span, codes};
 use crate::eval::changes::{Changes, Given, GivenKind};
 use crate::eval::profile::Profile;
 use crate::eval::program::Place;
@@ -25,6 +29,8 @@ pub struct Target {
     pub inherited: Option<Written>,
     /// 0 with no owner, and else more for a child than for its parent.
     pub specificity: usize,
+    /// Whether it is an input that stands for an end of some levels.
+    pub is_level_end: bool,
 }
 
 /// The definition of an input, or of a stat's base.
@@ -64,28 +70,42 @@ struct Scope {
     inherited: Vec<Option<DefinitionId>>,
 }
 
+const KINDS: [GivenKind; 2] = [GivenKind::Input, GivenKind::Stat];
+
 /// An input of the whole name comes first, and then an owner before the last dot. Where there is
 /// no such input, a stat's base will do, since a game's files and a sheet's rows have little else.
 pub fn find_target(model: &Model, text: &str) -> Result<Target, Box<Diagnostic>> {
     let splits = text.rmatch_indices('.').map(|(dot, _)| (Some(&text[..dot]), &text[dot + 1..]));
     let readings: Vec<_> = [(None, text)].into_iter().chain(splits).collect();
-    for kind in [GivenKind::Input, GivenKind::Stat] {
+    for kind in KINDS {
         if let Some(target) =
             readings.iter().find_map(|&(owner, name)| target_of(model, owner, name, kind))
         {
             return Ok(target);
         }
     }
-    Err(no_such_target(model, text, &readings).into())
+    linked_target(model, text).ok_or_else(|| no_such_target(model, text, &readings).into())
+}
+
+/// Adds a setting as `--base` does, and gives its index. Bases come before all other settings,
+/// which override them.
+pub fn add_base(model: &Model, changes: &mut Changes, name: &str, value: f64) -> usize {
+    let place = changes.give(Given { name: name.into(), kind: GivenKind::Any, owner: None });
+    let setting = changes.add([place], value, 0);
+    if model.is_level_end(name) {
+        changes.mark_level_end(setting);
+    }
+    setting
 }
 
 /// Every input and every base, each with its name and its kind.
 pub fn all_written(model: &Model) -> impl Iterator<Item = (&str, GivenKind, Written)> {
     [None].into_iter().chain(model.definition_ids().map(Some)).flat_map(|holder| {
         let (inputs, stats) = model.definitions_of(holder);
-        let inputs = inputs.iter().map(move |(name, input)| {
-            (name.as_str(), GivenKind::Input, Written::of(holder, &input.item, input.span))
-        });
+        let inputs =
+            inputs.iter().filter(|(_, input)| !input.item.is_text()).map(move |(name, input)| {
+                (name.as_str(), GivenKind::Input, Written::of(holder, &input.item, input.span))
+            });
         inputs.chain(stats.into_iter().flatten().filter_map(move |(name, stat)| {
             let written = Written::of_base(holder, stat.item.base.as_ref()?, stat.span);
             Some((name.as_str(), GivenKind::Stat, written))
@@ -107,7 +127,32 @@ fn target_of(model: &Model, owner: Option<&str>, name: &str, kind: GivenKind) ->
         written: own.iter().chain(&heirs).map(|&(_, written)| written).collect(),
         inherited: inherited.map(|(_, written)| written),
         specificity: usize::from(owner.is_some()) + scope.inherited.len(),
+        is_level_end: kind == GivenKind::Input && model.is_level_end(name),
     })
+}
+
+/// What `ogre.rarity.mult` reads, or with no entity before it, `rarity.mult` for any.
+fn linked_target(model: &Model, text: &str) -> Option<Target> {
+    let plain = Setup::default();
+    let at_end = |word: &Name, path: &str| {
+        let (member, name) = follow_links(model, word, path, &plain).ok()?;
+        let owner = member_name(model, member);
+        KINDS.iter().find_map(|&kind| target_of(model, Some(&owner), name, kind))
+    };
+    let of_entity = |(owner, path): (&str, &str)| at_end(&Name::new(owner, Span::NOWHERE), path);
+    if let Some(target) = splits(text).filter(|(_, path)| path.contains('.')).find_map(of_entity) {
+        return Some(target);
+    }
+    let (link, path) = text.split_once('.')?;
+    let texts = model.rules.texts().filter(|(name, _)| is_spelt(name, link));
+    let words = texts.flat_map(|(_, text)| text.words()).unique_by(|word| word.text.clone());
+    let targets = Vec::from_iter(words.filter_map(|word| at_end(&word, path)));
+    let written = targets.iter().flat_map(|it| it.inherited.iter().chain(&it.written));
+    let written = written.copied().unique_by(|written| written.place).collect();
+    let (owner, name) = text.rsplit_once('.')?;
+    let first = targets.into_iter().next()?;
+    let given = Given { name: name.into(), owner: Some(owner.into()), ..first.given };
+    Some(Target { given, written, inherited: None, ..first })
 }
 
 /// The holder's own definition of what a formula calls so, with the name as it is defined.
@@ -127,7 +172,7 @@ fn definition<'m>(
     }
     let (inputs, stats) = model.definitions_of(holder);
     if kind == GivenKind::Input {
-        let (name, input) = by_name(inputs, written)?;
+        let (name, input) = by_name(inputs, written).filter(|(_, it)| !it.item.is_text())?;
         return Some((name, Written::of(holder, &input.item, input.span)));
     }
     let (name, stat) = by_name(stats?, written)?;
@@ -173,6 +218,12 @@ fn scope(model: &Model, owner: Option<&str>) -> Option<Scope> {
 }
 
 fn no_such_target(model: &Model, text: &str, readings: &[(Option<&str>, &str)]) -> Diagnostic {
+    let last = text.rsplit('.').next().unwrap_or(text);
+    if model.rules.texts().any(|(name, _)| is_spelt(name, last)) {
+        let message = format!("`{last}` is a text, and only a number can be given");
+        let help = "change its word in the file, or let an effect give another";
+        return codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help);
+    }
     let names_in = |scope: Scope| {
         let mut names = IndexSet::new();
         for holder in [scope.own, scope.inherited, scope.heirs].concat() {
@@ -225,7 +276,11 @@ impl Target {
             changes.replace(written.place);
         }
         places.extend(self.inherited.map(|_| changes.give(self.given.clone())));
-        changes.add(places, value, self.specificity)
+        let setting = changes.add(places, value, self.specificity);
+        if self.is_level_end {
+            changes.mark_level_end(setting);
+        }
+        setting
     }
 }
 

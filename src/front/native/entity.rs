@@ -63,8 +63,9 @@ impl Reader<'_> {
 
     fn own_levels(&mut self, record: &Record) -> Option<LevelSet> {
         let text = self.text(record, "levels")?;
-        let levels: LevelSet = self.parse(&text)?;
-        if levels.first > 1.0 && !text.text.contains("..") && levels.list().is_none() {
+        let levels = self.level_set(&text)?;
+        let may_count = levels.first > 1.0 || levels.inputs().next().is_some();
+        if may_count && !text.text.contains("..") && levels.list().is_none() {
             let error = codes::BAD_LEVELS.error(
                 text.span,
                 format_args!("`levels: {text}` could mean that many, or only that one"),
@@ -161,7 +162,7 @@ impl Reader<'_> {
             width: self.word(record, "width"),
             is_hidden: self.flag(record, "hidden"),
             is_fixed: self.flag(record, "fixed"),
-            levels: self.parsed(record, "levels"),
+            levels: self.text(record, "levels").and_then(|text| self.level_set(&text)),
             engine: self.word(record, "engine"),
             allowed: self.codes(record).into_iter().map(|code| code.text).collect(),
         };

@@ -22,7 +22,8 @@ use crate::diagnostic::{Name, Report, Sources, Span, codes};
 use crate::front::formula;
 use crate::front::tables::Sheets;
 use crate::ir::{
-    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, Named, RuleSet,
+    self, Callee, Engine, Expectation, Expr, ExprKind, Function, Group, LevelSet, Named, RuleSet,
+    TestedLevels,
 };
 use crate::syntax::quoted::Escapes;
 use crate::syntax::ron::{self, Damage};
@@ -260,7 +261,12 @@ impl Reader<'_> {
         }
         Some(Expectation {
             entity: self.text(&record, "entity").unwrap_or(Name::new("*", node.span.opening())),
-            levels: self.parsed(&record, "levels"),
+            levels: self.text(&record, "levels").and_then(|text| {
+                match LevelSet::with_inputs(&text) {
+                    Some(_) => self.level_set(&text).map(TestedLevels::WithInputs),
+                    None => self.parse(&text).map(TestedLevels::Listed),
+                }
+            }),
             with: self.names(&record, "with").unwrap_or_default(),
             that: that.into(),
         })

@@ -7,9 +7,9 @@ use super::shape::Shape;
 use super::{Context, Document};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
-use crate::diagnostic::{Name, Report, codes};
+use crate::diagnostic::{Name, Report, Span, codes};
 use crate::front::formula;
-use crate::ir::{Expr, ExprKind, Keyword};
+use crate::ir::{Expr, ExprKind, Keyword, LevelSet};
 use crate::syntax::quoted::Offsets;
 use crate::syntax::{Member, Node, Value};
 
@@ -226,13 +226,19 @@ impl Reader<'_> {
         self.parse(&text)
     }
 
+    /// Levels of which an end may be an input.
+    pub fn level_set(&mut self, text: &Name) -> Option<LevelSet> {
+        self.levels(LevelSet::with_inputs(text).unwrap_or_else(|| text.text.parse()), text.span)
+    }
+
     pub fn parse<T: FromStr<Err = String>>(&mut self, text: &Name) -> Option<T> {
+        self.levels(text.text.parse(), text.span)
+    }
+
+    fn levels<T>(&mut self, parsed: Result<T, String>, span: Span) -> Option<T> {
         let help = "levels are written as \"3\", \"1..10\" (both ends included) or \"20..\"";
-        self.report.take(
-            text.text
-                .parse()
-                .map_err(|fault| codes::BAD_LEVELS.error(text.span, fault).help(help).into()),
-        )
+        self.report
+            .take(parsed.map_err(|fault| codes::BAD_LEVELS.error(span, fault).help(help).into()))
     }
 
     pub fn formula(&mut self, node: &Node) -> Expr {

@@ -187,7 +187,7 @@ fn table(name: &str, model: &Model) -> Option<(StatTable, Vec<String>)> {
     let bare = eval::compile(model, subject, &setup).ok()?;
     let mut given = Vec::new();
     for stat in bare.program().stats.iter().filter(|stat| stat.swallows_multiplier) {
-        setup.changes.add_base(&stat.name, 1.0);
+        eval::add_base(model, &mut setup.changes, &stat.name, 1.0);
         given.push(stat.name.clone());
     }
     let mut machine = Machine::of(model, subject, &setup, Dice::default()).ok()?;

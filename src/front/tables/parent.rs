@@ -58,7 +58,8 @@ impl Targets {
             ancestors.iter().flat_map(|it| it.stats.keys()).map(|it| Target::Stat(it.clone()));
         let declared: IndexSet<_> =
             ancestors.iter().flat_map(|it| it.inputs.keys()).map(String::as_str).collect();
-        let read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules, outside);
+        let mut read = names_read(ancestors.iter().flat_map(|it| it.formulas()), rules, outside);
+        read.extend(ancestors.iter().flat_map(|it| it.level_ends()).map(|end| end.text.as_str()));
         let input = |name: &str| {
             let own = ancestors.iter().find_map(|it| it.inputs.get(name));
             Target::input(name, own.or(rules.inputs.get(name)), false)

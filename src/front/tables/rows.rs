@@ -10,11 +10,10 @@ use super::entry::{Naming, RowKind, SheetEntry};
 use super::pattern::Pattern;
 use super::table::SheetTable;
 use super::{literals, value};
-use crate::base::limits;
-use crate::base::number::{self, Shortest};
+use crate::base::number::Shortest;
 use crate::diagnostic::cells::{Cell, Row};
 use crate::diagnostic::{Diagnostic, Name, Report, codes};
-use crate::ir::Expr;
+use crate::ir::{Expr, is_level};
 
 /// A table, and what its entry makes of each column.
 pub struct Layout<'a> {
@@ -379,7 +378,7 @@ fn level_in(cell: &Cell, decimal: Decimal) -> Result<f64, Box<Diagnostic>> {
             .into());
     }
     let level = value::number(cell, decimal)?;
-    if number::is_whole(level) && level.abs() <= limits::LEVEL_MAGNITUDE {
+    if is_level(level) {
         return Ok(level + 0.0);
     }
     let error = codes::BAD_CELL.error(cell.span, format_args!("{} is no level", Shortest(level)));

@@ -9,7 +9,7 @@ use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::{self, Changes, Model, Resolved, Setup, Subject, Test, With};
-use crate::ir::{Expectation, Expr, LevelRange};
+use crate::ir::{Expectation, Expr, LevelList, LevelRange};
 use crate::lint::workload;
 
 /// How many levels of an entity that has no last one are tested, at the least.
@@ -60,7 +60,11 @@ impl Goal {
         Self { that, scope: None, with: Vec::new(), pattern: None, start: GoalResult::default() }
     }
 
-    pub fn of_expectation(model: &Model, expectation: &Expectation) -> (Self, Vec<Rows>) {
+    pub fn of_expectation(
+        model: &Model,
+        expectation: &Expectation,
+        changes: &Changes,
+    ) -> (Self, Vec<Rows>) {
         let Expectation { entity, levels, with, that } = expectation;
         let mut scope = entity.text.clone();
         scope.extend(with.iter().map(|name| format!(" with {name}")));
@@ -71,7 +75,7 @@ impl Goal {
             pattern: Some(entity.text.clone()),
             ..Self::of_formula(that.clone())
         };
-        let rows = goal.rows(model, expectation).unwrap_or_else(|errors| {
+        let rows = goal.rows(model, expectation, changes).unwrap_or_else(|errors| {
             goal.start.fail_with(errors);
             Vec::new()
         });
@@ -87,6 +91,7 @@ impl Goal {
         &mut self,
         model: &Model,
         expectation: &Expectation,
+        changes: &Changes,
     ) -> Result<Vec<Rows>, Vec<Diagnostic>> {
         let (name, subjects) = (&expectation.entity, eval::tested_by(model, expectation));
         for (with, written) in self.with.iter().zip(&expectation.with) {
@@ -104,13 +109,15 @@ impl Goal {
                 is_unknown.then(|| eval::no_such_entity(model, &name.text, name.span)),
             ));
         }
-        let (setup, mut all) = (Setup { with: self.with.clone(), ..Setup::default() }, Vec::new());
+        let setup = Setup { with: self.with.clone(), changes: changes.clone(), ..Setup::default() };
+        let mut all = Vec::new();
         for subject in subjects {
             let resolved = eval::resolve(model, subject, &setup);
+            let asked = eval::levels_tested(model, expectation, &resolved).map_err(|it| [*it])?;
             if eval::find(model, &name.text).is_some_and(|named| named == subject) {
-                self.start.warnings.extend(untested_level(expectation, &resolved));
+                self.start.warnings.extend(untested_level(expectation, asked.as_ref(), &resolved));
             }
-            match rows_of(subject, &resolved, expectation) {
+            match rows_of(subject, &resolved, expectation, asked.as_ref()) {
                 Ok(rows) => all.push(rows),
                 Err(error) => self.start.fail_with(vec![*error]),
             }
@@ -130,8 +137,8 @@ fn rows_of(
     subject: Subject,
     resolved: &Resolved,
     expectation: &Expectation,
+    asked: Option<&LevelList>,
 ) -> Result<Rows, Box<Diagnostic>> {
-    let asked = expectation.levels.as_ref();
     let levels = workload::levels(resolved, asked)?;
     let has_end = resolved.levels.range().last.is_finite()
         || asked.and_then(|asked| asked.range()).is_some_and(|range| range.last.is_finite());
@@ -148,8 +155,12 @@ fn rows_of(
 }
 
 /// The warning for an entity that has only some of the expectation's levels.
-fn untested_level(expectation: &Expectation, resolved: &Resolved) -> Option<Diagnostic> {
-    let asked = expectation.levels.as_ref()?.expand(resolved.default_ends())?;
+fn untested_level(
+    expectation: &Expectation,
+    asked: Option<&LevelList>,
+    resolved: &Resolved,
+) -> Option<Diagnostic> {
+    let asked = asked?.expand(resolved.default_ends())?;
     if !asked.iter().any(|&level| resolved.has_level(level)) {
         return None;
     }

@@ -23,7 +23,7 @@ pub fn check(model: &Model, options: &CheckOptions, progress: &dyn Progress, rep
     let (expectations, dice) = (&model.rules.expectations, options.dice);
     let setup =
         Setup { with: options.with.clone(), changes: options.changes.clone(), ..Setup::default() };
-    let all = expectations.iter().map(|expectation| Goal::of_expectation(model, expectation));
+    let all = expectations.iter().map(|it| Goal::of_expectation(model, it, &setup.changes));
     let Some(goals) =
         report.take(Goals::new(model, &setup, all.collect())).filter(|it| !it.list.is_empty())
     else {
