@@ -122,10 +122,11 @@ fn unfound_table(finding: &Diagnostic, sources: &Sources) -> Option<Diagnostic> 
 }
 
 /// The names that the rules define or use, each with its location if that is known.
-fn names(rules: &RuleSet) -> Vec<(&str, Span)> {
+fn names<'r>(rules: &'r RuleSet) -> Vec<(&'r str, Span)> {
     fn defined<T>(named: &Named<T>) -> impl Iterator<Item = (&str, Span)> {
         named.iter().map(|(name, definition)| (&**name, definition.span))
     }
+    let read = |inputs: &'r Named<Expr>| inputs.iter().filter(|(_, it)| !rules.is_private(it.span));
     let mut names = Vec::from_iter(defined(&rules.inputs));
     names.extend(defined(&rules.curves).chain(defined(&rules.grids)));
     names.extend(defined(&rules.lookups));
@@ -134,13 +135,13 @@ fn names(rules: &RuleSet) -> Vec<(&str, Span)> {
     for entity in rules.entities.values().map(|it| &it.item) {
         names.extend(defined(&entity.stats));
         used.extend(&entity.extends);
-        unplaced.extend(entity.inputs.keys().chain(&entity.tags));
+        unplaced.extend(read(&entity.inputs).map(|(name, _)| name).chain(&entity.tags));
         unplaced.extend(entity.level_tags.iter().flat_map(|(_, tags)| tags));
         groups.extend(&entity.groups);
     }
     for effect in rules.effects.values().map(|it| &it.item) {
         used.extend(effect.extends.iter().chain(&effect.of));
-        unplaced.extend(effect.inputs.keys().chain(&effect.labels));
+        unplaced.extend(read(&effect.inputs).map(|(name, _)| name).chain(&effect.labels));
         for case in &effect.cases {
             used.extend(case.to.iter().flatten().chain(&case.tags));
             groups.extend(&case.groups);

@@ -1,4 +1,4 @@
-//! Words, which are the values of texts and the keys of charts.
+//! Words, which are the values of texts and the keys of grids and look-ups.
 //!
 //! A *text* is an input whose formula gives a word: `'fire'`, or an `if` among such. So it is
 //! inherited, and replaced by an effect's, as any input is.

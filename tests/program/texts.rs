@@ -1,4 +1,4 @@
-//! Texts, links between tables, charts with words for keys, and a level cap that is an input.
+//! Texts, links between tables, grids with words for keys, and a level cap that is an input.
 
 use levelmod::Rules;
 use proptest::collection::vec;
@@ -60,7 +60,7 @@ fn checked(folder: &Folder) -> Vec<String> {
 }
 
 #[test]
-fn links_and_charts_take_words_in_any_letter_case() {
+fn links_and_grids_take_words_in_any_letter_case() {
     let folder = game();
     assert_eq!(value(&folder, "yeti", 2, "hp"), Some(90.0));
     assert_eq!(value(&folder, "yeti", 3, "attack"), Some(9.0));
@@ -111,7 +111,7 @@ fn either_spelling_of_the_converted_rules_gives_the_same() {
 }
 
 #[test]
-fn explain_follows_links_and_charts_to_their_cells() {
+fn explain_follows_links_and_grids_to_their_cells() {
     let run = game().run("explain g.ron --entity yeti --stat hp --level 2").succeeds();
     run.says("rarity.mult = 1.5, of Rare at level 1").says("rarities.csv B3");
     let run = game().run("explain g.ron --entity fight/imp/yeti --stat blow --level 1").succeeds();
@@ -272,14 +272,14 @@ fn a_wave_is_a_sum_over_a_grid() {
 }
 
 #[test]
-fn a_faulty_chart_is_an_error_at_its_cell() {
-    for (chart, finding) in [
+fn a_faulty_grid_is_an_error_at_its_cell() {
+    for (grid, finding) in [
         (",Fire,Ice,Earth\nFire,1,2,1\nIce,1,x2,1\nEarth,2,3,1\n", "bad-cell C3"),
         (",Fire,Ice,ICE\nFire,1,2,1\nIce,1,1,1\nEarth,2,3,1\n", "bad-curve D1"),
         (",Fire,Ice,Earth\nFire,1,2,1\n,1,1,1\nEarth,2,3,1\n", "bad-cell A3"),
     ] {
         let folder = game();
-        folder.write("versus.csv", chart);
+        folder.write("versus.csv", grid);
         assert_eq!(checked(&folder), [finding]);
     }
 }

@@ -10,7 +10,7 @@ use super::decimal::{Decimal, is_number};
 use super::entry::{CurveEntry, CurveKind, Location, SheetEntry};
 use super::open::Opened;
 use super::table::SheetTable;
-use super::{chart, split, value};
+use super::{grids, split, value};
 use crate::diagnostic::cells::Cell;
 use crate::diagnostic::{Name, Report, Severity, Span, codes};
 use crate::front::{FileReader, encoding};
@@ -33,14 +33,14 @@ pub fn lower(
         }
         CurveKind::Grid { modes, empty } => {
             let read = |table: &SheetTable, report: &mut _| {
-                chart::grid(name, *modes, *empty, table, report)
+                grids::grid(name, *modes, *empty, table, report)
             };
             fill(&mut rules.grids, name, with_table(location, &[], opened, reader, read));
         }
         CurveKind::Lookup { key, value } => {
             let headings = Vec::from_iter(key.iter().chain(value).cloned());
             let read = |table: &SheetTable, report: &mut _| {
-                chart::lookup(name, [key, value], table, report)
+                grids::lookup(name, [key, value], table, report)
             };
             fill(&mut rules.lookups, name, with_table(location, &headings, opened, reader, read));
         }

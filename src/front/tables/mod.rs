@@ -4,7 +4,6 @@
 
 mod area;
 mod bare;
-mod chart;
 mod columns;
 mod curve;
 mod decimal;
@@ -12,6 +11,7 @@ mod digits;
 mod entity;
 mod entry;
 mod finder;
+mod grids;
 mod heading;
 mod label;
 mod lineage;
