@@ -10,21 +10,36 @@ ARMOR_K = 100
 WORST = 20
 
 
-def sheet(path: str) -> tuple[list[str], NDArray[np.float64]]:
-    """The names of the rows, and the other columns, each as a column vector."""
+def rows_of(path: str) -> list[list[str]]:
     with open(path, newline="") as file:
-        rows = list(csv.reader(file))[1:]
-    numbers = np.array([row[1:] for row in rows], dtype=np.float64)
+        return list(csv.reader(file))
+
+
+def sheet(path: str, columns: int) -> tuple[list[str], NDArray[np.float64]]:
+    """The names of the rows, and so many further columns, each as a column vector."""
+    rows = rows_of(path)[1:]
+    numbers = np.array([row[1 : columns + 1] for row in rows], dtype=np.float64)
     return [row[0] for row in rows], numbers.T[:, :, None]
 
 
-def main(output: str) -> None:
-    classes, (might,) = sheet("classes.csv")
-    weapons, (power,) = sheet("weapons.csv")
-    monsters, (base_hp, growth, plating) = sheet("monsters.csv")
+def factors(path: str) -> NDArray[np.float64]:
+    """The grid's cell for each weapon and each monster, by the words in their last columns."""
+    header, *_ = rows_of(path)
+    names, cells = sheet(path, len(header) - 1)
+    edges = [names.index(row[-1]) for row in rows_of("weapons.csv")[1:]]
+    elements = [header.index(row[-1]) - 1 for row in rows_of("monsters.csv")[1:]]
+    return cells[:, :, 0].T[np.ix_(edges, elements)]
+
+
+def main(output: str, grid: str | None = None) -> None:
+    classes, (might,) = sheet("classes.csv", 1)
+    weapons, (power,) = sheet("weapons.csv", 1)
+    monsters, (base_hp, growth, plating) = sheet("monsters.csv", 3)
     level = np.arange(1.0, 101.0)
 
     attack = (might + 2 * level)[:, None, None, :] + power[None, :, None, :]
+    if grid:
+        attack = attack * factors(grid)[None, :, :, None]
     hp = base_hp * growth ** (level - 1)
     armor = plating + level / 2
     hits = np.ceil(hp / (attack * ARMOR_K / (ARMOR_K + armor)))
@@ -43,4 +58,4 @@ def main(output: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

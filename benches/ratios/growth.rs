@@ -11,7 +11,7 @@ struct Case {
     arguments: &'static str,
 }
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 10] = [
     Case {
         work: "entities that each read the next twice",
         size: 6,
@@ -51,6 +51,29 @@ const CASES: [Case; 8] = [
         size: 2000,
         rules: |count| format!(r#"entities: {{"e": (stats: {{{}}})}}"#, stats(count)),
         arguments: "diff FILE --against FILE --base s*=1",
+    },
+    Case {
+        work: "entities in `diff`",
+        size: 2000,
+        rules: |count| {
+            let entities = each(count, |n| format!(r#""e{n}": (stats: {{"hp": {n}}})"#));
+            format!("entities: {{{entities}}}")
+        },
+        arguments: "diff FILE --against FILE",
+    },
+    Case {
+        work: "entities that each link to a weapon of their own",
+        size: 2000,
+        rules: |count| {
+            let pair = |n| {
+                format!(
+                    r#""w{n}": (stats: {{"cut": {n}}}), "e{n}": (extends: "m", texts: {{"arm": "w{n}"}})"#
+                )
+            };
+            let template = r#""m": (template: true, stats: {"attack": "arm.cut"})"#;
+            format!("entities: {{{template}, {}}}", each(count, pair))
+        },
+        arguments: "eval FILE --format csv",
     },
     Case {
         work: "stats in `check`",
