@@ -12,6 +12,7 @@
     <point x="30" y="60"/>
   </curve>
   <curve name="xp_to_next" file="xp.csv" x="Level" y="XP to next"/>
+  <grid name="versus" file="versus.csv"/>
 
   <entity name="hero" template="true" levels="1..30">
     <stat-defaults round="floor"/>
@@ -61,7 +62,7 @@
     <role name="hero" of="hero" with="sword"/>
     <role name="sword" of="weapon"/>
     <role name="foe" of="monster" level="level + gap"/>
-    <stat name="blows_to_win" base="ceil(foe.hp / blow(hero.attack, foe.armor))"/>
+    <stat name="blows_to_win" base="ceil(foe.hp / blow(hero.attack, foe.armor) / versus(foe.element, sword.edge))"/>
     <stat name="blows_to_lose" base="ceil(hero.hp / blow(foe.attack, hero.armor))"/>
   </entity>
 
