@@ -15,7 +15,8 @@
 //!   which differ only in their numbers share one program.
 //! - An [`Instance`] is a program with one subject's *arguments*, a value for each parameter. It
 //!   also holds what the program reads: other entities' stats, a combination's members, and
-//!   *groups* such as `mean_of('monster', hp)`.
+//!   *groups* such as `mean_of('monster', hp)`. It has its own *words*, the values of its texts,
+//!   and for each *link* such as `weapon.damage` a group of the one entity that the word names.
 //! - A [`Machine`] is an instance with memory for its registers, and [`Dice`] for its *draws*, the
 //!   values of `random` and its kin. It computes up to 128 levels at once.
 //!
@@ -45,6 +46,7 @@
 //! value in the setup's [`Changes`]. Those replace the arguments of an instance, when it is made or
 //! later by [`Machine::change`], so a new value compiles nothing. Only where the name stands for a
 //! formula, a list or something inherited is a program compiled once more, with a parameter there.
+//! An input that ends some levels is the exception: each of its values has its own programs.
 //!
 //! # Folders
 //!
@@ -70,7 +72,7 @@
 //! | --- | --- | --- | --- |
 //! | shared programs | the model | `model/cache.rs` | 2^20 instructions |
 //! | compiled matchups | the model | `model/cache.rs` | 16, each for its last 4 setups |
-//! | compiled groups | the model | `model/cache.rs` | 10,000, each for its last 4 setups |
+//! | compiled groups and links | the model | `model/cache.rs` | 10,000, each for its last 4 setups |
 //! | compiled members | a compiled matchup | `compile/matchup.rs` | the first 50,000 of each role |
 //! | a member's values by level | the member | `program/columns.rs` | 16 million in each role |
 //! | a group's values by level | the group | `program/columns.rs` | `limits::LEVELS` levels |
@@ -80,7 +82,7 @@
 //! | columns of powers | a thread | `run/lanes.rs` | the last 8 |
 //!
 //! Some indexes are built when first needed, and are no larger than what they index: a model's
-//! sorted names and its entities' forms, a role's members by name, and what each register of a
+//! sorted and folded names and its entities' forms, a role's members by name, and what each register of a
 //! program depends on.
 
 mod changes;
