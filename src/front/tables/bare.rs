@@ -294,6 +294,7 @@ impl Bare<'_, '_> {
             self.reader.report.add(codes::SHEET.warning(found.span, message).help(help));
         }
         self.rules.inputs = rules.inputs;
+        self.rules.unread_columns.extend(rules.unread_columns);
         if self.rules.entities.is_empty() {
             self.rules.entities = rules.entities;
         } else {
