@@ -85,6 +85,14 @@ impl Calculator {
         Some(self.ahead.values[stat * self.ahead.levels.len() + row]).filter(|it| it.is_finite())
     }
 
+    pub fn text(&self, name: &str, level: f64) -> Option<String> {
+        let text = self.program().input(name).filter(|&it| self.program().is_text(it))?;
+        let mut machine = self.machine();
+        let words =
+            machine.has_row(level).then(|| eval::words_by_row(&mut machine, text, &[level]));
+        Some(words?.pop()?.1)
+    }
+
     pub fn set_input(&mut self, name: &str, value: f64) -> Answer<()> {
         let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
         let input =

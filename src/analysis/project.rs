@@ -45,7 +45,7 @@ macro_rules! terms {
 
 terms! {
     at base budget engine entity filter format formula goal level levels limit
-    lookup seed set show show_tags sort spelling start stat tag vary with
+    lookup seed set show show_tags show_texts sort spelling start stat tag vary with
 }
 
 impl Origin {

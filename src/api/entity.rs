@@ -79,6 +79,19 @@ impl Entity {
         self.calculator.tags.iter().map(String::as_str)
     }
 
+    /// The word that one of its texts has at a level. `None` if it lacks the text or the level.
+    ///
+    /// ```
+    /// let text = r#"(version: 1, entities: { "imp": (texts: { "element": "fire" }) })"#;
+    /// let imp = levelmod::Rules::from_text("game.ron", text)?.entity("imp").build()?;
+    /// assert_eq!(imp.text("element", 1).as_deref(), Some("fire"));
+    /// assert_eq!(imp.text("rarity", 1), None);
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn text(&self, name: &str, level: impl Into<f64>) -> Option<String> {
+        self.calculator.text(name, level.into())
+    }
+
     /// Its inputs, its effects' and the files', each with its number unless it is a formula.
     ///
     /// ```

@@ -40,6 +40,7 @@ const FLAGS: Terms = Terms {
     set: "--set",
     show: "--show",
     show_tags: "--show-tags",
+    show_texts: "--texts",
     sort: "--sort",
     spelling: "--to",
     start: "--start",

@@ -96,7 +96,8 @@ mod run;
 
 pub use changes::{Changes, Given, GivenKind};
 pub use compile::{
-    Argument, Function, check_words, compile, compile_as_written, compile_stats, formula_errors,
+    Argument, Function, KnownWords, check_words, compile, compile_as_written, compile_stats,
+    formula_errors,
 };
 pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
 pub use model::{
@@ -104,9 +105,9 @@ pub use model::{
     RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, add_base, added_to_role,
     all_written, build_model, check_role_of, check_with, combinations_matching,
     definitions_in_role, find, find_exact, find_target, full_name, how_to_name_a_combination,
-    is_last_part, is_spelt, levels_tested, matchup_named_in, member_name, members_by_role,
+    is_last_part, is_spelt, levels_tested, linked, matchup_named_in, member_name, members_by_role,
     no_such_entity, own_name, pattern_within, resolve, resolve_member, roles_reached, select,
-    select_definitions, spelling, tested_by, unmatched_modifiers, worn_in,
+    select_definitions, spelling, splits, tested_by, unmatched_modifiers, worn_in,
 };
 pub use profile::Profile;
 pub use program::{
@@ -117,4 +118,5 @@ pub use random::{Dice, Draws, hash, mix};
 pub use run::{
     CombinationRunner, FaultKind, Frame, InputValue, Machine, RollPlan, Show, StatTable,
     effect_inputs, evaluate, file_inputs, highest_level, trace_fault, trace_stat_fault,
+    words_by_row,
 };

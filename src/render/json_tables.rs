@@ -52,7 +52,8 @@ pub fn write_entity(
 
 /// The keys as further members of an object.
 fn members(keys: &[Key]) -> String {
-    let (mut roles, mut varied, mut text) = (Vec::new(), Vec::new(), String::new());
+    let [mut roles, mut varied, mut texts] = [const { Vec::new() }; 3];
+    let mut text = String::new();
     for key in keys {
         let heading = quote_printably(key.heading());
         match key {
@@ -60,6 +61,7 @@ fn members(keys: &[Key]) -> String {
                 roles.push(format!("{heading}: {}", quote_printably(member)))
             }
             Key::Varied { .. } => varied.push(format!("{heading}: {}", key.text())),
+            Key::Text { word, .. } => texts.push(format!("{heading}: {}", quote_printably(word))),
             Key::Tags(tags) => {
                 text = format!(
                     ", {heading}: [{}]",
@@ -68,7 +70,7 @@ fn members(keys: &[Key]) -> String {
             }
         }
     }
-    for (name, members) in [("varied", varied), ("roles", roles)] {
+    for (name, members) in [("texts", texts), ("varied", varied), ("roles", roles)] {
         if !members.is_empty() {
             text = format!(", \"{name}\": {{{}}}{text}", members.join(", "));
         }

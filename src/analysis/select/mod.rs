@@ -47,6 +47,7 @@ pub struct Query {
     pub show: Show,
     pub shows_inputs: bool,
     pub shows_tags: bool,
+    pub shows_texts: bool,
     pub shaping: Shaping,
 }
 
@@ -65,6 +66,7 @@ pub struct Selection<'p> {
     pub settings: Vec<Setting>,
     pub variations: Variations,
     pub shows_tags: bool,
+    pub shows_texts: bool,
     /// Whether an entity with a last level gets all its levels, and not just those that it shows.
     pub takes_all_levels: bool,
     /// Whether "every stat" takes in the hidden ones too.
@@ -207,6 +209,7 @@ impl<'p> Selection<'p> {
             settings,
             variations,
             shows_tags: query.shows_tags,
+            shows_texts: query.shows_texts,
             takes_all_levels: false,
             takes_hidden_stats: false,
             stats,
@@ -309,18 +312,27 @@ impl<'p> Selection<'p> {
         (!stats.is_empty()).then(|| stats.into_iter().collect())
     }
 
+    /// The entity's texts that get a column: all if they are asked for, or else the one to sort by.
+    pub fn texts_of<'m>(&self, entity: &Resolved<'m>) -> Vec<&'m str> {
+        let sorted_by = self.shaping.sort.as_ref().map_or("", |sort| &sort.by);
+        let names = entity.texts().map(|(name, _)| name);
+        names.filter(|name| self.shows_texts || eval::is_spelt(name, sorted_by)).collect()
+    }
+
     pub fn unknown_stat(&self, pattern: &str) -> Option<Diagnostic> {
-        let mut names = IndexSet::new();
+        let (mut names, mut is_text) = (IndexSet::new(), false);
         for entity in self.resolved() {
             if entity.stats_named(pattern, StatUse::Show).next().is_some() {
                 return None;
             }
+            is_text |= entity.text(pattern).is_some();
             names.extend(entity.stats.into_keys());
         }
         let message = format!("no selected entity has a stat `{pattern}`");
-        let help = self
-            .model()
-            .advice_on_matchups(pattern)
+        let of_text =
+            || format!("it is a text, and `eval {}` shows those", self.terms().show_texts);
+        let help = (is_text.then(of_text))
+            .or_else(|| self.model().advice_on_matchups(pattern))
             .unwrap_or_else(|| words::suggest(pattern, names.iter().copied()));
         Some(codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::Terms;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::eval::{self, Compiled, FaultKind, Machine, Resolved, StatUse};
-use crate::ir::Expr;
+use crate::ir::{Expr, OWN_NAME};
 
 /// Its parts act in this order, on the rows of all the selected entities together.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ pub struct Shaping {
 
 #[derive(Clone)]
 pub struct Sort {
-    /// A stat, an input of the entity, or `level`.
+    /// A stat, an input or a text of the entity, `level` or `name`.
     pub by: String,
     pub is_descending: bool,
 }
@@ -27,7 +27,9 @@ pub struct Sort {
 pub enum SortKey {
     Level,
     Stat(usize),
+    /// An input or a text.
     Input(String),
+    OwnName,
     /// The entity lacks the stat, or nothing is sorted.
     None,
 }
@@ -51,7 +53,10 @@ impl Shaping {
         match Vec::from_iter(entity.stats_named(by, StatUse::Show))[..] {
             _ if by == "level" => SortKey::Level,
             [stat] => SortKey::Stat(stat),
-            [] if entity.inputs.contains_key(by.as_str()) => SortKey::Input(by.clone()),
+            [] if let Some(name) = entity.inputs.keys().find(|name| eval::is_spelt(name, by)) => {
+                SortKey::Input((*name).into())
+            }
+            [] if by == OWN_NAME => SortKey::OwnName,
             _ => SortKey::None,
         }
     }

@@ -113,6 +113,7 @@ pub fn extent<'a>(
     // What is left after shaping is counted as it comes.
     let most_computed = if selection.shaping.drops_rows() { limits::CELLS } else { most_cells };
     let (model, mut known_levels, mut rows) = (selection.model(), None, 0);
+    let mut texts = IndexSet::new();
     for subject in selection.subjects() {
         let entity = selection.resolve(subject);
         let Some(stats) = selection.stats_of(&entity) else { continue };
@@ -138,11 +139,16 @@ pub fn extent<'a>(
         }
         let name = eval::full_name(model, model.combinations(subject).next().unwrap_or(subject));
         extent.add(&entity, &name, &stats, (rows, all_rows));
+        texts.extend(selection.texts_of(&entity));
     }
     extent.keys.extend(selection.variations.varied.iter().map(|varied| varied.name.as_str()));
+    extent.keys.extend(texts);
     if selection.shows_tags && !extent.keys.insert(Key::TAGS) {
         let help = format!("rename it, or leave `{}` out", selection.terms().show_tags);
-        return Err(Refusal::wrong_call("a role or a varied input is called `tags` too", help));
+        return Err(Refusal::wrong_call(
+            "a role, a text or a varied input is called `tags` too",
+            help,
+        ));
     }
     if let Some((entity, level)) = missing {
         problems.note(format_args!(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use crate::analysis::Terms;
 use crate::analysis::select::{Part, Selection, Varied};
@@ -34,6 +34,10 @@ pub enum Key {
         bits: u64,
     },
     Tags(Arc<[String]>),
+    Text {
+        name: String,
+        word: String,
+    },
 }
 
 impl KeyedTable {
@@ -54,6 +58,41 @@ impl KeyedTable {
         let (keys, instance) = (self.keys.clone(), self.instance.clone());
         Self { stats: self.stats.rows_at(levels), keys, instance, ..*self }
     }
+
+    /// The words of one of its texts, each with the row from which it holds.
+    pub fn words(&self, text: &str) -> Vec<(usize, String)> {
+        let Some(text) = self.stats.program.input(text) else { return Vec::new() };
+        eval::words_by_row(&mut self.machine(), text, &self.stats.levels)
+    }
+
+    /// The table with the selection's texts among its keys, and so cut where one of them changes.
+    pub(super) fn with_texts(self, selection: &Selection) -> Vec<Self> {
+        if !selection.shows_texts && selection.shaping.sort.is_none() {
+            return vec![self];
+        }
+        let names = selection.texts_of(&selection.resolve(self.subject));
+        let texts = Vec::from_iter(names.into_iter().map(|name| (name, self.words(name))));
+        let starts = texts.iter().flat_map(|(_, words)| words).map(|&(row, _)| row);
+        let cuts = Vec::from_iter(starts.chain([self.stats.levels.len()]).sorted().dedup());
+        if cuts.len() < 2 {
+            return vec![self];
+        }
+        let mut tables = Vec::new();
+        for &[start, end] in cuts.array_windows() {
+            let mut table = Self {
+                stats: self.stats.rows(start..end),
+                keys: self.keys.clone(),
+                instance: self.instance.clone(),
+                ..self
+            };
+            for (name, words) in &texts {
+                let word = words.iter().rfind(|&&(row, _)| row <= start).map_or("", |it| &it.1);
+                table.keys.push(Key::Text { name: (*name).into(), word: word.into() });
+            }
+            tables.push(table);
+        }
+        tables
+    }
 }
 
 impl Key {
@@ -64,6 +103,7 @@ impl Key {
             Self::Role { role, .. } => role,
             Self::Varied { input, .. } => input,
             Self::Tags(_) => Self::TAGS,
+            Self::Text { name, .. } => name,
         }
     }
 
@@ -72,6 +112,7 @@ impl Key {
             Self::Role { member, .. } => member.clone(),
             Self::Varied { bits, .. } => Shortest(f64::from_bits(*bits)).to_string(),
             Self::Tags(tags) => tags.join(", "),
+            Self::Text { word, .. } => word.clone(),
         }
     }
 

@@ -26,15 +26,17 @@ pub fn each_table<T: Send, Error: From<Refusal>>(
     mut consume: impl FnMut(T) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let workers = extent.limit_threads(workers);
+    let converted =
+        |table: KeyedTable| Vec::from_iter(table.with_texts(selection).into_iter().map(&convert));
     if selection.shaping.picks_rows() {
-        let mut tables = ranking::picked_tables(selection, extent, workers, problems)?;
-        return tables.try_for_each(|table| consume(convert(table)));
+        let tables = ranking::picked_tables(selection, extent, workers, problems)?;
+        return tables.flat_map(converted).try_for_each(consume);
     }
     let work = |part: &Part| {
         let mut results = Vec::new();
         keyed::each_table_in(selection, part, |table| {
             results.push(
-                table.map(|it| (Shortfall::of(&it.stats), it.stats.values.len(), convert(it))),
+                table.map(|it| (Shortfall::of(&it.stats), it.stats.values.len(), converted(it))),
             );
         });
         results
@@ -51,7 +53,7 @@ pub fn each_table<T: Send, Error: From<Refusal>>(
                 return Err(too_many_cells(selection, Span::NOWHERE, extent.most_cells).into());
             }
             shortfall.tell(problems, &mut stat_without_base);
-            consume(converted)?;
+            converted.into_iter().try_for_each(&mut consume)?;
         }
         Ok::<_, Error>(())
     })?;

@@ -64,6 +64,8 @@ fn by_kind<S: Serializer>(keys: &[Key], serializer: S) -> Result<S::Ok, S::Error
         varied: IndexMap<&'a str, f64>,
         #[serde(skip_serializing_if = "Option::is_none")]
         tags: Option<&'a [String]>,
+        #[serde(skip_serializing_if = "IndexMap::is_empty")]
+        texts: IndexMap<&'a str, &'a str>,
     }
     let mut all = ByKind::default();
     for key in keys {
@@ -71,6 +73,7 @@ fn by_kind<S: Serializer>(keys: &[Key], serializer: S) -> Result<S::Ok, S::Error
             Key::Role { role, member } => _ = all.roles.insert(role, member),
             Key::Varied { input, bits } => _ = all.varied.insert(input, f64::from_bits(*bits)),
             Key::Tags(tags) => all.tags = Some(tags),
+            Key::Text { name, word } => _ = all.texts.insert(name, word),
         }
     }
     all.serialize(serializer)
@@ -108,7 +111,7 @@ pub fn pivot(
 ) -> Result<Pivot, Refusal> {
     let extent = extent::extent(selection, limits::HELD_CELLS, problems)?;
     let stat = only_stat(&extent, selection.terms())?;
-    check_axis(selection, axis, &extent)?;
+    check_axis(selection, axis)?;
     let mut cells = Cells { axis, ..Cells::default() };
     each_table(selection, &extent, workers, problems, |it| it, |it| cells.add(&it, selection))?;
     if cells.rows.is_empty() && !problems.has_failed {
@@ -118,7 +121,7 @@ pub fn pivot(
     Ok(cells.into_pivot(stat.into(), keys))
 }
 
-fn check_axis(selection: &Selection, axis: &str, extent: &Extent) -> Result<(), Refusal> {
+fn check_axis(selection: &Selection, axis: &str) -> Result<(), Refusal> {
     if axis == LEVEL || selection.variations.varied.iter().any(|varied| varied.name == axis) {
         return Ok(());
     }
@@ -126,12 +129,13 @@ fn check_axis(selection: &Selection, axis: &str, extent: &Extent) -> Result<(), 
     let Some(entity) = entities.find(|it| !it.roles.contains_key(axis)) else {
         return Ok(());
     };
-    if extent.keys.contains(axis) && axis != Key::TAGS {
+    let roles = IndexSet::<_>::from_iter(selection.resolved().flat_map(|it| it.roles.into_keys()));
+    if roles.contains(axis) {
         let message = format!("`{}` has no role `{axis}`", entity.name);
         return Err(Refusal::wrong_call(message, "select only the matchups that have it"));
     }
-    let roles = extent.keys.iter().copied().filter(|&key| key != Key::TAGS);
-    let help = words::suggest(axis, [LEVEL].into_iter().chain(roles));
+    let varied = selection.variations.varied.iter().map(|varied| varied.name.as_str());
+    let help = words::suggest(axis, [LEVEL].into_iter().chain(roles).chain(varied));
     let message =
         format!("`{axis}` is not `level`, a role of a selected matchup, or a varied input");
     Err(Refusal::unknown(message, help))

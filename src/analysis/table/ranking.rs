@@ -1,6 +1,8 @@
 //! Sorting and limiting. Only the best rows so far are held, and only as an entity and a level.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -15,6 +17,7 @@ use crate::base::parallel::{CELLS_PER_BATCH, Workers};
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, past_limit};
 use crate::eval::{CombinationRunner, Compiled, Machine, Show, StatTable, Subject};
+use crate::ir::{self, RuleSet};
 
 /// A part's rows are not kept, so it can be large, which spares setting up many.
 const CELLS_PER_PART: usize = 10 * CELLS_PER_BATCH;
@@ -60,6 +63,27 @@ impl Best {
     }
 }
 
+/// Each word's position in the alphabet, by its id. It is made when the first text is sorted.
+#[derive(Default)]
+struct Alphabet(OnceLock<HashMap<u64, f64>>);
+
+impl Alphabet {
+    /// The empty word has none.
+    fn position(&self, id: f64, rules: &RuleSet) -> f64 {
+        let positions = self.0.get_or_init(|| {
+            let mut words = Vec::from_iter(rules.entities.keys().map(|name| ir::folded(name)));
+            let mut formulas = Vec::from_iter(rules.formulas());
+            while let Some(formula) = formulas.pop() {
+                words.extend(formula.as_word().map(ir::folded).filter(|word| !word.is_empty()));
+                formulas.extend(formula.operands());
+            }
+            let ids = words.iter().sorted().map(|word| ir::word_id(word).to_bits());
+            ids.enumerate().map(|(position, id)| (id, position as f64)).collect()
+        });
+        positions.get(&id.to_bits()).copied().unwrap_or(f64::NAN)
+    }
+}
+
 /// The rows that are left after shaping, with a table for each run of one entity's rows.
 pub fn picked_tables(
     selection: &Selection,
@@ -94,9 +118,10 @@ fn best_rows(
     let mut best = Best { most, rows: Vec::new(), bar: f64::NAN };
     // The bar that the earlier parts have set lets the workers pass over nearly every row.
     let bar = AtomicU64::new(best.bar.to_bits());
+    let alphabet = Alphabet::default();
     let work = |part: &Part| {
         let mut best = Best { most, rows: Vec::new(), bar: f64::from_bits(bar.load(Relaxed)) };
-        let failures = offer_rows(selection, part, &mut best);
+        let failures = offer_rows(selection, part, &alphabet, &mut best);
         (best.rows, failures)
     };
     let parts = keyed::parts(selection, CELLS_PER_PART);
@@ -114,7 +139,12 @@ fn best_rows(
 }
 
 /// Gives the errors of each entity that fails.
-fn offer_rows(selection: &Selection, part: &Part, best: &mut Best) -> Vec<Vec<Diagnostic>> {
+fn offer_rows(
+    selection: &Selection,
+    part: &Part,
+    alphabet: &Alphabet,
+    best: &mut Best,
+) -> Vec<Vec<Diagnostic>> {
     let mut plan =
         match keyed::plan(selection, (part.subject, part.variation), selection.levels.as_ref()) {
             Ok(Some(plan)) => plan,
@@ -124,7 +154,7 @@ fn offer_rows(selection: &Selection, part: &Part, best: &mut Best) -> Vec<Vec<Di
     let stats = if let SortKey::Stat(stat) = key { vec![stat] } else { Vec::new() };
     let (mut table, mut failures) = (StatTable::empty(plan.runner.machine(), stats), Vec::new());
     for subject in selection.entities.in_part(selection.model(), part.clone()) {
-        match refill(selection, &key, &mut table, &mut plan.runner, subject) {
+        match refill(selection, (&key, alphabet), &mut table, &mut plan.runner, subject) {
             Ok(true) => {
                 offer_table(selection, &table, &key, (subject, part.variation), best);
                 failures.extend((!table.faults.is_empty()).then(|| table.errors().collect()));
@@ -140,7 +170,7 @@ fn offer_rows(selection: &Selection, part: &Part, best: &mut Best) -> Vec<Vec<Di
 /// says whether it has any.
 fn refill(
     selection: &Selection,
-    key: &SortKey,
+    (key, alphabet): (&SortKey, &Alphabet),
     table: &mut StatTable,
     runner: &mut CombinationRunner,
     subject: Subject,
@@ -155,11 +185,18 @@ fn refill(
         let shown = StatTable::showing(selection.show, machine, levels.into(), table.stats.clone());
         *table = shown.map_err(|error| [*error])?;
     }
+    let model = selection.model();
     if let SortKey::Input(name) = key
         && let Some(input) = machine.program().input(name)
     {
         table.values.resize(table.levels.len(), 0.0);
         machine.fill(&table.levels, std::iter::once(input), &mut table.values);
+        if machine.program().is_text(input) {
+            table.values.iter_mut().for_each(|id| *id = alphabet.position(*id, &model.rules));
+        }
+    } else if let SortKey::OwnName = key {
+        let id = ir::word_id(model.parts(subject).1);
+        table.values = vec![alphabet.position(id, &model.rules); table.levels.len()];
     }
     Ok(!table.levels.is_empty())
 }
@@ -175,7 +212,7 @@ fn offer_table(
     let sign = if is_descending { -1.0 } else { 1.0 };
     let values = match key {
         SortKey::Level => &table.levels,
-        SortKey::Stat(_) | SortKey::Input(_) | SortKey::None => &table.values,
+        _ => &table.values,
     };
     if number::all(values, |value| sign * value >= best.bar) && !best.admits(f64::INFINITY) {
         return;

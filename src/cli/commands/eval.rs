@@ -34,6 +34,9 @@ pub struct Args {
     /// Print the inputs too, after the stats
     #[arg(long)]
     inputs: bool,
+    /// Print each entity's texts too, such as its element
+    #[arg(long)]
+    texts: bool,
     /// Print each entity's tags too
     #[arg(long)]
     show_tags: bool,
@@ -59,7 +62,7 @@ struct Shape {
     /// Only the rows for which this holds, such as 'hits > 8'
     #[arg(long = "where", value_name = "FORMULA", allow_hyphen_values = true, value_parser = formula)]
     filter: Option<Arc<Expr>>,
-    /// Sort the rows of all entities by a stat or by `level`; with `:desc`, highest first
+    /// Sort the rows of all entities by a stat, an input, a text or `level`; with `:desc`, highest first
     #[arg(long, value_name = "STAT[:desc]", value_parser = |text: &str| Ok::<_, String>(sort(text)))]
     sort: Option<Sort>,
     /// Only the first so many rows
@@ -108,6 +111,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             show,
             shows_inputs,
             shows_tags,
+            shows_texts: args.texts,
             shaping,
             vary: args.variations.vary.clone(),
             ..args.select.query()

@@ -42,7 +42,7 @@ pub fn check_words<'a>(
 /// Words by their folded form, each as it is first written.
 type Words = IndexMap<String, String>;
 
-struct KnownWords {
+pub struct KnownWords {
     by_text: HashMap<String, Words>,
     all: Words,
     /// A part of the rules could not be read, and may have held any word.
@@ -50,7 +50,7 @@ struct KnownWords {
 }
 
 impl KnownWords {
-    fn of(rules: &RuleSet) -> Self {
+    pub fn of(rules: &RuleSet) -> Self {
         let is_partial = rules.entities.values().any(|entity| entity.item.is_partial);
         let mut known = Self { by_text: HashMap::new(), all: Words::new(), is_partial };
         for (name, text) in rules.texts() {
@@ -64,22 +64,32 @@ impl KnownWords {
         known
     }
 
+    /// The words of the text that `name` reads, or all words if that is no text.
+    pub fn of_text(&self, name: &str) -> impl Iterator<Item = &str> + Clone {
+        let words = self.text_read_by(name).map_or(&self.all, |(_, words)| words);
+        words.values().map(String::as_str).filter(|word| !word.is_empty())
+    }
+
+    fn text_read_by(&self, name: &str) -> Option<(&String, &Words)> {
+        self.by_text.get_key_value(&spelling(name.rsplit('.').next()?))
+    }
+
     fn add(&mut self, text: &str, word: &str) {
         for words in [self.by_text.entry(spelling(text)).or_default(), &mut self.all] {
-            words.entry(ir::folded(word)).or_insert_with(|| word.into());
+            words.entry(ir::folded(word)).or_insert_with(|| word.trim().into());
         }
     }
 
     /// `other` is what the word is compared with. A function's parameter may hold any text.
     fn warning(&self, word: &str, at: &Expr, other: &Expr) -> Option<Diagnostic> {
-        let name = other.as_name().and_then(|name| name.rsplit('.').next());
-        let own = name.and_then(|name| self.by_text.get_key_value(&spelling(name)));
+        let name = other.as_name().unwrap_or_default();
+        let own = self.text_read_by(name);
         let known = own.map_or(&self.all, |(_, words)| words);
         if self.is_partial || word.trim().is_empty() || known.contains_key(&ir::folded(word)) {
             return None;
         }
         let message = format!("nothing has the {} `{word}`", own.map_or("word", |(name, _)| name));
-        let choices = known.values().map(String::as_str).filter(|it| !it.is_empty());
-        Some(codes::UNKNOWN_NAME.warning(at.span, message).help(words::suggest(word, choices)))
+        let help = words::suggest(word, self.of_text(name));
+        Some(codes::UNKNOWN_NAME.warning(at.span, message).help(help))
     }
 }

@@ -15,7 +15,7 @@ mod texts;
 
 pub use compiler::CompileOptions;
 pub use functions::{Argument, Function};
-pub use known_words::check_words;
+pub use known_words::{KnownWords, check_words};
 pub use matchup::{bind_members, compile_matchup};
 
 use std::sync::Arc;

@@ -22,7 +22,7 @@ pub use build::{build_model, unmatched_modifiers};
 pub use cache::{Compiled, CompiledMatchup, GroupKey, RulesOf, Shape};
 pub use forms::{Contents, Forms, OwnNumbers};
 pub use level_ends::levels_tested;
-pub use links::{follow_links, kind_of_read, splits};
+pub use links::{follow_links, kind_of_read, linked, splits};
 pub use matchup::{Matchup, RoleMembers};
 pub use names::{
     find_exact, full_name, how_to_name_a_combination, matchup_named_in, member_name,

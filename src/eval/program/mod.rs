@@ -258,7 +258,8 @@ impl Program {
     }
 
     pub fn input(&self, name: &str) -> Option<Reg> {
-        self.inputs.iter().find(|(input, _)| input == name).map(|&(_, reg)| reg)
+        let mut inputs = self.replaced_inputs.iter().chain(&self.inputs);
+        inputs.find(|(input, _)| input == name).map(|&(_, reg)| reg)
     }
 
     pub fn is_text(&self, reg: Reg) -> bool {

@@ -20,4 +20,4 @@ pub use members::{members_at, read_group, read_member};
 pub use roll::RollPlan;
 pub use standalone::{InputValue, effect_inputs, evaluate, file_inputs};
 pub use table::{Show, StatTable, highest_level};
-pub use words::word_in;
+pub use words::{word_in, words_by_row};

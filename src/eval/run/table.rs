@@ -116,7 +116,12 @@ impl StatTable {
 
     /// Just the rows of these levels, in this order.
     pub fn rows_at(&self, levels: &[f64]) -> Self {
-        let rows: Vec<_> = levels.iter().filter_map(|&level| self.row(level)).collect();
+        self.rows(levels.iter().filter_map(|&level| self.row(level)))
+    }
+
+    /// Just these rows, in this order.
+    pub fn rows(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let rows = Vec::from_iter(rows);
         let columns = self.columns().map(|(_, values)| values);
         Self {
             name: self.name.clone(),

@@ -6,6 +6,22 @@ use crate::diagnostic::Name;
 use crate::eval::program::{Instance, Op, Reg};
 use crate::eval::random::Dice;
 
+/// The words of a text over some levels, each with the row from which it holds. A fault gives the
+/// empty word.
+pub fn words_by_row(machine: &mut Machine, text: Reg, levels: &[f64]) -> Vec<(usize, String)> {
+    let mut ids = vec![0.0; levels.len()];
+    machine.fill(levels, std::iter::once(text), &mut ids);
+    let (instance, dice, mut words) = (machine.instance().clone(), machine.dice(), Vec::new());
+    for (row, id) in ids.iter().enumerate() {
+        if row == 0 || id.to_bits() != ids[row - 1].to_bits() {
+            let word =
+                id.is_finite().then(|| word_in(machine.at(levels[row]), text, &instance, dice));
+            words.push((row, word.flatten().unwrap_or_default().text.trim().into()));
+        }
+    }
+    words
+}
+
 /// The word in a register of one of the instance's programs. `None` where there is a fault.
 pub fn word_in(frame: Frame, mut reg: Reg, instance: &Instance, dice: Dice) -> Option<Name> {
     let of_member = |member: &Instance, read: usize, level: f64| {

@@ -15,6 +15,9 @@ use crate::syntax::{Member, Node};
 
 type Read<T> = fn(&mut Reader, &Name, &Record) -> Option<T>;
 
+/// The first of each pair, and the second of each with its span.
+type Pairs<K, T> = (Vec<K>, Vec<(T, Span)>);
+
 impl Reader<'_> {
     pub(super) fn curves(&mut self, file: &Record, rules: &mut RuleSet) {
         self.tables(file, "curves", &shape::CURVE, curve, &mut rules.curves);
@@ -92,7 +95,7 @@ impl Reader<'_> {
         key: &str,
         first: fn(&mut Self, &Node, &str) -> Option<K>,
         second: impl Fn(&mut Self, &Node) -> Option<T>,
-    ) -> Option<(Vec<K>, Vec<(T, Span)>)> {
+    ) -> Option<Pairs<K, T>> {
         let list = self.required(record, key)?;
         let pairs = self.list(list, key)?.iter().map(|pair| match pair.as_list() {
             Some([left, right]) => {

@@ -40,8 +40,8 @@ impl Wide {
 
     pub fn add(&mut self, block: Block) {
         let start = self.leads.rows();
-        self.is_told_by_name &=
-            block.rows() == 1 && block.keys.iter().all(|key| matches!(key, Key::Tags(_)));
+        self.is_told_by_name &= block.rows() == 1
+            && block.keys.iter().all(|key| matches!(key, Key::Tags(_) | Key::Text { .. }));
         for row in 0..block.rows() {
             self.leads.add(&block, row);
             self.rank.push(block.rank_names().map_or("", |names| &names[row]));
