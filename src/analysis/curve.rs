@@ -1,20 +1,61 @@
 //! A curve, a grid or a look-up, read by itself.
 
+use std::fmt;
+
+use itertools::iproduct;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Project, Terms};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
-use crate::diagnostic::{Problems, Refusal, codes};
-use crate::ir::{Curve, Grid, Lookup, LookupValue};
+use crate::diagnostic::{Name, Problems, Refusal, codes};
+use crate::ir::{Curve, Grid, Keys, Lookup, LookupValue, word_id};
 
 /// Where to read. Only a grid takes a `y`.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct At {
-    pub x: f64,
+    pub x: Key,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub y: Option<f64>,
+    pub y: Option<Key>,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Key {
+    Number(f64),
+    Word(String),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => Shortest(*number).fmt(formatter),
+            Self::Word(word) => word.fmt(formatter),
+        }
+    }
+}
+
+impl Key {
+    /// The key that lies at `position` on one side of a table.
+    fn at(keys: &Keys, position: f64) -> Self {
+        keys.get(position as usize).map_or(Self::Number(position), |it| Self::Word(it.text.clone()))
+    }
+
+    /// What a formula would pass for it, on a side that has these keys.
+    fn argument(&self, table: &Name, keys: &Keys) -> Result<f64, Refusal> {
+        let word = self.to_string();
+        let message = format!("`{table}` has no key `{word}`");
+        match *self {
+            _ if keys.index_of(word_id(&word)).is_some() => Ok(word_id(&word)),
+            _ if keys.are_words() => Err(Refusal::unknown(
+                message,
+                words::suggest(&word, keys.iter().map(|it| &*it.text)),
+            )),
+            Self::Number(number) => Ok(number),
+            Self::Word(_) => Err(Refusal::wrong_call(message, "give a number, such as 12 or 0.5")),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -63,7 +104,7 @@ pub fn read(
     let mut reading = Reading { curve: name.into(), points: Vec::new() };
     for at in points {
         let function = find(project, name, at.y.is_some(), wants_lookup)?;
-        reading.points.extend(function.read(at, problems).map(|value| ReadPoint { at, value }));
+        reading.points.extend(function.read(&at, problems)?.map(|value| ReadPoint { at, value }));
     }
     Ok(reading)
 }
@@ -92,35 +133,44 @@ fn find<'a>(
 impl Function<'_> {
     fn own_points(self) -> Vec<At> {
         match self {
-            Self::Curve(curve) => curve.xs.iter().map(|&x| At { x, y: None }).collect(),
-            // An entry answers for what lies above its key.
-            Self::Lookup(lookup) => {
-                lookup.entries.iter().map(|it| At { x: it.0 + 1.0, y: None }).collect()
+            Self::Curve(curve) => {
+                curve.xs.iter().map(|&x| At { x: Key::Number(x), y: None }).collect()
             }
-            Self::Grid(grid) => {
-                let row = |&y| grid.xs.iter().map(move |&x| At { x, y: Some(y) });
-                grid.ys.iter().flat_map(row).collect()
+            Self::Lookup(Lookup { keys, entries, .. }) => {
+                // Among numbers, an entry answers for what lies above its key.
+                let above = if keys.are_words() { 0.0 } else { 1.0 };
+                entries.iter().map(|it| At { x: Key::at(keys, it.0 + above), y: None }).collect()
+            }
+            Self::Grid(Grid { xs, ys, keys, .. }) => {
+                let at = |(&y, &x)| At { x: Key::at(&keys[0], x), y: Some(Key::at(&keys[1], y)) };
+                iproduct!(ys, xs).map(at).collect()
             }
         }
     }
 
-    fn read(self, At { x, y }: At, problems: &mut Problems) -> Option<Value> {
-        let (name, value) = match self {
-            Self::Curve(curve) => (&curve.name, curve.at(x)),
-            Self::Grid(grid) => (&grid.name, grid.at(x, y?)),
-            Self::Lookup(lookup) => {
-                return Some(match &lookup.at(x)?.1 {
+    fn read(self, At { x, y }: &At, problems: &mut Problems) -> Result<Option<Value>, Refusal> {
+        let (name, value) = match (self, y) {
+            (Self::Curve(curve), _) => {
+                (&curve.name, curve.at(x.argument(&curve.name, &Keys::default())?))
+            }
+            (Self::Grid(grid @ Grid { name, keys, .. }), Some(y)) => {
+                (name, grid.at(x.argument(name, &keys[0])?, y.argument(name, &keys[1])?))
+            }
+            (Self::Grid(_), None) => return Ok(None),
+            (Self::Lookup(lookup), _) => {
+                let entry = lookup.at(x.argument(&lookup.name, &lookup.keys)?);
+                return Ok(entry.map(|(_, value, _)| match value {
                     LookupValue::Number(number) => (*number).into(),
                     LookupValue::Json(text) => serde_json::from_str(text).unwrap_or_default(),
-                });
+                }));
             }
         };
         if !value.is_finite() {
-            let message = format!("`{name}` overflows at {}", Shortest(x));
-            let error = codes::NOT_FINITE.error(name.span, message);
+            let error =
+                codes::NOT_FINITE.error(name.span, format_args!("`{name}` overflows at {x}"));
             problems.fail([error.help("read it nearer to its points").once()]);
-            return None;
+            return Ok(None);
         }
-        Some(number::round15(value).into())
+        Ok(Some(number::round15(value).into()))
     }
 }

@@ -4,7 +4,7 @@ use super::grid::{self, Column};
 use super::json;
 use super::style::Style;
 use crate::analysis::cell::Found;
-use crate::analysis::curve::Reading;
+use crate::analysis::curve::{At, Key, Reading};
 use crate::base::number::Shortest;
 use crate::base::words::printable;
 
@@ -27,11 +27,15 @@ pub fn found(found: &Found, value: f64) -> String {
 }
 
 pub fn curve(Reading { points, .. }: &Reading, style: Style) -> String {
-    let spell = |number: Option<f64>| number.map(|it| Shortest(it).to_string()).unwrap_or_default();
-    let mut columns = vec![
-        Column::numbers("x", points.iter().map(|point| spell(Some(point.at.x)))),
-        Column::numbers("y", points.iter().map(|point| spell(point.at.y))),
-    ];
+    let side = |heading, key: fn(&At) -> Option<&Key>| {
+        let keys = points.iter().map(|point| key(&point.at));
+        let cells = keys.clone().map(|key| key.map(Key::to_string).unwrap_or_default());
+        match keys.flatten().any(|key| matches!(key, Key::Word(_))) {
+            true => Column::text(heading, cells),
+            false => Column::numbers(heading, cells),
+        }
+    };
+    let mut columns = vec![side("x", |at| Some(&at.x)), side("y", |at| at.y.as_ref())];
     columns.retain(|column| !column.is_blank());
     let mut values = Column::numbers("value", points.iter().map(|it| json::line(&it.value)));
     values.is_text = points.iter().any(|point| !point.value.is_number());

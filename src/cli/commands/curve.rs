@@ -1,5 +1,5 @@
 use crate::analysis::Focus;
-use crate::analysis::curve::{self, At};
+use crate::analysis::curve::{self, At, Key};
 use crate::cli::args::{Input, Output, TextOrJson, finite};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
@@ -14,7 +14,7 @@ pub struct Args {
     /// The curve, 2-D table or config function
     #[arg(long)]
     name: String,
-    /// Where to read it: X, X:Y for a 2-D table, or a range such as 1..10, whose ends default to 0 and 10 [default: at its points]
+    /// Where to read it: a number or a word X, X:Y for a 2-D table, or a range such as 1..10, whose ends default to 0 and 10 [default: at its points]
     #[arg(long, value_name = "X[:Y],...", value_delimiter = ',', allow_hyphen_values = true, value_parser = points)]
     at: Vec<Points>,
     /// Read the config function, where a curve has the same name
@@ -36,11 +36,12 @@ fn points(text: &str) -> Result<Points, String> {
         if xs.is_empty() {
             return Err("give the range both its ends, as in `-10..-5`".into());
         }
-        return Ok(xs.into_iter().map(|x| At { x, y: None }).collect());
+        return Ok(xs.into_iter().map(|x| At { x: Key::Number(x), y: None }).collect());
     }
+    let key = |text: &str| finite(text).map_or_else(|_| Key::Word(text.into()), Key::Number);
     match text.split_once(':') {
-        Some((x, y)) => Ok(vec![At { x: finite(x)?, y: Some(finite(y)?) }]),
-        None => Ok(vec![At { x: finite(text)?, y: None }]),
+        Some((x, y)) => Ok(vec![At { x: key(x), y: Some(key(y)) }]),
+        None => Ok(vec![At { x: key(text), y: None }]),
     }
 }
 
