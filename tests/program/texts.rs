@@ -224,6 +224,100 @@ fn every_column_of_words_can_be_asked_about() {
 }
 
 #[test]
+fn eval_shows_texts_on_request_and_sorts_by_them() {
+    let folder = game();
+    let csv = |flags: &str| {
+        folder
+            .run(&format!("eval g.ron --entity monster --stat hp --levels 1 --format csv{flags}"))
+            .succeeds()
+            .stdout
+    };
+    assert_eq!(csv(""), "entity,level,name,hp\nimp,1,,10\nyeti,1,,45\n");
+    assert_eq!(
+        csv(" --texts"),
+        "entity,level,name,element,rarity,weapon,notes,hp\nimp,1,,Fire,Common,claw,too weak?,10\nyeti,1,,ice,RARE,club,,45\n"
+    );
+    assert_eq!(
+        csv(" --sort element:desc"),
+        "entity,level,name,element,hp\nyeti,1,,ice,45\nimp,1,,Fire,10\n"
+    );
+    assert_eq!(csv(" --sort name:desc"), "entity,level,name,hp\nyeti,1,,45\nimp,1,,10\n");
+    let report = folder.json("eval g.ron --entity imp --texts");
+    assert_eq!(report["entities"][0]["texts"]["element"], "Fire");
+    folder.run("eval g.ron --stat element").exits(2).says("--texts");
+}
+
+#[test]
+fn a_text_that_changes_with_the_level_is_shown_at_each() {
+    let folder = rules(
+        r#"entities: {"hero": (levels: "1..3", inputs: {"title": "if(level < 3, 'squire', 'knight')"}, stats: {"hp": "level"})}"#,
+    );
+    let rows = folder.run("eval g.ron --texts --show gain --format csv").succeeds().stdout;
+    assert_eq!(
+        rows,
+        "entity,level,name,title,hp\nhero,1,,squire,\nhero,2,,squire,1\nhero,3,,knight,1\n"
+    );
+    let sorted = folder.run("eval g.ron --sort title --format csv").succeeds().stdout;
+    assert_eq!(
+        sorted,
+        "entity,level,name,title,hp\nhero,3,,knight,3\nhero,1,,squire,1\nhero,2,,squire,2\n"
+    );
+    folder.run("export g.ron --to lua").succeeds().says("left out: `hero.title`");
+    let hero = Rules::from_path(folder.path("g.ron")).unwrap().entity("hero").build().unwrap();
+    assert_eq!(
+        [2, 3, 4].map(|level| hero.text("title", level)),
+        [Some("squire".into()), Some("knight".into()), None]
+    );
+}
+
+#[test]
+fn diff_tells_of_words_cells_and_what_they_move() {
+    let cases = [
+        ("monsters.csv", ",claw,", ",club,", ["claw → club", "4 → 9"]),
+        ("monsters.csv", "too weak?", "fine", ["too weak? → fine", "notes"]),
+        ("rarities.csv", "1.5", "2", ["1.5 → 2", "yeti"]),
+        ("versus.csv", "Earth,2,", "Earth,4,", ["2 → 4", "18 → 36"]),
+    ];
+    for (file, old, new, told) in cases {
+        let folder = game();
+        ["init -q", "add .", "commit -qm old"].iter().for_each(|step| _ = folder.git(step));
+        folder.write(file, folder.read(file).replace(old, new));
+        let run = folder.run("diff g.ron --against-git HEAD");
+        assert!(told.iter().all(|words| run.stdout.contains(words)), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn an_export_spells_each_word_once_and_has_no_notes() {
+    let folder = game();
+    for target in ["lua", "typescript", "csharp", "gdscript", "unreal-data", "mediawiki"] {
+        let text =
+            folder.run(&format!("export g.ron --entity monster --to {target}")).succeeds().stdout;
+        assert!(
+            text.contains("Rare") && !text.contains("RARE") && !text.contains("too weak"),
+            "{text}"
+        );
+    }
+    assert!(!folder.run("export monsters.csv --to lua").succeeds().stdout.contains("too weak"));
+    let lua = folder.run("export g.ron --entity yeti --to lua").stdout;
+    assert!(lua.contains("inputs = {base_hp = 30},"), "{lua}");
+    assert!(
+        lua.contains(r#"texts = {element = "ice", rarity = "Rare", weapon = "club"},"#),
+        "{lua}"
+    );
+}
+
+#[test]
+fn curve_reads_a_grid_by_its_words() {
+    let folder = game();
+    let read = folder.json("curve g.ron --name versus --at ice:earth");
+    assert_eq!(read["points"][0]["value"], 3.0);
+    let all = folder.json("curve g.ron --name versus");
+    assert_eq!(all["points"][1], serde_json::json!({"x": "Ice", "y": "Fire", "value": 2}));
+    folder.run("curve g.ron --name versus --at icy:fire").exits(2).says("`Ice`");
+}
+
+#[test]
 fn an_effect_has_texts_and_replaces_those_of_its_wearer() {
     let folder = rules(
         r#"lookups: {"heat": [("fire", 9), ("ice", 1)]},

@@ -1,4 +1,4 @@
-//! What an export holds beside its cells: inputs, tags, ranks and the types of stats.
+//! What an export holds beside its cells: inputs, texts, tags, ranks and the types of stats.
 //!
 //! Each version's are laid out as a rule file would have them, and compared as rules are.
 
@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::difference::is_under;
 use super::{Cause, Comparison, edits};
-use crate::analysis::export::{Rank, own_inputs, ranks};
+use crate::analysis::export::{Rank, TextValue, effect_texts, own_inputs, own_texts, ranks};
 use crate::analysis::select::Selection;
 use crate::analysis::table::KeyedTable;
 use crate::base::number::{self, Shortest};
@@ -69,10 +69,11 @@ fn files(side: &Selection) -> Node {
     let (model, changes) = (side.model(), side.setup.changes.clone());
     let setup = Setup { changes, shows_inputs: true, ..Setup::default() };
     let effect = |index| {
-        let labels = texts(model.tags(Member::Effect(index)));
+        let labels = list(model.tags(Member::Effect(index)));
         let inputs =
             inputs(eval::effect_inputs(model, index, &setup, side.dice), |_| Span::NOWHERE);
-        let node = record([("labels", labels), ("inputs", Some(inputs))]);
+        let texts = words(effect_texts(model, index, &setup));
+        let node = record([("labels", labels), ("inputs", Some(inputs)), ("texts", Some(texts))]);
         (model.effect_name(index), Node { span: model.rules.effects[index].span, ..node })
     };
     let inputs =
@@ -89,9 +90,10 @@ fn entity(side: &Selection, table: &KeyedTable, other: &KeyedTable) -> Node {
     let span_of =
         |name: &str| rules.inputs.get(name).map_or(Span::NOWHERE, |it| it.definition.span);
     let node = record([
-        ("tags", texts(side.model().tags(Member::Entity(table.subject)))),
+        ("tags", list(side.model().tags(Member::Entity(table.subject)))),
         ("inputs", Some(inputs(own_inputs(&rules, table), span_of))),
-        ("ranks", texts(ranks(&table.stats).iter().map(rank))),
+        ("texts", Some(words(own_texts(&rules, table)))),
+        ("ranks", list(ranks(&table.stats).iter().map(rank))),
         ("stats", Some(stats.collect())),
     ]);
     Node { span: rules.span, ..node }
@@ -120,8 +122,16 @@ fn inputs(inputs: Vec<InputValue>, span_of: impl Fn(&str) -> Span) -> Node {
     inputs.into_iter().filter_map(member).collect()
 }
 
+/// The texts that have a single word.
+fn words(texts: Vec<TextValue>) -> Node {
+    let member = |TextValue { name, span, word }| {
+        Some((String::from(name), Node { span, ..Node::from(word?.as_str()) }))
+    };
+    texts.into_iter().filter_map(member).collect()
+}
+
 /// `None` if there are none.
-fn texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Node> {
+fn list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Node> {
     let list = Node::from_iter(texts.into_iter().map(|text| Node::from(text.as_ref())));
     Some(list).filter(|list| list.children().next().is_some())
 }

@@ -23,10 +23,11 @@ const KINDS: [(&str, &str); 8] = [
     ("expect", "expectation"),
 ];
 /// These keys only hold others, so a path reads better without them.
-const HOLDERS: [&str; 7] = ["inputs", "stats", "base", "modifiers", "points", "entries", "rows"];
+const HOLDERS: [&str; 8] =
+    ["inputs", "texts", "stats", "base", "modifiers", "points", "entries", "rows"];
 /// These keys hold names of the author's own, and no keys.
-const BY_NAME: [&str; 6] =
-    ["inputs", "stats", "roles", "multipliers", "statics", "final_multipliers"];
+const BY_NAME: [&str; 7] =
+    ["inputs", "texts", "stats", "roles", "multipliers", "statics", "final_multipliers"];
 /// These keys change no number.
 const REMARKS: [&str; 3] = ["allow", "note", "optional"];
 

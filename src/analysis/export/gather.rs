@@ -5,14 +5,16 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::{Column, Effect, Entity, Export, Inputs, Rank};
+use super::{Column, Effect, Entity, Export, Inputs, Rank, Texts};
 use crate::analysis::select::Selection;
 use crate::analysis::table::{self, KeyedTable};
 use crate::base::parallel::Workers;
 use crate::base::{limits, words};
-use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{self, DefinitionId, Draws, InputValue, Member, Resolved, Setup, StatTable};
-use crate::ir::{LevelList, LevelRange};
+use crate::diagnostic::{Name, Problems, Refusal, Span};
+use crate::eval::{
+    self, DefinitionId, Draws, InputValue, Member, Model, Resolved, Setup, StatTable,
+};
+use crate::ir::{self, LevelList, LevelRange};
 
 /// `has_seed` tells whether the seed was chosen, and is not just the usual one.
 pub fn export(
@@ -90,6 +92,15 @@ struct Gatherer {
     level_lists: HashMap<Vec<u64>, usize>,
     /// The stats and inputs that are drawn.
     random: Vec<String>,
+    /// How each word is spelt, by its folded form.
+    spellings: HashMap<String, String>,
+}
+
+pub struct TextValue<'m> {
+    pub name: &'m str,
+    pub span: Span,
+    /// `None` if it differs with the level, or with the entity that reads it.
+    pub word: Option<String>,
 }
 
 impl Gatherer {
@@ -133,6 +144,7 @@ impl Gatherer {
             ranks: ranks(&table.stats),
             tags: owned(model.tags(Member::Entity(table.subject))),
             inputs: self.single_values(Some(name), inputs),
+            texts: self.single_words(model, name, own_texts(&rules, table)),
         };
         self.export.entities.push(entity);
     }
@@ -152,7 +164,8 @@ impl Gatherer {
                 });
                 let inputs = self.single_values(Some(name), inputs);
                 let tags = owned(model.tags(Member::Effect(index)));
-                self.export.effects.push(Effect { name: name.clone(), tags, inputs });
+                let texts = self.single_words(model, name, effect_texts(model, index, &setup));
+                self.export.effects.push(Effect { name: name.clone(), tags, inputs, texts });
             }
         }
         self.export.inputs = self.single_values(None, eval::file_inputs(model, &setup, dice));
@@ -183,6 +196,43 @@ impl Gatherer {
         }
         values
     }
+
+    /// A game compares words letter for letter, so each has one spelling: that of what it names, or
+    /// else its first.
+    fn single_words(&mut self, model: &Model, owner: &str, texts: Vec<TextValue>) -> Texts {
+        let mut words = Vec::new();
+        let public = texts.into_iter().filter(|text| !model.rules.is_private(text.span));
+        for TextValue { name, span, word } in public {
+            let Some(word) = word else {
+                self.export.inputs_left_out.push(format!("{owner}.{name}"));
+                continue;
+            };
+            let word = match eval::linked(model, &Name::new(&word, span)) {
+                Ok(member) => eval::member_name(model, member).into(),
+                Err(_) => self.spellings.entry(ir::folded(&word)).or_insert(word).clone(),
+            };
+            words.push((name.into(), word));
+        }
+        words
+    }
+}
+
+pub fn own_texts<'m>(rules: &Resolved<'m>, table: &KeyedTable) -> Vec<TextValue<'m>> {
+    let mut texts = Vec::new();
+    for (name, text) in rules.texts() {
+        let word = table.words(name).into_iter().exactly_one().ok().map(|(_, word)| word);
+        texts.push(TextValue { name, span: text.span, word });
+    }
+    texts
+}
+
+pub fn effect_texts<'m>(model: &'m Model, effect: usize, setup: &'m Setup) -> Vec<TextValue<'m>> {
+    let mut texts = Vec::new();
+    for (name, text) in eval::resolve_member(model, Member::Effect(effect), setup).texts() {
+        let word = text.item.as_word().map(|word| word.trim().into());
+        texts.push(TextValue { name, span: text.span, word });
+    }
+    texts
 }
 
 /// A file's input counts as the entity's own where it is set for that entity.
@@ -190,7 +240,8 @@ pub fn own_inputs<'t>(rules: &Resolved, table: &'t KeyedTable) -> Vec<InputValue
     let is_own = |name| rules.inputs.contains_key(name);
     let program = &table.stats.program;
     let inputs = program.inputs.iter().filter(|(name, _)| is_own(&**name));
-    let inputs: Vec<_> = inputs.chain(&program.replaced_inputs).collect();
+    let inputs = inputs.chain(&program.replaced_inputs);
+    let inputs = Vec::from_iter(inputs.filter(|&&(_, reg)| !program.is_text(reg)));
     let levels = &table.stats.levels;
     let mut values = vec![0.0; inputs.len() * levels.len()];
     table.machine().fill(levels, inputs.iter().map(|(_, reg)| *reg), &mut values);

@@ -3,7 +3,7 @@
 mod gather;
 
 pub use gather::export;
-pub(super) use gather::{own_inputs, ranks};
+pub(super) use gather::{TextValue, effect_texts, own_inputs, own_texts, ranks};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::base::number::{self, Shortest};
@@ -19,7 +19,7 @@ pub struct Export {
     pub effects: Vec<Effect>,
     /// The inputs of the files.
     pub inputs: Inputs,
-    /// The names of the inputs that have no single value.
+    /// The names of the inputs and texts that have no single value.
     pub inputs_left_out: Vec<String>,
     /// Each stat, with the integer type that holds all its values, if there is one.
     pub stats: IndexMap<String, Option<Width>>,
@@ -29,6 +29,9 @@ pub struct Export {
 
 pub type Inputs = Vec<(String, f64)>;
 
+/// Each with its word, which is spelt alike throughout an export.
+pub type Texts = Vec<(String, String)>;
+
 pub struct Entity {
     pub name: String,
     /// The index of its levels among the export's lists. It has at least one level.
@@ -37,6 +40,7 @@ pub struct Entity {
     pub ranks: Vec<Rank>,
     pub tags: Vec<String>,
     pub inputs: Inputs,
+    pub texts: Texts,
 }
 
 /// One stat of one entity.
@@ -64,6 +68,7 @@ pub struct Effect {
     pub name: String,
     pub tags: Vec<String>,
     pub inputs: Inputs,
+    pub texts: Texts,
 }
 
 /// One value, with its entity, stat and level.
@@ -129,6 +134,17 @@ impl Export {
         self.inputs.iter().chain(of_entities).chain(of_effects).map(|(name, _)| &**name).collect()
     }
 
+    /// Each text of an entity or an effect, with all its words.
+    pub fn texts(&self) -> IndexMap<&str, IndexSet<&str>> {
+        let of_entities = self.entities.iter().flat_map(|entity| &entity.texts);
+        let of_effects = self.effects.iter().flat_map(|effect| &effect.texts);
+        let mut texts = IndexMap::<_, IndexSet<_>>::new();
+        for (name, word) in of_entities.chain(of_effects) {
+            texts.entry(&**name).or_default().insert(&**word);
+        }
+        texts
+    }
+
     fn choose_widths(&mut self, problems: &mut Problems) {
         let mut columns: IndexMap<&str, Vec<&Column>> = IndexMap::new();
         for column in self.entities.iter().flat_map(|entity| &entity.columns) {
@@ -166,6 +182,11 @@ impl Export {
 impl Entity {
     pub fn column(&self, stat: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.stat == stat)
+    }
+
+    /// The empty word, if it lacks the text.
+    pub fn word(&self, text: &str) -> &str {
+        self.texts.iter().find(|(name, _)| name == text).map_or("", |(_, word)| word)
     }
 
     pub fn rank_at(&self, level: f64) -> Option<&Rank> {

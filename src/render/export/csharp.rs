@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::identifiers::{Enums, Naming, is_identifier, pascal_case};
 use super::literals::{self, Layout, lines, number, one_line, quoted};
 use super::target::{LARGEST_I64, Request, Target};
-use crate::analysis::export::{Column, Entity, Export, Inputs, Rank};
+use crate::analysis::export::{Column, Entity, Export, Inputs, Rank, Texts};
 use crate::base::number::Shortest;
 use crate::diagnostic::{Problems, Refusal};
 use crate::ir::Width;
@@ -49,7 +49,7 @@ const NAMING_OF_STATS: Naming = Naming {
 };
 
 /// The class cannot have the name of one of its members, or of something that it uses.
-const NAMES_IN_USE: [&str; 24] = [
+const NAMES_IN_USE: [&str; 27] = [
     "Array",
     "Column",
     "Definition",
@@ -73,6 +73,9 @@ const NAMES_IN_USE: [&str; 24] = [
     "Stat",
     "System",
     "Tag",
+    "TextName",
+    "TextOf",
+    "Texts",
     "Value",
 ];
 
@@ -242,6 +245,21 @@ const MEMBERS: &str = r#"
     }
 "#;
 
+const MEMBERS_FOR_TEXTS: &str = r#"
+    /// <summary>The word of one of the entity's texts, or null if it has no such text.</summary>
+    public static string TextOf(Entity entity, TextName text) =>
+        entityTexts[(int)entity].TryGetValue(text, out string word) ? word : null;
+
+    /// <summary>The word of one of the effect's texts, or null if it has no such text.</summary>
+    public static string TextOf(Effect effect, TextName text) =>
+        effectTexts[(int)effect].TryGetValue(text, out string word) ? word : null;
+
+    private sealed class Texts : Dictionary<TextName, string> { }
+
+    private static readonly List<Texts> entityTexts = Generated.EntityTexts();
+    private static readonly List<Texts> effectTexts = Generated.EffectTexts();
+"#;
+
 fn class_name(request: &Request) -> String {
     let is_fit = is_identifier(request.name) && request.name.starts_with(char::is_uppercase);
     if is_fit { request.name.into() } else { pascal_case(request.name) }
@@ -273,9 +291,14 @@ fn write(
     write!(out, "public static class {}\n{{", class_name(request))?;
     let class = Class { export, enums: Enums::new(export, &NAMING, &NAMING_OF_STATS, problems) };
     class.write_names(out)?;
-    write!(out, "{MEMBERS}")?;
+    let has_texts = !class.enums.texts.is_empty();
+    write!(out, "{MEMBERS}{}", if has_texts { MEMBERS_FOR_TEXTS } else { "" })?;
     write!(out, "\n    private static class Generated\n    {{")?;
     class.write_definitions(out)?;
+    if has_texts {
+        class.write_texts(out, "EntityTexts", export.entities.iter().map(|it| &it.texts))?;
+        class.write_texts(out, "EffectTexts", export.effects.iter().map(|it| &it.texts))?;
+    }
     class.write_stats(out)?;
     writeln!(out, "    }}\n}}")
 }
@@ -287,12 +310,15 @@ struct Class<'a> {
 
 impl Class<'_> {
     fn write_names(&self, out: &mut Vec<u8>) -> io::Result<()> {
-        let enums = [
+        let mut enums = vec![
             ("Entity", "What has stats.", &self.enums.entities),
             ("Effect", "Gear, upgrades and variants.", &self.enums.effects),
             ("Tag", "What entities and effects are tagged with.", &self.enums.tags),
             ("Input", "The numbers that the stats are made from.", &self.enums.inputs),
         ];
+        // Unity has a `Text` of its own.
+        let texts = ("TextName", "What holds a word, such as an element.", &self.enums.texts);
+        enums.extend(Some(texts).filter(|(.., names)| !names.is_empty()));
         for (kind, about, members) in enums {
             writeln!(out, "\n    {}\n    public enum {kind}\n    {{", summary(about))?;
             for (name, identifier) in members.iter() {
@@ -339,6 +365,21 @@ impl Class<'_> {
         let effects = export.effects.iter();
         let effects = effects.map(|it| self.definition(&it.name, Vec::new(), &it.tags, &it.inputs));
         write_collection(out, "List<Definition>", "Effects", effects)
+    }
+
+    fn write_texts<'t>(
+        &self,
+        out: &mut Vec<u8>,
+        name: &str,
+        owners: impl Iterator<Item = &'t Texts>,
+    ) -> io::Result<()> {
+        let entry = |(name, word): &(String, String)| {
+            format!("{{TextName.{}, {}}}", &self.enums.texts[name], quoted(word))
+        };
+        let item = |texts: &Texts| {
+            (1 + texts.len(), format!("new Texts {}", BRACES.list(3, texts.iter().map(entry))))
+        };
+        write_collection(out, "List<Texts>", name, owners.map(item))
     }
 
     /// An entity or an effect, and its size.

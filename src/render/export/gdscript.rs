@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::identifiers::{Enums, Naming, constant_case};
 use super::literals::{Layout, number, quoted};
 use super::target::{LARGEST_I64, Request, Target};
-use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank};
+use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank, Texts};
 use crate::base::number::Shortest;
 use crate::diagnostic::{Problems, Refusal};
 
@@ -80,7 +80,8 @@ static func _values(entity, stat):
 
 fn check(export: &Export, _: &Request) -> Result<(), Refusal> {
     let ranks = export.entities.iter().flat_map(|entity| &entity.ranks);
-    let names = [export.entity_names(), export.stat_names(), export.effect_names()];
+    let words = export.texts().into_values().flatten().collect();
+    let names = [export.entity_names(), export.stat_names(), export.effect_names(), words];
     let mut names = names.into_iter().flatten().chain(ranks.filter_map(|it| it.name.as_deref()));
     match names.find(|name| name.contains('\0')) {
         Some(name) => Err(Refusal::wrong_call(
@@ -114,14 +115,15 @@ struct Script<'a> {
 impl Script<'_> {
     fn write_names(&self, out: &mut Vec<u8>) -> io::Result<()> {
         // Godot has a singleton called `Input`.
-        let enums = [
+        let mut enums = vec![
             ("Entity", &self.enums.entities),
             ("Stat", &self.enums.stats),
             ("Effect", &self.enums.effects),
             ("Tag", &self.enums.tags),
             ("InputName", &self.enums.inputs),
         ];
-        for (kind, members) in enums {
+        enums.extend(Some(("TextName", &self.enums.texts)).filter(|(_, it)| !it.is_empty()));
+        for (kind, members) in &enums {
             let members = members.iter().map(|(_, identifier)| identifier.into());
             writeln!(out, "\nenum {kind} {}", DICTIONARY.block(0, members))?;
         }
@@ -154,7 +156,7 @@ impl Script<'_> {
             let values = ARRAY.list(3, column.values().map(spell));
             format!("Stat.{}: {values}", &self.enums.stats[&column.stat])
         };
-        let fields = [
+        let mut fields = vec![
             format!("\"name\": {}", quoted(&entity.name)),
             format!("\"levels\": _LEVELS_{}", entity.level_list),
             format!("\"ranks\": {}", ARRAY.block(2, entity.ranks.iter().map(rank))),
@@ -162,16 +164,26 @@ impl Script<'_> {
             format!("\"inputs\": {}", DICTIONARY.list(2, self.inputs(&entity.inputs))),
             format!("\"stats\": {}", DICTIONARY.block(2, entity.columns.iter().map(stat))),
         ];
+        fields.extend(self.text_field(&entity.texts));
         format!("Entity.{}: {}", &self.enums.entities[&entity.name], DICTIONARY.block(1, fields))
     }
 
-    fn effect(&self, Effect { name, tags, inputs }: &Effect) -> String {
-        let fields = [
+    fn effect(&self, Effect { name, tags, inputs, texts }: &Effect) -> String {
+        let mut fields = vec![
             format!("\"name\": {}", quoted(name)),
             format!("\"tags\": {}", self.tags(tags)),
             format!("\"inputs\": {}", DICTIONARY.list(2, self.inputs(inputs))),
         ];
+        fields.extend(self.text_field(texts));
         format!("Effect.{}: {}", &self.enums.effects[name], DICTIONARY.block(1, fields))
+    }
+
+    /// `None` if nothing in the export has a text.
+    fn text_field(&self, texts: &Texts) -> Option<String> {
+        let names = Some(&self.enums.texts).filter(|names| !names.is_empty())?;
+        let entries =
+            texts.iter().map(|(name, word)| format!("TextName.{}: {}", &names[name], quoted(word)));
+        Some(format!("\"texts\": {}", DICTIONARY.list(2, entries)))
     }
 
     fn tags(&self, tags: &[String]) -> impl fmt::Display {

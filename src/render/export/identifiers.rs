@@ -30,6 +30,7 @@ pub struct Enums<'a> {
     pub effects: Identifiers<'a>,
     pub tags: Identifiers<'a>,
     pub inputs: Identifiers<'a>,
+    pub texts: Identifiers<'a>,
 }
 
 impl<'a> Enums<'a> {
@@ -45,6 +46,7 @@ impl<'a> Enums<'a> {
             effects: naming.identifiers(export.effect_names(), problems),
             tags: naming.identifiers(export.tags(), problems),
             inputs: naming.identifiers(export.input_names(), problems),
+            texts: naming.identifiers(export.texts().into_keys().collect(), problems),
         }
     }
 }
@@ -93,6 +95,10 @@ impl Naming {
 }
 
 impl<'a> Identifiers<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Each name with its identifier, in the order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, &str)> {
         self.0.iter().map(|(&name, identifier)| (name, &**identifier))

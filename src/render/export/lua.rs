@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::identifiers::is_identifier;
 use super::literals::{self, Layout, needs_escape, number};
 use super::target::{Request, Target, accept};
-use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank};
+use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank, Texts};
 use crate::base::number::{SAFE_INTEGER, Shortest};
 use crate::diagnostic::Problems;
 
@@ -97,7 +97,8 @@ fn write(
     };
     writeln!(out, "\nlocal levels = {}", TABLE.block(0, export.level_lists.iter().map(spell)))?;
 
-    let size_of_effect = |effect: &Effect| 4 + effect.tags.len() + 2 * effect.inputs.len();
+    let has_texts = !export.texts().is_empty();
+    let size_of_effect = |it: &Effect| 5 + it.tags.len() + 2 * (it.inputs.len() + it.texts.len());
     let effect_parts = literals::parts(&export.effects, CONSTANTS_IN_A_FUNCTION, size_of_effect);
     let entity_parts =
         literals::parts(&export.entities, CONSTANTS_IN_A_FUNCTION, |it| size(export, it));
@@ -111,14 +112,17 @@ fn write(
     };
     for part in entity_parts {
         write!(out, "{open}")?;
-        part.iter().try_for_each(|entity| write_entity(out, export, entity))?;
+        part.iter().try_for_each(|entity| write_entity(out, export, entity, has_texts))?;
         write!(out, "{close}")?;
     }
     for part in effect_parts {
         writeln!(out, "{open}")?;
-        for Effect { name, tags, inputs } in part {
-            let (tags, inputs) = (tag_set(tags), TABLE.list(0, input_fields(inputs)));
-            writeln!(out, "effects{} = {{tags = {tags}, inputs = {inputs}}}", index(name))?;
+        for Effect { name, tags, inputs, texts } in part {
+            let inputs = TABLE.list(0, input_fields(inputs));
+            let mut fields =
+                vec![format!("tags = {}", tag_set(tags)), format!("inputs = {inputs}")];
+            fields.extend(has_texts.then(|| text_field(0, texts)));
+            writeln!(out, "effects{} = {}", index(name), TABLE.list(0, fields))?;
         }
         write!(out, "{close}")?;
     }
@@ -128,22 +132,29 @@ fn write(
 /// About how many constants it takes.
 fn size(export: &Export, entity: &Entity) -> usize {
     let cells = entity.columns.len() * (2 + export.levels(entity).len());
-    8 + cells + 4 * entity.ranks.len() + entity.tags.len() + 2 * entity.inputs.len()
+    let named = entity.inputs.len() + entity.texts.len();
+    8 + cells + 4 * entity.ranks.len() + entity.tags.len() + 2 * named
 }
 
-fn write_entity(out: &mut Vec<u8>, export: &Export, entity: &Entity) -> io::Result<()> {
+fn write_entity(
+    out: &mut Vec<u8>,
+    export: &Export,
+    entity: &Entity,
+    has_texts: bool,
+) -> io::Result<()> {
     let is_large = size(export, entity) > CONSTANTS_IN_A_FUNCTION;
     let stat = |column: &Column| {
         let values = TABLE.list(2, by_level(export, entity, column));
         format!("{} = {}", key(&column.stat), apart_if(is_large, values))
     };
-    let fields = [
+    let mut fields = vec![
         format!("levels = levels[{}]", entity.level_list + 1),
         format!("ranks = {}", TABLE.block(1, entity.ranks.iter().map(rank))),
         format!("tags = {}", tag_set(&entity.tags)),
         format!("inputs = {}", TABLE.list(1, input_fields(&entity.inputs))),
         format!("stats = {}", TABLE.block(1, entity.columns.iter().map(stat))),
     ];
+    fields.extend(has_texts.then(|| text_field(1, &entity.texts)));
     writeln!(out, "\nentities{} = {}", index(&entity.name), TABLE.block(0, fields))
 }
 
@@ -176,6 +187,11 @@ fn tag_set(tags: &[String]) -> impl fmt::Display {
 
 fn input_fields(inputs: &Inputs) -> impl Iterator<Item = String> {
     inputs.iter().map(|(name, value)| format!("{} = {}", key(name), Shortest(*value)))
+}
+
+fn text_field(depth: usize, texts: &Texts) -> String {
+    let fields = texts.iter().map(|(name, word)| format!("{} = {}", key(name), quoted(word)));
+    format!("texts = {}", TABLE.list(depth, fields))
 }
 
 /// A large table gets a function of its own.

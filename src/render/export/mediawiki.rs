@@ -32,7 +32,9 @@ fn write(
     let (items, growing): (Vec<_>, Vec<_>) =
         export.entities.iter().filter(|entity| !entity.columns.is_empty()).partition(has_one_level);
     for entity in growing {
-        write_table(out, export, Some(&entity.name), &[entity])?;
+        let words = entity.texts.iter().filter(|(_, word)| !word.is_empty());
+        let words = words.map(|(name, word)| format!(", {name} {word}"));
+        write_table(out, export, Some(&format!("{}{}", entity.name, words.format(""))), &[entity])?;
     }
     if !items.is_empty() {
         write_table(out, export, None, &items)?;
@@ -40,7 +42,7 @@ fn write(
     Ok(())
 }
 
-/// With no caption, each row names its entity.
+/// With no caption, each row names its entity, and has its texts.
 fn write_table(
     out: &mut Vec<u8>,
     export: &Export,
@@ -49,12 +51,15 @@ fn write_table(
 ) -> io::Result<()> {
     let columns = entities.iter().flat_map(|entity| &entity.columns);
     let stats: IndexSet<_> = columns.map(|column| &*column.stat).collect();
+    let texts = entities.iter().filter(|_| caption.is_none()).flat_map(|entity| &entity.texts);
+    let texts: IndexSet<_> = texts.map(|(name, _)| &**name).collect();
     let ranks = || entities.iter().flat_map(|entity| &entity.ranks);
     let has_ranks = ranks().any(|rank| rank.name.is_some());
     let has_kills = ranks().any(|rank| rank.kills.is_some());
 
     let numeric = |name: &str| format!("data-sort-type=\"number\" | {}", text(name));
     let mut headings = Vec::from_iter(caption.is_none().then(|| "Name".into()));
+    headings.extend(texts.iter().map(|name| text(name)));
     headings.push(numeric("Level"));
     headings.extend(has_ranks.then(|| "Rank".into()));
     headings.extend(has_kills.then(|| numeric("Kills")));
@@ -72,6 +77,7 @@ fn write_table(
             let name = rank.and_then(|rank| rank.name.as_deref());
             let kills = rank.and_then(|rank| rank.kills).map(|kills| Shortest(kills).to_string());
             let mut cells = Vec::from_iter(caption.is_none().then(|| text(&entity.name)));
+            cells.extend(texts.iter().map(|name| text(entity.word(name))));
             cells.push(Shortest(level).to_string());
             cells.extend(has_ranks.then(|| text(name.unwrap_or_default())));
             cells.extend(has_kills.then(|| kills.unwrap_or_default()));

@@ -41,7 +41,7 @@ impl Target {
         (self.check)(export, request)?;
         if self.has_inputs && !export.inputs_left_out.is_empty() {
             problems.note(format_args!(
-                "inputs that have no single value are left out: {}",
+                "inputs and texts that have no single value are left out: {}",
                 words::few(&export.inputs_left_out)
             ));
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::identifiers::is_identifier;
 use super::literals::{Layout, quoted};
 use super::target::{Request, Target, accept};
-use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank};
+use crate::analysis::export::{Column, Effect, Entity, Export, Inputs, Rank, Texts};
 use crate::base::number::{SAFE_INTEGER, Shortest};
 use crate::diagnostic::Problems;
 
@@ -114,6 +114,11 @@ function rowOf(levels: readonly number[], level: number): number {
 }
 "#;
 
+const WITH_TEXTS: &str = "
+export interface WithTexts<Text extends keyof Words> {
+  readonly texts: Pick<Words, Text>;
+}";
+
 fn write(
     out: &mut Vec<u8>,
     export: &Export,
@@ -124,6 +129,7 @@ fn write(
         writeln!(out, "// {line}")?;
     }
     write!(out, "{FUNCTIONS}")?;
+    let has_texts = !export.texts().is_empty();
     write_types(out, export)?;
 
     let names = union(export.inputs.iter().map(|(name, _)| &**name));
@@ -133,9 +139,9 @@ fn write(
         let levels = ARRAY.list(0, levels.iter().map(|&level| Shortest(level).to_string()));
         writeln!(out, "\nconst levels{index} = {levels};")?;
     }
-    let entities = OBJECT.block(0, export.entities.iter().map(entity));
+    let entities = OBJECT.block(0, export.entities.iter().map(|it| entity(it, has_texts)));
     writeln!(out, "\nexport const entities: Entities = {entities};")?;
-    let effects = OBJECT.block(0, export.effects.iter().map(effect));
+    let effects = OBJECT.block(0, export.effects.iter().map(|it| effect(it, has_texts)));
     writeln!(out, "\nexport const effects: Effects = {effects};")
 }
 
@@ -143,37 +149,60 @@ fn write_types(out: &mut Vec<u8>, export: &Export) -> io::Result<()> {
     let input_names = |inputs: &Inputs| union(inputs.iter().map(|(name, _)| &**name));
     writeln!(out, "\nexport type StatName = {};", union(export.stat_names()))?;
     writeln!(out, "export type Tag = {};", union(export.tags()))?;
+    let words = export.texts();
+    if !words.is_empty() {
+        writeln!(out, "\n/** The words of each text. */\nexport type Words = {{")?;
+        for (name, words) in &words {
+            writeln!(out, "  readonly {}: {};", type_key(name), union(words.iter().copied()))?;
+        }
+        writeln!(out, "}};\n{WITH_TEXTS}")?;
+    }
+    let with = |texts: &Texts| match words.is_empty() {
+        true => String::new(),
+        false => format!(" & WithTexts<{}>", union(texts.iter().map(|(name, _)| &**name))),
+    };
     writeln!(out, "\nexport type Entities = {{")?;
-    for Entity { name, columns, inputs, .. } in &export.entities {
-        let stats = union(columns.iter().map(|column| &*column.stat));
-        writeln!(out, "  readonly {}: Entity<{stats}, {}>;", type_key(name), input_names(inputs))?;
+    for Entity { name, columns, inputs, texts, .. } in &export.entities {
+        let (stats, inputs) = (union(columns.iter().map(|it| &*it.stat)), input_names(inputs));
+        writeln!(out, "  readonly {}: Entity<{stats}, {inputs}>{};", type_key(name), with(texts))?;
     }
     writeln!(out, "}};\n\nexport type Effects = {{")?;
-    for Effect { name, inputs, .. } in &export.effects {
-        writeln!(out, "  readonly {}: Effect<{}>;", type_key(name), input_names(inputs))?;
+    for Effect { name, inputs, texts, .. } in &export.effects {
+        let inputs = input_names(inputs);
+        writeln!(out, "  readonly {}: Effect<{inputs}>{};", type_key(name), with(texts))?;
     }
     writeln!(out, "}};")
 }
 
-fn entity(entity: &Entity) -> String {
+fn entity(entity: &Entity, has_texts: bool) -> String {
     let spell =
         |value: Option<f64>| value.map_or("undefined".into(), |it| Shortest(it).to_string());
     let stat = |column: &Column| {
         format!("{}: {}", key(&column.stat), ARRAY.list(3, column.values().map(spell)))
     };
-    let fields = [
+    let mut fields = vec![
         format!("levels: levels{}", entity.level_list),
         format!("ranks: {}", ARRAY.block(2, entity.ranks.iter().map(rank))),
         format!("tags: {}", ARRAY.list(2, entity.tags.iter().map(|tag| quoted(tag)))),
         format!("inputs: {}", OBJECT.list(2, input_fields(&entity.inputs))),
         format!("stats: {}", OBJECT.block(2, entity.columns.iter().map(stat))),
     ];
+    fields.extend(has_texts.then(|| text_field(2, &entity.texts)));
     format!("{}: {}", key(&entity.name), OBJECT.block(1, fields))
 }
 
-fn effect(Effect { name, tags, inputs }: &Effect) -> String {
-    let tags = ARRAY.list(1, tags.iter().map(|tag| quoted(tag)));
-    format!("{}: {{tags: {tags}, inputs: {}}}", key(name), OBJECT.list(1, input_fields(inputs)))
+fn effect(Effect { name, tags, inputs, texts }: &Effect, has_texts: bool) -> String {
+    let mut fields = vec![
+        format!("tags: {}", ARRAY.list(1, tags.iter().map(|tag| quoted(tag)))),
+        format!("inputs: {}", OBJECT.list(1, input_fields(inputs))),
+    ];
+    fields.extend(has_texts.then(|| text_field(1, texts)));
+    format!("{}: {}", key(name), OBJECT.list(1, fields))
+}
+
+fn text_field(depth: usize, texts: &Texts) -> String {
+    let fields = texts.iter().map(|(name, word)| format!("{}: {}", key(name), quoted(word)));
+    format!("texts: {}", OBJECT.list(depth, fields))
 }
 
 fn rank(Rank { name, kills, first, last }: &Rank) -> String {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::identifiers::{Naming, own_or_snake_case};
@@ -127,9 +128,11 @@ fn write_data(
     _: &Request,
     problems: &mut Problems,
 ) -> io::Result<()> {
-    let stats = HEADINGS.identifiers(export.stat_names(), problems);
-    let headings =
-        HEADINGS.reserved.iter().copied().chain(stats.iter().map(|(_, heading)| heading));
+    let words = export.entities.iter().flat_map(|entity| &entity.texts);
+    let texts = IndexSet::<&str>::from_iter(words.clone().map(|(name, _)| &**name));
+    let stats = export.stat_names();
+    let headings = HEADINGS.spell_all(&stats.iter().chain(&texts).collect_vec(), problems);
+    let headings = HEADINGS.reserved.iter().copied().chain(headings.iter().map(String::as_str));
     let mut rows = Rows::new(out, Delimiter::Comma);
     rows.header(headings)?;
 
@@ -145,7 +148,8 @@ fn write_data(
 
     let ranks = export.entities.iter().flat_map(|entity| &entity.ranks);
     let ranks = ranks.filter_map(|rank| rank.name.as_deref());
-    remark_on_formulas(export.entity_names().into_iter().chain(ranks), problems);
+    let words = words.map(|(_, word)| &**word);
+    remark_on_formulas(export.entity_names().into_iter().chain(ranks).chain(words), problems);
 
     let mut names = Vec::new();
     for entity in &export.entities {
@@ -154,7 +158,7 @@ fn write_data(
     }
     let mut names = ROW_NAMES.spell_all(&names, problems).into_iter();
     for entity in &export.entities {
-        let columns = stats.iter().map(|(stat, _)| entity.column(stat)).collect_vec();
+        let columns = stats.iter().map(|stat| entity.column(stat)).collect_vec();
         let tags = Text::verbatim(&array(&entity.tags));
         for ((row, &level), name) in export.levels(entity).iter().enumerate().zip(&mut names) {
             let rank = entity.rank_at(level).and_then(|rank| rank.name.as_deref());
@@ -166,6 +170,7 @@ fn write_data(
             for column in &columns {
                 rows.number(column.and_then(|column| column.value(row)))?;
             }
+            texts.iter().try_for_each(|text| rows.text(&Text::verbatim(entity.word(text))))?;
             rows.end_row()?;
         }
     }
