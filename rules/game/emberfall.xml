@@ -12,7 +12,6 @@
     <point x="30" y="60"/>
   </curve>
   <curve name="xp_to_next" file="xp.csv" x="Level" y="XP to next"/>
-  <grid name="versus" file="versus.csv"/>
 
   <entity name="hero" template="true" levels="1..30">
     <stat-defaults round="floor"/>
@@ -65,6 +64,8 @@
     <stat name="blows_to_win" base="ceil(foe.hp / blow(hero.attack, foe.armor) / versus(foe.element, sword.edge))"/>
     <stat name="blows_to_lose" base="ceil(hero.hp / blow(foe.attack, hero.armor))"/>
   </entity>
+
+  <grid name="versus" file="versus.csv"/>
 
   <effect name="elite" of="monster">
     <final-multiplier stat="hp" value="1.5"/>

@@ -29,6 +29,7 @@ pub struct Documents {
     /// The paths that the checked revisions have looked at.
     loaded_paths: HashSet<PathBuf>,
     needs_search: bool,
+    pub is_search_cut_short: bool,
 }
 
 /// A text that is in no file yet gets a path that no file has.
@@ -90,7 +91,7 @@ impl Documents {
     /// The revisions of the projects that the file is in.
     pub fn revisions_of(&mut self, path: &Path) -> Vec<Arc<Revision>> {
         if mem::take(&mut self.needs_search) {
-            self.workspace.search();
+            self.is_search_cut_short = !self.workspace.search();
         }
         let workspace = &self.workspace;
         let options = CheckOptions {

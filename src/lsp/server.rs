@@ -44,6 +44,7 @@ struct Server {
     marked_files: HashSet<PathBuf>,
     /// Requests for code actions, which need the findings.
     waiting: Vec<Request>,
+    has_told_of_search: bool,
 }
 
 /// Serves until the editor says so or goes. Says whether it asked for a shutdown first.
@@ -59,6 +60,7 @@ pub fn serve() -> io::Result<bool> {
         owes_findings: false,
         marked_files: HashSet::new(),
         waiting: Vec::new(),
+        has_told_of_search: false,
     };
     thread::Builder::new().spawn(move || read_messages(&sender))?;
 
@@ -67,6 +69,7 @@ pub fn serve() -> io::Result<bool> {
         queue.extend(events.try_iter());
         if queue.is_empty() {
             guarded(|| server.when_idle());
+            server.tell_of_search();
         }
         match queue.pop_front().or_else(|| events.recv().ok()) {
             Some(Event::Message(Message::Notification(it))) if it.method == "exit" => break,
@@ -96,6 +99,13 @@ fn read_messages(events: &mpsc::Sender<Event>) {
 /// An editor that has gone closes the input too, which ends the server.
 fn send(message: impl Into<Message>) {
     _ = message.into().write(&mut io::stdout().lock());
+}
+
+fn show(kind: lsp::MessageType, message: String) {
+    send(Notification::new(
+        "window/showMessage".into(),
+        lsp::ShowMessageParams::new(kind, message),
+    ));
 }
 
 /// A bug costs one answer, and not the server. The panic's message is in the editor's log.
@@ -203,16 +213,25 @@ impl Server {
         })
     }
 
+    /// A file that is checked without the one that includes it gets findings that are not so.
+    fn tell_of_search(&mut self) {
+        let Documents { workspace, is_search_cut_short, .. } = &self.documents;
+        if *is_search_cut_short
+            && workspace.settings.project.is_empty()
+            && !std::mem::replace(&mut self.has_told_of_search, true)
+        {
+            let message = "the open folders are too large for levelmod to find every rule file; \
+                           name yours in the setting `project`";
+            show(lsp::MessageType::Warning, message.into());
+        }
+    }
+
     fn configure(&mut self, written: &Value) {
         let folder = self.documents.workspace.folders.first().cloned().unwrap_or_default();
         match settings::read(written, &folder) {
             Some(Ok(settings)) => self.documents.workspace.settings = settings,
             Some(Err(why)) => {
-                let message = format!("levelmod's settings cannot be used: {why}");
-                send(Notification::new(
-                    "window/showMessage".into(),
-                    lsp::ShowMessageParams::new(lsp::MessageType::Error, message),
-                ));
+                show(lsp::MessageType::Error, format!("levelmod's settings cannot be used: {why}"));
             }
             None => {}
         }

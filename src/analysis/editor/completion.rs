@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::mentions::Reach;
+use super::mentions::{Reach, Symbol};
 use super::snapshot::Snapshot;
 use crate::diagnostic::{FileId, codes};
-use crate::eval::{DefinitionId, Function, spelling};
+use crate::eval::{DefinitionId, Function, KnownWords, spelling};
 use crate::front::native::symbols::{Choices, Fixed, Kind, Meaning, Offer, Scope};
-use crate::ir::Expr;
+use crate::ir::{Expr, Keys};
 
 pub struct Completion {
     pub label: String,
@@ -51,13 +51,14 @@ impl Snapshot {
         let mut completions = match &choices {
             Choices::Fixed(choices) => return Some((range, choices.iter().map(fixed).collect())),
             Choices::InFormula { meaning: Meaning::Read(None), .. }
-                if let Some((role, _)) = text[range.start..offset].split_once('.')
-                    && let Some((matchup, _)) = self.role_named(role, &scope) =>
+                if let [_, .., (last, Symbol::Value(_, reach))] =
+                    &self.path_in(&text[range.start..offset], &scope)[..] =>
             {
-                range.start += role.len() + 1;
-                let facts =
-                    ["level", "own_level"].map(|it| Completion::new(it, CompletionKind::Word));
-                self.values(&Reach::Role(matchup, role.into())).into_iter().chain(facts).collect()
+                range.start = offset - last.len();
+                let facts = ["level", "own_level"].into_iter();
+                let facts = facts.filter(|_| matches!(reach, Reach::Role(..)));
+                let facts = facts.map(|it| Completion::new(it, CompletionKind::Word));
+                self.values(reach).into_iter().chain(facts).collect()
             }
             Choices::Names { meaning, .. } | Choices::InFormula { meaning, .. } => {
                 self.names(meaning, &scope)
@@ -107,6 +108,21 @@ impl Snapshot {
                 .iter()
                 .map(|tag| Completion::new(tag, CompletionKind::Word))
                 .collect(),
+            Meaning::Word(of) => {
+                let keys = [1, 2].into_iter().flat_map(|count| model.rules.keys_of(of, count));
+                let mut words =
+                    Vec::from_iter(keys.flat_map(Keys::iter).map(|key| word(&key.text)));
+                if words.is_empty() {
+                    let known = KnownWords::of(&model.rules);
+                    words.extend(
+                        known.of_text(of).map(|it| Completion::new(it, CompletionKind::Word)),
+                    );
+                }
+                if self.is_link(of) {
+                    words.extend(entities().chain(effects()));
+                }
+                words
+            }
             Meaning::Code => codes::all().map(|code| word(code.name)).collect(),
             Meaning::Modified | Meaning::Defines(Kind::Stat) => only(Kind::Stat).collect(),
             Meaning::Defines(Kind::Input) => self.inputs_to_set(&reach),
@@ -196,7 +212,7 @@ fn fixed(Fixed { label, text, manual, is_key }: &Fixed) -> Completion {
 /// How a formula writes the name, where no quote has been typed.
 fn in_formula(name: &str, kind: CompletionKind, meaning: &Meaning) -> String {
     match (meaning, kind) {
-        (Meaning::Entity | Meaning::Member | Meaning::Tag, _) => {
+        (Meaning::Entity | Meaning::Member | Meaning::Tag | Meaning::Word(_), _) => {
             format!("'{}'", name.replace('\'', "''"))
         }
         (_, CompletionKind::Name(Kind::Stat | Kind::Input | Kind::Role)) => {

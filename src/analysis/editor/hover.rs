@@ -281,7 +281,7 @@ impl Snapshot {
         for definition in definitions.iter().take(MOST_ENTITIES) {
             let formula = self.formula_of(definition);
             let mut line = format!("{} = {formula}", definition.name);
-            if formula.as_number().is_none() {
+            if formula.as_number().is_none() && !formula.is_text() {
                 line.extend(
                     self.computed(definition, &mut hover.series)
                         .map(|it| format!(" = {}", Shortest(it))),

@@ -10,6 +10,7 @@ use crate::eval::{self, DefinitionId, Purpose, With, is_last_part, is_spelt};
 use crate::files;
 use crate::front::native::symbols::{Kind, Mark, Meaning, Scope};
 use crate::front::path_beside;
+use crate::ir::Expr;
 use crate::syntax::range_in;
 
 #[derive(Clone, PartialEq)]
@@ -38,6 +39,8 @@ pub(super) enum Reach {
     /// By a name or a pattern.
     Named(String, Purpose),
     Role(DefinitionId, String),
+    /// Whatever the words of this text name.
+    Link(Box<Reach>, String),
     Everywhere,
 }
 
@@ -84,7 +87,7 @@ impl Snapshot {
             Symbol::Role(span) => vec![*span],
             Symbol::Function(name) => Vec::from_iter(rules.function_span(name)),
             Symbol::Value(name, reach) => {
-                self.value_definitions(name, reach).iter().map(|it| it.span).collect()
+                self.value_definitions(name, reach).iter().map(|it| it.span).unique().collect()
             }
             Symbol::Parameter { .. } | Symbol::Tag(_) => {
                 let definitions =
@@ -156,9 +159,8 @@ impl Snapshot {
             }
             (Meaning::Gear, _) => return self.gear_in(text, scope),
             (Meaning::Tag, _) => Some(Symbol::Tag(text.into())),
-            (Meaning::Read(None), _) if let Some(parts) = self.read_of_role(text, scope) => {
-                return parts;
-            }
+            (Meaning::Word(of), _) => self.link_named(of, text).map(Symbol::Definition),
+            (Meaning::Read(None), _) => return self.path_in(text, scope),
             (
                 Meaning::Defines(_)
                 | Meaning::Read(_)
@@ -229,14 +231,39 @@ impl Snapshot {
         roles.next().map(|(matchup, role)| (matchup, Symbol::Role(role.span)))
     }
 
-    /// The parts of `foe.hp`.
-    fn read_of_role<'t>(&self, text: &'t str, scope: &Scope) -> Option<Vec<(&'t str, Symbol)>> {
-        let (role, stat) = text.split_once('.')?;
-        let (matchup, symbol) = self.role_named(role, scope)?;
-        Some(vec![
-            (role, symbol),
-            (stat, Symbol::Value(stat.into(), Reach::Role(matchup, role.into()))),
-        ])
+    /// The parts of `foe.weapon.damage`: perhaps a role, then any links, and last a stat or an input.
+    pub(super) fn path_in<'t>(&self, mut path: &'t str, scope: &Scope) -> Vec<(&'t str, Symbol)> {
+        let (mut parts, mut reach) = (Vec::new(), self.reach_of(&Meaning::Read(None), scope));
+        if let Some((role, rest)) = path.split_once('.')
+            && let Some((matchup, symbol)) = self.role_named(role, scope)
+        {
+            parts.push((role, symbol));
+            (path, reach) = (rest, Reach::Role(matchup, role.into()));
+        }
+        let is_text = |name, reach: &Reach| {
+            self.inherited_values(name, reach).iter().any(|it| self.text_in(it).is_some())
+        };
+        while let Some((text, rest)) = eval::splits(path).find(|(name, _)| is_text(name, &reach)) {
+            parts.push((text, Symbol::Value(text.into(), reach.clone())));
+            (path, reach) = (rest, Reach::Link(reach.into(), text.into()));
+        }
+        parts.push((path, Symbol::Value(path.into(), reach)));
+        parts
+    }
+
+    fn text_in(&self, value: &ValueDefinition) -> Option<&Expr> {
+        let input = self.model().definitions_of(value.holder).0.get(value.name)?;
+        Some(&input.item).filter(|input| input.is_text())
+    }
+
+    /// What a word of the text names. An element may well be called as some effect is, so that
+    /// counts only if a formula follows the text.
+    fn link_named(&self, text: &str, word: &str) -> Option<DefinitionId> {
+        self.is_link(text).then(|| self.named_by(&Name::new(word, Span::NOWHERE)))?
+    }
+
+    fn named_by(&self, word: &Name) -> Option<DefinitionId> {
+        Some(self.model().definition_id(eval::linked(self.model(), word).ok()?))
     }
 
     /// The nearest come first.
@@ -250,6 +277,11 @@ impl Snapshot {
             Reach::Wearers(effect) => model.definitions_reached(*effect).collect(),
             Reach::Named(name, _) => eval::select_definitions(model, name),
             Reach::Role(matchup, role) => eval::definitions_in_role(model, *matchup, role),
+            Reach::Link(reach, text) => {
+                let texts = self.inherited_values(text, reach);
+                let words = texts.iter().filter_map(|it| self.text_in(it)).flat_map(Expr::words);
+                words.filter_map(|word| self.named_by(&word)).unique().collect()
+            }
             Reach::Everywhere => model.definition_ids().collect(),
         }
     }
@@ -258,7 +290,7 @@ impl Snapshot {
     pub(super) fn value_definitions(&self, name: &str, reach: &Reach) -> Vec<ValueDefinition<'_>> {
         let own =
             if let Reach::Of(holder) = reach { self.inherited_value(*holder, name) } else { None };
-        if let Reach::Named(..) | Reach::Role(..) = reach
+        if let Reach::Named(..) | Reach::Role(..) | Reach::Link(..) = reach
             && let definitions @ [_, ..] = &self.inherited_values(name, reach)[..]
         {
             return definitions.into();

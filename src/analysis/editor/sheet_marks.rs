@@ -88,6 +88,13 @@ impl<'a> Marker<'a> {
     fn inputs(&mut self, inputs: &Named<Expr>) {
         for (name, input) in inputs {
             self.heading(Kind::Input, name, input.span);
+            for Name { text, span } in input.item.words() {
+                if let Some(cell) = self.cell(span).filter(|cell| cell.text == text)
+                    && self.marked.insert(cell.at)
+                {
+                    self.mark(&cell, &text, Meaning::Word(name.clone()));
+                }
+            }
         }
     }
 
@@ -104,9 +111,8 @@ impl<'a> Marker<'a> {
     }
 
     fn formula(&mut self, formula: &Expr) {
-        let Some(cell) = self.cell(formula.span).filter(|_| formula.as_number().is_none()) else {
-            return;
-        };
+        let is_plain = formula.as_number().is_some() || formula.is_text();
+        let Some(cell) = self.cell(formula.span).filter(|_| !is_plain) else { return };
         let (range, scope) = (cell.span.range(), self.index.scopes.len() - 1);
         if self.marked.insert(cell.at) {
             for mark in marks_in_formula(self.sheet.text.get(range.clone()).unwrap_or_default()) {

@@ -1,6 +1,6 @@
 //! A project as it was at one moment of typing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, FileId};
 use crate::eval::{self, Dice, Machine, Model, Resolved, Setup, StatTable, Subject};
 use crate::files;
 use crate::front::native::symbols::{Heading, SymbolIndex};
-use crate::ir::NumberFormat;
+use crate::ir::{NumberFormat, OWN_NAME};
 use crate::lint;
 
 /// With more faulty lines, it is not a matter of one thing being typed.
@@ -33,17 +33,40 @@ pub struct Snapshot {
     /// An index is made when it is first needed. A game's file has none.
     symbol_indexes: HashMap<FileId, OnceLock<Option<SymbolIndex>>>,
     without_faulty_lines: OnceLock<Option<Box<Self>>>,
+    /// Each name that stands before a dot in some formula.
+    followed: OnceLock<HashSet<String>>,
 }
 
 impl Snapshot {
     pub fn load(origin: Origin) -> Self {
         let project = origin.load();
         let symbol_indexes = project.sources().ids().map(|file| (file, OnceLock::new())).collect();
-        Self { origin, project, symbol_indexes, without_faulty_lines: OnceLock::new() }
+        Self {
+            origin,
+            project,
+            symbol_indexes,
+            without_faulty_lines: OnceLock::new(),
+            followed: OnceLock::new(),
+        }
     }
 
     pub(super) fn model(&self) -> &Model {
         self.project.model()
+    }
+
+    /// Whether the words of the text that `name` reads are the names of entities or effects.
+    pub(super) fn is_link(&self, name: &str) -> bool {
+        let followed = self.followed.get_or_init(|| {
+            let mut followed = HashSet::from([OWN_NAME.into()]);
+            let mut formulas = Vec::from_iter(self.model().rules.formulas());
+            while let Some(formula) = formulas.pop() {
+                let path = formula.as_name().unwrap_or_default();
+                followed.extend(path.rsplit('.').skip(1).map(eval::spelling));
+                formulas.extend(formula.operands());
+            }
+            followed
+        });
+        name.rsplit('.').next().is_some_and(|text| followed.contains(&eval::spelling(text)))
     }
 
     pub fn file_at(&self, path: &Path) -> Option<FileId> {

@@ -40,17 +40,18 @@ pub struct Settings {
 }
 
 impl Workspace {
-    /// Finds out anew which files name which.
-    pub fn search(&mut self) {
+    /// Finds out anew which files name which, and says whether it could search all the folders.
+    pub fn search(&mut self) -> bool {
         let store = self.store();
         let mut candidates: BTreeSet<_> = self.texts.keys().cloned().collect();
-        candidates.extend(files_under(&store, &self.folders, usize::MAX));
+        let is_whole = add_files_under(&store, &self.folders, usize::MAX, &mut candidates);
         // A file outside the folders is most often included from beside it, or from just above.
         let around = self.texts.keys().flat_map(|path| path.ancestors().skip(1).take(2));
-        candidates.extend(files_under(&store, &Vec::from_iter(around.map(PathBuf::from)), 0));
+        add_files_under(&store, &Vec::from_iter(around.map(PathBuf::from)), 0, &mut candidates);
 
         self.links.clear();
         self.update_links(&Vec::from_iter(candidates));
+        is_whole
     }
 
     /// Finds out anew what these files name, and says whether that has changed.
@@ -152,10 +153,16 @@ fn is_in_pak(entry: &Path, pak: &Path) -> bool {
     files::extension(pak) == "pak" && entry.to_string_lossy().starts_with(&*pak.to_string_lossy())
 }
 
-/// The nearest come first, and hidden folders, packages and links are passed over.
-fn files_under(store: &Store, folders: &[PathBuf], most_depth: usize) -> Vec<PathBuf> {
+/// The nearest come first, and hidden folders, packages and links are passed over. It says
+/// whether it came to the end.
+fn add_files_under(
+    store: &Store,
+    folders: &[PathBuf],
+    most_depth: usize,
+    found: &mut BTreeSet<PathBuf>,
+) -> bool {
     let mut waiting: VecDeque<_> = folders.iter().map(|folder| (folder.clone(), 0)).collect();
-    let (mut found, mut searched) = (Vec::new(), 0);
+    let mut searched = 0;
     while searched < MOST_SEARCHED_ENTRIES
         && let Some((folder, depth)) = waiting.pop_front()
     {
@@ -167,7 +174,7 @@ fn files_under(store: &Store, folders: &[PathBuf], most_depth: usize) -> Vec<Pat
         for (name, entry) in entries {
             match entry {
                 _ if name.to_string_lossy().starts_with('.') => {}
-                Entry::File => found.push(folder.join(name)),
+                Entry::File => _ = found.insert(folder.join(name)),
                 Entry::Folder if depth < most_depth => {
                     waiting.push_back((folder.join(name), depth + 1))
                 }
@@ -175,5 +182,5 @@ fn files_under(store: &Store, folders: &[PathBuf], most_depth: usize) -> Vec<Pat
             }
         }
     }
-    found
+    waiting.is_empty()
 }

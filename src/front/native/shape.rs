@@ -76,6 +76,8 @@ pub enum Meaning {
     Read(Option<String>),
     /// A name in a formula, and the group that it is read of.
     ReadOfGroup(String),
+    /// A word, and the text that it is given to or compared with, or the table that it is a key of.
+    Word(String),
     Call,
     Level,
     Path,
@@ -230,7 +232,7 @@ const TEXTS: Field = map(
     "name",
     VALUE,
     Defines(Kind::Input),
-    Other,
+    Meaning::Word(String::new()),
     "Named words, such as an element. One that names an entity or an effect is a link to it.",
 );
 const MODIFIERS: Field = list(

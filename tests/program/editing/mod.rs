@@ -39,7 +39,7 @@ impl Desk {
 
     /// The example game in one of its spellings.
     fn example(file: &str) -> Self {
-        let names = [file, "monsters.csv", "weapons.csv", "xp.csv"];
+        let names = [file, "monsters.csv", "weapons.csv", "xp.csv", "versus.csv"];
         let texts = names
             .map(|name| std::fs::read_to_string(project(&format!("rules/game/{name}"))).unwrap());
         Self::with(&Vec::from_iter(names.into_iter().zip(texts.iter().map(String::as_str))))

@@ -68,6 +68,61 @@ fn a_definition_is_found_in_rules_and_in_rows() {
     assert_eq!(definitions("\"xp.c|sv\""), ["xp.csv:1 "]);
 }
 
+const LINKED: [(&str, &str); 3] = [
+    (
+        "g.ron",
+        r#"(version: 1, lookups: {"bonus": [("small", 1), ("large", 4)]},
+        sheets: [(file: "monsters.csv", name: "Name", extends: "monster"), (file: "weapons.csv", name: "Name")],
+        entities: {
+            "monster": (template: true, levels: "1", texts: {"size": "small"}, stats: {
+                "attack": "weapon.damage * bonus(size)", "burns": "element == 'fire'"}),
+            "king": (extends: "monster", texts: {"weapon": "club", "element": "ice"}),
+            "fight": (roles: {"foe": (of: ["monster"])}, stats: {"x": "foe.weapon.damage"})})"#,
+    ),
+    ("monsters.csv", "Name,Element,Weapon\nimp,Fire,claw\nyeti,Ice,Club\n"),
+    ("weapons.csv", "Name,Damage\nclaw,4\nclub,9\n"),
+];
+
+#[test]
+fn completion_offers_a_texts_words_and_what_lies_behind_a_link() {
+    let mut desk = Desk::with(&LINKED);
+    let mut offered = |marked| {
+        let answer = desk.ask("completion", "g.ron", marked, json!({}));
+        let labels = items(&answer["result"]).iter().map(|it| it["label"].as_str().unwrap());
+        Vec::from_iter(labels).join(" ").to_lowercase()
+    };
+    assert_eq!(offered("== 'f|ire"), "ice fire");
+    assert_eq!(offered("\"element\": \"|ice"), "ice fire");
+    assert_eq!(offered("\"weapon.|damage"), "damage");
+    assert_eq!(offered("foe.weapon.d|amage"), "damage");
+    assert!(offered("\"weapon\": \"c|lub").starts_with("club claw"));
+    desk.replace("g.ron", "bonus(size)", "bonus('')");
+    let answer = desk.ask("completion", "g.ron", "bonus('|')", json!({}));
+    assert_eq!(
+        Vec::from_iter(items(&answer["result"]).iter().map(|it| &it["label"])),
+        ["small", "large"]
+    );
+}
+
+#[test]
+fn a_link_leads_to_its_definition_and_follows_a_new_name() {
+    let mut desk = Desk::with(&LINKED);
+    desk.open("monsters.csv");
+    let mut definitions = |file, marked| {
+        let answer = desk.ask("definition", file, marked, json!({}));
+        desk.places(&answer["result"])
+    };
+    assert_eq!(definitions("g.ron", "\"weapon\": \"cl|ub"), ["weapons.csv:3 club"]);
+    assert_eq!(definitions("monsters.csv", "Fire,cl|aw"), ["weapons.csv:2 claw"]);
+    assert_eq!(definitions("g.ron", "foe.weapon.dam|age"), ["weapons.csv:1 Damage"]);
+
+    let before = numbers(&desk, "g.ron");
+    let answer = desk.ask("rename", "g.ron", "\"weapon\": \"cl|ub", json!({"newName": "mace"}));
+    desk.apply(&answer["result"]);
+    assert!(desk.folder.read("monsters.csv").ends_with("yeti,Ice,mace\n"));
+    assert_eq!(numbers(&desk, "g.ron"), before);
+}
+
 #[test]
 fn references_keep_apart_two_stats_that_only_share_a_name() {
     let mut desk = Desk::example(RON);
@@ -157,7 +212,7 @@ fn the_outline_has_each_definition_with_its_parts() {
         let names = |symbols: &Value| {
             Vec::from_iter(items(symbols).iter().map(|it| it["name"].as_str().unwrap())).join(" ")
         };
-        let expected = "blow(attack, armor) plating xp_to_next hero knight rogue monster fight elite boss weapon";
+        let expected = "blow(attack, armor) plating xp_to_next hero knight rogue monster fight versus elite boss weapon";
         assert_eq!(names(&answer["result"]), expected);
         assert_eq!(
             names(&answer["result"][7]["children"]),

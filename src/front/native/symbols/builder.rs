@@ -60,9 +60,20 @@ impl<'t> Builder<'t> {
         }
     }
 
+    /// A text's word is read just after its name.
+    fn meaning_of(&self, field: &Field) -> Meaning {
+        let mut marks = self.index.marks.iter();
+        match marks.rfind(|mark| !matches!(mark.meaning, Meaning::Key(_))) {
+            Some(name) if matches!(field.values, Meaning::Word(_)) => {
+                Meaning::Word(name.text.clone())
+            }
+            _ => field.values.clone(),
+        }
+    }
+
     pub fn values_of(&self, field: &'static Field, needs_quotes: bool) -> Choices {
         if field.words().is_empty() {
-            return Choices::Names { meaning: field.values.clone(), needs_quotes };
+            return Choices::Names { meaning: self.meaning_of(field), needs_quotes };
         }
         let fixed = |&word: &&str| {
             let is_variant =
@@ -91,7 +102,7 @@ impl<'t> Builder<'t> {
         {
             entities.clone_from(&atom.text);
         }
-        match field.values.clone() {
+        match self.meaning_of(field) {
             Meaning::Formula => self.formula(atom),
             Meaning::Other if field.words().is_empty() => {}
             _ if field.is_per_row && atom.text.contains('{') => {}

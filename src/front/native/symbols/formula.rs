@@ -7,19 +7,19 @@ use crate::front::formula::lexer::{self, Kind, Token};
 /// Parentheses that are open.
 #[derive(Default)]
 struct Call {
-    function: Option<&'static Function>,
+    name: String,
     argument: usize,
     first_argument: Option<String>,
 }
 
 /// Their ranges are in `formula`, and their scope is the first.
 pub fn marks_in_formula(formula: &str) -> Vec<Mark> {
-    let (mut marks, mut outer_calls) = (Vec::new(), Vec::new());
-    let (mut call, mut callee) = (Call::default(), None);
+    let (mut marks, mut outer_calls) = (Vec::<Mark>::new(), Vec::new());
+    let (mut call, mut callee) = (Call::default(), String::new());
     for token in lexer::whole_words(formula) {
         match token.text {
             "(" => {
-                let inner = Call { function: callee.take(), ..Call::default() };
+                let inner = Call { name: std::mem::take(&mut callee), ..Call::default() };
                 outer_calls.push(std::mem::replace(&mut call, inner));
             }
             ")" if let Some(outer) = outer_calls.pop() => call = outer,
@@ -27,9 +27,14 @@ pub fn marks_in_formula(formula: &str) -> Vec<Mark> {
             _ if token.kind == Kind::Sign => {}
             _ => {
                 let (range, text) = (token.inside(), token.name());
-                let meaning = meaning(token, formula[token.end()..].trim_start(), &call);
+                let mut meaning = meaning(token, formula[token.end()..].trim_start(), &call);
                 if meaning == Meaning::Call {
-                    callee = Function::named(&text);
+                    callee.clone_from(&text);
+                }
+                if let (Meaning::Word(of), Some(last)) = (&mut meaning, marks.last())
+                    && formula[last.range.end..range.start].contains('=')
+                {
+                    of.clone_from(&last.text);
                 }
                 if call.argument == 0 {
                     call.first_argument = Some(text.clone());
@@ -45,7 +50,7 @@ pub fn marks_in_formula(formula: &str) -> Vec<Mark> {
 
 /// `after` is the rest of the formula.
 fn meaning(token: Token, after: &str, call: &Call) -> Meaning {
-    let argument = |index| match call.function {
+    let argument = |index| match Function::named(&call.name) {
         Some(function) => function.argument(index, !after.starts_with(',')),
         None => Argument::Number,
     };
@@ -62,7 +67,7 @@ fn meaning(token: Token, after: &str, call: &Call) -> Meaning {
         Argument::Role => Meaning::Role,
         Argument::Tag => Meaning::Tag,
         Argument::Label => Meaning::Other,
-        Argument::Number if token.text.starts_with('\'') => Meaning::Other,
+        Argument::Number if token.text.starts_with('\'') => Meaning::Word(call.name.clone()),
         Argument::Number if token.text == "level" => Meaning::Level,
         Argument::Number => Meaning::Read(None),
     }
