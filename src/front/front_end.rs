@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::file_reader::FileReader;
 use crate::diagnostic::{FileId, Name, Report, Span};
 use crate::eval::Model;
 use crate::files::Entry;
-use crate::ir::{Engine, RuleSet};
+use crate::ir::{Engine, Grid, Named, RuleSet};
 use crate::syntax::Node;
 
 /// A front end takes its files as loading comes upon them, and then lowers them all at once.
@@ -116,6 +117,8 @@ pub struct Lowered {
     pub rules: RuleSet,
     pub documents: HashMap<String, Document>,
     pub other_engines: Vec<Engine>,
+    /// Grids under names that levelmod has made up, which so yield to the rules' own.
+    pub game_grids: Named<Option<Arc<Grid>>>,
     /// The files that describe a search and hold no rules, which `convert` must leave out.
     pub procedures: Vec<FileId>,
 }

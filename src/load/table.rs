@@ -7,7 +7,7 @@ use crate::eval::Model;
 use crate::front::lints::NewLint;
 use crate::front::{self, FileReader, Format, FrontEnd, Lowered, Settings};
 use crate::front::{glest, native, reldens, starbound};
-use crate::ir::{Engine, Keyword};
+use crate::ir::{self, Engine, Keyword};
 
 struct Row {
     /// A file goes to the last row that has its format and takes it.
@@ -160,6 +160,11 @@ impl FrontEnds {
         let mut lowered = Lowered::default();
         for front_end in &mut self.0 {
             front_end.lower(&mut lowered, reader);
+        }
+        for (name, grid) in &lowered.game_grids {
+            if !lowered.rules.defines_function(name) {
+                ir::insert(&mut lowered.rules.grids, name, grid.span, grid.item.clone());
+            }
         }
         front::add_curve_files(&mut lowered.rules, &reader.sources);
         lowered

@@ -105,6 +105,61 @@ fn a_fight_says_that_it_leaves_out_damage_multipliers_and_the_spread_of_hits() {
     }
 }
 
+/// A tech tree with one faction, whose `ranger` pierces and wears leather, and whose `golem` is of stone.
+fn tree_with_multipliers(more_rules: &str) -> Folder {
+    let unit = |armor: &str| {
+        let unit =
+            ranger().replace("<attack-range", r#"<attack-type value="piercing"/><attack-range"#);
+        unit.replace("<sight value", &format!(r#"<armor-type value="{armor}"/><sight value"#))
+    };
+    let tree = r#"<tech-tree>
+        <attack-types><attack-type name="impact"/><attack-type name="piercing"/></attack-types>
+        <armor-types><armor-type name="leather"/><armor-type name="stone"/></armor-types>
+        <damage-multipliers><damage-multiplier attack="piercing" armor="stone" value="0.6"/></damage-multipliers>
+    </tech-tree>"#;
+    let fight = format!(
+        r#"(version: 1, include: ["tree"], {more_rules} entities: {{ "duel": (levels: "0",
+        roles: {{ "a": (of: ["ranger"]), "b": (faction: "folk") }},
+        stats: {{ "hit": "a.attack_strength * damage_multiplier(a.attack_type, b.armor_type)" }}) }})"#
+    );
+    Folder::with(&[
+        ("tree/tree.xml", tree),
+        ("tree/factions/folk/units/ranger/ranger.xml", &unit("leather")),
+        ("tree/factions/folk/units/golem/golem.xml", &unit("stone")),
+        ("fight.ron", &fight),
+    ])
+}
+
+#[test]
+fn a_fight_uses_the_tech_trees_damage_multipliers() {
+    let hits = |folder: &Folder, engine: &str| {
+        let report = folder.json(&format!("eval fight.ron --entity duel --engine {engine}"));
+        ["ranger", "golem"]
+            .map(|foe| cell(&report, &format!("duel/ranger/{foe}"), 0.0, "hit").unwrap())
+    };
+    let folder = tree_with_multipliers("");
+    assert_eq!(hits(&folder, "exact"), [150.0, 90.0]);
+    // GAE makes 38/64 of 0.6.
+    assert_eq!(hits(&folder, "gae"), [150.0, 89.0625]);
+    assert!(!folder.run("eval fight.ron").stderr.contains("damage multipliers"));
+    let own = tree_with_multipliers(r#"functions: {"damage_multiplier(a, b)": "2"},"#);
+    assert_eq!(hits(&own, "exact"), [300.0, 300.0]);
+}
+
+#[test]
+fn a_type_that_the_tech_tree_lacks_is_an_error_at_its_place() {
+    for file in ["tree/tree.xml", "tree/factions/folk/units/golem/golem.xml"] {
+        let folder = tree_with_multipliers("");
+        let text = folder.read(file).replace(r#"armor="stone""#, r#"armor="stnoe""#);
+        folder.write(file, text.replace(r#"value="stone""#, r#"value="stnoe""#));
+        folder
+            .run("check tree/factions/folk")
+            .exits(1)
+            .says("no armor type `stnoe`")
+            .says("`stone`");
+    }
+}
+
 #[test]
 fn unknown_markup_is_skipped_up_to_its_first_closing_bracket() {
     let hidden = r#"<armor value="99"/>"#;

@@ -191,7 +191,7 @@ chapter! { GAMES:
  "objects": [{"attributesKey": "boss", "attributesSubTypeKey": "melee"}]}"#,
     }
     /// In the game, the numbers also depend on something that levelmod does not run: a Lua builder,
-    /// a scripted status effect, or Glest's effects, attack boosts, damage multipliers and `attack-var`.
+    /// a scripted status effect, or Glest's effects, attack boosts and `attack-var`.
     /// It is a note, and no fault.
     NOT_MODELLED = "not-modelled" {
         file: "cap.head",

@@ -1,8 +1,9 @@
 //! What a level, an upgrade or an attack does in the game that no stat here shows.
 
 use super::block::{BLOCKS, LIFE_STEAL, OTHER_BLOCKS};
+use super::tech_tree::ATTACK_TYPE;
 use crate::diagnostic::Name;
-use crate::ir::{Case, Effect, Engine, Modifier, Named};
+use crate::ir::{Case, Effect, Engine, EntityDef, Modifier, Named};
 use crate::syntax::xml::Element;
 
 /// Each names its level, which tells `check` that the level is not idle.
@@ -34,17 +35,18 @@ pub fn of_upgrade(root: &Element, name: &str, engine: Engine) -> Vec<Name> {
 }
 
 /// What makes a hit's damage differ from the attack skill's strength.
-pub fn of_attack(skill: &Element) -> impl Iterator<Item = Name> {
+pub fn of_attack(skill: &Element) -> Option<Name> {
     let is_zero = |element: &Element| {
         element.get("value").is_none_or(|value| value.text.trim().parse() == Ok(0.0))
     };
-    let multipliers = skill.child("attack-type").map(|kind| {
-        Name::new("the tech tree's damage multipliers for each `<attack-type>`", kind.span())
-    });
-    let spread = skill.child("attack-var").filter(|spread| !is_zero(spread)).map(|spread| {
-        Name::new("the random spread that `<attack-var>` gives each hit", spread.span())
-    });
-    multipliers.into_iter().chain(spread)
+    let spread = skill.child("attack-var").filter(|spread| !is_zero(spread))?;
+    Some(Name::new("the random spread that `<attack-var>` gives each hit", spread.span()))
+}
+
+/// For a unit whose tech tree's own file is not loaded.
+pub fn without_tree(unit: &EntityDef) -> Option<Name> {
+    let text = "the damage multipliers for each `<attack-type>`, without the tech tree's own file";
+    Some(Name::new(text, unit.inputs.get(ATTACK_TYPE)?.span))
 }
 
 /// Only GAE has them.

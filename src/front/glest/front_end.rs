@@ -34,6 +34,7 @@ impl Glest {
     }
 
     fn add_faction(&mut self, folder: &Path, reader: &mut FileReader) {
+        self.add_tree_of(folder, reader);
         let Some(folder) = self.folder_with_units(folder, reader) else { return };
         let faction = faction_at(&folder, true, reader);
         for (group, role) in GROUPS {
@@ -41,6 +42,19 @@ impl Glest {
                 self.add_member(&member, role, &faction, reader);
             }
         }
+    }
+
+    /// Adds the own file of the tech tree that the faction lies in, if there is one.
+    fn add_tree_of(&mut self, faction: &Path, reader: &mut FileReader) {
+        let factions = climb(faction, 1, reader).filter(|it| it.ends_with("factions"));
+        let Some(tree) = factions.and_then(|_| climb(faction, 2, reader)) else { return };
+        let Some(path) = own_file(&tree, reader).filter(|it| reader.mark_loaded(it)) else {
+            return;
+        };
+        let Some(file) = reader.read(&path, Span::NOWHERE) else { return };
+        let name = Name::new(file_name(&reader.identity(&tree)), file.start());
+        let document = parse(file, reader);
+        self.files.push(File { name, role: Role::TechTree, document, faction: None });
     }
 
     /// Adds the unit or the upgrade whose folder this is.
@@ -157,6 +171,7 @@ impl FrontEnd for Glest {
             _ if is_own_file && faction_around(path, reader).is_some() => {
                 folder.ancestors().nth(2)?
             }
+            Some("tech-tree") if is_own_file => folder,
             Some("faction") if is_own_file && has_units(folder, reader) => folder,
             // Other programs have these roots too.
             Some("unit") if text.contains("<parameters") => path,
@@ -174,7 +189,7 @@ impl FrontEnd for Glest {
             lowered.other_engines.extend(GAMES.into_iter().filter(|&game| game != self.engine));
         }
         let files = mem::take(&mut self.files);
-        super::lower(files, self.engine, &mut lowered.rules, &mut reader.report);
+        super::lower(files, self.engine, lowered, &mut reader.report);
     }
 }
 
@@ -191,7 +206,8 @@ fn role_of(parsed: &Parsed, text: &str) -> Result<Role, &'static str> {
     match document.root.name.text.as_str() {
         "upgrade" => Ok(Role::Upgrade),
         "unit" | "levels" => Ok(Role::Unit),
-        "faction" | "tech-tree" | "link" => Err("it holds no stats; name its folder"),
+        "tech-tree" => Ok(Role::TechTree),
+        "faction" | "link" => Err("it holds no stats; name its folder"),
         _ => Err("its root should be `<rules>`, `<unit>`, `<levels>` or `<upgrade>`"),
     }
 }
@@ -303,12 +319,16 @@ fn faction_around(file: &Path, reader: &FileReader) -> Option<Faction> {
 
 /// Where the faction of the same name lies in the tech tree `tree`, beside the faction's own.
 fn namesake_in(tree: &str, faction: &Path, reader: &FileReader) -> Option<PathBuf> {
-    let real = reader.identity(faction);
+    let name = file_name(&reader.identity(faction));
+    Some(climb(faction, 3, reader)?.join(tree).join("factions").join(name))
+}
+
+/// The folder that lies so many steps above another.
+fn climb(folder: &Path, steps: usize, reader: &FileReader) -> Option<PathBuf> {
     // Messages show the path as it was given, if it can be climbed by dropping steps.
-    let has_dots = faction.components().any(|it| it.as_os_str() == "." || it.as_os_str() == "..");
-    let trees = match faction.ancestors().nth(3) {
-        Some(trees) if !has_dots => trees,
-        _ => real.ancestors().nth(3)?,
-    };
-    Some(trees.join(tree).join("factions").join(file_name(&real)))
+    let has_dots = folder.components().any(|it| it.as_os_str() == "." || it.as_os_str() == "..");
+    match folder.ancestors().nth(steps) {
+        Some(above) if !has_dots => Some(above.into()),
+        _ => Some(reader.identity(folder).ancestors().nth(steps)?.into()),
+    }
 }

@@ -5,6 +5,7 @@ mod caveats;
 mod front_end;
 mod levels;
 mod reader;
+mod tech_tree;
 mod unit;
 mod upgrade;
 
@@ -13,8 +14,10 @@ use std::collections::HashMap;
 pub use front_end::{FORMAT, Glest};
 pub use levels::ranks_in_rule_file;
 use reader::Reader;
+use tech_tree::{MULTIPLIER, Types};
 
 use crate::diagnostic::{Name, Report, Span};
+use crate::front::Lowered;
 use crate::ir::{self, Effect, Engine, EntityDef, RuleSet};
 use crate::syntax::xml::Document;
 
@@ -32,6 +35,7 @@ pub enum Role {
     /// A `<unit>`, or a bare `<levels>`.
     Unit,
     Upgrade,
+    TechTree,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +64,9 @@ fn stat_name(spelling: &str) -> &str {
     }
 }
 
-fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Report) {
+fn lower(mut files: Vec<File>, engine: Engine, lowered: &mut Lowered, report: &mut Report) {
+    let trees = Vec::from_iter(files.extract_if(.., |file| file.role == Role::TechTree));
+    let (types, rules) = (lower_trees(trees, engine, lowered, report), &mut lowered.rules);
     let (units, upgrades): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| file.role == Role::Unit);
     let names = Names::new(&units);
@@ -70,7 +76,13 @@ fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Rep
         let (entity, is_sound) = report.about(&entity_name, |report| {
             let mut reader = Reader { engine, report };
             let root = reader.root(document?, &["unit", "levels"])?;
-            Some((root.span(), unit::read(&mut reader, &root)))
+            let mut unit = unit::read(&mut reader, &root);
+            match faction.as_ref().and_then(|faction| types.get(&faction.tree)) {
+                Some(types) => report.extend(types.check(&unit)),
+                None if types.is_empty() => unit.caveats.extend(caveats::without_tree(&unit)),
+                None => {}
+            }
+            Some((root.span(), unit))
         });
         let is_broken = !is_sound || entity.is_none();
         let (span, entity) = entity.unwrap_or((name.span, EntityDef::default()));
@@ -110,6 +122,36 @@ fn lower(files: Vec<File>, engine: Engine, rules: &mut RuleSet, report: &mut Rep
     if engine == Engine::MegaGlest {
         caveats::add_for_last_release(&mut rules.effects);
     }
+}
+
+/// Offers each tree's multipliers as a grid, and gives its types by its name.
+fn lower_trees(
+    trees: Vec<File>,
+    engine: Engine,
+    lowered: &mut Lowered,
+    report: &mut Report,
+) -> HashMap<String, Types> {
+    let (is_alone, mut all_types) = (trees.len() == 1, HashMap::new());
+    for File { name: Name { text: tree, .. }, document, .. } in trees {
+        let name = if is_alone { MULTIPLIER.into() } else { format!("{tree}.{MULTIPLIER}") };
+        let (read, is_sound) = report.about(&name, |report| {
+            let mut reader = Reader { engine, report };
+            let root = reader.root(document?, &["tech-tree"])?;
+            let types = Types::read(&mut reader, &root)?;
+            let grid = types.multipliers(&mut reader, &root, Name::new(&name, root.span()));
+            Some((types, root.span(), grid))
+        });
+        if let Some((types, span, grid)) = read {
+            ir::insert(
+                &mut lowered.game_grids,
+                name,
+                span,
+                grid.filter(|_| is_sound).map(Into::into),
+            );
+            all_types.insert(tree, types);
+        }
+    }
+    all_types
 }
 
 /// Upgrades of one name are one effect, with cases for each faction.

@@ -180,7 +180,7 @@ impl Reader<'_> {
         }
     }
 
-    fn decimal(&mut self, text: &Name) -> Read<f64> {
+    pub fn decimal(&mut self, text: &Name) -> Read<f64> {
         let digits = text.text.trim();
         let is_decimal = digits.bytes().all(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte));
         let number = number::parse(digits)

@@ -2,6 +2,7 @@
 
 use super::block::{Owner, SKILL_STATS, UNIT_STATS};
 use super::reader::Reader;
+use super::tech_tree::{ARMOR_TYPE, ATTACK_TYPE};
 use super::{caveats, levels};
 use crate::base::words;
 use crate::diagnostic::{Name, Severity, codes};
@@ -84,6 +85,7 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
             });
         add(&mut entity.stats, regeneration, element.unwrap_or(parameters), rate);
     }
+    add_type(entity, ARMOR_TYPE, reader.first(parameters, ARMOR_TYPE));
     ir::insert(&mut entity.stats, "effect-strength", parameters.span(), StatDef::default());
     for tag in reader.first(parameters, "tags").iter().flat_map(|tags| tags.all("tag")) {
         if let Some(tag) = reader.report.take(Reader::attribute(tag, "value")) {
@@ -110,6 +112,13 @@ fn add(stats: &mut Named<StatDef>, stat: &str, element: &Element, base: Option<E
     );
 }
 
+/// Of several with one name, the first counts.
+fn add_type(entity: &mut EntityDef, text: &str, element: Option<&Element>) {
+    if let Some(word) = element.and_then(|element| element.get("value")) {
+        entity.inputs.get_or_insert(text, word.span, Expr::word(word.clone()));
+    }
+}
+
 fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut EntityDef) {
     let mut text_of = |part| {
         let element = reader.child(skill, part, true)?;
@@ -130,6 +139,13 @@ fn read_skill(reader: &mut Reader, skill: &Element, entity: &mut EntityDef) {
     let mut stats = Named::default();
     if kind.text == "attack" {
         entity.caveats.extend(caveats::of_attack(skill));
+        let kind = reader.first(skill, ATTACK_TYPE);
+        let is_later = entity.inputs.contains_key(ATTACK_TYPE);
+        add_type(
+            entity,
+            &if is_later { format!("{name}.{ATTACK_TYPE}") } else { ATTACK_TYPE.into() },
+            kind,
+        );
         let strength = attack_strength(reader, skill);
         if strength.is_none() && reader.is_game() {
             reader.lacks(skill, "`<attack-strenght>`");
