@@ -29,10 +29,20 @@ pub struct Changes {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Overlay {
     pub given: Vec<Given>,
-    /// The formulas and lists that are compiled as one parameter.
+    /// The formulas and lists that are compiled as one parameter, and the numbers within others
+    /// that are compiled as parameters.
     pub replaced: HashSet<Place>,
+    /// Whether every number is compiled as a parameter.
+    pub opens_all: bool,
     /// The settings that end some levels, each with the bits of its value.
     pub ends: Vec<(usize, u64)>,
+}
+
+impl Overlay {
+    /// Whether a number within a formula, a list or a curve can be given another value.
+    pub fn opens(&self, place: Place) -> bool {
+        self.opens_all || self.replaced.contains(&place)
+    }
 }
 
 /// A definition that no file has.
@@ -106,6 +116,11 @@ impl Changes {
     /// Has what is written at the place compiled as a parameter, which needs a setting.
     pub fn replace(&mut self, place: Place) {
         Arc::make_mut(&mut self.overlay).replaced.insert(place);
+    }
+
+    /// Has every number compiled as a parameter, so that any of them can be tried.
+    pub fn open_all(&mut self) {
+        Arc::make_mut(&mut self.overlay).opens_all = true;
     }
 
     /// Says that the setting ends some levels, so that each of its values has programs of its own.

@@ -45,7 +45,8 @@
 //! [`find_target`] turns a name such as `ogre.hp` into places, and [`Target::set`] gives them a
 //! value in the setup's [`Changes`]. Those replace the arguments of an instance, when it is made or
 //! later by [`Machine::change`], so a new value compiles nothing. Only where the name stands for a
-//! formula, a list or something inherited is a program compiled once more, with a parameter there.
+//! formula, a list, a number within those or in a curve, or something inherited is a program
+//! compiled once more, with a parameter there.
 //! An input that ends some levels is the exception: each of its values has its own programs.
 //!
 //! # Folders
@@ -101,13 +102,14 @@ pub use compile::{
 };
 pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
 pub use model::{
-    Compiled, DefinitionId, InputRule, Member, Model, NamePattern, Options, Purpose, Resolved,
-    RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, add_base, added_to_role,
-    all_written, build_model, check_role_of, check_with, combinations_matching,
-    definitions_in_role, find, find_exact, find_target, full_name, how_to_name_a_combination,
-    is_last_part, is_spelt, levels_tested, linked, matchup_named_in, member_name, members_by_role,
-    no_such_entity, own_name, pattern_within, resolve, resolve_member, roles_reached, select,
-    select_definitions, spelling, splits, tested_by, unmatched_modifiers, worn_in,
+    Compiled, DefinitionId, InputRule, Member, Model, NamePattern, Number, Options, Purpose,
+    Resolved, RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, add_base,
+    added_to_role, all_written, build_model, check_role_of, check_with, combinations_matching,
+    definitions_in_role, each_number, find, find_exact, find_target, full_name,
+    how_to_name_a_combination, is_last_part, is_spelt, levels_tested, linked, matchup_named_in,
+    member_name, members_by_role, no_such_entity, numbers_where, own_name, pattern_within, resolve,
+    resolve_member, roles_reached, select, select_definitions, spelling, splits, tested_by,
+    unmatched_modifiers, worn_in,
 };
 pub use profile::Profile;
 pub use program::{

@@ -22,8 +22,20 @@ keywords!(
     }
 );
 
+/// A curve, a grid or a look-up, as far as its numbers can be given other values.
+pub trait Numbers: Clone {
+    /// Each with where it is written.
+    fn numbers(&self) -> impl Iterator<Item = (&f64, Span)>;
+
+    /// `values` has one for each of its numbers.
+    fn set_numbers(&mut self, values: &[f64]);
+}
+
+/// An x and a y, each with where it is written.
+pub type Point = [(f64, Span); 2];
+
 /// At least one point, by rising x, and enough of them for its interpolation.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Curve {
     pub name: Name,
     pub interpolation: Interpolation,
@@ -34,20 +46,41 @@ pub struct Curve {
     pub slopes: Vec<f64>,
     /// Where each y is written.
     pub spans: Vec<Span>,
+    x_spans: Vec<Span>,
+}
+
+impl Numbers for Curve {
+    fn numbers(&self) -> impl Iterator<Item = (&f64, Span)> {
+        let spans = self.x_spans.iter().chain(&self.spans).copied();
+        self.xs.iter().chain(&self.ys).zip(spans)
+    }
+
+    /// With two points at one x, it has no value anywhere.
+    fn set_numbers(&mut self, values: &[f64]) {
+        let (xs, ys) = values.split_at(self.xs.len());
+        let point =
+            |index: usize| [(xs[index], self.x_spans[index]), (ys[index], self.spans[index])];
+        let points = (0..xs.len()).map(point).collect();
+        match Self::new(self.name.clone(), (self.interpolation, self.bound), points) {
+            Ok(curve) => *self = curve,
+            Err(_) => self.ys.fill(f64::NAN),
+        }
+    }
 }
 
 impl Curve {
     pub fn new(
         name: Name,
         (interpolation, bound): (Interpolation, Bound),
-        mut points: Vec<(f64, f64, Span)>,
+        points: Vec<Point>,
     ) -> Result<Self, Box<Diagnostic>> {
+        let mut points = Vec::from_iter(points.into_iter().map(|[x, y]| (x.0, (y.0, x.1), y.1)));
         sort_by_key(&name, "x", &mut points)?;
         check_length(&name, interpolation, bound, points.len())?;
-        let slope = |pair: &[(f64, f64, Span)]| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0);
-        let slopes = points.windows(2).map(slope).chain([0.0]).collect();
-        let (xs, ys, spans) = points.into_iter().collect();
-        Ok(Self { name, interpolation, bound, xs, ys, slopes, spans })
+        let (xs, (ys, x_spans), spans): (Vec<_>, (Vec<_>, _), _) = points.into_iter().collect();
+        let slope = |next: usize| (ys[next] - ys[next - 1]) / (xs[next] - xs[next - 1]);
+        let slopes = (1..xs.len()).map(slope).chain([0.0]).collect();
+        Ok(Self { name, interpolation, bound, xs, ys, slopes, spans, x_spans })
     }
 
     #[inline]
@@ -101,7 +134,7 @@ impl Curve {
 }
 
 /// A table of two arguments: x runs along the columns and y down the rows.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Grid {
     pub name: Name,
     pub interpolation: Interpolation,
@@ -112,6 +145,20 @@ pub struct Grid {
     pub keys: [Keys; 2],
     /// A cell for each x, for each y.
     pub rows: Vec<Vec<(f64, Span)>>,
+    /// What the game that it is from makes of a cell's number.
+    pub held: fn(f64) -> f64,
+}
+
+impl Numbers for Grid {
+    fn numbers(&self) -> impl Iterator<Item = (&f64, Span)> {
+        self.rows.iter().flatten().map(|(value, span)| (value, *span))
+    }
+
+    fn set_numbers(&mut self, values: &[f64]) {
+        for ((cell, _), &value) in self.rows.iter_mut().flatten().zip(values) {
+            *cell = (self.held)(value);
+        }
+    }
 }
 
 impl Grid {
@@ -135,7 +182,16 @@ impl Grid {
                 .into());
         }
         let rows = rows.into_iter().map(|(cells, _)| cells).collect();
-        Ok(Self { name, interpolation, bound, xs, ys, keys: [x_keys, y_keys], rows })
+        Ok(Self {
+            name,
+            interpolation,
+            bound,
+            xs,
+            ys,
+            keys: [x_keys, y_keys],
+            rows,
+            held: |value| value,
+        })
     }
 
     /// The warning for an axis that does not ascend.
@@ -170,14 +226,28 @@ impl Grid {
 }
 
 /// A table of values that are not interpolated: at least one entry, by rising whole key or by word.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lookup {
     pub name: Name,
     pub keys: Keys,
     pub entries: Vec<(f64, LookupValue, Span)>,
 }
 
-#[derive(Debug, PartialEq)]
+impl Numbers for Lookup {
+    fn numbers(&self) -> impl Iterator<Item = (&f64, Span)> {
+        self.entries.iter().filter_map(|(_, value, span)| match value {
+            LookupValue::Number(number) => Some((number, *span)),
+            LookupValue::Json(_) => None,
+        })
+    }
+
+    fn set_numbers(&mut self, values: &[f64]) {
+        let numbers = self.entries.iter_mut().filter(|it| matches!(it.1, LookupValue::Number(_)));
+        numbers.zip(values).for_each(|(entry, &value)| entry.1 = LookupValue::Number(value));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum LookupValue {
     Number(f64),
     /// Any other value, as JSON text.

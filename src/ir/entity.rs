@@ -98,6 +98,8 @@ pub struct EntityDef {
     /// Where an item's own level is written.
     pub level_span: Span,
     pub faction: Option<String>,
+    /// Where a game's item is worn or held.
+    pub slot: Option<Box<str>>,
     pub tags: Vec<String>,
     /// More tags, by the level from which they hold. The first row also holds below its level.
     pub level_tags: Vec<(f64, Vec<String>)>,

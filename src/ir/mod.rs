@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue};
+pub use curve::{Bound, Curve, Grid, Interpolation, Lookup, LookupValue, Numbers, Point};
 pub use entity::{
     Base, Engine, EntityDef, Notation, NumberFormat, Piece, Rounding, Series, StatDef, StatOptions,
 };
@@ -119,6 +119,17 @@ pub struct RuleSet {
     pub advice: HashMap<Span, Advice>,
     /// The inputs, by where they are defined, that come from columns which set nothing in a parent.
     pub unread_columns: HashMap<Span, UnreadColumn>,
+    pub left_out_keys: Vec<LeftOutKey>,
+}
+
+/// An input that has its game's default, since a JSON object lacks its key.
+#[derive(Debug)]
+pub struct LeftOutKey {
+    /// The entity that has the input. `None` stands for the files.
+    pub owner: Option<String>,
+    pub input: String,
+    pub key: &'static str,
+    pub object: Span,
 }
 
 #[derive(Debug)]

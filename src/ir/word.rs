@@ -26,7 +26,7 @@ pub fn word_id(word: &str) -> f64 {
 }
 
 /// The words along one side of a grid or a look-up. There are none where its keys are numbers.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Keys(IndexMap<u64, Name>);
 
 impl Keys {

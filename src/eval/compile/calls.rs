@@ -1,13 +1,14 @@
 //! Calls of the built-in functions, of the rules' own, and of curves.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::compiler::{Compiler, Scope, Unfinished};
 use super::functions::{Body, Function};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
-use crate::eval::program::{Binary, Note, Op, Reg, Requirement, ValueKind};
-use crate::ir::{self, Expr, Rounding};
+use crate::eval::program::{Binary, Note, Op, Open, Place, Reg, Requirement, Source, ValueKind};
+use crate::ir::{self, Expr, Numbers, Rounding};
 
 impl<'m> Compiler<'m, '_> {
     /// A name that the rules define wins over a built-in function.
@@ -39,14 +40,33 @@ impl<'m> Compiler<'m, '_> {
         }
         let tables = (rules.curves.get(name), rules.lookups.get(name), rules.grids.get(name));
         let op = match (&values[..], tables) {
-            (&[x], (Some(curve), ..)) => curve.item.clone().map(|curve| Op::Curve(curve, x)),
-            (&[x], (_, Some(lookup), _)) => lookup.item.clone().map(|lookup| Op::Lookup(lookup, x)),
-            (&[x, y], (.., Some(grid))) => grid.item.clone().map(|grid| Op::Grid(grid, [x, y])),
+            (&[x], (Some(curve), ..)) => self.open(&curve.item).map(|it| Op::Curve(it, x)),
+            (&[x], (_, Some(lookup), _)) => self.open(&lookup.item).map(|it| Op::Lookup(it, x)),
+            (&[x, y], (.., Some(grid))) => self.open(&grid.item).map(|it| Op::Grid(it, [x, y])),
             _ => return self.fail(|compiler| compiler.bad_call(name, span)),
         };
         let Some(op) = op else { return self.broken() };
         let value = self.code.emit(op);
         self.code.narrow(value)
+    }
+
+    /// If one of its numbers is to change, all are parameters, which its other calls share.
+    fn open<T: Numbers>(&mut self, table: &Option<Arc<T>>) -> Option<Arc<Open<T>>> {
+        let (written, overlay) = (table.as_ref()?, &self.setup.changes.overlay);
+        let numbers = || written.numbers().map(|(number, _)| (Place::of_entry(number), *number));
+        let (address, mut parameters) = (Arc::as_ptr(written).addr(), 0..0);
+        if let Some(known) = self.shared.open_tables.get(&address) {
+            parameters = known.clone();
+        } else if (overlay.opens_all || !overlay.replaced.is_empty())
+            && numbers().any(|(place, _)| overlay.opens(place))
+        {
+            parameters.start = self.shared.parameters.len();
+            for (place, number) in numbers() {
+                parameters.end = self.add_parameter(None, Source::Common, Some(place), number) + 1;
+            }
+            self.shared.open_tables.insert(address, parameters.clone());
+        }
+        Some(Open { written: written.clone(), parameters }.into())
     }
 
     pub(super) fn builtin(&mut self, name: &str, call: &'m Expr, scope: &mut Scope<'m>) -> Reg {

@@ -46,6 +46,8 @@ pub struct Shared<'m> {
     pub arguments: Vec<f64>,
     pub places: Vec<Option<Place>>,
     pub formula_inputs: Vec<(String, Place)>,
+    /// The parameters of each curve, grid or look-up that has any, by its address.
+    pub open_tables: HashMap<usize, std::ops::Range<usize>>,
     pub word_sources: Vec<WordSource>,
     pub words: Vec<Word>,
     pub links: Vec<LinkPlan>,

@@ -42,6 +42,17 @@ impl<'m> Compiler<'m, '_> {
         let outer = std::mem::replace(&mut self.code.span, span);
         let value = match &expr.kind {
             ExprKind::Broken => self.broken(),
+            &ExprKind::Number(number) if self.setup.changes.overlay.opens(Place::of(expr)) => {
+                let place = Place::of(expr);
+                let source =
+                    if scope.owner.is_none() { self.source_of(place) } else { Source::Common };
+                let value = self.parameter(None, source, Some(place), number);
+                if self.setup.is_worded {
+                    self.noted(value, || Note::Changed(number))
+                } else {
+                    value
+                }
+            }
             // Each 1 is one register, which cannot say where this one is written.
             ExprKind::Number(1.0) if self.setup.is_worded => self.code.emit(Op::Constant(1.0)),
             // An item that wears itself does not make its numbers its wearers' own.
@@ -338,6 +349,8 @@ impl<'m> Compiler<'m, '_> {
             error.help(format_args!("it is a curve; read it as `{name}(level)`"))
         } else if rules.functions.contains_key(name) || Function::named(name).is_some() {
             error.help(format_args!("it is a function; call it as `{name}(…)`"))
+        } else if ["l", "lv", "lvl", "lev", "levels"].contains(&&*name.to_lowercase()) {
+            error.help("did you mean `level`?").guess("level")
         } else if let Some(nearest) = words::nearest(name, names.clone()) {
             error.help(format_args!("did you mean `{nearest}`?")).guess(nearest)
         } else if let Some(advice) =

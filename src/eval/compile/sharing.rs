@@ -132,7 +132,8 @@ pub fn own_name(model: &Model, subject: Subject) -> Name {
 fn has_replaced(entity: &EntityDef, Overlay { replaced, .. }: &Overlay) -> bool {
     let inputs = entity.inputs.values().map(|input| Place::of(&input.item));
     let bases = entity.stats.values().flat_map(|stat| &stat.item.base).map(Place::of_base);
-    !replaced.is_empty() && inputs.chain(bases).any(|place| replaced.contains(&place))
+    let numbers = || Contents::of(entity).numbers.into_iter().map(|(place, _)| place);
+    !replaced.is_empty() && inputs.chain(bases).chain(numbers()).any(|it| replaced.contains(&it))
 }
 
 /// Whether it changes more in its parent's program than the numbers and words of some inputs.
@@ -157,6 +158,7 @@ fn has_own_rules(entity: &EntityDef) -> bool {
         is_hidden: _,
         level_span: _,
         faction: _,
+        slot: _,
         tags: _,
         level_tags: _,
         caveats: _,

@@ -315,7 +315,8 @@ impl<'m> Compiler<'m, '_> {
         self.code.span = span;
         let entries = values.iter().map(|(value, _)| (Place::of_entry(value), *value));
         let mut table = ValueTable { levels, values: values.clone(), first_parameter: None };
-        if entries.clone().any(|(place, _)| self.differs_at(place)) {
+        let overlay = &self.setup.changes.overlay;
+        if entries.clone().any(|(place, _)| self.differs_at(place) || overlay.opens(place)) {
             for (place, value) in entries {
                 let index = self.add_parameter(None, self.source_of(place), Some(place), value);
                 table.first_parameter.get_or_insert(index);

@@ -114,11 +114,14 @@ impl<'p> Bounder<'p> {
             Op::Table(ref table, level) => {
                 now(level).exactly(|level| table.value(level, &instance.arguments))
             }
-            Op::Curve(ref curve, x) => along(curve, now(x)),
+            Op::Curve(ref curve, x) => along(&curve.with(&instance.arguments), now(x)),
             Op::Grid(ref grid, [x, y]) => {
+                let grid = grid.with(&instance.arguments);
                 now(x).exactly(|x| now(y).as_point().map_or(f64::NAN, |y| grid.at(x, y)))
             }
-            Op::Lookup(ref lookup, x) => now(x).exactly(|x| lookup.number_at(x)),
+            Op::Lookup(ref lookup, x) => {
+                now(x).exactly(|x| lookup.with(&instance.arguments).number_at(x))
+            }
             Op::Draw(draw, [low, high, _]) => match (now(low), now(high)) {
                 (low, high) if low.as_point().and(high.as_point()).is_some() => Interval::around(
                     [0.0, 1.0_f64.next_down()]

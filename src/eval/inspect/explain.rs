@@ -343,6 +343,9 @@ impl Teller<'_> {
             (Some(Note::Elsewhere(formula) | Note::Function(formula)), _) => {
                 format!("{formula} = {value}{}", self.members_of_group(reg).unwrap_or_default())
             }
+            (Some(&Note::Changed(written)), _) => {
+                format!("{value} is set in place of {}", Shortest(written))
+            }
             (Some(Note::Stat(name)), _) => {
                 let stat = program.stat(name);
                 let detail = Detail::new(
@@ -367,7 +370,8 @@ impl Teller<'_> {
                 });
             }
             (None, Op::Curve(curve, x)) => {
-                let (position, spans) = position_on(curve, self.frame.get(*x));
+                let (position, spans) =
+                    position_on(&curve.with(&self.instance.arguments), self.frame.get(*x));
                 return Some(Detail::new(
                     format!("{}({}) = {value}, {position}", curve.name, self.show(*x)),
                     spans,

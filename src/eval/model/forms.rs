@@ -104,6 +104,7 @@ impl Contents {
             is_hidden: _,
             level_span: _,
             faction: _,
+            slot: _,
             tags: _,
             level_tags: _,
             caveats: _,

@@ -8,6 +8,7 @@ mod level_ends;
 mod links;
 mod matchup;
 mod names;
+mod numbers;
 mod resolve;
 mod resolved;
 mod roles;
@@ -28,6 +29,7 @@ pub use names::{
     find_exact, full_name, how_to_name_a_combination, matchup_named_in, member_name,
     members_by_role,
 };
+pub use numbers::{Number, Written, each_number, numbers_where};
 pub use resolve::{give, resolve, resolve_member, resolve_with};
 pub use resolved::{InputRule, Resolved};
 pub use select::{
@@ -37,7 +39,7 @@ pub use select::{
 pub use setup::{Setup, Test, With};
 pub use stats::{BaseRule, Options, StatUse, is_last_part, is_spelt, spelling};
 pub use subject::{DefinitionId, Member, Subject};
-pub use target::{Target, Written, add_base, all_written, find_target};
+pub use target::{Target, add_base, all_written, find_target};
 pub use with::{added_to_role, check_role_of, check_with, roles_reached, worn_in};
 
 use std::collections::{BTreeMap, BTreeSet};

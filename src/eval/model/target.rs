@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::Model;
 use super::links::{follow_links, splits};
 use super::names::member_name;
+use super::numbers::{Number, Written};
 use super::select::own_name;
 use super::setup::Setup;
 use super::stats::is_spelt;
@@ -33,23 +34,17 @@ pub struct Target {
     pub is_level_end: bool,
 }
 
-/// The definition of an input, or of a stat's base.
-#[derive(Clone, Copy)]
-pub struct Written {
-    pub place: Place,
-    /// `None` for the files.
-    pub holder: Option<DefinitionId>,
-    pub span: Span,
-    /// `None` for a formula or a list.
-    pub number: Option<f64>,
-    /// Whether it is a list, a table or pieces.
-    pub is_by_level: bool,
-}
-
 impl Written {
     fn of(holder: Option<DefinitionId>, formula: &Expr, definition: Span) -> Self {
         let (place, span) = (Place::of(formula), formula.span.or(definition));
-        Self { place, holder, span, number: formula.as_number(), is_by_level: false }
+        Self {
+            place,
+            holder,
+            span,
+            number: formula.as_number(),
+            is_by_level: false,
+            is_part: false,
+        }
     }
 
     fn of_base(holder: Option<DefinitionId>, base: &Base, definition: Span) -> Self {
@@ -58,7 +53,14 @@ impl Written {
             Base::Whole(list) => list.span(),
             Base::Pieces(_) => definition,
         };
-        Self { place: Place::of_base(base), holder, span, number: None, is_by_level: true }
+        Self {
+            place: Place::of_base(base),
+            holder,
+            span,
+            number: None,
+            is_by_level: true,
+            is_part: false,
+        }
     }
 }
 
@@ -260,6 +262,18 @@ fn no_such_target(model: &Model, text: &str, readings: &[(Option<&str>, &str)]) 
 }
 
 impl Target {
+    /// These very numbers, whoever inherits them. `name` is what they were asked for as.
+    pub fn of_numbers(model: &Model, name: String, numbers: &[Number]) -> Self {
+        let is_end = |it: &Number| !it.written.is_part && model.is_level_end(it.part_of);
+        Self {
+            given: Given { name, kind: GivenKind::Input, owner: None },
+            written: numbers.iter().map(|number| number.written).collect(),
+            inherited: None,
+            specificity: usize::MAX,
+            is_level_end: numbers.iter().any(is_end),
+        }
+    }
+
     /// The number that it now is, wherever it is written.
     pub fn number(&self) -> Option<f64> {
         let mut numbers = self.inherited.iter().chain(&self.written).map(|written| written.number);
@@ -272,7 +286,9 @@ impl Target {
         let mut places = Vec::from_iter(self.written.iter().map(|written| written.place));
         // A base hides what is written, unless that is marked as replaced.
         let has_bases = changes.has_bases();
-        for written in self.written.iter().filter(|it| it.number.is_none() || has_bases) {
+        for written in
+            self.written.iter().filter(|it| it.number.is_none() || it.is_part || has_bases)
+        {
             changes.replace(written.place);
         }
         places.extend(self.inherited.map(|_| changes.give(self.given.clone())));

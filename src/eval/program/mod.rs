@@ -14,7 +14,7 @@ pub use instance::{
     PlacesRead, Read, Source, Word, WordSource,
 };
 pub use interval::Interval;
-pub use op::{Binary, Foreign, Math, Op, Reg, Unary, ValueTable, is_near_a_half, select};
+pub use op::{Binary, Foreign, Math, Op, Open, Reg, Unary, ValueTable, is_near_a_half, select};
 pub use requirement::{Requirement, unlike_its_group};
 
 use std::collections::{HashMap, HashSet};
@@ -78,6 +78,8 @@ pub struct Memos {
 pub enum Note {
     Input(String),
     Stat(String),
+    /// A number in a formula that has been given another value.
+    Changed(f64),
     /// A call of one of the rules' own functions, and its formula.
     Function(String),
     /// A value from other levels or another entity, and the formula that asked for it.
@@ -289,9 +291,9 @@ impl Program {
 
     /// The curves that any of its formulas reads.
     pub fn curves(&self) -> impl Iterator<Item = &Curve> {
-        self.instructions
-            .iter()
-            .filter_map(|it| if let Op::Curve(curve, _) = &it.op { Some(&**curve) } else { None })
+        self.instructions.iter().filter_map(|it| {
+            if let Op::Curve(curve, _) = &it.op { Some(&*curve.written) } else { None }
+        })
     }
 
     /// The stats and inputs that a stat of a traced program reads, also by way of inputs and
@@ -384,7 +386,8 @@ impl Program {
     /// Takes out each rounding of a value that an input can move, so that it moves smoothly.
     pub(super) fn drop_rounding(&mut self) {
         let can_move = self.dependents(|op| {
-            matches!(op, Op::Parameter(_) | Op::Read(..) | Op::Group(..) | Op::Member { .. })
+            matches!(op, Op::Read(..) | Op::Group(..) | Op::Member { .. })
+                || !op.parameters().is_empty()
         });
         for (Instruction { op, .. }, _) in
             self.instructions.iter_mut().zip(can_move).filter(|it| it.1)

@@ -3,13 +3,15 @@
 //! None of them fails. A fault is a NaN, which every operation passes on and only
 //! [`Op::Select`] can drop. So both branches of an `if` may be computed, and only one counts.
 
+use std::borrow::Cow;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use super::interval::Interval;
 use crate::base::number;
 use crate::diagnostic::Span;
 use crate::eval::random::Draw;
-use crate::ir::{Curve, Grid, LevelRange, LevelSet, Lookup};
+use crate::ir::{Curve, Grid, LevelRange, LevelSet, Lookup, Numbers};
 
 /// The result of an instruction, named by that instruction's index in its program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -44,9 +46,9 @@ pub enum Op {
     /// How many levels of the range have been reached.
     Count(LevelRange, Reg),
     Table(Arc<ValueTable>, Reg),
-    Curve(Arc<Curve>, Reg),
-    Grid(Arc<Grid>, [Reg; 2]),
-    Lookup(Arc<Lookup>, Reg),
+    Curve(Arc<Open<Curve>>, Reg),
+    Grid(Arc<Open<Grid>>, [Reg; 2]),
+    Lookup(Arc<Open<Lookup>>, Reg),
     /// Its operands are the ends of its range and, if it is drawn anew at each level, the level.
     Draw(Draw, [Reg; 3]),
     /// One member of a group of draws that sum to 0.
@@ -79,12 +81,15 @@ pub enum Op {
 
 impl Op {
     /// The indexes of the parameters that it reads.
-    pub fn parameters(&self) -> std::ops::Range<usize> {
+    pub fn parameters(&self) -> Range<usize> {
         match self {
             &Self::Parameter(index) => index..index + 1,
             Self::Table(table, _) => {
                 table.first_parameter.map_or(0..0, |it| it..it + table.values.len())
             }
+            Self::Curve(curve, _) => curve.parameters.clone(),
+            Self::Grid(grid, _) => grid.parameters.clone(),
+            Self::Lookup(lookup, _) => lookup.parameters.clone(),
             _ => 0..0,
         }
     }
@@ -162,6 +167,34 @@ impl Math {
 pub struct Foreign {
     pub index: usize,
     pub has_draws: bool,
+}
+
+/// A curve, a grid or a look-up whose numbers may be parameters. It derefs to what is written.
+#[derive(Debug)]
+pub struct Open<T> {
+    pub written: Arc<T>,
+    /// One for each of its numbers, or none.
+    pub parameters: Range<usize>,
+}
+
+impl<T: Numbers> Open<T> {
+    #[inline]
+    pub fn with(&self, arguments: &[f64]) -> Cow<'_, T> {
+        let values = &arguments[self.parameters.clone()];
+        let mut table = Cow::Borrowed(&*self.written);
+        if values.iter().zip(self.written.numbers()).any(|(value, (written, _))| value != written) {
+            table.to_mut().set_numbers(values);
+        }
+        table
+    }
+}
+
+impl<T> Deref for Open<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.written
+    }
 }
 
 /// A value for each of its levels.

@@ -97,7 +97,7 @@ impl<'a> Frame<'a> {
     ) -> impl Iterator<Item = (&'a crate::ir::Curve, f64)> + use<'a> {
         self.inputs_of(step.amount).into_iter().filter_map(move |reg| {
             match self.program().op(reg) {
-                Op::Curve(curve, x) => Some((&**curve, self.get(*x))),
+                Op::Curve(curve, x) => Some((&*curve.written, self.get(*x))),
                 _ => None,
             }
         })

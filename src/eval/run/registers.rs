@@ -241,10 +241,11 @@ impl Registers {
             values if instructions[reg.index()].is_uniform => Lanes::Same(values[0]),
             values => Lanes::Each(&values[lanes.clone()]),
         };
+        let arguments = &context.instance.arguments;
         match instructions[index].op {
             Op::Level | Op::Previous(_) => {}
             Op::Constant(value) | Op::PinnedLevel(value) => out.fill(value),
-            Op::Parameter(index) => out.fill(context.instance.arguments[index]),
+            Op::Parameter(index) => out.fill(arguments[index]),
             Op::Word(index) => out.fill(context.instance.words[index].id),
             Op::Absent => out.fill(f64::NAN),
             Op::Unary(op, x) => lanes::unary(op, read(x), out),
@@ -263,15 +264,17 @@ impl Registers {
             Op::Count(range, level) => {
                 lanes::map(out, read(level), |level| range.reached_by(level))
             }
-            Op::Table(ref table, level) => lanes::map(out, read(level), |level| {
-                table.value(level, &context.instance.arguments)
-            }),
-            Op::Curve(ref curve, x) => curve.at_each(read(x).as_slice(), out),
+            Op::Table(ref table, level) => {
+                lanes::map(out, read(level), |level| table.value(level, arguments))
+            }
+            Op::Curve(ref curve, x) => curve.with(arguments).at_each(read(x).as_slice(), out),
             Op::Grid(ref grid, [x, y]) => {
                 let [x, y] = [x, y].map(|key| read(key).uniform_if_alike());
+                let grid = grid.with(arguments);
                 lanes::zip(out, x, y, |x, y| grid.at(x, y))
             }
             Op::Lookup(ref lookup, x) => {
+                let lookup = lookup.with(arguments);
                 lanes::map(out, read(x).uniform_if_alike(), |x| lookup.number_at(x))
             }
             Op::ZeroSum { group, member, ends } => {
