@@ -7,6 +7,7 @@ mod levels;
 mod problems;
 mod report;
 mod source;
+mod spelling;
 
 use std::fmt::Display;
 use std::hash::{Hash, Hasher};

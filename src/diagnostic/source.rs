@@ -216,7 +216,7 @@ impl Sources {
         (0..self.0.len() as u32).map(FileId)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+    pub fn iter(&self) -> impl Iterator<Item = &Source> + Clone {
         self.0.iter()
     }
 

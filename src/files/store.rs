@@ -16,6 +16,8 @@ pub struct Store {
     memory: BTreeMap<PathBuf, Arc<[u8]>>,
     /// The files in memory that came as text, and so are UTF-8 whatever they declare.
     texts: BTreeSet<PathBuf>,
+    /// Those of the files in memory that the listing of a folder on the disk takes in.
+    added: std::collections::BTreeSet<PathBuf>,
     /// The encoding of the files that do not give their own, if it is not UTF-8.
     pub encoding: Option<&'static Encoding>,
     /// New bytes for files on the disk, by their real paths. In all else they are those files.
@@ -78,6 +80,12 @@ impl Store {
         }
     }
 
+    /// Has a file that the disk lacks be there, in any folders that it needs.
+    pub fn add(&mut self, path: &Path, bytes: impl Into<Arc<[u8]>>) {
+        self.insert(path, bytes);
+        self.added.insert(tidy(path));
+    }
+
     fn in_memory(&self, path: &Path) -> Option<&Arc<[u8]>> {
         if self.memory.is_empty() { None } else { self.memory.get(&tidy(path)) }
     }
@@ -107,6 +115,9 @@ impl Store {
         if self.in_memory(path).is_some() {
             return Ok(Entry::File);
         }
+        if !self.added.is_empty() && !children(self.added.iter(), &tidy(path)).is_empty() {
+            return Ok(Entry::Folder);
+        }
         match self.backing(path) {
             Backing::Disk => fs::metadata(path).map(|found| entry_of(found.file_type())),
             Backing::Git(revision) => revision.entry(path),
@@ -120,7 +131,14 @@ impl Store {
     /// A folder's entries, sorted by name.
     pub fn list(&self, folder: &Path) -> io::Result<Vec<(PathBuf, Entry)>> {
         let mut entries = match self.backing(folder) {
-            Backing::Disk => list_on_disk(folder)?,
+            Backing::Disk if self.added.is_empty() => list_on_disk(folder)?,
+            Backing::Disk => {
+                let mut entries = list_on_disk(folder).unwrap_or_default();
+                let mut added = children(self.added.iter(), &tidy(folder));
+                added.retain(|(name, _)| entries.iter().all(|(other, _)| other != name));
+                entries.append(&mut added);
+                entries
+            }
             Backing::Git(revision) => {
                 revision.list(folder, list_on_disk(folder).unwrap_or_default())?
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::file_reader::FileReader;
-use crate::diagnostic::{FileId, Name, Report, Span};
+use crate::diagnostic::{FileId, Name, Report, Source, Span};
 use crate::eval::Model;
 use crate::files::Entry;
 use crate::ir::{Engine, Grid, Named, RuleSet};
@@ -116,6 +116,8 @@ pub struct Settings {
 pub struct Lowered {
     pub rules: RuleSet,
     pub documents: HashMap<String, Document>,
+    pub assets: Vec<Document>,
+    pub last_mod: Option<LastMod>,
     pub other_engines: Vec<Engine>,
     /// Grids under names that levelmod has made up, which so yield to the rules' own.
     pub game_grids: Named<Option<Arc<Grid>>>,
@@ -130,4 +132,23 @@ pub struct Document {
     /// Its path within its mod.
     pub path: String,
     pub is_patched: bool,
+    /// The patch that the last mod has for it.
+    pub own_patch: Option<FileId>,
+}
+
+/// The last of some mods that lie on top of each other. Only its files are edited.
+#[derive(Debug)]
+pub struct LastMod {
+    /// The very name that its files have as their source. `None` for a file that lies in no mod.
+    pub name: Option<Arc<str>>,
+    /// `None` if it is no folder.
+    pub folder: Option<PathBuf>,
+}
+
+impl LastMod {
+    /// Whether the file is that of a mod before it.
+    pub fn lies_over(&self, file: &Source) -> bool {
+        let is_own = |source| self.name.as_ref().is_some_and(|name| Arc::ptr_eq(name, source));
+        file.asset_source.as_ref().is_some_and(|source| !is_own(source))
+    }
 }

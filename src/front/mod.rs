@@ -26,7 +26,9 @@ use std::fmt::Display;
 
 pub use curve_files::add_curve_files;
 pub use file_reader::{FileReader, Total, path_beside};
-pub use front_end::{Document, Evidence, Format, FrontEnd, Home, Lowered, Settings, Taken};
+pub use front_end::{
+    Document, Evidence, Format, FrontEnd, Home, LastMod, Lowered, Settings, Taken,
+};
 use workbook::Tabs;
 
 use crate::base::number::{self, Shortest};

@@ -28,6 +28,8 @@ mod unreachable;
 mod unused_inputs;
 mod workload;
 
+pub use needs_game::missing_names_as_one_note;
+
 use effects::Effects;
 pub use workload::{entities as entities_to_check, levels as levels_to_test, levels_to_judge};
 
@@ -92,7 +94,7 @@ pub fn findings(
     }
     let mut findings = report.finish();
     if options.is_without_game {
-        findings = needs_game::as_one_note(findings, model);
+        findings = missing_names_as_one_note(findings, model);
     }
     merge_equal(without_allowed(findings, model, &options.allowed))
 }

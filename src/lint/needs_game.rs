@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::Model;
 
 /// Replaces the findings that miss such a name with one note.
-pub fn as_one_note(mut findings: Vec<Diagnostic>, model: &Model) -> Vec<Diagnostic> {
+pub fn missing_names_as_one_note(mut findings: Vec<Diagnostic>, model: &Model) -> Vec<Diagnostic> {
     let mut names = IndexMap::new();
     for finding in findings.extract_if(.., |finding| finding.missing.is_some()) {
         names.entry(finding.missing.unwrap_or_default()).or_insert(finding.span);

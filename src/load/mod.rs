@@ -24,6 +24,8 @@ pub struct Options {
     pub format: Option<Format>,
     /// Whether to keep the trees that a front end can write out again.
     pub keeps_documents: bool,
+    /// Whether to leave out the entities that need a name which only the game's own files could define.
+    pub is_without_game: bool,
 }
 
 #[derive(Debug)]
@@ -42,6 +44,11 @@ pub struct Loaded {
     pub documents: std::collections::HashMap<String, crate::front::Document>,
     /// The engines under which the same files could give other numbers.
     pub other_engines: Vec<Engine>,
+    pub is_without_game: bool,
+    /// The mod that takes the changes to the mods before it.
+    pub last_mod: Option<crate::front::LastMod>,
+    /// Every tree that a patch could act on, if documents are kept.
+    pub assets: Vec<crate::front::Document>,
     /// The files that describe a procedure, and hold no rules.
     pub procedures: Vec<crate::diagnostic::FileId>,
     /// The files and folders that were looked at, whether or not they exist.
@@ -49,15 +56,19 @@ pub struct Loaded {
 }
 
 pub fn load(store: &Store, paths: &[PathBuf], options: Options) -> Loaded {
-    let Options { engine, format, keeps_documents } = options;
+    let Options { engine, format, keeps_documents, is_without_game } = options;
     let mut reader = FileReader::new(store);
     let mut front_ends = FrontEnds::new(Settings { engine, keeps_documents });
     let mut collector = Collector::new(&mut front_ends, &mut reader);
     for path in paths {
         collector.add_path(path, format, Span::NOWHERE);
     }
-    let lowered = front_ends.lower(&mut reader);
-    let mut loaded = finish(lowered, reader);
+    let mut lowered = front_ends.lower(&mut reader);
+    let needy = reader.report.iter().filter(|it| is_without_game && it.missing.is_some());
+    for name in needy.filter(|it| it.is_error()).flat_map(|error| &error.subjects) {
+        lowered.rules.entities.remove(name);
+    }
+    let mut loaded = Loaded { is_without_game, ..finish(lowered, reader) };
     front_ends.check(&loaded.model, &mut loaded.report);
     loaded
 }
@@ -100,6 +111,9 @@ fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
         workbooks: reader.workbooks,
         documents: lowered.documents,
         other_engines: lowered.other_engines,
+        is_without_game: false,
+        last_mod: lowered.last_mod,
+        assets: lowered.assets,
         procedures: lowered.procedures,
         paths,
     }

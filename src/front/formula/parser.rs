@@ -225,6 +225,12 @@ impl<'a> Parser<'a> {
             "?" | ":" => "write `if(condition, then, otherwise)`",
             "," => "write decimals with a point, and no thousands separators",
             ")" => "look for a missing `(` or a missing value",
+            "[" if expected.contains("operator") => {
+                "a curve, a grid or a look-up is read with round brackets, as in `armor(level)`"
+            }
+            "[" => {
+                "a formula has no lists; one that gives a value for each level is a stat's whole base"
+            }
             "×" | "÷" | "−" | "–" => "write `*`, `/` and `-` as on the keyboard",
             _ if expected.contains("operator") => {
                 "to multiply, write `*`; a stat with a space or `-` in its name is written with `_`"

@@ -64,6 +64,17 @@ fn stat_name(spelling: &str) -> &str {
     }
 }
 
+/// The stat as a level of the games must spell it.
+pub fn game_spelling(stat: &str) -> &str {
+    ALIASES.iter().find(|(_, name)| *name == stat).map_or(stat, |(alias, _)| alias)
+}
+
+/// The stat of Glest's that a stat of the rules is, or is for one skill.
+pub fn stat_meant(name: &str) -> Option<&'static str> {
+    let last = name.rsplit('.').next()?.to_lowercase().replace(['_', ' '], "-");
+    block::UNIT_STATS.into_iter().chain(block::SKILL_STATS).find(|&stat| stat == stat_name(&last))
+}
+
 fn lower(mut files: Vec<File>, engine: Engine, lowered: &mut Lowered, report: &mut Report) {
     let trees = Vec::from_iter(files.extract_if(.., |file| file.role == Role::TechTree));
     let (types, rules) = (lower_trees(trees, engine, lowered, report), &mut lowered.rules);

@@ -67,7 +67,9 @@ impl Types {
         }
         let rows = rows.into_iter().map(|row| (row, root.span())).collect();
         let modes = (Interpolation::Linear, Bound::Clamp);
-        reader.report.take(Grid::new(name, modes, self.0.clone().map(Axis::Words), rows))
+        let grid =
+            reader.report.take(Grid::new(name, modes, self.0.clone().map(Axis::Words), rows))?;
+        Some(if reader.engine == Engine::Gae { Grid { held: whole_64ths, ..grid } } else { grid })
     }
 }
 
@@ -76,6 +78,9 @@ fn multiplier(reader: &mut Reader, text: &Name) -> Read<(f64, Span)> {
         return Ok((reader.decimal(text)?, text.span));
     }
     let written = reader.multiplier(text)?.as_number().unwrap_or_default();
-    // GAE holds it in whole 64ths.
-    Ok(((written * 64.0).trunc() / 64.0, text.span))
+    Ok((whole_64ths(written), text.span))
+}
+
+fn whole_64ths(value: f64) -> f64 {
+    (value * 64.0).trunc() / 64.0
 }

@@ -125,9 +125,21 @@ impl Reader<'_> {
 fn curve(reader: &mut Reader, name: &Name, record: &Record) -> Option<Curve> {
     let modes = reader.modes(record);
     reader.refuse_strangers(record, &["points"])?;
+    if let Some([interpolation, bound, ..]) = record.get("points").and_then(Node::as_list)
+        && let Some((first, second)) = interpolation.as_text().zip(bound.as_text())
+    {
+        let error = codes::WRONG_TYPE
+            .error(interpolation.span.to(bound.span), "this is a curve as Starbound writes it");
+        let [first, second] = [first, second].map(shape::ron_word);
+        let help = format!(
+            "write `(interpolation: {first}, bound: {second}, points: […])` around its points, or name its `.functions` file under `include`"
+        );
+        return reader.report.fail(error.help(help));
+    }
     let y = |reader: &mut Reader, y: &Node| reader.number_of(y, "points");
-    let (xs, ys) = reader.pairs(record, "points", Reader::number_of, y)?;
-    let points = xs.into_iter().zip(ys).map(|(x, (y, span))| (x, y, span)).collect();
+    let x = |reader: &mut Reader, x: &Node, key: &str| Some((reader.number_of(x, key)?, x.span));
+    let (xs, ys) = reader.pairs(record, "points", x, y)?;
+    let points = xs.into_iter().zip(ys).map(Into::into).collect();
     reader.report.take(Curve::new(name.clone(), modes, points))
 }
 

@@ -4,7 +4,9 @@
 
 use std::collections::HashSet;
 
-use super::{check_keys, lenient_number, max_level, members, required, strict_number};
+use super::{
+    check_keys, lenient_number, max_level, members, note_if_left_out, required, strict_number,
+};
 use crate::base::number::{self, Shortest};
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Name, Report, Span, codes, past_limit};
@@ -88,6 +90,9 @@ pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) 
         if layout.types.iter().any(|name| name == KEYS[0]) { "all types" } else { KEYS[0] };
     let parent = Name::new(ir::free_name(&rules.entities, wanted), root.span.opening());
 
+    for key in DIVISORS {
+        note_if_left_out(root, key, (Some(&parent.text), key), rules);
+    }
     ir::define(&mut rules.entities, "entity", parent.clone(), template, report);
     for member in types {
         let name = own_name(&rules.entities, stem, &member.key);
@@ -206,6 +211,7 @@ fn define_spread(root: &Node, rules: &mut RuleSet, report: &mut Report) -> Strin
         .unwrap_or_else(|| Expr::builtin(Builtin::Random, [0.0.into(), 1.0.into()], Span::NOWHERE));
     let name = ir::free_name(&rules.inputs, SPREAD);
     ir::insert(&mut rules.inputs, &name, spread.span, spread);
+    note_if_left_out(root, SPREAD, (None, &name), rules);
     name
 }
 

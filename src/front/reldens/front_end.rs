@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::attributes::{self, Layout};
 use super::imports::{self, Importer};
 use super::monsters::Monsters;
+use super::object_stats::{self, Generated};
 use super::{Destination, Kind, TELLING_KEYS, objects, parse, players};
 use crate::diagnostic::{FileId, Report};
 use crate::eval::{self, Dice, Machine, Model, Setup, StatTable};
@@ -62,11 +63,16 @@ impl Reldens {
         }
     }
 
-    /// Checks it against each file that it names, or else against those that were loaded with it.
-    fn check_objects(&self, file: &File, reader: &mut FileReader) {
+    /// Lowers it with, and checks it against, each file that it names, or else those that were loaded with it.
+    fn lower_objects(&self, file: &File, rules: &mut RuleSet, reader: &mut FileReader) {
         let objects = (file.path.as_path(), &file.root);
-        let named_layout = objects::ATTRIBUTES.follow(objects, objects::layout_of, reader);
-        let named_rewards = objects::EXPERIENCE.follow(objects, objects::rewarded_in, reader);
+        let (attributes, named_layout) =
+            objects::ATTRIBUTES.follow(objects, objects::layout_of, reader).unzip();
+        let (experience, named_rewards) =
+            objects::EXPERIENCE.follow(objects, objects::rewarded_in, reader).unzip();
+        let generated =
+            Generated { attributes: attributes.as_ref(), experience: experience.as_ref() };
+        object_stats::lower(&file.root, generated, rules);
         let layouts = match &named_layout {
             Some(layout) => vec![layout],
             None => self.layouts.iter().collect(),
@@ -136,9 +142,9 @@ impl FrontEnd for Reldens {
         for file in &files {
             import(file, &mut lowered.rules, reader);
             imports::check_classes(&file.root, &class_paths, &mut reader.report);
-            if file.kind == Kind::Objects {
-                self.check_objects(file, reader);
-            }
+        }
+        for file in files.iter().filter(|file| file.kind == Kind::Objects) {
+            self.lower_objects(file, &mut lowered.rules, reader);
         }
     }
 

@@ -8,6 +8,7 @@ mod imports;
 mod job;
 mod level_modifiers;
 pub mod monsters;
+mod object_stats;
 pub mod objects;
 pub mod players;
 mod tables;
@@ -20,6 +21,7 @@ pub use job::read_job;
 use crate::base::{limits, number};
 use crate::diagnostic::{FileId, Name, Report, codes, past_limit};
 use crate::front::FileReader;
+use crate::ir::{LeftOutKey, RuleSet};
 use crate::syntax::json::Dialect;
 use crate::syntax::{Member, Node, Value};
 
@@ -112,6 +114,19 @@ impl Destination {
 
 fn check_keys(root: &Node, keys: &[&str], report: &mut Report) {
     super::warn_of_misspelt_keys(root, &[keys, &Destination::KEYS].concat(), "Reldens", report);
+}
+
+/// Tells where the key would go that gives an input, if the file leaves it out.
+fn note_if_left_out(
+    root: &Node,
+    key: &'static str,
+    (owner, input): (Option<&str>, &str),
+    rules: &mut RuleSet,
+) {
+    if root.member(key).is_none() {
+        let (owner, input) = (owner.map(String::from), input.into());
+        rules.left_out_keys.push(LeftOutKey { owner, input, key, object: root.span });
+    }
 }
 
 /// Whether JavaScript finds it true.

@@ -1,15 +1,15 @@
-//! The objects importer's input. It holds no rules, but names what the generators should have made.
+//! The objects importer's input. It names what the generators should have made.
 
 use std::path::Path;
 
-use super::array_index;
 use super::attributes::Layout;
+use super::{array_index, object_stats};
 use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
 use crate::front::FileReader;
+use crate::syntax::Node;
 use crate::syntax::json::{self, Dialect};
-use crate::syntax::{Node, Value};
 
 /// Where the importer's paths start.
 const DATA_FOLDER: &str = "generate-data";
@@ -63,14 +63,14 @@ pub struct Link {
 }
 
 impl Link {
-    /// What `read` finds in the file that the objects at `path` name. Otherwise it reports why the
+    /// The file that the objects at `path` name, and what `read` finds in it. Otherwise it reports why the
     /// importer will find nothing. The file's other faults are its own, and are not reported.
     pub fn follow<T>(
         &self,
         (path, root): (&Path, &Node),
         read: fn(&Node) -> Option<T>,
         reader: &mut FileReader,
-    ) -> Option<T> {
+    ) -> Option<(Node, T)> {
         let Self { file_key, object_key, generator, consequence } = self;
         let Some(node) = root.get(file_key) else {
             let objects = root.get("objects").into_iter().flat_map(Node::children);
@@ -100,7 +100,8 @@ impl Link {
         let parse = |text: String| {
             json::parse(&text, Span::NOWHERE.file, Dialect::Reldens, &mut Report::default())
         };
-        reader.read_quietly(&path).and_then(parse).as_ref().and_then(read).or_else(|| {
+        let file = reader.read_quietly(&path).and_then(parse);
+        file.and_then(|file| read(&file).map(|found| (file, found))).or_else(|| {
             let message = format!(
                 "`{name}` is not what `{generator}` writes, so the objects silently {consequence}"
             );
@@ -113,14 +114,7 @@ impl Link {
 /// `layouts` and `rewarded` are empty where there is nothing to check against.
 pub fn check(root: &Node, layouts: &[&Layout], rewarded: &[String], report: &mut Report) {
     for object in root.get("objects").into_iter().flat_map(Node::children) {
-        let field = |key| {
-            let node = object.get(key).or_else(|| root.get_path(&["defaults", key]))?;
-            match &node.value {
-                Value::Text(text) => Some(Name::new(text, node.span)),
-                Value::Number(number) => Some(Name::new(Shortest(*number).to_string(), node.span)),
-                _ => None,
-            }
-        };
+        let field = |key| object_stats::field(root, object, key);
         if let Some(key) = field("experienceKey")
             .filter(|key| !rewarded.is_empty() && !rewarded.contains(&key.text))
         {

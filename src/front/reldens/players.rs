@@ -1,6 +1,9 @@
 //! `players-experience-per-level`: one entity whose stats are a recurrence.
 
-use super::{array_index, check_keys, entry_number, max_level, members, required, strict_number};
+use super::{
+    array_index, check_keys, entry_number, max_level, members, note_if_left_out, required,
+    strict_number,
+};
 use crate::diagnostic::{Name, Report, Span, codes};
 use crate::ir::{
     self, Base, Builtin, Engine, EntityDef, Expr, LevelRange, Piece, RuleSet, Series, StatDef,
@@ -26,6 +29,7 @@ pub fn lower(root: &Node, stem: &str, rules: &mut RuleSet, report: &mut Report) 
         return report.add(warning.help("the generator writes `{}`; set it to 1 or more"));
     }
     let entity = EntityDef { is_broken: !is_sound, ..entity };
+    note_if_left_out(root, KEYS[3], (Some(&name), KEYS[3]), rules);
     ir::define(&mut rules.entities, "entity", Name::new(name, root.span.opening()), entity, report);
 }
 

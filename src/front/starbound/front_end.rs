@@ -8,10 +8,10 @@ use super::patcher::Patcher;
 use super::stack::{Layer, Stack};
 use super::{Kind, load_order, lowering, mods_folder, other_order, patch_list};
 use crate::diagnostic::{FileId, Name, Span, codes};
-use crate::files;
+use crate::files::{self, Entry};
 use crate::front::{
-    Evidence, FileReader, Format, FrontEnd, Home, LEVEL_OFFSET, Lowered, PRICE, Settings, Taken,
-    detect,
+    Evidence, FileReader, Format, FrontEnd, Home, LEVEL_OFFSET, LastMod, Lowered, PRICE, Settings,
+    Taken, detect,
 };
 use crate::ir::Engine;
 use crate::syntax::Node;
@@ -159,7 +159,7 @@ impl FrontEnd for Starbound {
     }
 
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
-        let Lowered { rules, documents, .. } = lowered;
+        let Lowered { rules, documents, assets, last_mod, .. } = lowered;
         rules.conventions.level_offset = Some(LEVEL_OFFSET);
         rules.conventions.price = Some(PRICE);
         let mods = Vec::from_iter(self.layers.iter().filter_map(Layer::as_mod));
@@ -170,6 +170,15 @@ impl FrontEnd for Starbound {
 
         let stack = Stack::new(&self.layers);
         let mut patcher = Patcher::new(&stack, self.dialect);
+        patcher.kept = self.keeps_documents.then(Vec::new);
+        *last_mod = stack.last_layer.checked_sub(1).map(|last| {
+            let owner = self.layers[last].as_mod();
+            let is_folder = |path: &PathBuf| reader.entry(path).is_some_and(Entry::is_folder);
+            LastMod {
+                name: owner.map(|it| it.name.clone()),
+                folder: owner.map(|it| it.path.clone()).filter(is_folder),
+            }
+        });
         patcher.report_orphans(reader);
         lowering::lower(
             stack.assets.values(),
@@ -182,6 +191,7 @@ impl FrontEnd for Starbound {
                 }
             },
         );
+        *assets = patcher.kept.take().unwrap_or_default();
         rules.overrides.append(&mut patcher.overrides);
         reader.for_check_only(|reader| patcher.check_the_rest(reader));
         other_order::check(&self.layers, self.dialect, reader);

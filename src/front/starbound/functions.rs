@@ -109,7 +109,7 @@ fn curve(name: &Name, parts: &[Node], report: &mut Report) -> Option<Curve> {
     let points = all(points, |point| {
         let [x, y] = pair(name, point, "[x, y]", report)?;
         let mut read = |node| number(node, format_args!("a point of `{name}`"), report);
-        Some((read(x)?, read(y)?, y.span))
+        Some([(read(x)?, x.span), (read(y)?, y.span)])
     })?;
     report.take(Curve::new(name.clone(), modes, points))
 }
@@ -125,9 +125,9 @@ fn grid(name: &Name, parts: &[Node], report: &mut Report) -> Option<Grid> {
         return report.fail(error.help("write `[[0, x0, x1], [y0, [a, b]], [y1, [c, d]]]`"));
     };
     // The game keeps these in single precision.
+    let held = |value: f64| f64::from((value as f32).clamp(f32::MIN, f32::MAX));
     let single = |node: &Node, report: &mut Report| {
-        let single = number(node, format_args!("a number of `{name}`"), report)? as f32;
-        Some(f64::from(single.clamp(f32::MIN, f32::MAX)))
+        number(node, format_args!("a number of `{name}`"), report).map(held)
     };
     let xs = all(xs, |x| single(x, report));
     let rows = all(rows, |row| {
@@ -139,7 +139,7 @@ fn grid(name: &Name, parts: &[Node], report: &mut Report) -> Option<Grid> {
     let (ys, rows) = rows?.into_iter().unzip();
     let grid = report.take(Grid::new(name.clone(), modes, [xs?, ys].map(Axis::Numbers), rows))?;
     report.extend(grid.disorder());
-    Some(grid)
+    Some(Grid { held, ..grid })
 }
 
 fn lookup(name: &Name, parts: &[Node], report: &mut Report) -> Option<Lookup> {
@@ -148,7 +148,7 @@ fn lookup(name: &Name, parts: &[Node], report: &mut Report) -> Option<Lookup> {
         let value = node
             .as_number()
             .map_or_else(|| LookupValue::Json(json::to_text(node)), LookupValue::Number);
-        Some((number(key, format_args!("a key of `{name}`"), report)?, (value, entry.span)))
+        Some((number(key, format_args!("a key of `{name}`"), report)?, (value, node.span)))
     })?;
     if entries.is_empty() {
         let warning = codes::BAD_CURVE.warning(name.span, format_args!("`{name}` has no entries"));

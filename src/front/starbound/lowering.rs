@@ -29,7 +29,11 @@ pub fn lower<'a>(
         let outer_subject = reader.report.set_subject(subject);
         if let Some((entity, root)) = lowering.add(kind, asset, patcher, reader) {
             let is_patched = !asset.patches.is_empty();
-            keep(entity, kind, Document { root, path: asset.path().into(), is_patched });
+            keep(
+                entity,
+                kind,
+                Document { root, path: asset.path().into(), is_patched, own_patch: None },
+            );
         }
         reader.report.set_subject(outer_subject);
     }
@@ -93,10 +97,14 @@ impl<'a> Lowering<'a> {
                 self.rules.caveats.append(&mut patched.caveats);
             }
             Kind::Item => {
-                let is_armor = ARMOR_EXTENSIONS.contains(&asset.extension().as_str());
-                let name = self.define(kind, &patched, &mut reader.report, |it, root, report| {
-                    item::read(it.curves(), it.is_stock, root, is_armor, report)
-                });
+                let extension = asset.extension();
+                let is_armor = ARMOR_EXTENSIONS.contains(&extension.as_str());
+                let slot = Some(if is_armor { &extension } else { "hand" }.into());
+                let name =
+                    self.define(kind, &patched, &mut reader.report, |it, root, report| EntityDef {
+                        slot,
+                        ..item::read(it.curves(), it.is_stock, root, is_armor, report)
+                    });
                 return Some((name?, patched.root));
             }
             Kind::Monster => {

@@ -12,6 +12,7 @@ mod load_order;
 mod lowering;
 mod mods;
 mod mods_folder;
+pub mod new_patch;
 mod other_order;
 mod parameters;
 mod patch;

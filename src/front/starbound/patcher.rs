@@ -7,7 +7,7 @@ use super::mods::Content;
 use super::stack::{Asset, Stack, StackedFile};
 use super::{load_order, patch};
 use crate::diagnostic::{FileId, Name, codes};
-use crate::front::FileReader;
+use crate::front::{Document, FileReader};
 use crate::ir::Override;
 use crate::syntax::Node;
 use crate::syntax::json::Dialect;
@@ -20,6 +20,8 @@ pub struct Patcher<'a> {
     dialect: Dialect,
     /// The values that patches have replaced so far.
     pub overrides: Vec<Override>,
+    /// The assets that have been read, if they are to be kept.
+    pub kept: Option<Vec<Document>>,
     /// The paths of the assets that have been read.
     read: HashSet<&'a str>,
 }
@@ -33,7 +35,7 @@ pub struct Patched {
 
 impl<'a> Patcher<'a> {
     pub fn new(stack: &'a Stack<'a>, dialect: Dialect) -> Self {
-        Self { stack, dialect, overrides: Vec::new(), read: HashSet::new() }
+        Self { stack, dialect, overrides: Vec::new(), kept: None, read: HashSet::new() }
     }
 
     pub fn is_stock(&self) -> bool {
@@ -69,6 +71,16 @@ impl<'a> Patcher<'a> {
             patched = patched.zip(patch).and_then(|(mut patched, patch)| {
                 self.apply(&patch, &mut patched.root, &authors, reader).then_some(patched)
             });
+        }
+        if let (Some(kept), Some(Patched { root, .. })) = (&mut self.kept, &patched) {
+            let is_own = |patch: StackedFile| {
+                patch.layer == self.stack.last_layer
+                    && matches!(patch.file.content, Content::File(_))
+                    && form(patch) == Form::Plain
+            };
+            let own_patch = authors[1..].iter().rfind(|it| is_own(it.1)).map(|it| it.0);
+            let (root, path) = (root.clone(), asset.path().into());
+            kept.push(Document { root, path, is_patched: authors.len() > 1, own_patch });
         }
         patched
     }

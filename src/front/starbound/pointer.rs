@@ -75,7 +75,7 @@ impl Pointer {
     }
 }
 
-fn follow<'n>(root: &'n mut Node, steps: &[String]) -> Followed<&'n mut Node> {
+pub fn follow<'n>(root: &'n mut Node, steps: &[String]) -> Followed<&'n mut Node> {
     steps.iter().try_fold(root, |node, step| match &mut node.value {
         Value::Object(members) => key(members, step).map(|found| &mut members[found].node),
         Value::List(items) => index(step, items.len(), items.len()).map(|found| &mut items[found]),

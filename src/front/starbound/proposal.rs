@@ -115,20 +115,11 @@ impl Proposal {
             let variance = variance
                 .clone()
                 .map(|draw| input(entity, &format!("{}_variance", effect.stat), draw));
-            let shift = number_at(effect.node, "levelModifier", report)
-                .filter(|shift| shift.as_number() != Some(0.0));
-            let level = variance.into_iter().chain(shift).fold(self.level(), plus);
+            let shift = number_at(effect.node, "levelModifier", report);
+            let level = variance.into_iter().chain(shift).fold(self.level(), |sum, it| sum + it);
             Some(effect.modifier(amount * Expr::call(curve, [level], effect.stat.span)))
         };
         effects.iter().zip(scaling).filter_map(modifier).collect()
-    }
-}
-
-/// `level - 2` reads better than `level + -2`, and is the same number.
-fn plus(left: Expr, right: Expr) -> Expr {
-    match right.as_number() {
-        Some(negative) if negative < 0.0 => left - Expr::number(-negative, right.span),
-        _ => left + right,
     }
 }
 
@@ -168,6 +159,10 @@ fn range(node: &Node, key: &str, report: &mut Report) -> Option<[f64; 2]> {
     Some([low, high])
 }
 
+fn as_written(ends: [f64; 2], range: &Node) -> Vec<Expr> {
+    ends.into_iter().zip(range.children()).map(|(end, node)| Expr::number(end, node.span)).collect()
+}
+
 /// Makes a range an input, so that it is drawn once for the item, and gives a read of that.
 pub fn drawn(
     node: &Node,
@@ -178,7 +173,7 @@ pub fn drawn(
 ) -> Option<Expr> {
     let draw = match range(node, key, report)? {
         [low, high] if low == high => Expr::number(low, node.span),
-        ends => Expr::builtin(Builtin::Random, ends.map(Expr::from), node.span),
+        ends => Expr::builtin(Builtin::Random, as_written(ends, node), node.span),
     };
     Some(input(entity, name, draw))
 }
@@ -220,7 +215,7 @@ fn variance(node: &Node, effects: &[Effect], report: &mut Report) -> Option<Expr
     }
     let builtin =
         if is_whole(low) && is_whole(high) { Builtin::ZeroSumInt } else { Builtin::ZeroSum };
-    Some(Expr::builtin(builtin, [low.into(), high.into()], node.span))
+    Some(Expr::builtin(builtin, as_written([low, high], node), node.span))
 }
 
 fn read_tags(root: &Node, entity: &mut EntityDef, report: &mut Report) {

@@ -21,6 +21,8 @@ pub struct Stack<'m> {
     /// The patches that had nothing to attach to, each after its target.
     pub orphans: Vec<(String, StackedFile<'m>)>,
     layers: usize,
+    /// The last that has anything of Starbound's.
+    pub last_layer: usize,
 }
 
 #[derive(PartialEq)]
@@ -81,6 +83,9 @@ impl<'m> Stack<'m> {
 
     fn add_mod(&mut self, owner: &'m Mod) {
         self.layers += 1;
+        if owner.is_starbound {
+            self.last_layer = self.layers;
+        }
         for file in &owner.files {
             let stacked = StackedFile { file, owner: Some(owner), layer: self.layers };
             match as_patch(&file.path) {
@@ -94,6 +99,7 @@ impl<'m> Stack<'m> {
     /// its target.
     fn add_loose(&mut self, file: &'m ModFile) {
         self.layers += 1;
+        self.last_layer = self.layers;
         let stacked = StackedFile { file, owner: None, layer: self.layers };
         let Some(patch) = as_patch(&file.path) else {
             return self.insert(format!("~/{}", file.name), stacked);

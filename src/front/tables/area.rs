@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::diagnostic::cells::column_letters;
+use crate::diagnostic::cells::{Address, column_letters};
 
 /// Rows and columns count from 0. An open end is `u32::MAX`.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +14,12 @@ pub struct Area {
 
 impl Area {
     pub const ALL: Self = Self { rows: 0..=u32::MAX, columns: 0..=u32::MAX };
+
+    /// Reads one cell's address, such as `B2`.
+    pub fn cell(text: &str) -> Option<Address> {
+        let (column, row) = corner(text)?;
+        Some(Address { row: row?, column })
+    }
 
     pub fn parse(text: &str) -> Option<Self> {
         let (first, last) = text.split_once(':')?;

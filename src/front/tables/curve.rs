@@ -14,7 +14,7 @@ use super::{grids, split, value};
 use crate::diagnostic::cells::Cell;
 use crate::diagnostic::{Name, Report, Severity, Span, codes};
 use crate::front::{FileReader, encoding};
-use crate::ir::{Curve, Named, RuleSet};
+use crate::ir::{Curve, Named, Point, RuleSet};
 
 /// Fills in the curve, the grid or the look-up, which the rule file has defined with no numbers.
 pub fn lower(
@@ -64,7 +64,7 @@ pub fn read_columns(
     location: &Location,
     headings: [&str; 2],
     reader: &mut FileReader,
-) -> Option<Vec<(f64, f64, Span)>> {
+) -> Option<Vec<Point>> {
     let headings = headings.map(|text| Name::new(text, Span::NOWHERE));
     let opened = &mut Opened::default();
     let whole = apart(reader, |reader| read_points(location, &headings, opened, reader));
@@ -106,7 +106,7 @@ fn read_points(
     headings: &[Name; 2],
     opened: &mut Opened,
     reader: &mut FileReader,
-) -> Option<Vec<(f64, f64, Span)>> {
+) -> Option<Vec<Point>> {
     with_table(location, headings, opened, reader, |table, report| points(table, headings, report))
 }
 
@@ -127,11 +127,7 @@ fn with_table<T>(
     read(&table, &mut reader.report)
 }
 
-fn points(
-    table: &SheetTable,
-    headings: &[Name; 2],
-    report: &mut Report,
-) -> Option<Vec<(f64, f64, Span)>> {
+fn points(table: &SheetTable, headings: &[Name; 2], report: &mut Report) -> Option<Vec<Point>> {
     let [x, y] = headings.each_ref().map(|heading| table.column(heading, report));
     let (x, y) = (x?, y?);
     let pairs = pairs(table, [x, y], headings, report);
@@ -148,7 +144,7 @@ fn points(
     for [x, y] in &pairs {
         let Some(at) = report.take(value::number(x, decimal)) else { continue };
         let Some(value) = report.take(value::number(y, decimal)) else { continue };
-        points.push((at, value, y.span));
+        points.push([(at, x.span), (value, y.span)]);
     }
     (report.failures() == 0).then_some(points)
 }

@@ -1,5 +1,9 @@
 //! What a cell holds: a number, a percentage, a check box or a formula.
 
+use std::ops::Range;
+
+use crate::base::number;
+use crate::diagnostic::Span;
 use indexmap::IndexSet;
 
 use super::decimal::{self, Decimal, no_number};
@@ -38,6 +42,17 @@ pub fn is_word(cell: &Cell, names: &IndexSet<String>) -> bool {
         && !formula::parse(&cell.text, &|_| cell.span).is_ok_and(is_formula)
 }
 
+/// A person finds a cell by its address, so only a formula's numbers, which can be changed one by
+/// one, have spans of their own. That needs a cell whose text is its bytes, with or without quotes.
+fn span_in(cell: &Cell, part: Range<usize>) -> Span {
+    let is_number = cell.text.get(part.clone()).and_then(number::parse).is_some();
+    let start = match cell.span.range().len().checked_sub(cell.text.len()) {
+        Some(quotes @ (0 | 2)) if is_number => cell.span.range().start + quotes / 2,
+        _ => return cell.span,
+    };
+    cell.span.file.span(start + part.start..start + part.end)
+}
+
 /// The error for a cell that can give neither a number nor a name.
 pub fn fault(cell: &Cell) -> Option<Diagnostic> {
     match cell.kind.fault() {
@@ -70,8 +85,7 @@ pub fn formula(cell: &Cell, decimal: Decimal, names: &IndexSet<String>) -> Read<
             format!("`{shown}` may be a range or a date, so it is not taken for a formula");
         return Err(codes::BAD_CELL.error(cell.span, message).help(help).into());
     }
-    // Its parts have no spans of their own: a person finds a cell by its address.
-    match formula::parse(text, &|_| cell.span) {
+    match formula::parse(text, &|part| span_in(cell, part)) {
         Ok(formula) if !is_stray_word(&formula, names) => return Ok(formula),
         Err(mut errors)
             if text.contains(['=', '(', '*', '^', '+']) && text.contains(char::is_alphanumeric) =>

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::base::number::Shortest;
-use crate::diagnostic::Sources;
+use crate::diagnostic::{Sources, Span};
 use crate::syntax::{Node, Value};
 
 pub fn to_text(node: &Node) -> String {
@@ -81,4 +81,23 @@ pub fn push_string(text: &mut String, string: &str) {
         }
     }
     text.push('"');
+}
+
+/// The edit that adds items at the end of a list or an object, laid out as its first item is.
+pub fn appending(
+    whole: &Node,
+    items: impl IntoIterator<Item = String>,
+    sources: &Sources,
+) -> (Span, String) {
+    let inside = whole.span.range().start + 1;
+    let rest = &sources[whole.span.file].text[inside..];
+    let gap = &rest[..rest.len() - rest.trim_start().len()];
+    let last = whole.children().map(|child| child.span.range().end).max();
+    let mut text = String::new();
+    for item in items {
+        let comma = if last.is_some() || !text.is_empty() { "," } else { "" };
+        text += &format!("{comma}{}{item}", if gap.is_empty() { " " } else { gap });
+    }
+    let end = last.unwrap_or(inside);
+    (whole.span.file.span(end..end), text)
 }
