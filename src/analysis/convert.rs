@@ -8,6 +8,7 @@ use crate::diagnostic::{Problems, Refusal};
 use crate::emit::{self, Spelling, Unwritable};
 use crate::eval;
 use crate::front::tables::StarterRules;
+use crate::load::Loaded;
 
 /// `None` if the files hold no rules. It is refused if they have any error, since a file that
 /// lacked what is at fault would pass for the whole.
@@ -18,7 +19,10 @@ pub fn convert(
 ) -> Result<Option<String>, Refusal> {
     let (model, rules) = (project.model(), &project.model().rules);
     let errors = eval::formula_errors(model, model.subjects(), usize::MAX);
-    if !errors.is_empty() || project.loaded.report.failures() > 0 {
+    let Loaded { report, is_without_game, .. } = &project.loaded;
+    let excused =
+        report.iter().filter(|it| *is_without_game && it.is_error() && it.missing.is_some());
+    if !errors.is_empty() || report.failures() > excused.count() {
         return Err(Refusal::Faults(errors));
     }
     let has_tables = !rules.grids.is_empty() || !rules.lookups.is_empty();

@@ -95,7 +95,7 @@ impl Finding {
             severity: diagnostic.severity,
             code: diagnostic.code.name,
             message: brief(&diagnostic.message),
-            help: diagnostic.help.as_deref().map(brief),
+            help: diagnostic.help_in(sources).as_deref().map(brief),
             location: location(diagnostic.span),
             entity: diagnostic.subjects.iter().all_equal_value().ok().filter(is_entity).cloned(),
             stat: diagnostic.stat.clone(),

@@ -25,10 +25,12 @@ mod finding;
 pub mod fit;
 mod goals;
 pub mod named_files;
+pub mod places;
 mod project;
 mod random;
 pub mod roll;
 pub mod select;
+pub mod sensitivity;
 #[cfg(feature = "cli")]
 pub mod solve;
 pub mod table;

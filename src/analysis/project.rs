@@ -44,7 +44,7 @@ macro_rules! terms {
 }
 
 terms! {
-    at base budget engine entity filter format formula goal level levels limit
+    at base budget draws engine entity filter format formula goal level levels limit
     lookup seed set show show_tags show_texts sort spelling start stat tag vary with
 }
 
@@ -83,6 +83,12 @@ impl Project {
     pub fn check(&self, options: &CheckOptions, progress: &dyn Progress) -> Vec<Diagnostic> {
         let mut report = self.loaded.report.clone();
         report.extend(self.loaded.check_only.iter().cloned());
-        lint::findings(self.model(), report, options, progress)
+        let is_without_game = options.is_without_game || self.loaded.is_without_game;
+        lint::findings(
+            self.model(),
+            report,
+            &CheckOptions { is_without_game, ..options.clone() },
+            progress,
+        )
     }
 }

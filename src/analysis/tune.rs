@@ -3,9 +3,11 @@
 //! A change is for the place where one number is written, so all that is shown is just what the
 //! files will give once it is saved.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::AtomicBool;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::chart::{self, PictureChoice, Pictures};
 use super::edit::{self, DecimalMarks, NewNumber, Objections, Proven};
@@ -13,12 +15,12 @@ use super::select::{Query, Selection};
 use super::solve::{Range, Solution, Solver, Task, Unknown};
 use super::{
     CheckOptions, Finding, Focus, Location, Origin, Project, Working, check, explain, finding,
-    goals, verdict,
+    goals, places, sensitivity, verdict,
 };
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Diagnostic, Problems, Refusal, fold};
-use crate::eval::{self, DefinitionId, Given, GivenKind, Subject, Target};
+use crate::eval::{self, DefinitionId, Given, GivenKind, Number, Place, Subject, Target};
 use crate::lint::expect::{Goal, GoalResult, Goals};
 
 /// Matchups that are not named are shown if together they have no more cells than this.
@@ -33,6 +35,8 @@ pub struct Tuner {
     project: Project,
     /// By id.
     pub inputs: IndexMap<String, Input>,
+    /// The numbers within formulas, lists and curves that have been asked for, by id.
+    numbers: IndexMap<String, Input>,
     expectations: Goals,
     /// What keeps some numbers from being computed, as the files stand.
     pub errors: Vec<String>,
@@ -41,6 +45,8 @@ pub struct Tuner {
 pub struct Input {
     /// Just the one definition.
     pub target: Target,
+    /// What people call it, after its owner.
+    pub name: String,
     pub location: Location,
     /// `None` for a formula.
     pub value: Option<f64>,
@@ -78,7 +84,15 @@ impl Tuner {
         }
         let errors_of_expectations = expectations.as_ref().err().map(|it| errors_in(it, &project));
         let expectations = expectations.unwrap_or_default();
-        let mut tuner = Self { origin, query, project, inputs, expectations, errors: Vec::new() };
+        let mut tuner = Self {
+            origin,
+            query,
+            project,
+            inputs,
+            numbers: IndexMap::new(),
+            expectations,
+            errors: Vec::new(),
+        };
 
         let mut view = tuner.view(workers);
         tuner.errors = std::mem::take(&mut view.errors);
@@ -102,12 +116,43 @@ impl Tuner {
 
     /// Gives the inputs of these ids these values, and all others what is written.
     pub fn set<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, f64)>) {
+        let values = Vec::from_iter(values);
+        self.find_numbers(values.iter().map(|&(id, _)| id));
         let changed = values.into_iter().filter_map(|(id, value)| Some((self.target(id)?, value)));
         self.query.changed = changed.collect();
     }
 
     fn target(&self, id: &str) -> Option<Target> {
-        Some(edit::with_twins(&self.project, self.inputs.get(id)?.target.clone()))
+        Some(edit::with_twins(&self.project, self.input(id)?.target.clone()))
+    }
+
+    /// An input, or a number that has been [found](Self::find_numbers).
+    pub fn input(&self, id: &str) -> Option<&Input> {
+        self.inputs.get(id).or_else(|| self.numbers.get(id))
+    }
+
+    pub fn find_numbers<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
+        let ids = HashSet::<_>::from_iter(ids.filter(|id| self.input(id).is_none()));
+        if !ids.is_empty() {
+            self.numbers.extend(numbers_of(&self.project, |id, _| ids.contains(id)));
+        }
+    }
+
+    /// The ids of the inputs and the other numbers that move a value.
+    pub fn behind(&mut self, subject: Subject, stat: &str, level: f64) -> Vec<String> {
+        let places = Selection::new(&self.project, &self.query).ok().and_then(|selection| {
+            let stat = selection.resolve(subject).stats.get_index_of(stat)?;
+            sensitivity::places_behind(&selection, (subject, stat, level)).ok()
+        });
+        let places = places.unwrap_or_default();
+        self.numbers.extend(numbers_of(&self.project, |_, place| places.contains(&place)));
+        let all = self.inputs.iter().chain(&self.numbers);
+        let behind = all.filter(|(_, input)| places.contains(&input.target.written[0].place));
+        let once = behind.unique_by(|(id, input)| match input.target.written[0] {
+            written if written.is_part => Ok(written.span),
+            _ => Err(*id),
+        });
+        once.map(|(id, _)| id.clone()).collect()
     }
 
     pub fn view(&self, workers: Workers) -> View {
@@ -169,11 +214,12 @@ impl Tuner {
 
     /// Meets the expectations, from the values that are set. `ranges` are by id.
     pub fn solve(
-        &self,
+        &mut self,
         ranges: &[(String, Range)],
         stop: &AtomicBool,
         workers: Workers,
     ) -> Result<Solution, Vec<String>> {
+        self.find_numbers(ranges.iter().map(|(id, _)| &**id));
         let mut unknowns = Vec::new();
         for (id, range) in ranges {
             let target = self.target(id).ok_or(["an input is gone".into()])?;
@@ -198,7 +244,7 @@ impl Tuner {
         }
         let (mut targets, mut clashes) = (Vec::new(), Vec::new());
         for Change { id, old, new } in changes {
-            let Some(Input { target, value, location, .. }) = self.inputs.get(id) else {
+            let Some(Input { target, value, location, .. }) = self.input(id) else {
                 clashes.push("the files no longer have one of the changed inputs".into());
                 continue;
             };
@@ -216,6 +262,14 @@ impl Tuner {
         let proposal = edit::with_numbers(&self.project, &Vec::from_iter(numbers), &self.origin)?;
         let options = CheckOptions { dice: self.query.dice, ..CheckOptions::default() };
         proposal.prove(&self.project, &options, workers)
+    }
+
+    /// Whose values differ in the saved files.
+    pub fn moved_in(&self, saved: &Proven, workers: Workers) -> Vec<String> {
+        edit::moved(&self.project, &saved.project, self.query.dice, workers)
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
@@ -259,11 +313,13 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
         let owner = written.holder.map(|holder| model.definition_name(holder));
         let is_wanted = wanted.as_ref().zip(owner).is_none_or(|(all, owner)| all.contains(owner));
         let is_stat = kind == GivenKind::Stat;
-        if !is_wanted || !edit::is_written(project, &written) || is_stat && written.number.is_none()
-        {
-            continue;
-        }
-        let Some(location) = Location::of(written.span, project.sources()) else { continue };
+        let span = match edit::left_out_key(project, &written) {
+            _ if !is_wanted || is_stat && written.number.is_none() => continue,
+            Some(key) => key.object,
+            None if edit::is_written(project, &written) => written.span,
+            None => continue,
+        };
+        let Some(location) = Location::of(span, project.sources()) else { continue };
         let is_effect = matches!(written.holder, Some(DefinitionId::Effect(_)));
         let formula = model.definitions_of(written.holder).0.get(name).filter(|_| !is_stat);
         let given = Given { name: name.into(), kind, owner: owner.map(String::from) };
@@ -276,6 +332,7 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
                 specificity: 0,
                 is_level_end,
             },
+            name: name.into(),
             location,
             value: written.number,
             formula: formula.and_then(|formula| formula.item.unless_number()),
@@ -284,4 +341,40 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
         inputs.insert(format!("{:?}", (is_effect, owner, is_stat, name)), input);
     }
     inputs
+}
+
+/// The numbers within formulas, lists and curves that are wanted, by their ids or their places. An
+/// id counts the numbers of one stat, input or curve, and so outlasts an edit to any other.
+fn numbers_of(project: &Project, is_wanted: impl Fn(&str, Place) -> bool) -> Vec<(String, Input)> {
+    let (model, sources) = (project.model(), project.sources());
+    let (mut found, mut counts, mut marks) = (Vec::new(), HashMap::new(), DecimalMarks::default());
+    eval::each_number(model, |number @ Number { written, part_of }| {
+        if !written.is_part {
+            return;
+        }
+        let count = *counts.entry((written.holder, part_of)).and_modify(|it| *it += 1).or_insert(1);
+        let is_effect = matches!(written.holder, Some(DefinitionId::Effect(_)));
+        let owner = written.holder.map(|holder| model.definition_name(holder));
+        let id = format!("{:?}", (is_effect, owner, part_of, count));
+        if is_wanted(&id, written.place)
+            && places::has_digits(sources, &written)
+            && let Some(location) = Location::of(written.span, sources)
+        {
+            let (name, decimal_mark) =
+                (places::label(&number, project), marks.of(&written, sources));
+            let target = Target::of_numbers(model, name.clone(), &[number]);
+            found.push((
+                id,
+                Input {
+                    target,
+                    name,
+                    location,
+                    value: written.number,
+                    formula: None,
+                    decimal_mark,
+                },
+            ));
+        }
+    });
+    found
 }

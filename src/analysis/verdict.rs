@@ -33,6 +33,9 @@ pub fn verdict(project: &Project, focus: Focus, problems: Problems) -> Verdict {
     let model = project.model();
     let mut all = project.loaded.report.clone().finish();
     all.extend(problems.found.finish());
+    if project.loaded.is_without_game {
+        all = lint::missing_names_as_one_note(all, model);
+    }
     let mut diagnostics = lint::without_allowed(all, model, &[]);
     let (mut elsewhere, mut may_have_more) = (Vec::new(), false);
     if let Some(names) = names_in(project, focus) {

@@ -11,7 +11,7 @@ use encoding_rs::Encoding;
 use super::console::Console;
 use super::stop::{Outcome, Stop};
 use crate::analysis::select::Query;
-use crate::analysis::{Origin, Terms};
+use crate::analysis::{Origin, Terms, places};
 use crate::base::encoding;
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::Severity;
@@ -26,6 +26,7 @@ const FLAGS: Terms = Terms {
     at: "--at",
     base: "--base",
     budget: "--budget",
+    draws: "--draws",
     engine: "--engine",
     entity: "--entity",
     filter: "--where",
@@ -69,6 +70,9 @@ pub struct Input {
     /// Read and compute that game's files as the stock game does, not as its documentation says
     #[arg(long, value_parser = keyword::<Engine>())]
     pub engine: Option<Engine>,
+    /// The game's own files are not here: leave out what needs them, with one note
+    #[arg(long)]
+    pub without_game: bool,
     #[command(flatten)]
     pub decoding: Decoding,
 }
@@ -91,7 +95,8 @@ impl Decoding {
 
 impl Input {
     pub fn origin(&self, console: &Console) -> Outcome<Origin> {
-        let options = Options { engine: self.engine, format: self.from, ..Options::default() };
+        let (engine, format, is_without_game) = (self.engine, self.from, self.without_game);
+        let options = Options { engine, format, is_without_game, ..Options::default() };
         let mut origin = Origin { options, ..self.decoding.origin(self.paths.clone(), console) };
         if self.reads_standard_input() {
             let bytes = files::read_limited(io::stdin()).map_err(|error| {
@@ -139,6 +144,15 @@ pub struct Select {
     /// Only the entities that have this tag, and the combinations with a member that has
     #[arg(long, value_name = "TAG")]
     pub tag: Vec<String>,
+    /// Only the entities of this Glest faction
+    #[arg(long, value_name = "NAME")]
+    pub faction: Vec<String>,
+    /// Only the entities that this Starbound mod defines or patches
+    #[arg(long = "mod", value_name = "NAME")]
+    pub mods: Vec<String>,
+    /// Only the Starbound items of this slot: head, chest, legs, back or hand
+    #[arg(long, value_name = "NAME")]
+    pub slot: Vec<String>,
     /// Only the stats of this name or pattern
     #[arg(long, value_name = "GLOB")]
     pub stat: Vec<String>,
@@ -148,8 +162,8 @@ pub struct Select {
     /// Give a stat this base, or an input this value
     #[arg(long, value_name = "STAT=N", value_parser = base)]
     pub base: Vec<(String, f64)>,
-    /// Give an input or a base this value, everywhere or for one entity or effect and its descendants
-    #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
+    /// Give a number this value: [ENTITY.]INPUT, a stat's base, a game's key, FILE:LINE[:COLUMN] or Tab!B2
+    #[arg(long, value_name = "NAME=N", value_parser = setting)]
     pub set: Vec<(String, f64)>,
     /// Add an upgrade, an item or an effect, at the row's level or at @LEVEL; in a matchup, to one role
     #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
@@ -164,6 +178,9 @@ impl Select {
             entities: self.entity.clone(),
             stats: self.stat.clone(),
             tags: self.tag.clone(),
+            factions: self.faction.clone(),
+            mods: self.mods.clone(),
+            slots: self.slot.clone(),
             levels: self.levels.clone(),
             bases: self.base.clone(),
             set: self.set.clone(),
@@ -181,7 +198,16 @@ impl Select {
         if self.luck.draws != Draws::Seeded {
             flags.push(format!("--draws {}", self.luck.draws.word()));
         }
-        flags.extend(self.tag.iter().map(|tag| format!("--tag {tag}")));
+        flags.extend(input.without_game.then(|| "--without-game".into()));
+        let lists = [
+            ("tag", &self.tag),
+            ("faction", &self.faction),
+            ("mod", &self.mods),
+            ("slot", &self.slot),
+        ];
+        for (flag, names) in lists {
+            flags.extend(names.iter().map(|name| format!("--{flag} {name}")));
+        }
         for With { name, level } in &self.with {
             let level = level.map(|level| format!("@{}", Shortest(level)));
             flags.push(format!("--with {name}{}", level.unwrap_or_default()));
@@ -199,7 +225,7 @@ impl Select {
 #[derive(Args, Clone)]
 pub struct Variations {
     /// Try each of these values, written as for --levels; several give every combination
-    #[arg(long, value_name = "[ENTITY.]INPUT=LIST", value_parser = values, help_heading = "Selection")]
+    #[arg(long, value_name = "NAME=LIST", value_parser = values, help_heading = "Selection")]
     pub vary: Vec<(String, Vec<f64>)>,
 }
 
@@ -331,6 +357,9 @@ fn base(text: &str) -> Result<(String, f64), String> {
 
 pub fn setting(text: &str) -> Result<(String, f64), String> {
     let (input, value) = named(text, "NAME=N, such as growth=1.05")?;
+    if places::is_line(&input) && value.contains('%') {
+        return Err("give the digits that would stand in the file, with no `%`".into());
+    }
     Ok((input, amount(value)?))
 }
 

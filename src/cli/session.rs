@@ -1,11 +1,12 @@
 //! One run of a command: its project, where its result goes, and what it owes the user.
 
 use std::io::Write;
+use std::sync::OnceLock;
 
 use super::args::{Input, Output};
 use super::console::{Console, Sink};
 use super::stop::{Outcome, Stop};
-use crate::analysis::select::{Query, Selection, remarks};
+use crate::analysis::select::{self, Query, Selection, remarks};
 use crate::analysis::{Focus, Origin, Project, Verdict, named_files, verdict};
 use crate::base::progress::Progress;
 use crate::base::words;
@@ -16,7 +17,10 @@ pub struct Session<'a> {
     pub console: &'a Console,
     pub output: &'a Output,
     pub origin: Origin,
+    /// As the files have it.
     pub project: Project,
+    /// Where a setting has made it necessary to read the files again, the project with that edit.
+    edited: OnceLock<(Origin, Project)>,
 }
 
 impl<'a> Session<'a> {
@@ -28,7 +32,27 @@ impl<'a> Session<'a> {
         console.progress.begin("reading", 0);
         let project = origin.load();
         project.loaded.remarks.iter().for_each(|remark| console.note(remark));
-        Self { console, output, project, origin }
+        Self::new(origin, project, output, console)
+    }
+
+    pub fn new(origin: Origin, project: Project, output: &'a Output, console: &'a Console) -> Self {
+        Self { console, output, project, origin, edited: OnceLock::new() }
+    }
+
+    /// The project with those of the query's settings that shape the rules, and the rest of the query.
+    pub fn apply(&self, query: &Query) -> Outcome<(&Project, Query)> {
+        let mut query = query.clone();
+        if let Some(origin) = select::with_edits(&self.project, &self.origin, &mut query)? {
+            self.edited.get_or_init(|| (origin.clone(), origin.load()));
+        }
+        Ok((self.applied().1, query))
+    }
+
+    /// The project that was selected from, and where it came from.
+    pub fn applied(&self) -> (&Origin, &Project) {
+        self.edited
+            .get()
+            .map_or((&self.origin, &self.project), |(origin, project)| (origin, project))
     }
 
     /// Runs a command's body, and says why if its question is refused.
@@ -55,7 +79,8 @@ impl<'a> Session<'a> {
 
     /// Selects at least one entity.
     pub fn select(&self, query: &Query, problems: &mut Problems) -> Outcome<Selection<'_>> {
-        let selection = Selection::new(&self.project, query)?;
+        let (project, query) = self.apply(query)?;
+        let selection = Selection::new(project, &query)?;
         if selection.subjects().len() == 0 {
             let help = "it needs an entity or a curve; a Reldens monsters' input is run by `levelmod reldens`, and an upgrade needs its faction";
             return Err(
@@ -119,7 +144,7 @@ impl<'a> Session<'a> {
     ) -> Outcome {
         let mut sink = self.sink(problems)?;
         // What matters most comes last, to stay on the screen: an error, or else the result.
-        if problems.has_failed || self.project.loaded.report.failures() > 0 {
+        if problems.has_failed || self.applied().1.loaded.report.failures() > 0 {
             sink.put(result(sink.style))?;
             return self.finish(sink, focus, problems);
         }
@@ -152,8 +177,8 @@ impl<'a> Session<'a> {
     pub fn conclude(&self, focus: Focus, problems: &mut Problems) -> Outcome {
         self.say_remarks(problems);
         let Verdict { diagnostics, errors_elsewhere, may_have_more, has_failed } =
-            verdict(&self.project, focus, std::mem::take(problems));
-        self.console.report(diagnostics, self.project.sources());
+            verdict(self.applied().1, focus, std::mem::take(problems));
+        self.console.report(diagnostics, self.applied().1.sources());
         if errors_elsewhere > 0 {
             let errors = words::count(errors_elsewhere, "error");
             let at_least = if may_have_more { "at least " } else { "" };

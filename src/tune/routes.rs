@@ -13,7 +13,7 @@ use super::http::{self, Request, Response, Status};
 use super::shared::{Reading, Setting, Shared};
 use crate::analysis::tune::{self, Tuner};
 use crate::analysis::{self};
-use crate::base::words::printable;
+use crate::base::words::{self, printable};
 use crate::eval::Subject;
 use crate::render::plot::live;
 
@@ -48,6 +48,11 @@ enum Cell {
 }
 
 #[derive(Deserialize)]
+struct Numbers {
+    ids: Vec<String>,
+}
+
+#[derive(Deserialize)]
 struct Search {
     unknowns: Vec<Range>,
 }
@@ -75,6 +80,15 @@ pub fn answer(request: &Request, shared: &Shared) -> Response {
         ("POST", "explain") => {
             ask(request, shared, |cell, it| explain(cell, it, shared).to_string())
         }
+        ("POST", "behind") => ask(request, shared, |cell, it| {
+            let ids = find(cell, it, shared)
+                .map(|(subject, stat, level)| it.tuner.behind(subject, &stat, level));
+            live::inputs(&it.tuner, &ids.unwrap_or_default())
+        }),
+        ("POST", "numbers") => ask(request, shared, |Numbers { ids }, it| {
+            it.tuner.find_numbers(ids.iter().map(String::as_str));
+            live::inputs(&it.tuner, &ids)
+        }),
         ("POST", "solve") => {
             ask(request, shared, |search, it| solve(search, it, shared).to_string())
         }
@@ -173,8 +187,16 @@ fn save(changes: Vec<Change>, shared: &Shared) -> Value {
     let change = |Change { id, old, new }| tune::Change { id, old, new };
     let proven = tuner.save(&Vec::from_iter(changes.into_iter().map(change)), *workers);
     let saved = proven.and_then(|proven| proven.save(shared.setting.write));
-    let written = saved.map(|it| Vec::from_iter(it.files().iter().map(|it| it.tally("number"))));
-    let (saved, left) = written.map_or_else(|why| (Vec::new(), why), |saved| (saved, Vec::new()));
+    let answer = match saved {
+        Ok(saved) => {
+            let files = Vec::from_iter(saved.files().iter().map(|it| it.tally("number")));
+            let moved = tuner.moved_in(&saved, *workers);
+            let moved =
+                (!moved.is_empty()).then(|| printable(&words::few(&moved)).replace('`', ""));
+            json!({"saved": files, "left": [], "moved": moved})
+        }
+        Err(why) => json!({"saved": [], "left": why}),
+    };
     shared.renew(&mut reading);
-    json!({"saved": saved, "left": left})
+    answer
 }

@@ -142,6 +142,8 @@ fn a_fight_uses_the_tech_trees_damage_multipliers() {
     // GAE makes 38/64 of 0.6.
     assert_eq!(hits(&folder, "gae"), [150.0, 89.0625]);
     assert!(!folder.run("eval fight.ron").stderr.contains("damage multipliers"));
+    folder.run("eval tree --faction folk --entity golem").succeeds();
+    folder.run("eval tree --faction flok").exits(2).says("`folk`");
     let own = tree_with_multipliers(r#"functions: {"damage_multiplier(a, b)": "2"},"#);
     assert_eq!(hits(&own, "exact"), [300.0, 300.0]);
 }

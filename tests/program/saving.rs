@@ -145,8 +145,8 @@ fn an_edit_that_moves_another_number_is_not_saved() {
     let vest = r#"{"itemName": "vest", "level": 1, "price": 90, "statusEffects": [{"stat": "protection", "amount": 1}]}"#;
     let patch = r#"[[{"op": "test", "path": "/price", "value": 90},
         {"op": "replace", "path": "/statusEffects/0/amount", "value": 77}]]"#;
-    let folder = Folder::with(&[("base/vest.chest", vest), ("mod/vest.chest.patch", patch)]);
-    let call = "solve base mod --for price=1..500:1 --that price>=190 --write";
+    let folder = Folder::with(&[("base/vest.chest", vest), ("base/vest.chest.patch", patch)]);
+    let call = "solve base --for price=1..500:1 --that price>=190 --write";
     folder.run(call).exits(1).says("would also change").says("protection");
     assert_eq!(folder.read("base/vest.chest"), vest);
 }

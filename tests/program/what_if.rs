@@ -92,7 +92,8 @@ fn elasticities_are_taken_before_rounding() {
         folder().json("explain a.ron --entity hero --stat hits --level 3 --with axe --sensitivity");
     let pair =
         |it: &serde_json::Value| format!("{} {}", it["input"].as_str().unwrap(), it["elasticity"]);
-    let mut found = Vec::from_iter(items(&working["sensitivity"]).iter().map(pair));
+    let inputs = items(&working["sensitivity"]).iter().filter(|it| it["input"] != it["place"]);
+    let mut found = Vec::from_iter(inputs.map(pair));
     assert_eq!([&found[0], &found[5]], ["ogre.growth 2", "axe.power -0.25"]);
     found[1..5].sort();
     assert_eq!(found[1..5], ["a.b -0.75", "k 1", "ogre.size 1", "size -0.75"]);
@@ -105,5 +106,10 @@ fn at_a_threshold_only_a_rise_beyond_it_counts() {
     let run = Folder::with(&[("a.ron", rules)])
         .run("explain a.ron --stat hp --level 1 --sensitivity --format json");
     let working = run.succeeds().says("threshold").json();
-    assert_eq!(working["sensitivity"], json!([{"input": "b", "elasticity": 1}]));
+    let found = items(&working["sensitivity"]).iter().map(|it| [&it["label"], &it["elasticity"]]);
+    // The 3 of `max` is level with `b`, so a rise of either counts.
+    assert_eq!(
+        json!(Vec::from_iter(found)),
+        json!([["100 in e.hp", 1], ["b", 1], ["3 in e.hp", 1]])
+    );
 }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use super::attributes::{self, Attributes};
 use super::pairing::{Pair, Pairing, Version};
 use super::{Difference, effects};
-use crate::analysis::Project;
 use crate::analysis::select::{Part, Query, Selection};
 use crate::analysis::table::{self, KeyedTable, Shortfall, no_base};
+use crate::analysis::{Project, places};
 use crate::base::limits;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
@@ -52,8 +52,14 @@ impl Assumption {
 impl<'p> Comparison<'p> {
     /// A name that one side lacks is an addition or a removal. One that both lack is a mistake.
     pub fn new(old: &'p Project, new: &'p Project, query: &Query) -> Result<Self, Refusal> {
+        // A place is one in the new files. The old ones may have another number there.
+        let mut by_name = query.clone();
+        by_name.set.retain(|(name, _)| !places::is_place(name));
+        for (name, _) in query.set.iter().filter(|(name, _)| places::is_place(name)) {
+            places::only_target(new, name, &|| None).map_err(|it| Refusal::unknown_name(*it))?;
+        }
         let ((old, old_unknown), (new, new_unknown)) =
-            (Selection::of_known(old, query), Selection::of_known(new, query));
+            (Selection::of_known(old, &by_name), Selection::of_known(new, query));
         for error in new_unknown {
             if old_unknown.iter().any(|other| other.message == error.message) {
                 return Err(Refusal::unknown_name(error));
@@ -63,9 +69,9 @@ impl<'p> Comparison<'p> {
     }
 
     /// The project as it is, against the same with the query's inputs set.
-    pub fn of_settings(project: &'p Project, query: &Query) -> Result<Self, Refusal> {
+    pub fn of_settings(old: &'p Project, new: &'p Project, query: &Query) -> Result<Self, Refusal> {
         let unset = Query { set: Vec::new(), ..query.clone() };
-        Ok(Self::of(Selection::new(project, &unset)?, Selection::new(project, query)?))
+        Ok(Self::of(Selection::new(old, &unset)?, Selection::new(new, query)?))
     }
 
     fn of(mut old: Selection<'p>, mut new: Selection<'p>) -> Self {

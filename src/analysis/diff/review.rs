@@ -9,14 +9,14 @@ use super::attributes::{self, Attributes};
 use super::edits::{self, Cause};
 use super::pairing::Pairing;
 use super::{Assumption, Comparison, Difference, effects, reach};
-use crate::analysis::select::{Query, Selection, remarks};
+use crate::analysis::select::{Query, Selection, Setting, remarks};
 use crate::analysis::{Focus, Location, Project, verdict};
 use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, codes};
 use crate::emit::document;
-use crate::eval::{self, Member, Subject};
+use crate::eval::{self, Member, Number, Subject, Written};
 use crate::syntax::{Node, Value};
 
 /// What the new version is compared with.
@@ -31,8 +31,12 @@ pub enum Versions<'p> {
         old: &'p Project,
         new: &'p Project,
     },
-    /// The project without the numbers that the query sets, and with them.
-    Settings(&'p Project),
+    /// The project without the numbers that are set, and with them. The two are one, unless some of
+    /// those made it necessary to read the files again.
+    Settings {
+        old: &'p Project,
+        new: &'p Project,
+    },
 }
 
 pub struct Review<'p> {
@@ -73,9 +77,12 @@ impl<'p> Review<'p> {
                 }
                 (comparison, causes, Some(edited))
             }
-            Versions::Settings(project) => {
-                let comparison = Comparison::of_settings(project, &query)?;
-                let causes = causes_in_settings(&comparison, &query.set);
+            Versions::Settings { old, new } => {
+                let comparison = Comparison::of_settings(old, new, &query)?;
+                let mut causes = causes_in_settings(&comparison);
+                if !std::ptr::eq(old, new) {
+                    causes.extend(causes_in_edits(&comparison).0);
+                }
                 (comparison, causes, None)
             }
         };
@@ -321,21 +328,29 @@ fn causes_in_edits(comparison: &Comparison) -> (Vec<Cause>, HashSet<String>) {
 }
 
 /// The numbers that were set, as edits to where they are written.
-fn causes_in_settings(comparison: &Comparison, set: &[(String, f64)]) -> Vec<Cause> {
+fn causes_in_settings(Comparison { new, .. }: &Comparison) -> Vec<Cause> {
     let mut causes = Vec::new();
-    for (name, value) in set {
-        let Ok(target) = eval::find_target(comparison.new.model(), name) else { continue };
+    for Setting { index, target, .. } in new.settings.iter().cloned() {
+        let (Some(target), value) = (target, new.setup.changes.value_of(index)) else { continue };
         let written = target.inherited.iter().chain(&target.written).next();
         let span = written.map_or(Span::NOWHERE, |written| written.span);
-        let sources = comparison.new.project.sources();
+        let sources = new.project.sources();
         let old = match target.number() {
             Some(number) => Shortest(number).to_string(),
             None if target.inherited.iter().count() + target.written.len() > 1 => "various".into(),
             None => sources.text(span).into(),
         };
         let mut path = Vec::from_iter(target.given.owner.into_iter().chain([target.given.name]));
+        // A place or a key says nothing of whose number it is.
+        let is_first = |it: &Written| written.is_some_and(|first| first.place == it.place);
+        if target.specificity == usize::MAX || written.is_some_and(|it| it.is_part) {
+            for Number { written, part_of } in eval::numbers_where(new.model(), is_first) {
+                let owner = written.holder.map(|holder| new.model().definition_name(holder));
+                path = owner.into_iter().chain([part_of]).map(String::from).collect();
+            }
+        }
         let (name, location) = (path.remove(0), Location::of(span, sources).unwrap_or_default());
-        let (old, new) = (Some(old), Some(Shortest(*value).to_string()));
+        let (old, new) = (Some(old), Some(Shortest(value).to_string()));
         causes.push(Cause { kind: "input", name, path, entry: None, old, new, location });
     }
     causes

@@ -3,7 +3,9 @@
 //! Saving a solution, saving from the page, mending and renaming all make a [`Proposal`]. Only one
 //! that is [`Proven`] gives up its bytes, which are then written all together or not at all.
 
+mod moved;
 mod numbers;
+mod placing;
 mod spelling;
 
 use std::collections::BTreeMap;
@@ -20,7 +22,9 @@ use crate::eval::{self, Setup};
 use crate::files;
 use crate::ir::Keyword;
 
+pub use moved::moved;
 pub use numbers::{NewNumber, is_written, with_numbers, with_twins};
+pub use placing::left_out_key;
 pub use spelling::DecimalMarks;
 
 /// One fix can bring another to light.
@@ -38,9 +42,11 @@ pub type Checked<'a> = (&'a Project, &'a [Diagnostic]);
 /// A door's way to write edited files: all of them, or none.
 pub type WriteFiles<'a> = &'a (dyn Fn(&[EditedFile]) -> io::Result<()> + Sync);
 
+#[derive(Clone)]
 pub struct EditedFile {
     pub path: PathBuf,
-    pub old: Vec<u8>,
+    /// `None` for a new file.
+    pub old: Option<Vec<u8>>,
     pub new: Vec<u8>,
     pub edits: usize,
 }
@@ -57,6 +63,8 @@ pub struct Proven {
     pub project: Project,
     /// All that `check` finds in it.
     pub findings: Vec<Diagnostic>,
+    /// A line for each of the first few warnings that the edits have brought.
+    pub new_warnings: Vec<String>,
     files: Vec<EditedFile>,
 }
 
@@ -81,11 +89,22 @@ impl Proven {
 impl Proposal {
     /// `origin` is where `project` came from.
     pub fn new(project: &Project, origin: &Origin, edits: Vec<Edit>) -> Result<Self, Objections> {
+        Self::with_files(project, origin, edits, Vec::new())
+    }
+
+    /// `files` are new ones.
+    fn with_files(
+        project: &Project,
+        origin: &Origin,
+        edits: Vec<Edit>,
+        mut files: Vec<EditedFile>,
+    ) -> Result<Self, Objections> {
         let mut by_file: BTreeMap<FileId, Vec<Edit>> = BTreeMap::new();
         for edit in edits {
             by_file.entry(edit.0.file).or_default().push(edit);
         }
-        let (mut origins, mut files) = ([origin.clone(), origin.clone()], Vec::new());
+        let mut origins = [origin.clone(), origin.clone()];
+        files.iter().for_each(|file| origins[1].store.add(&file.path, &*file.new));
         for (file, mut edits) in by_file {
             let source = &project.sources()[file];
             edits.sort();
@@ -95,7 +114,7 @@ impl Proposal {
             // A text that is open in an editor goes by its path.
             let path = source.path.clone().unwrap_or_else(|| source.name.clone().into());
             origins[1].store.edit(&path, &*new);
-            files.push(EditedFile { path, old, new, edits: edits.len() });
+            files.push(EditedFile { path, old: Some(old), new, edits: edits.len() });
         }
         Ok(Self { project: origins[1].load(), origins, files })
     }
@@ -137,7 +156,7 @@ impl Proposal {
         let Self { project, origins, files } = self;
         let findings = project.check(options, workers.progress);
         let expectations = expectations([before, &project], options, workers);
-        let mut objections = Vec::new();
+        let (mut objections, mut new_warnings) = (Vec::new(), Vec::new());
         if findings.iter().any(|finding| finding.severity > Severity::Note) {
             // An expectation that could not even be computed is no worse off for failing.
             let was_faulty = |error: &Diagnostic| {
@@ -147,6 +166,9 @@ impl Proposal {
                         .any(|[old, new]| old.1.has_faults && new.0.that.span == error.span)
             };
             let old = before.check(options, workers.progress);
+            let mut warnings = new_findings((&project, &findings), (before, &old));
+            warnings.retain(|finding| finding.severity == Severity::Warning);
+            new_warnings = finding::few_lines(&project, warnings);
             let mut faults = new_faults((&project, &findings), (before, &old));
             faults.retain(|fault| !was_faulty(fault));
             let lines = finding::few_lines(&project, faults).into_iter();
@@ -175,7 +197,7 @@ impl Proposal {
             }
         }
         if objections.is_empty() {
-            Ok(Proven { project, findings, files })
+            Ok(Proven { project, findings, new_warnings, files })
         } else {
             Err(objections)
         }

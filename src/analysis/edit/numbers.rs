@@ -7,14 +7,14 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::spelling::{self, Doubts};
-use super::{Edit, Objections, Proposal};
+use super::{Objections, Proposal, placing};
 use crate::analysis::diff::{Cause, edits};
 use crate::analysis::finding::MOST_LINES;
-use crate::analysis::{Location, Origin, Project, cell_formulas};
+use crate::analysis::{Location, Origin, Project, cell_formulas, places};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::emit::document;
-use crate::eval::{self, GivenKind, Target, Written};
+use crate::eval::{self, GivenKind, Number, Target, Written};
 
 pub struct NewNumber<'a> {
     pub target: &'a Target,
@@ -28,21 +28,36 @@ pub fn with_numbers(
     numbers: &[NewNumber],
     origin: &Origin,
 ) -> Result<Proposal, Objections> {
-    let mut objections = Vec::new();
+    let (mut objections, mut in_place, mut patched, mut added) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for number in numbers {
         objections.extend(advice_on_inherited(project, number));
-        let unwritable = number.target.written.iter().filter(|it| !can_edit(project, it));
-        objections.extend(unwritable.map(|written| advice(project, number, written)));
+        for written in &number.target.written {
+            if let Some(key) = placing::left_out_key(project, written) {
+                added.extend(placing::with_key(project, key, number.value));
+            } else if has_digits(project, written) && placing::needs_patch(project, written.span) {
+                patched.push((written.span, number.value));
+            } else if can_edit(project, written) {
+                in_place.push((written, number.value));
+            } else {
+                objections.push(advice(project, number, written));
+            }
+        }
     }
     if !objections.is_empty() {
         return Err(objections);
     }
-    for edits in
-        Doubts::ALL.iter().filter_map(|&doubts| respellings(project, numbers, doubts)).unique()
-    {
-        let proposal = Proposal::new(project, origin, edits)?;
-        let others = other_changes(project, numbers, &proposal.project);
-        if others.is_empty() && reads_back(project, numbers, &proposal.project) {
+    let (in_patches, files) = placing::patches(project, origin, &patched)?;
+    let respellings = |&doubts: &Doubts| {
+        let edit = |&(written, value)| spelling::respelt(written, value, project.sources(), doubts);
+        in_place.iter().map(edit).collect::<Option<Vec<_>>>()
+    };
+    for edits in Doubts::ALL.iter().filter_map(respellings).unique() {
+        let edits = [edits, added.clone(), in_patches.clone()].concat();
+        let proposal = Proposal::with_files(project, origin, edits, files.clone())?;
+        let reads_back = reads_back(project, numbers, &proposal.project);
+        let others = other_changes(project, numbers, &proposal.project, reads_back);
+        if others.is_empty() && reads_back {
             return Ok(proposal);
         }
         if objections.is_empty() {
@@ -63,18 +78,16 @@ pub fn with_twins(project: &Project, mut target: Target) -> Target {
     let own = target.written.iter().filter(|written| has_digits(project, written));
     let own: HashSet<_> = own.filter_map(digits).collect();
     let known: HashSet<_> = target.written.iter().map(|written| written.place).collect();
-    for (.., other) in eval::all_written(project.model()) {
-        if digits(&other).is_some_and(|it| own.contains(&it)) && !known.contains(&other.place) {
-            target.written.push(other);
-        }
-    }
+    let is_twin =
+        |it: &Written| digits(it).is_some_and(|it| own.contains(&it)) && !known.contains(&it.place);
+    target
+        .written
+        .extend(eval::numbers_where(project.model(), is_twin).iter().map(|it| it.written));
     target
 }
 
-/// Whether it is a number in a file. A game's default has the location of whatever stands near it.
-pub fn has_digits(project: &Project, written: &Written) -> bool {
-    written.number.is_some()
-        && project.sources().text(written.span).contains(|it: char| it.is_ascii_digit())
+fn has_digits(project: &Project, written: &Written) -> bool {
+    places::has_digits(project.sources(), written)
 }
 
 /// Whether it is a number or a formula in a file, and no default.
@@ -88,45 +101,65 @@ fn can_edit(project: &Project, written: &Written) -> bool {
     source.is_some_and(|source| source.path.is_some()) && has_digits(project, written)
 }
 
-fn respellings(project: &Project, numbers: &[NewNumber], doubts: Doubts) -> Option<Vec<Edit>> {
-    let mut edits = Vec::new();
-    for NewNumber { target, value } in numbers {
-        for written in &target.written {
-            edits.push(spelling::respelt(written, *value, project.sources(), doubts)?);
-        }
-    }
-    Some(edits)
-}
-
+/// Whether the edited project has the new numbers, and all the others as they were. Their order
+/// does not count, since a curve sorts its points.
 fn reads_back(project: &Project, numbers: &[NewNumber], edited: &Project) -> bool {
-    let mut values = HashMap::new();
+    let (mut values, mut expected, mut found) = (HashMap::new(), Vec::new(), Vec::new());
     for NewNumber { target, value } in numbers {
         values.extend(target.written.iter().map(|written| (written.place, *value)));
     }
-    let expected = eval::all_written(project.model())
-        .map(|(.., it)| values.get(&it.place).copied().or(it.number));
-    expected.eq(eval::all_written(edited.model()).map(|(.., new)| new.number))
+    let mut add = |project: &Project, all: &mut Vec<_>| {
+        eval::each_number(project.model(), |Number { written, part_of }| {
+            // A key that is added takes the place of its default, which may be a draw.
+            if has_digits(project, &written) {
+                let value = values.remove(&written.place).or(written.number).unwrap_or_default();
+                all.push((written.holder, part_of.len(), as_held(&written, value)));
+            }
+        });
+    };
+    add(project, &mut expected);
+    add(edited, &mut found);
+    let mut missing = found.into_iter().counts();
+    let is_found =
+        |number| missing.get_mut(number).filter(|it| **it > 0).map(|it| *it -= 1).is_some();
+    expected.iter().all(is_found) && {
+        let added = missing.into_iter().flat_map(|((.., bits), count)| vec![bits; count]);
+        added.sorted().eq(values.into_values().map(|it| (it + 0.0).to_bits()).sorted())
+    }
+}
+
+/// Starbound's grids are in single precision.
+fn as_held(written: &Written, value: f64) -> u64 {
+    let is_in_table = written.is_part && written.holder.is_none();
+    (if is_in_table { f64::from(value as f32) } else { value } + 0.0).to_bits()
 }
 
 /// What else differs in the edited project. One cell can decide how all others are read, as
 /// without `12,5` a `1,250` is a thousand; and a patch can test the old number.
-fn other_changes(project: &Project, numbers: &[NewNumber], edited: &Project) -> Objections {
+/// Where the edit `reads_back`, no other number that is computed with has changed.
+fn other_changes(
+    project: &Project,
+    numbers: &[NewNumber],
+    edited: &Project,
+    reads_back: bool,
+) -> Objections {
     let line = |location: &Location| (location.file.clone(), location.line);
     let mut intended = Vec::new();
     for NewNumber { target, value } in numbers {
         for Written { span, number, .. } in &target.written {
-            let digits =
-                [number.unwrap_or_default(), *value].map(|it| Shortest(it.abs()).to_string());
-            intended.extend(
-                Location::of(*span, project.sources()).map(|location| (line(&location), digits)),
-            );
+            let digits = [*number, Some(*value)]
+                .map(|it| it.map(|it| Shortest(it.abs()).to_string()).unwrap_or_default());
+            intended.push((Location::of(*span, project.sources()).map(|it| line(&it)), digits));
         }
     }
     // A game's number may also stand in a formula that its front end has made up.
-    let is_intended = |Cause { old, new, location, .. }: &Cause| {
+    let is_intended = |Cause { old, new, location, kind, .. }: &Cause| {
+        if reads_back && ["curve", "grid"].contains(kind) {
+            return true;
+        }
         let (Some(old), Some(new)) = (old, new) else { return false };
         intended.iter().any(|(at, [from, to])| {
-            (*at == line(location) || number::parse(new).is_none())
+            (reads_back || *at == Some(line(location)) || number::parse(new).is_none())
                 && old.contains(from)
                 && new.contains(to)
         })
@@ -151,6 +184,13 @@ fn advice(project: &Project, NewNumber { target, value }: &NewNumber, written: &
         _ if cell_formulas::is_computed(project, written.span) => {
             return format!(
                 "`{target}` is the result of the formula at {location}; change what that reads, until it gives {value}"
+            );
+        }
+        _ if project.loaded.last_mod.as_ref().is_some_and(|it| it.folder.is_none())
+            && has_digits(project, written) =>
+        {
+            return format!(
+                "`{target}` is in a pak, at {location}; to save it as a patch, name your own mod's folder last"
             );
         }
         _ if has_digits(project, written) => "the number",

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Edit;
 use crate::base::number::{self, Shortest};
-use crate::diagnostic::cells::{Cell, Sheet};
+use crate::diagnostic::cells::{Address, Cell, Sheet};
 use crate::diagnostic::{FileId, Sources};
 use crate::eval::Written;
 use crate::front::tables::{mark_shown, other_mark, read_number, two_readings};
@@ -38,7 +38,7 @@ pub struct DecimalMarks(HashMap<(FileId, u32), char>);
 impl DecimalMarks {
     /// The one that a number must have in that place.
     pub fn of(&mut self, written: &Written, sources: &Sources) -> char {
-        let cell = sources.cell(written.span).filter(|(sheet, _)| sheet.cells.tab.is_none());
+        let cell = whole_cell(written, sources).filter(|(sheet, _)| sheet.cells.tab.is_none());
         let Some((sheet, at)) = cell else { return '.' };
         let text = sheet.row(at.row).cell(at.column).text;
         let gives_it = |mark| read_number(&text, mark) == written.number;
@@ -54,6 +54,14 @@ impl DecimalMarks {
     }
 }
 
+/// `None` for a number within a cell's formula, which is spelt as in any formula.
+fn whole_cell<'s>(written: &Written, sources: &'s Sources) -> Option<(Sheet<'s>, Address)> {
+    let cell = sources.cell(written.span);
+    cell.filter(|&(sheet, at)| {
+        !written.is_part || sheet.row(at.row).cell(at.column).span == written.span
+    })
+}
+
 fn column(sheet: Sheet<'_>, column: u32) -> impl Iterator<Item = Cell<'_>> {
     sheet.rows().map(move |row| row.cell(column))
 }
@@ -64,7 +72,7 @@ pub fn respelt(written: &Written, value: f64, sources: &Sources, doubts: Doubts)
     let quoted = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let mut mark = DecimalMarks::default().of(written, sources);
     let (mut others, mut delimiter) = (Vec::new(), None);
-    if let Some((sheet, at)) = sources.cell(written.span) {
+    if let Some((sheet, at)) = whole_cell(written, sources) {
         mark = if doubts.has_other_mark { other_mark(mark) } else { mark };
         let is_peer = |cell: &Cell| cell.at != at && read_number(&cell.text, mark).is_some();
         others.extend(column(sheet, at.column).filter(is_peer).map(|cell| cell.text));
@@ -85,7 +93,12 @@ pub fn respelt(written: &Written, value: f64, sources: &Sources, doubts: Doubts)
         digits += &if digits.contains(mark) { "0".into() } else { format!("{mark}0") };
     }
     let (before, after) = affixes(shown < 0.0, units, &old, &peers);
-    let text = format!("{before}{digits}{after}");
+    let mut text = format!("{before}{digits}{after}");
+    // In a formula, `-2 ^ level` is not `(-2) ^ level`.
+    let rest = sources[written.span.file].text.get(written.span.range().end..).unwrap_or_default();
+    if written.is_part && shown < 0.0 && rest.trim_start().starts_with('^') {
+        text = format!("({text})");
+    }
     let needs_quotes = quoted.is_some() || delimiter.is_some_and(|it| text.contains(it));
     if !needs_quotes {
         return Some((written.span, text));

@@ -60,6 +60,11 @@ pub fn export(
     Ok(export)
 }
 
+/// Refuses more cells than an export may hold.
+pub fn check_size(selection: &Selection, problems: &mut Problems) -> Result<(), Refusal> {
+    table::extent(selection, limits::EXPORTED_CELLS, problems).map(drop)
+}
+
 /// A table for people may stop anywhere, but a game would run off its end.
 fn refuse_open_ranges(selection: &Selection) -> Result<(), Refusal> {
     let asked = selection.levels.as_ref().and_then(LevelList::range);

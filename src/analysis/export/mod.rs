@@ -2,8 +2,8 @@
 
 mod gather;
 
-pub use gather::export;
 pub(super) use gather::{TextValue, effect_texts, own_inputs, own_texts, ranks};
+pub use gather::{check_size, export};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::base::number::{self, Shortest};

@@ -27,7 +27,7 @@ enum Source<'a> {
 }
 
 /// An x, its y, and where that is written.
-type Row = (f64, f64, Span);
+type Row = crate::ir::Point;
 
 /// Loads nothing but two columns of a sheet. There are no rows if it has errors.
 pub fn load_columns(
@@ -73,8 +73,8 @@ impl<'a> Points<'a> {
             return Err(Refusal::wrong_call(&error.message, help));
         }
         let mut rows = rows.ok_or(Refusal::Faults(Vec::new()))?;
-        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (xs, ys, spans) = rows.into_iter().multiunzip();
+        rows.sort_by(|[a, _], [b, _]| a.0.total_cmp(&b.0));
+        let (xs, ys, spans) = rows.into_iter().map(|[x, y]| (x.0, y.0, y.1)).multiunzip();
         Ok(Self { name: name.into(), xs, ys, source: Source::Cells(project, spans) })
     }
 

@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 
+use super::kinds;
+use super::query::Query;
 use crate::analysis::Project;
+use crate::analysis::places::{self, Holders};
 use crate::diagnostic::{Diagnostic, Span, codes};
-use crate::eval::{self, Member, Model, NamePattern, Purpose, Subject};
+use crate::eval::{self, Member, Model, NamePattern, Purpose, Subject, With};
 
 #[derive(Clone)]
 pub struct Entities {
@@ -29,12 +32,8 @@ pub struct Part {
 
 impl Entities {
     /// With no `names`, all that are shown. Adds an error for each name or tag that nothing has.
-    pub fn new(
-        project: &Project,
-        names: &[String],
-        tags: &[String],
-        unknown: &mut Vec<Diagnostic>,
-    ) -> Self {
+    pub fn new(project: &Project, query: &Query, unknown: &mut Vec<Diagnostic>) -> Self {
+        let Query { entities: names, tags, .. } = query;
         let model = project.model();
         let mut entities =
             Self { subjects: IndexSet::new(), patterns: HashMap::new(), tags: Vec::new() };
@@ -53,6 +52,7 @@ impl Entities {
             |it: &Subject| *it != it.whole() && entities.has_among_combinations(model, *it);
         let twice: Vec<_> = entities.subjects.iter().copied().filter(is_twice).collect();
         entities.subjects.retain(|subject| !twice.contains(subject));
+        kinds::narrow(&mut entities.subjects, project, query, unknown);
         if !tags.is_empty() {
             entities.narrow(project, tags, unknown);
         }
@@ -94,6 +94,12 @@ impl Entities {
             next += 1;
         }
         members
+    }
+
+    /// The definitions that have a part in them, and in what they wear.
+    pub fn holders(&self, project: &Project, with: &[With]) -> Holders {
+        let subjects = self.subjects.iter().copied().map(Member::Entity);
+        places::holders(project, subjects.chain(self.members(project.model())), with)
     }
 
     fn has_all_of(&self, subject: Subject) -> bool {

@@ -1,11 +1,16 @@
 //! Which entities, stats and levels a question is about.
 
 mod entities;
+mod kinds;
+mod query;
 pub mod remarks;
+mod rereading;
 mod shaping;
 mod variation;
 
 pub use entities::{Entities, Part};
+pub use query::Query;
+pub use rereading::with_edits;
 pub use shaping::{Shaping, Sort, SortKey};
 use std::borrow::Cow;
 use std::fmt;
@@ -15,7 +20,7 @@ use itertools::Itertools;
 use shaping::is_in_filter;
 use variation::Variations;
 
-use crate::analysis::{Project, Terms, cell_formulas};
+use crate::analysis::{Project, Terms, cell_formulas, places};
 use crate::base::{glob, limits, number, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
 use crate::eval::{
@@ -24,32 +29,6 @@ use crate::eval::{
 use crate::ir::LevelList;
 
 pub use variation::Varied;
-
-/// A selection as a user words it. What is empty selects everything.
-#[derive(Clone, Default)]
-pub struct Query {
-    /// Names or patterns, as are the stats.
-    pub entities: Vec<String>,
-    pub stats: Vec<String>,
-    pub tags: Vec<String>,
-    /// Whether "everything" takes in the matchups too.
-    pub has_matchups: bool,
-    pub levels: Option<LevelList>,
-    pub bases: Vec<(String, f64)>,
-    /// Each name as [`find_target`](crate::eval::find_target) takes it.
-    pub set: Vec<(String, f64)>,
-    /// Names as in `set`, each with at least one value.
-    pub vary: Vec<(String, Vec<f64>)>,
-    /// Definitions that are known already, each with its new number.
-    pub changed: Vec<(Target, f64)>,
-    pub with: Vec<With>,
-    pub dice: Dice,
-    pub show: Show,
-    pub shows_inputs: bool,
-    pub shows_tags: bool,
-    pub shows_texts: bool,
-    pub shaping: Shaping,
-}
 
 #[derive(Clone)]
 pub struct Selection<'p> {
@@ -147,8 +126,9 @@ impl<'p> Selection<'p> {
     /// Passes over the names that the project lacks, and gives an error for each.
     pub fn of_known(project: &'p Project, query: &Query) -> (Self, Vec<Diagnostic>) {
         let (model, mut unknown) = (project.model(), Vec::new());
-        let mut entities = Entities::new(project, &query.entities, &query.tags, &mut unknown);
-        let is_narrowed = !query.entities.is_empty() || !query.tags.is_empty();
+        let mut entities = Entities::new(project, query, &mut unknown);
+        let Query { entities: names, tags, factions, mods, slots, .. } = query;
+        let is_narrowed = [names, tags, factions, mods, slots].iter().any(|it| !it.is_empty());
         if query.has_matchups && !is_narrowed {
             entities.subjects.extend(model.subjects().filter(|&subject| model.is_matchup(subject)));
         }
@@ -176,7 +156,8 @@ impl<'p> Selection<'p> {
         }
         let mut set = |name: &str, value| {
             let target =
-                eval::find_target(model, name).map_err(|error| unknown.push(*error)).ok()?;
+                places::only_target(project, name, &|| entities.holders(project, &query.with));
+            let target = target.map_err(|error| unknown.push(*error)).ok()?;
             let index = target.set(&mut setup.changes, value);
             settings.push(Setting { index, name: target.to_string(), target: Some(target) });
             Some(index)
@@ -220,6 +201,12 @@ impl<'p> Selection<'p> {
         (selection, unknown)
     }
 
+    /// What a name of [`places::find`] stands for among these entities.
+    pub fn target(&self, name: &str) -> Result<Target, Refusal> {
+        let holders = || self.entities.holders(self.project, &self.setup.with);
+        places::target(self.project, name, &holders).map_err(|error| Refusal::unknown_name(*error))
+    }
+
     pub fn terms(&self) -> &'static Terms {
         self.project.terms
     }
@@ -249,7 +236,7 @@ impl<'p> Selection<'p> {
             let value = self.setup.changes.value_of(*index);
             if target.is_none() {
                 eval::add_base(project.model(), &mut changes, name, value);
-            } else if let Ok(target) = eval::find_target(project.model(), name) {
+            } else if let Ok(target) = places::target(project, name, &|| None) {
                 target.set(&mut changes, value);
             }
         }

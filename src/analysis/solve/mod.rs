@@ -22,6 +22,7 @@ use crate::analysis::edit::{self, NewNumber, Objections, Proven, WriteFiles, new
 use crate::analysis::select::{Query, Selection, remarks};
 use crate::analysis::{CheckOptions, Focus, Origin, finding, goals, verdict};
 use crate::base::parallel::Workers;
+use crate::base::words;
 use crate::diagnostic::{Diagnostic, Problems, Refusal};
 use crate::eval::{self, Model, Target};
 use crate::ir::Expr;
@@ -140,6 +141,15 @@ impl<'a> Solver<'a> {
                 self.problem.selection.terms().budget
             ));
         }
+        let Selection { dice, project, .. } = self.problem.selection;
+        if solution.is_solved
+            && self.problem.rests_on_seed(&Vec::from_iter(solution.inputs.iter().map(|it| it.new)))
+        {
+            problems.note(format_args!(
+                "the goals read random values, so this answer holds for seed {} and perhaps no other; `{}` tries the ends of their ranges",
+                dice.seed, project.terms.draws
+            ));
+        }
         let (mut is_written, mut objections) = (false, Vec::new());
         match saving {
             Some(saving) if solution.is_solved && !is_interrupted => {
@@ -149,6 +159,7 @@ impl<'a> Solver<'a> {
                         for file in saved.files() {
                             problems.note(format_args!("changed {}", file.tally("number")));
                         }
+                        self.remark_on_saved(&saved, workers, problems);
                     }
                     Err(why) => objections = why,
                 }
@@ -216,6 +227,35 @@ impl<'a> Solver<'a> {
                 problems.warn(format_args!("with these inputs there is a new error: {error}"));
             }
         }
+    }
+
+    /// Says what else a saved answer has done.
+    fn remark_on_saved(&self, saved: &Proven, workers: Workers, problems: &mut Problems) {
+        let selection = self.problem.selection;
+        let (project, model) = (selection.project, selection.model());
+        let is_asked = |name: &String| {
+            selection.is_narrowed
+                && eval::find(model, name).is_some_and(|it| selection.entities.has(model, it))
+        };
+        match edit::moved(project, &saved.project, selection.dice, workers) {
+            Some(mut names) => {
+                names.retain(|name| !is_asked(name));
+                let also = if selection.is_narrowed { "also " } else { "" };
+                if !names.is_empty() {
+                    problems.note(format_args!(
+                        "that {also}moved {}",
+                        words::few(&Vec::from_iter(names))
+                    ));
+                }
+            }
+            None => problems.note(
+                "there is too much to tell what else that moved; `levelmod diff` can tell a part",
+            ),
+        }
+        saved
+            .new_warnings
+            .iter()
+            .for_each(|line| problems.warn(format_args!("the files have a new warning: {line}")));
     }
 
     /// Writes the solution into the files, if the goals hold there too.

@@ -10,9 +10,12 @@ use crate::base::number;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span};
 use crate::eval::{
-    self, Changes, Given, GivenKind, Machine, Place, PlacesRead, Setup, Subject, Target,
+    self, Changes, Draws, Given, GivenKind, Machine, Place, PlacesRead, Setup, Subject, Target,
 };
 use crate::lint::expect::{GoalResult, Goals, Unit};
+
+/// How many of a matchup's combinations are searched for a goal that rests on the seed.
+const MOST_BOUNDED: usize = 5_000;
 
 pub struct Problem<'a> {
     pub selection: &'a Selection<'a>,
@@ -69,6 +72,26 @@ impl<'a> Problem<'a> {
             }
         }
         results
+    }
+
+    /// Whether a goal that holds with these values may fail for another seed.
+    pub fn rests_on_seed(&self, values: &[f64]) -> bool {
+        let Selection { dice, project, .. } = self.selection;
+        let changes = self.changes_for(values);
+        let may_fail = |unit: &Unit, subject| {
+            let machine =
+                Machine::of(project.model(), subject, &self.setup(unit, &changes), *dice).ok()?;
+            let goals = machine.program().conditions.iter().map(|goal| goal.holds);
+            let goals = Vec::from_iter(goals.filter(|&goal| machine.instance().is_random(goal)));
+            let bounds =
+                (!goals.is_empty()).then(|| eval::bounds(&machine, &unit.rows.levels, &goals));
+            Some(bounds?.iter().flatten().any(|it| !it.is_known() || it.holds(0.0)))
+        };
+        let has_doubt = |unit: &Unit| {
+            let mut subjects = project.model().combinations(unit.rows.subject).take(MOST_BOUNDED);
+            subjects.any(|subject| may_fail(unit, subject) == Some(true))
+        };
+        matches!(dice.once, Draws::Seeded | Draws::Once) && self.goals.units.iter().any(has_doubt)
     }
 
     /// Whether the entity had rows before the search began.

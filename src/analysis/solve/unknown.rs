@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
+use crate::analysis::places::{self, MOST_LISTED};
+use crate::analysis::select::Selection;
 use crate::analysis::{Location, Project, edit};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::Refusal;
-use crate::eval::{self, Changes, Place, Target, Written};
+use crate::eval::{Changes, Place, Target, Written};
 
 /// A range whose ends are so many times apart is searched by ratios, and not by differences.
 const WIDE: f64 = 100.0;
-/// How many of the definitions that a name may mean are listed.
-const MOST_LISTED: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Range {
@@ -45,13 +45,14 @@ pub(super) struct Axis {
     pub step: Option<f64>,
 }
 
-/// `ranges` are by name, as [`find_target`](crate::eval::find_target) takes it.
-pub fn unknowns(project: &Project, ranges: &[(String, Range)]) -> Result<Vec<Unknown>, Refusal> {
+/// `ranges` are by name, as [`places::find`] takes it.
+pub fn unknowns(
+    selection: &Selection,
+    ranges: &[(String, Range)],
+) -> Result<Vec<Unknown>, Refusal> {
     let mut unknowns = Vec::new();
     for (name, range) in ranges.iter().cloned() {
-        let target =
-            eval::find_target(project.model(), &name).map_err(|it| Refusal::unknown_name(*it))?;
-        unknowns.push(Unknown { name, target, range });
+        unknowns.push(Unknown { target: selection.target(&name)?, name, range });
     }
     match unknowns.iter().duplicates_by(|unknown| unknown.target.to_string()).next() {
         Some(Unknown { name, .. }) => Err(given_twice(name)),
@@ -97,7 +98,13 @@ impl Unknown {
             written.truncate(usize::from(inherited.is_none()));
         }
         let is_one = written.len() < 2
-            || written.iter().all(|it| it.number.is_some() && it.number == written[0].number);
+            || written.iter().all(|it| it.number.is_some() && it.number == written[0].number)
+                && written
+                    .iter()
+                    .filter(|it| it.is_part)
+                    .unique_by(|it| it.span)
+                    .map(|it| it.holder)
+                    .all_unique();
         if !is_one {
             let message = format!("the goals read {} different `{name}`", written.len());
             let list = listed(&written, target, project);
@@ -124,13 +131,17 @@ fn listed(definitions: &[Written], target: &Target, project: &Project) -> String
     let mut parts = Vec::new();
     for written in definitions.iter().take(MOST_LISTED) {
         let owner = written.holder.map(|holder| project.model().definition_name(holder));
-        let name = owner.into_iter().chain([&*target.given.name]).join(".");
+        let place = places::name_of(written.span, project.sources()).filter(|_| written.is_part);
+        let name =
+            place.unwrap_or_else(|| owner.into_iter().chain([&*target.given.name]).join("."));
         let value = match written.number {
             Some(number) => Shortest(number).to_string(),
             None if written.is_by_level => "given by level".into(),
             None => "a formula".into(),
         };
-        let location = Location::of(written.span, project.sources()).map(|it| format!(" at {it}"));
+        let location = Location::of(written.span, project.sources())
+            .filter(|_| !written.is_part)
+            .map(|it| format!(" at {it}"));
         parts.push(format!("`{name}` is {value}{}", location.unwrap_or_default()));
     }
     if definitions.len() > MOST_LISTED {

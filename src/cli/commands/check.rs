@@ -36,9 +36,6 @@ pub struct Args {
     /// Report, and fail on, only what the same paths did not have at this git revision
     #[arg(long, value_name = "REV")]
     against_git: Option<String>,
-    /// The game's own files are not here: make one note of the names that they could define
-    #[arg(long)]
-    without_game: bool,
     /// Mend the mistakes that have only one possible meaning, and change nothing else
     #[arg(long)]
     fix: bool,
@@ -66,7 +63,9 @@ fn code(name: &str) -> Result<String, String> {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Human, console);
-    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+    // What needs the game is still checked, as far as it can be.
+    let input = Input { without_game: false, ..args.input.clone() };
+    watch::run(args.watch, &input, &args.output, console, |session, problems| {
         let old = args.against_git.as_ref().map(|name| at_revision(session.origin.clone(), name));
         let old = old.transpose()?.map(|origin| origin.load());
         session.check_output(problems)?;
@@ -76,7 +75,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
                 dice: args.luck.dice(),
                 allowed: args.allow.clone(),
                 with: args.with.clone(),
-                is_without_game: args.without_game,
+                is_without_game: args.input.without_game,
                 ..CheckOptions::default()
             },
             set: &args.set,

@@ -78,13 +78,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let old = has_old_side.then(|| old_origin(args, session)).transpose()?;
         let old = old.map(|origin| origin.load());
-        let new = &session.project;
+        let (new, query) = session.apply(&args.select.query())?;
         let versions = match &old {
             Some(old) if has_old_files => Versions::Files { old, new },
             Some(old) => Versions::Engines { old, new },
-            None => Versions::Settings(new),
+            None => Versions::Settings { old: &session.project, new },
         };
-        let review = Review::new(versions, args.select.query(), args.threshold, problems)?;
+        let review = Review::new(versions, query, args.threshold, problems)?;
         let has_changes = match format {
             Format::Json => list_changes(&review, session, problems)?,
             _ => print_changelog(&review, (args, format), session, problems)?,

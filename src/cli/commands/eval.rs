@@ -13,13 +13,12 @@ use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::Problems;
 use crate::eval::Show;
-use crate::front::reldens::generator::ByVariation;
 use crate::ir::Expr;
 use crate::render::delimited::{Delimiter, Rows};
 use crate::render::records::Layout;
 use crate::render::tables::{Arrangement, Block, Tables};
 use crate::render::workbook::Workbook;
-use crate::render::{json_tables, pivot};
+use crate::render::{json_tables, pivot, reldens};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -117,14 +116,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             ..args.select.query()
         };
         let selection = session.select(&query, problems)?;
-        remarks::on_game_numbers(&selection, &session.origin, problems);
+        remarks::on_game_numbers(&selection, session.applied().0, problems);
+        if format == Format::Reldens {
+            reldens::check(&selection, pivot.is_some())?;
+        }
         match (format, pivot) {
-            (Format::Reldens, _) if pivot.is_some() || !has_reldens_layout(&selection) => {
-                Err(Stop::usage(
-                    "Reldens' format has a layout of its own, with no matchups, no `--vary` and no shaping",
-                    "write another format, or narrow it with `--entity` and `--tag` alone",
-                ))
-            }
             (_, Some(axis)) => pivoted(format, axis, &selection, session, problems),
             (Format::Table | Format::Markdown, _) => {
                 for_people(format, args.long, selection, session, problems)
@@ -133,12 +129,6 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             _ => for_programs(format, args.long, &selection, session, problems),
         }
     })
-}
-
-fn has_reldens_layout(selection: &Selection) -> bool {
-    selection.shaping.is_plain()
-        && !selection.is_varied()
-        && !selection.subjects().any(|it| selection.model().is_matchup(it))
 }
 
 fn pivoted(
@@ -235,15 +225,7 @@ fn for_programs(
     let (extent, workers) = (Extent::streamed(selection, problems)?, session.console.workers());
     let mut sink = session.sink(problems)?;
     match format {
-        Format::Reldens => {
-            let table = &|subject, levels: &[f64]| {
-                table::table_at(selection, subject, Some(&levels.iter().copied().collect()))
-            };
-            let (model, dice) = (selection.model(), selection.dice);
-            let writer = ByVariation { model, dice, table, layout: None, workers };
-            let subjects = Vec::from_iter(selection.subjects());
-            writer.write_entities(&subjects, selection.levels.as_ref(), &mut sink, problems)?;
-        }
+        Format::Reldens => reldens::write(selection, workers, &mut sink, problems)?,
         Format::Json => {
             sink.put(json_tables::opening(selection.dice.seed))?;
             let out = (&mut sink as &mut dyn Write, json_tables::SEPARATOR);

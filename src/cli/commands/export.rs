@@ -13,6 +13,7 @@ use crate::cli::watch;
 use crate::diagnostic::Severity;
 use crate::files;
 use crate::render::export::{Request, TARGETS, Target};
+use crate::render::reldens;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +21,7 @@ pub struct Args {
     input: Input,
     /// What to write [default: by the extension of -o]
     #[arg(long, alias = "format", value_name = "FORMAT", value_parser = target())]
-    to: Option<Target>,
+    to: Option<To>,
     #[command(flatten)]
     output: Output,
     /// Write nothing, and fail if the file is missing or out of date
@@ -33,10 +34,26 @@ pub struct Args {
     select: Select,
 }
 
-fn target() -> impl TypedValueParser<Value = Target> {
-    PossibleValuesParser::new(TARGETS.map(|target| target.name)).try_map(|word| {
-        TARGETS.into_iter().find(|target| target.name == word).ok_or("it is no such word")
-    })
+#[derive(Clone, Copy)]
+enum To {
+    Target(Target),
+    /// It is written as it is computed, and so is no [`Target`].
+    Reldens,
+}
+
+impl To {
+    fn all() -> impl Iterator<Item = Self> {
+        TARGETS.into_iter().map(Self::Target).chain([Self::Reldens])
+    }
+
+    fn name(self) -> &'static str {
+        if let Self::Target(target) = self { target.name } else { "reldens" }
+    }
+}
+
+fn target() -> impl TypedValueParser<Value = To> {
+    PossibleValuesParser::new(To::all().map(To::name))
+        .try_map(|word| To::all().find(|to| to.name() == word).ok_or("it is no such word"))
 }
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
@@ -47,14 +64,21 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     }
     let file_name = file.map_or("Balance".into(), files::file_name);
     let name = file_name.split('.').next().unwrap_or_default();
-    let request = Request { name, flags: flags(args) };
+    let request = Request { name, flags: flags(args), engine: args.input.engine };
 
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let selection = session.select(&args.select.query(), problems)?;
-        remarks::on_game_numbers(&selection, &session.origin, problems);
-        let has_seed = args.select.luck.seed.is_some();
-        let export = export::export(&selection, has_seed, console.workers(), problems)?;
-        let bytes = target.render(&export, &request, problems)?;
+        remarks::on_game_numbers(&selection, session.applied().0, problems);
+        let (has_seed, workers) = (args.select.luck.seed.is_some(), console.workers());
+        let mut bytes = Vec::new();
+        if let To::Target(target) = target {
+            let export = export::export(&selection, has_seed, workers, problems)?;
+            bytes = target.render(&export, &request, problems)?;
+        } else {
+            reldens::check(&selection, false)?;
+            export::check_size(&selection, problems)?;
+            reldens::write(&selection, workers, &mut bytes, problems)?;
+        }
         // A game must not get a part of its numbers, so any error comes first and ends it.
         session.conclude(Focus::Selected(&selection), problems)?;
 
@@ -74,18 +98,18 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     })
 }
 
-fn chosen_target(args: &Args, console: &Console) -> Outcome<Target> {
+fn chosen_target(args: &Args, console: &Console) -> Outcome<To> {
     let extension = args.output.extension();
     let by_extension = TARGETS.into_iter().find(|target| target.extension == Some(&extension));
     if let (Some(named), Some(other)) = (args.to, by_extension)
-        && named.name != other.name
+        && named.name() != other.name
     {
         let message =
-            format!("a `.{extension}` file is for `{}`, but gets `{}`", other.name, named.name);
+            format!("a `.{extension}` file is for `{}`, but gets `{}`", other.name, named.name());
         console.say(Severity::Warning, message);
     }
-    args.to.or(by_extension).ok_or_else(|| {
-        let names = words::list(TARGETS.map(|target| target.name));
+    args.to.or(by_extension.map(To::Target)).ok_or_else(|| {
+        let names = words::list(To::all().map(To::name));
         let help = format!("choose from {names}; `levelmod eval` writes JSON, CSV and workbooks");
         Stop::usage("name a target with `--to`", help)
     })

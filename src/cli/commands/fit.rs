@@ -129,7 +129,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         return Err(Stop::usage("`--x` and `--y` are columns of one sheet", "name just that file"));
     };
     let (project, rows) = fit::load_columns(&origin, &args.table.location(path), [x, y]);
-    let session = Session { console, output: &args.output, origin, project };
+    let session = Session::new(origin, project, &args.output, console);
     session.run(|problems| {
         let points = Points::of_rows(y, rows, &session.project)?;
         answer(args, &points, Focus::Everything, &session, problems)

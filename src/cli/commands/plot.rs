@@ -84,7 +84,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             findings: Vec::new(),
         };
         if format == Format::Html {
-            plot.findings = check::folded(&session.project, selection.dice, console.workers());
+            plot.findings = check::folded(selection.project, selection.dice, console.workers());
         }
         session.answer(Focus::Selected(&selection), problems, |style| match format {
             Format::Terminal => plot::terminal(&plot, style),

@@ -72,7 +72,7 @@ pub(super) fn run(job: &Job, console: &Console) -> Outcome {
     let (project, job) =
         origin.load_with(|reader, rules| reldens::read_job(kind, &origin.paths, reader, rules));
     let job = job.filter(|_| project.loaded.report.failures() == 0);
-    let session = Session { console, output: &args.output, origin, project };
+    let session = Session::new(origin, project, &args.output, console);
     session.run(|problems| {
         let (job, destination) = job.ok_or(Refusal::Faults(Vec::new()))?;
         let seed = (kind == Kind::Attributes).then(|| console.seed_or_fresh(args.luck.seed));

@@ -156,7 +156,7 @@ fn bake_items(
     let Some(folder) = args.output.file() else {
         return Err(Stop::usage("baking needs a folder to write to", "name one with `-o`"));
     };
-    let loaded = &session.project.loaded;
+    let loaded = &session.applied().1.loaded;
     let baked =
         bake::bake(&rolls.plans, rolls.count, &loaded.documents, &loaded.sources, problems)?;
     session.conclude(focus, problems)?;

@@ -74,11 +74,14 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let session = Session::open(&args.input, &args.output, console)?;
     session.run(|problems| {
         let (query, workers) = (args.select.query(), console.workers());
-        let selection = Selection::new(&session.project, &query)?;
+        // What is read with an edit in it must not be saved.
+        let (project, query) =
+            if args.write { (&session.project, query) } else { session.apply(&query)? };
+        let selection = Selection::new(project, &query)?;
         session.check_output(problems)?;
         let interruption = on_interrupt();
         let (unknowns, budget) =
-            (&solve::unknowns(&session.project, &args.unknowns)?, args.budget as usize);
+            (&solve::unknowns(&selection, &args.unknowns)?, args.budget as usize);
         let task = Task { unknowns, goals: &args.that, budget, is_interrupted: &interruption };
         let solver = Solver::new(&selection, &task, workers, problems)?;
         session.say_remarks(problems);

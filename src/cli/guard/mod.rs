@@ -115,6 +115,16 @@ impl Guard {
     pub fn amend_all(&self, files: &[EditedFile]) -> io::Result<()> {
         let mut changes = Vec::new();
         for file @ EditedFile { path, old, new, .. } in files {
+            let Some(old) = old else {
+                if path.symlink_metadata().is_ok() {
+                    return Err(naming(
+                        path,
+                        &io::Error::other("it is there already, and was not read"),
+                    ));
+                }
+                changes.push(Change { path, old: None, new, is_edit: true });
+                continue;
+            };
             check_writable(path)?;
             if read(path)? != *old {
                 return Err(naming(path, &io::Error::other("it has changed since it was read")));

@@ -65,8 +65,12 @@ pub const ROLL: &[Sign] = &[
     Opening("entity,roll,level"),
     LikeNew,
 ];
-pub const EXPORT: &[Sign] =
-    &[Opening("*Made by levelmod from `"), Opening("Name,Entity,Level,Rank,Tags"), LikeNew];
+pub const EXPORT: &[Sign] = &[
+    Opening("*Made by levelmod from `"),
+    Opening("Name,Entity,Level,Rank,Tags"),
+    BY_VARIATION,
+    LikeNew,
+];
 pub const EXPLAIN: &[Sign] = &[OF_ONE_STAT, LikeNew];
 pub const FIND: &[Sign] = &[
     OF_ONE_STAT,
