@@ -6,7 +6,7 @@ use super::digits;
 use super::grid::{self, Column};
 use super::style::{self, Ink, Style};
 use crate::analysis::Working;
-use crate::analysis::cell::Sensitivity;
+use crate::analysis::sensitivity::Sensitivity;
 use crate::base::number::{Shortest, significant};
 use crate::base::words::printable;
 
@@ -61,15 +61,18 @@ pub fn terminal(working: &Working, style: Style) -> String {
 /// It follows the working.
 pub fn sensitivity(inputs: &[Sensitivity], style: Style) -> String {
     if inputs.is_empty() {
-        return "\nno input moves it\n".into();
+        return "\nno number moves it\n".into();
     }
     let percent = |it: &Sensitivity| {
         let sign = if it.elasticity > 0.0 { "+" } else { "" };
         format!("{sign}{}%", digits::short(significant(it.elasticity, 3)))
     };
-    let names = Column::text("1% more of", inputs.iter().map(|it| &it.input));
+    let names = Column::text("1% more of", inputs.iter().map(|it| &it.label));
+    let place =
+        |it: &Sensitivity| if it.place == it.label { String::new() } else { it.place.clone() };
+    let places = Column::text("place", inputs.iter().map(place));
     let moves = Column::numbers("moves it by", inputs.iter().map(percent));
-    format!("\n{}", grid::terminal(&[names], &[moves], style))
+    format!("\n{}", grid::terminal(&[names, moves, places], &[], Style { columns: None, ..style }))
 }
 
 /// A file is called by its name alone, or by as much of its path as tells it from the others.

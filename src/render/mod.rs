@@ -17,6 +17,7 @@ pub mod pivot;
 pub mod plot;
 pub mod readings;
 pub mod records;
+pub mod reldens;
 pub mod rolls;
 pub mod solution;
 pub mod style;

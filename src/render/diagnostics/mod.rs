@@ -15,7 +15,8 @@ const MOST_LABELS: usize = 12;
 type Mark<'a> = (Span, Option<&'a str>);
 
 pub fn human(diagnostic: &Diagnostic, sources: &Sources, style: Style) -> String {
-    let Diagnostic { severity, code, message, help, .. } = diagnostic;
+    let Diagnostic { severity, code, message, .. } = diagnostic;
+    let help = diagnostic.help_in(sources);
     let mut text = heading(*severity, &format!("[{}]", code.name), message, style);
     let labels = diagnostic.labels.iter().take(MOST_LABELS).map(|it| (it.span, Some(&*it.message)));
     let marks = [(diagnostic.span, None)].into_iter().chain(labels);

@@ -2,17 +2,19 @@
 
 mod csharp;
 mod gdscript;
+mod glest;
 mod identifiers;
 mod literals;
 mod lua;
 mod mediawiki;
+mod starbound;
 mod target;
 mod typescript;
 mod unreal;
 
 pub use target::{Request, Target};
 
-pub const TARGETS: [Target; 7] = [
+pub const TARGETS: [Target; 9] = [
     csharp::TARGET,
     gdscript::TARGET,
     typescript::TARGET,
@@ -20,4 +22,6 @@ pub const TARGETS: [Target; 7] = [
     unreal::CURVES,
     unreal::DATA,
     mediawiki::TARGET,
+    glest::TARGET,
+    starbound::TARGET,
 ];

@@ -6,6 +6,7 @@ use super::literals::one_line;
 use crate::analysis::export::Export;
 use crate::base::{number, words};
 use crate::diagnostic::{Problems, Refusal};
+use crate::ir::Engine;
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -26,6 +27,7 @@ pub struct Request<'a> {
     pub name: &'a str,
     /// The flags that shaped the numbers, as they would be typed.
     pub flags: String,
+    pub engine: Option<Engine>,
 }
 
 /// 2^63, for the targets with integers of 64 bits.

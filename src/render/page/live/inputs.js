@@ -20,8 +20,8 @@ export const chosen = new Set();
 /** The names that some input with a fraction has. The others move in whole steps. @type {Set<string>} */
 let fractionalNames = new Set();
 
-/** For each row on show, what brings it up to date. @type {(() => void)[]} */
-let updates = [];
+/** For each row on show, what brings it up to date. @type {WeakMap<Element, () => void>} */
+const updates = new WeakMap();
 
 /**
  * From 0 to twice the value. A factor such as 1.06 goes from 1, since its gain is what matters.
@@ -46,7 +46,8 @@ function usualSpan(value, isWhole) {
 export function spanOf(input) {
   const value = changeOf(input)?.new ?? input.value;
   // A whole game's 0 or 1 is more often a factor than a count.
-  const isWhole = !fractionalNames.has(input.name) && (input.owner !== null || Math.abs(input.value ?? 0) > 1);
+  const mayBeCount = input.owner !== null || Math.abs(input.value ?? 0) > 1;
+  const isWhole = mayBeCount && !fractionalNames.has(input.name) && Number.isInteger(input.value ?? 0);
   const span = (changeOf(input) && spans.get(input.id)) ?? usualSpan(input.value ?? value ?? 0, isWhole);
   if (value === null) return span;
   if (value < span.low || value > span.high) {
@@ -89,12 +90,15 @@ function searchFields(input) {
   return ["from", from.element, "to", to.element, html("label", {}, [isWhole, "whole"])];
 }
 
-/** @param {Input} input */
-function inputRow(input) {
+/**
+ * @param {Input} input
+ * @param {string} title
+ */
+export function inputRow(input, title) {
   const name = fullName(input);
   const [tick, slider] = [control("checkbox", `Solve for ${name}`), control("range", name)];
   const [field, search] = [numberField(`${name} as a number`, input.mark), html("div", { class: "below" })];
-  const label = html("label", { class: "name", title: `${name}, at ${input.place}` }, [tick, input.name]);
+  const label = html("label", { class: "name", title: `${name}, at ${input.place}` }, [tick, title]);
   const formula = input.formula === null ? [] : [html("code", { class: "below quiet name" }, [input.formula])];
   const refusal = html("p", { class: "below fails", role: "alert", hidden: "" });
   const row = html("div", { class: "input" }, [label, slider, field.element, refusal, ...formula, search]);
@@ -141,14 +145,14 @@ function inputRow(input) {
     if (!chosen.delete(input.id)) chosen.add(input.id);
     showSearch();
   });
-  updates.push(update);
+  updates.set(row, update);
   update();
   showSearch();
   return row;
 }
 
 export function updateInputs() {
-  for (const update of updates) update();
+  for (const row of document.querySelectorAll(".input")) updates.get(row)?.();
 }
 
 /** Draws them anew, and keeps the place, the focus and how far the list is unfolded. */
@@ -163,13 +167,12 @@ export function drawInputs() {
     const [{ owner, file }] = inputs;
     const title = html("span", { class: "name" }, [owner ?? "Whole game"]);
     const heading = html("h2", {}, [title, html("span", { class: "name quiet" }, [file])]);
-    return html("section", {}, [heading, ...inputs.map(inputRow)]);
+    return html("section", {}, [heading, ...inputs.map((input) => inputRow(input, input.name))]);
   };
 
   const [box, list] = [byId("inputs"), html("div")];
   const [top, shown] = [box.scrollTop, box.querySelectorAll("section").length];
   const focused = box.contains(document.activeElement) ? document.activeElement?.ariaLabel : undefined;
-  updates = [];
   const more = paged(list, [...groups.values()], GROUPS_IN_A_PAGE, group);
   while (!more.hidden && list.childElementCount < shown) more.click();
   const none = saved.tuning.inputs.length > 0 ? "No input matches." : "There is no input, and no stat with one number for all its levels.";

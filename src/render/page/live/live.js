@@ -5,15 +5,13 @@ import { byId, html } from "../dom.js";
 import { render } from "../report.js";
 import { canUndo, changes, edits, endStep, setValues, settle, takeBack, undo } from "./changes.js";
 import { chosen, drawInputs, searchRangeOf, updateInputs } from "./inputs.js";
-import { ask, oneAtATime, saved, server } from "./server.js";
-import { closeWorking, explain } from "./working.js";
+import { ask, inputsById, oneAtATime, saved, server } from "./server.js";
+import { closeWorking, explain, offerNumbers } from "./working.js";
 
 /** @import { Chart, Series } from "../data.js" */
 /** @import { Change } from "./changes.js" */
 /** @import { Expectation, Input, Line, Moves } from "./server.js" */
 
-/** @type {Map<string, Input>} */
-let inputsById = new Map();
 let [isSolving, hasStopped] = [false, false];
 
 /**
@@ -146,9 +144,15 @@ const follow = oneAtATime(async () => {
   await new Promise((done) => setTimeout(done));
 });
 
-function takeFiles() {
-  inputsById = new Map(saved.tuning.inputs.map((input) => [input.id, input]));
+async function takeFiles() {
+  const listed = new Set(saved.tuning.inputs.map(({ id }) => id));
+  const ids = [...changes().map(({ id }) => id), ...chosen].filter((id) => !listed.has(id));
+  /** @type {?Input[]} */
+  const numbers = ids.length > 0 ? await ask("numbers", { changes: [], ids }) : [];
+  inputsById.clear();
+  for (const input of [...saved.tuning.inputs, ...(numbers ?? [])]) inputsById.set(input.id, input);
   drawInputs();
+  offerNumbers();
   // While a file is broken, its inputs may only seem to be gone.
   if (saved.tuning.errors.length === 0) settle(inputsById);
   else edits.dispatchEvent(new Event("change"));
@@ -162,7 +166,7 @@ const fetchFiles = oneAtATime(async () => {
   Object.assign(saved, state);
   // What is picked is known by its place.
   if (names() !== before) closeWorking();
-  takeFiles();
+  await takeFiles();
 });
 
 async function solve() {
@@ -183,11 +187,12 @@ async function solve() {
 
 async function save() {
   if (changes().length === 0) return;
-  /** @type {?{saved: string[], left: string[]}} */
+  /** @type {?{saved: string[], left: string[], moved?: ?string}} */
   const answer = await ask("save", { changes: changes() });
   if (answer === null) return say([], ["Nothing is saved."]);
   await fetchFiles();
-  say(answer.saved.map((what) => `Saved ${what}.`), answer.left.map((why) => `Not saved: ${why}.`));
+  const moved = answer.moved ? [`That moved ${answer.moved}.`] : [];
+  say([...answer.saved.map((what) => `Saved ${what}.`), ...moved], answer.left.map((why) => `Not saved: ${why}.`));
 }
 
 edits.addEventListener("change", () => {

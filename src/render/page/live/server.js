@@ -38,6 +38,9 @@ import { report } from "../data.js";
 /** What the files give, while `report` has what is on show. */
 export const saved = /** @type {State} */ ({ ...report });
 
+/** The inputs of the files, and the other numbers that the page has met. @type {Map<string, Input>} */
+export const inputsById = new Map();
+
 /** @param {Input} input */
 export function fullName({ owner, name }) {
   return owner === null ? name : `${owner}.${name}`;

@@ -1,10 +1,12 @@
-// How the picked value comes about. It follows the drag too.
+// How the picked value comes about, which follows the drag too, and a slider for each number behind it.
 
 import { byId, html, note } from "../dom.js";
 import { changes } from "./changes.js";
-import { ask, oneAtATime, saved } from "./server.js";
+import { inputRow } from "./inputs.js";
+import { ask, fullName, inputsById, oneAtATime, saved } from "./server.js";
 
 /** @import { Cell } from "../pick.js" */
+/** @import { Input } from "./server.js" */
 /**
  * As `explain --format json` has it.
  * @typedef {{what: string, value: number, detail?: true, depth?: number, file?: string, line?: number, cell?: string}} Step
@@ -24,11 +26,26 @@ function stepRow({ what, value, detail, depth = 0, file, line, cell }) {
   ]);
 }
 
+/** @param {Cell} cell */
+function questionOn(cell) {
+  const chart = "stat" in cell ? saved.charts.findIndex(({ stat }) => stat === cell.stat) : undefined;
+  return { changes: changes(), chart, ...cell };
+}
+
+export const offerNumbers = oneAtATime(async () => {
+  const cell = picked;
+  if (cell === null) return;
+  /** @type {?Input[]} */
+  const inputs = await ask("behind", questionOn(cell));
+  if (inputs === null || cell !== picked) return;
+  for (const input of inputs) inputsById.set(input.id, input);
+  byId("behind").replaceChildren(...inputs.map((input) => inputRow(input, fullName(input))));
+});
+
 export const explain = oneAtATime(async () => {
   const cell = picked;
   if (cell === null) return;
-  const chart = "stat" in cell ? saved.charts.findIndex(({ stat }) => stat === cell.stat) : undefined;
-  const answer = await ask("explain", { changes: changes(), chart, ...cell });
+  const answer = await ask("explain", questionOn(cell));
   if (answer === null || cell !== picked) return;
   const { working, errors = [] } = answer;
   byId("working-title").textContent = working
@@ -43,11 +60,13 @@ export const explain = oneAtATime(async () => {
 export function closeWorking() {
   picked = null;
   byId("working").hidden = true;
+  byId("behind").replaceChildren();
 }
 
 document.addEventListener("pick", (event) => {
   picked = /** @type {CustomEvent<Cell>} */ (event).detail;
   explain();
+  offerNumbers();
 });
 byId("close-working").addEventListener("click", closeWorking);
 addEventListener("keydown", ({ key }) => key === "Escape" && closeWorking());

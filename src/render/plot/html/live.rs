@@ -80,23 +80,31 @@ pub fn page(saved: &Saved) -> String {
     super::page(saved.plot, &state(saved), &ADDITIONS)
 }
 
-pub fn state(saved: &Saved) -> String {
-    let input = |(id, input): (&String, &tune::Input)| {
+impl Input {
+    fn new((id, input): (&String, &tune::Input)) -> Self {
         let file = files::file_name(Path::new(&input.location.file));
-        Input {
+        Self {
             id: id.clone(),
             owner: input.target.given.owner.as_deref().map(name),
-            name: name(&input.target.given.name),
+            name: name(&input.name),
             place: name(&Location { file: file.clone(), ..input.location.clone() }.to_string()),
             file: name(&file),
             value: input.value,
             formula: input.formula.as_deref().map(name),
             mark: input.decimal_mark,
         }
-    };
+    }
+}
+
+/// Those of these ids that the files have.
+pub fn inputs(tuner: &Tuner, ids: &[String]) -> String {
+    json(&Vec::from_iter(ids.iter().filter_map(|id| Some(Input::new((id, tuner.input(id)?))))))
+}
+
+pub fn state(saved: &Saved) -> String {
     let tuning = Tuning {
         version: saved.version,
-        inputs: saved.tuner.inputs.iter().map(input).collect(),
+        inputs: saved.tuner.inputs.iter().map(Input::new).collect(),
         expectations: expectations(saved.expectations),
         errors: sentences(saved.errors),
         remarks: sentences(saved.remarks),
