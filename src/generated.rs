@@ -9,6 +9,7 @@ use crate::diagnostic::codes::{self, Example};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::eval::Function;
 use crate::files::{self, Store};
+use crate::front::native::shape::{self, Attribute, Field, Item, Xml};
 use crate::ir::{Engine, Keyword};
 use crate::load::{self, Options};
 use crate::{emit, lint};
@@ -147,6 +148,56 @@ fn the_manual_of_functions_is_fresh() {
 #[test]
 fn the_schema_of_rule_files_is_fresh() {
     keep_fresh("schemas/rules.xsd", &emit::xsd::rules());
+}
+
+/// `<input name value>` for an element, and `levels=` for an attribute.
+fn xml_of(field: &Field) -> String {
+    let attributes = |item: &Item| match *item {
+        Item::OneOf([first, ..]) => vec![first.name],
+        Item::Tuple(all) => all.iter().map(|it| it.name).collect(),
+        _ => Vec::new(),
+    };
+    let (element, attributes) = match &field.xml {
+        Xml::Attribute(Attribute { name, .. }) | Xml::Names(name) => return format!("`{name}=`"),
+        Xml::Record(element, _) => (element, Vec::new()),
+        Xml::List(element, item) => (element, attributes(item)),
+        Xml::Map(element, key, item) => (element, [vec![*key], attributes(item)].concat()),
+    };
+    format!("`<{}>`", [vec![*element], attributes].concat().join(" "))
+}
+
+#[test]
+fn each_table_of_keys_has_their_spelling_in_xml() {
+    use shape::*;
+    const TABLES: Shape = Shape { fields: &[GRID.fields[2], LOOKUP.fields[1]], ..GRID };
+    let pages: [(_, &[&Shape]); 6] = [
+        ("rules", &[&RULES, &ENTITY, &STAT, &MODIFIER]),
+        ("effects", &[&EFFECT]),
+        ("expectations", &[&EXPECTATION]),
+        ("matchups", &[&ROLE]),
+        ("sheets", &[&SHEET]),
+        ("texts", &[&TABLES]),
+    ];
+    for (page, shapes) in pages {
+        let path = format!("{}/docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
+        let (mut shapes, mut shape, mut fresh) = (shapes.iter(), None, String::new());
+        for line in std::fs::read_to_string(&path).unwrap().lines() {
+            match shape.filter(|_| line.starts_with("| `")) {
+                Some::<&&Shape>(shape) => {
+                    let keys = line.split(" | ").next().unwrap().split('`').skip(1).step_by(2);
+                    let spelt =
+                        Vec::from_iter(keys.map(|key| xml_of(shape.field(key).expect(key))));
+                    let (others, _) = line.trim_end_matches('|').rsplit_once('|').unwrap();
+                    writeln!(fresh, "{others}| {} |", spelt.join(", ")).unwrap();
+                }
+                None => writeln!(fresh, "{line}").unwrap(),
+            }
+            if line.ends_with("in XML |") || line.is_empty() {
+                shape = line.ends_with('|').then(|| shapes.next().unwrap());
+            }
+        }
+        keep_fresh(&path, &fresh);
+    }
 }
 
 #[test]
