@@ -79,7 +79,7 @@ const CALLS: &[(&[&str], &str)] = &[
     (&["roll game.ron", "roll game.ron --summary --count 9"], "table csv tsv json"),
     (
         &["export game.ron --entity hero"],
-        "lua csharp gdscript typescript unreal-curves unreal-data mediawiki",
+        "lua csharp gdscript typescript unreal-curves unreal-data mediawiki starbound reldens",
     ),
     (&["convert game.ron"], "ron xml"),
 ];

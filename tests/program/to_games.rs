@@ -21,6 +21,10 @@ fn unit(stats: &[(&str, Vec<f64>)]) -> Folder {
 fn a_level_of_glest_has_the_gains_of_its_rank() {
     let folder = unit(&[("max_hp", vec![500.0, 600.0, 720.0]), ("hp-regen", vec![1.0, 1.0, 3.0])]);
     let block = folder.run("export g.ron --to glest").succeeds().stdout;
+    for _ in 0..2 {
+        folder.run("export g.ron -o levels.xml").succeeds();
+        folder.write("g.ron", folder.read("g.ron").replace("720", "730"));
+    }
     let expected = r#"<levels>
   <level name="rank1" kills="3" defaults="false">
     <static-modifiers>

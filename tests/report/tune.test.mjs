@@ -60,7 +60,8 @@ function tuneTest(name, use) {
         read,
         edit: (file, old, text) => writeFileSync(join(folder, file), read(file).replace(old, text)),
         shows: (selector, hasText) => page.locator(selector).filter({ hasText }).first().waitFor(),
-        type: (input, value) => page.getByLabel(`${input} as a number`, { exact: true }).fill(value),
+        type: (input, value) =>
+          page.getByRole("complementary").getByLabel(`${input} as a number`, { exact: true }).fill(value),
         stop: () => server.kill("SIGINT"),
       });
       assert.deepEqual(faults, []);
@@ -232,4 +233,16 @@ tuneTest("the page says that the server has stopped", async ({ page, shows, type
   stop();
   await shows("#alert", "The server has stopped");
   assert.ok(await page.locator("#panel[inert]").count());
+});
+
+tuneTest("a clicked value offers a slider for a number inside its formula, which Save writes", async (desk) => {
+  const { page, shows } = desk;
+  await page.getByRole("radio", { name: "Table" }).check();
+  await page.locator("#table td").filter({ hasText: /^120$/ }).first().click();
+  await shows("#working-title", "hp of knight at level 1 = 120");
+  await page.locator("#behind").getByLabel(/^60 in .* as a number/).fill("62");
+  await shows("#working-title", "= 122");
+  await page.getByRole("button", { name: "Save" }).click();
+  await shows("#message", "Saved 1 number");
+  assert.match(desk.read("emberfall.ron"), /62 \+ 4 \* vigor/);
 });
