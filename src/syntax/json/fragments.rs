@@ -62,13 +62,6 @@ pub fn spell_text(buffer: &mut [u8], json: &str) -> usize {
     json.len()
 }
 
-/// As JavaScript writes it.
-pub fn quote(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len() + 4);
-    push_string(&mut quoted, text);
-    quoted
-}
-
 /// A JSON string in which all that a terminal would act on is escaped too.
 pub fn quote_printably(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 4);

@@ -15,8 +15,8 @@ use super::{Member, Node, Value};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, FileId, Name, Report, Span, codes, past_limit};
 #[cfg(feature = "cli")]
-pub use fragments::{NUMBER_BYTES, push_number, quote, quote_printably, spell_number, spell_text};
-pub use write::{appending, to_indented_text, to_text};
+pub use fragments::{NUMBER_BYTES, push_number, quote_printably, spell_number, spell_text};
+pub use write::{appending, quote, to_indented_text, to_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

@@ -101,3 +101,10 @@ pub fn appending(
     let end = last.unwrap_or(inside);
     (whole.span.file.span(end..end), text)
 }
+
+/// As JavaScript writes it.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 4);
+    push_string(&mut quoted, text);
+    quoted
+}
