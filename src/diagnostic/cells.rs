@@ -18,6 +18,7 @@ pub struct Cells {
     pub headers: Vec<Header>,
     /// The cells, in order, whose formulas sum up other rows of their own column.
     pub summaries: Vec<Address>,
+    pub has_formulas: bool,
     /// The ranges of the tables that its workbook names, as in `A1:Q45`.
     pub named_tables: Vec<String>,
     /// Row by row. A workbook's empty cells are left out, and so are a CSV file's empty rows.
@@ -87,7 +88,7 @@ impl CellKind {
                 "a spreadsheet turns `3-4` or `1.5` into a date by itself; format the cell as a number, and type it anew",
             )),
             Self::Uncomputed => Some((
-                "this formula was saved without its result",
+                "this formula was saved without its result, and levelmod cannot compute it",
                 "open the workbook in a spreadsheet program, and save it again",
             )),
             _ => None,

@@ -1,5 +1,6 @@
 //! Text to trees in which everything has a span. Nothing here knows what the trees mean.
 
+pub mod book;
 pub mod csv;
 #[cfg(feature = "data-files")]
 pub mod data;
@@ -9,6 +10,9 @@ mod node;
 pub mod quoted;
 pub mod ron;
 #[cfg(feature = "workbooks")]
+pub mod workbook;
+#[cfg(not(feature = "workbooks"))]
+#[path = "no_workbook.rs"]
 pub mod workbook;
 pub mod xml;
 

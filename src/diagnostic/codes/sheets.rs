@@ -26,7 +26,7 @@ chapter! { SHEETS:
     }
 
     /// A cell of a column that is used holds neither a number nor a formula: a stray word, a date,
-    /// a range, the spreadsheet's own error, or a formula that was saved without its result. Or it
+    /// a range, the spreadsheet's own error, or a formula with no result that levelmod cannot compute. Or it
     /// is empty, and the parent has no value to keep. The other rows are still computed.
     BAD_CELL = "bad-cell" {
         file: "monsters.csv",
@@ -54,6 +54,22 @@ chapter! { SHEETS:
     sheets: [(file: "monsters.csv", name: "Name", extends: "monster", columns: {"Attack": "base_attack"})],
     entities: {"monster": (template: true, stats: {"attack": "base_attack + level"})},
 )"#,
+    }
+
+    /// In a workbook, a cell breaks a run of one formula: it holds a typed number, or another formula.
+    /// The example has `|` between its cells.
+    ODD_FORMULA = "odd-formula" {
+        file: "levels.xlsx",
+        bad: "Level|XP\n1|=A2*30\n2|=A3*30\n3|90\n4|=A5*30\n5|=A6*30",
+        good: "Level|XP\n1|=A2*30\n2|=A3*30\n3|=A4*30\n4|=A5*30\n5|=A6*30",
+    }
+
+    /// A workbook's formula is part of a circle, has lost a reference, or reads another workbook.
+    /// It keeps its saved result, and no change can pass through it.
+    CELL_REFERENCE = "cell-reference" {
+        file: "levels.xlsx",
+        bad: "Level|XP\n1|30\n2|=[1]Costs!B2*2 => 60",
+        good: "Level|XP\n1|30\n2|=B2*2 => 60",
     }
 
     /// A row is left out. It is a warning for a row that sums up others, a row with numbers and no

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::write::push_string;
+use super::write::quote;
 use crate::base::words::is_unprintable;
 
 /// The digits of each number below 10,000 with padding after them, and how many there are.

@@ -1,10 +1,12 @@
 //! `.xlsx`, `.xls` and `.ods` files to cells, through `calamine`.
 
 mod formulas;
-mod named_tables;
 mod ods;
+mod parts;
 mod size;
 mod tab;
+mod whole;
+mod write;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Cursor};
@@ -15,19 +17,25 @@ use calamine::{
     Data, DataRef, Dimensions, Ods, OdsError, Reader, SheetType, Sheets, Xls, XlsError, XlsOptions,
     Xlsx, XlsxError,
 };
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
-use crate::diagnostic::cells::Cells;
-pub use formulas::Formulas;
+use super::book::{Content, Fault};
+use crate::base::limits;
+use crate::diagnostic::cells::{Address, Cells};
+use parts::NamedTable;
 use tab::{Room, Tab};
+pub use write::with_contents;
 
 const ZIP: &[u8] = b"PK";
 /// The container of `.xls` files, and of `.xlsx` files that have a password.
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 type Book = Sheets<Cursor<Vec<u8>>>;
+
+/// Takes a cell's row and column, its value, and its formula if it has one.
+type Visit<'a> = &'a mut dyn FnMut((u32, u32), &Data, Option<&str>) -> Result<(), Fault>;
 
 pub struct Workbook {
     book: Book,
@@ -44,17 +52,7 @@ struct Hints {
     merged: Vec<Vec<Dimensions>>,
     /// The array formulas of each tab of an `.ods` file, which only their first cell holds.
     arrays: Vec<Vec<Dimensions>>,
-    /// By tab, the ranges of the tables that an `.xlsx` file names.
-    named_tables: HashMap<String, Vec<String>>,
-}
-
-/// Why a workbook cannot be read.
-pub enum Fault {
-    NoWorkbook,
-    Encrypted,
-    Damaged(String),
-    /// A limit, and what it counts.
-    Limit(usize, &'static str),
+    named_tables: Vec<NamedTable>,
 }
 
 impl Workbook {
@@ -76,19 +74,26 @@ impl Workbook {
         tabs.filter(|tab| tab.typ == SheetType::WorkSheet).map(|tab| tab.name.clone()).collect()
     }
 
-    /// The tab's text, and its cells.
-    pub fn read(&mut self, name: &str) -> Result<(String, Cells), Fault> {
+    /// The tab's text, and its cells. `result` is asked for each formula that was saved without one.
+    pub fn read(
+        &mut self,
+        name: &str,
+        result: &dyn Fn(Address) -> Option<Content>,
+    ) -> Result<(String, Cells), Fault> {
         let mut tab = Tab::new(name, &mut self.room);
         let (book, hints) = (&mut self.book, &self.hints);
         let merged = guarded(|| {
-            match &mut *book {
-                Sheets::Xlsx(book) => read_stream(book, name, hints, &mut tab)?,
-                book => read_rectangle(book, name, hints, &mut tab)?,
-            }
+            each_cell(book, name, hints, false, &mut |(row, column), value, formula| {
+                let at = Address { row, column };
+                let is_missing = formula.is_some() && *value == Data::Empty;
+                let computed = is_missing.then(|| result(at)).flatten().map(whole::data);
+                tab.add(at, computed.as_ref().unwrap_or(value), formula)
+            })?;
             merged_cells(book, name, hints)
         })?;
         let (text, mut cells) = tab.finish(&merged)?;
-        cells.named_tables = self.hints.named_tables.remove(name).unwrap_or_default();
+        let named = hints.named_tables.iter().filter(|table| table.tab == name);
+        cells.named_tables = named.map(|table| table.range.clone()).collect();
         Ok((text, cells))
     }
 }
@@ -100,7 +105,7 @@ fn open_zip(bytes: Vec<u8>) -> Result<(Book, Hints), Fault> {
         let main =
             archive.by_name("xl/workbook.xml").ok().and_then(|it| io::read_to_string(it).ok());
         let lacks_results = main.is_some_and(|xml| asks_to_be_computed(&xml));
-        let named_tables = named_tables::ranges(&mut archive);
+        let named_tables = parts::named_tables(&mut archive);
         let book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
         return Ok((Sheets::Xlsx(book), Hints { lacks_results, named_tables, ..Hints::default() }));
     };
@@ -139,23 +144,34 @@ fn open_compound_file(bytes: Vec<u8>) -> Result<Book, Fault> {
     }
 }
 
-/// Cell by cell, so that a stray cell far from the others costs nothing.
-fn read_stream(
-    book: &mut Xlsx<Cursor<Vec<u8>>>,
+/// Row by row. Unless it `needs_texts`, a formula that an `.xlsx` file gives as a copy of another is `""`.
+fn each_cell(
+    book: &mut Book,
     name: &str,
     hints: &Hints,
-    tab: &mut Tab,
+    needs_texts: bool,
+    visit: Visit,
 ) -> Result<(), Fault> {
+    let Sheets::Xlsx(book) = book else { return read_rectangle(book, name, hints, visit) };
     let computed = hints.lacks_results.then(|| computed_columns(book, name)).transpose()?;
-    let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
-    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+    let mut visit = |at: (u32, u32), value: DataRef, formula: Option<&str>| {
         let is_placeholder =
-            cell.formula.is_some() && computed.as_ref().is_some_and(|it| !it.contains(&cell.pos.1));
-        let value = if is_placeholder { Data::Empty } else { cell.value.into() };
-        tab.add(cell.pos, &value, cell.formula.is_some())?;
-        if let Some(Normal { formula } | Shared { formula, .. }) = &cell.formula {
-            tab.add_formula(cell.pos, formula);
-        }
+            formula.is_some() && computed.as_ref().is_some_and(|it| !it.contains(&at.1));
+        visit(at, &if is_placeholder { Data::Empty } else { value.into() }, formula)
+    };
+    // Cell by cell, so that a stray cell far from the others costs nothing.
+    let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
+    while needs_texts && let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
+        visit(cell.pos, cell.value, cell.formula.as_deref())?;
+    }
+    while !needs_texts
+        && let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)?
+    {
+        let formula = cell.formula.as_ref().map(|formula| match formula {
+            Normal { formula } | Shared { formula, .. } => formula.as_str(),
+            _ => "",
+        });
+        visit(cell.pos, cell.value, formula)?;
     }
     Ok(())
 }
@@ -176,7 +192,7 @@ fn computed_columns(book: &mut Xlsx<Cursor<Vec<u8>>>, name: &str) -> Result<Hash
 }
 
 /// The other formats come only as rectangles: one of values, and one of formulas.
-fn read_rectangle(book: &mut Book, name: &str, hints: &Hints, tab: &mut Tab) -> Result<(), Fault> {
+fn read_rectangle(book: &mut Book, name: &str, hints: &Hints, visit: Visit) -> Result<(), Fault> {
     let values = book.worksheet_range(name).map_err(damaged)?;
     let formulas = book.worksheet_formula(name).map_err(damaged)?;
     let at = |start: Option<(u32, u32)>, row: usize, column: usize| {
@@ -186,15 +202,21 @@ fn read_rectangle(book: &mut Book, name: &str, hints: &Hints, tab: &mut Tab) -> 
     let of_values = values.used_cells().map(|(row, column, _)| at(values.start(), row, column));
     let of_formulas =
         formulas.used_cells().map(|(row, column, _)| at(formulas.start(), row, column));
+    let mut in_arrays = HashMap::new();
+    for &Dimensions { start, end } in of_tab(&hints.arrays, book, name) {
+        let room = limits::SHEET_CELLS - in_arrays.len();
+        in_arrays
+            .extend(iproduct!(start.0..=end.0, start.1..=end.1).take(room).map(|it| (it, start)));
+    }
+    let no_text = Data::String(String::new());
     for position in of_values.merge(of_formulas).dedup() {
-        match values.get_value(position).unwrap_or(&Data::Empty) {
+        let formula = formulas.get_value(*in_arrays.get(&position).unwrap_or(&position));
+        let value = match values.get_value(position).unwrap_or(&Data::Empty) {
             // Whatever has no value here is a formula. LibreOffice saves a result of `""` so.
-            Data::Empty if matches!(book, Sheets::Ods(_)) && !hints.lacks_results => {}
-            value => tab.add(position, value, true)?,
-        }
-        if let Some(formula) = formulas.get_value(position) {
-            tab.add_formula(position, formula);
-        }
+            Data::Empty if matches!(book, Sheets::Ods(_)) && !hints.lacks_results => &no_text,
+            value => value,
+        };
+        visit(position, value, formula.map(String::as_str).filter(|it| !it.is_empty()))?;
     }
     Ok(())
 }

@@ -30,19 +30,17 @@ impl<'a> Tab<'a> {
         Self { text: String::new(), cells, latest: None, room }
     }
 
-    pub fn add(
-        &mut self,
-        (row, column): (u32, u32),
-        value: &Data,
-        is_formula: bool,
-    ) -> Result<(), Fault> {
+    pub fn add(&mut self, at: Address, value: &Data, formula: Option<&str>) -> Result<(), Fault> {
+        self.cells.has_formulas |= formula.is_some();
+        if formula.is_some_and(|formula| formulas::sums_up_column(formula, at)) {
+            self.cells.summaries.push(at);
+        }
         let start = self.text.len();
-        let kind = self.write(value, is_formula);
+        let kind = self.write(value, formula.is_some());
         if self.text.len() == start {
             return Ok(());
         }
-        let at = Address { row, column };
-        if self.latest.replace(at) >= Some(at) || row > LAST.row || column > LAST.column {
+        if self.latest.replace(at) >= Some(at) || at.row > LAST.row || at.column > LAST.column {
             return Err(damaged("its cells are out of order"));
         }
         self.cells.push(at, start..self.text.len(), kind);
@@ -57,14 +55,6 @@ impl<'a> Tab<'a> {
             return Err(Fault::Limit(limits::SHEET_TEXT, "bytes of text in a workbook"));
         }
         Ok(())
-    }
-
-    /// Notes whether the formula of a cell that has been added sums up its column.
-    pub fn add_formula(&mut self, (row, column): (u32, u32), formula: &str) {
-        let at = Address { row, column };
-        if formulas::sums_up_column(formula, at) {
-            self.cells.summaries.push(at);
-        }
     }
 
     pub fn finish(mut self, merged: &[Dimensions]) -> Result<(String, Cells), Fault> {
