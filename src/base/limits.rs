@@ -42,6 +42,8 @@ pub const CHAIN: usize = 64;
 pub const OPERATIONS: usize = 250_000;
 /// An entity's operations times its levels.
 pub const STEPS: usize = 100_000_000;
+/// In all the formulas of a workbook that one change reaches.
+pub const CELL_OPERATIONS: usize = 2_000_000;
 /// Levels of one entity in one command, and levels that a recurrence may step through.
 pub const LEVELS: usize = 100_000;
 /// The largest level, either side of 0.

@@ -5,10 +5,12 @@
 //! So a new value compiles nothing, in the members of matchups and groups either.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::program::{BoundMember, Group, Instance, Place};
+use crate::diagnostic::Diagnostic;
 
 /// How many changed members, and how many changed groups, are kept for their next readers.
 const MOST_KEPT: usize = 100_000;
@@ -22,6 +24,25 @@ pub struct Changes {
     values: Vec<Setting>,
     /// Clones share it, so that a member is changed and computed once for all of them.
     kept: Arc<Mutex<Kept>>,
+    followers: Option<Arc<Followers>>,
+    /// Their values for these settings, once one has been asked for.
+    followed: Option<Arc<OnceLock<Followed>>>,
+}
+
+/// Numbers that follow from the settings, as the results in a workbook follow from its cells.
+struct Followers {
+    /// The index of each among their values.
+    indexes: HashMap<Place, usize>,
+    values: Box<dyn Fn(&Changes) -> Followed + Send + Sync>,
+}
+
+/// The value of each follower, or why the settings give none.
+pub type Followed = Result<Vec<f64>, Box<Diagnostic>>;
+
+impl fmt::Debug for Followers {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.indexes.fmt(formatter)
+    }
 }
 
 /// All that the compiler knows of some changes: where they put a number that no file has, and
@@ -128,8 +149,42 @@ impl Changes {
         Arc::make_mut(&mut self.overlay).ends.push((setting, self.values[setting].value.to_bits()));
     }
 
-    pub fn is_base(&self, name: &str) -> bool {
-        self.overlay.given.iter().any(|given| given.kind == GivenKind::Any && given.name == name)
+    /// Has these places take what `values` makes of the settings, in place of any earlier followers.
+    /// Each comes with whether it is a part of a formula, a list or a curve.
+    pub fn follow(
+        &mut self,
+        places: &[(Place, bool)],
+        values: impl Fn(&Self) -> Followed + Send + Sync + 'static,
+    ) {
+        let parts = places.iter().filter(|(_, is_part)| *is_part).map(|(place, _)| place);
+        Arc::make_mut(&mut self.overlay).replaced.extend(parts);
+        let indexes = places.iter().map(|&(place, _)| place).zip(0..).collect();
+        self.followers = Some(Arc::new(Followers { indexes, values: Box::new(values) }));
+        (self.followed, self.kept) = (Some(Arc::default()), Arc::default());
+    }
+
+    pub fn has_followers(&self) -> bool {
+        self.followers.is_some()
+    }
+
+    pub fn is_follower(&self, place: Place) -> bool {
+        self.followers.as_ref().is_some_and(|it| it.indexes.contains_key(&place))
+    }
+
+    /// Why the followers have no values, if so.
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.followed()?.as_ref().err().map(|error| &**error)
+    }
+
+    fn followed(&self) -> Option<&Followed> {
+        let followers = self.followers.as_ref()?;
+        Some(self.followed.as_ref()?.get_or_init(|| (followers.values)(self)))
+    }
+
+    /// The setting that gives a stat of that name its base.
+    pub fn base(&self, name: &str) -> Option<usize> {
+        let is_it = |given: &Given| given.kind == GivenKind::Any && given.name == name;
+        self.setting_of(Place::Given(self.overlay.given.iter().rposition(is_it)?))
     }
 
     pub fn has_bases(&self) -> bool {
@@ -142,6 +197,7 @@ impl Changes {
         if let Some(end) = self.overlay.ends.iter().position(|&(end, _)| end == setting) {
             Arc::make_mut(&mut self.overlay).ends[end].1 = value.to_bits();
         }
+        self.followed = self.followers.as_ref().map(|_| Arc::default());
         match Arc::get_mut(&mut self.kept) {
             Some(kept) => *kept = Mutex::default(),
             None => self.kept = Arc::default(),
@@ -153,7 +209,10 @@ impl Changes {
     }
 
     pub fn value(&self, place: Place) -> Option<f64> {
-        self.setting_of(place).map(|setting| self.value_of(setting))
+        self.setting_of(place).map(|setting| self.value_of(setting)).or_else(|| {
+            let index = *self.followers.as_ref()?.indexes.get(&place)?;
+            Some(self.followed()?.as_ref().map_or(f64::NAN, |values| values[index]))
+        })
     }
 
     pub fn value_of(&self, setting: usize) -> f64 {

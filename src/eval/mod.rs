@@ -47,6 +47,7 @@
 //! later by [`Machine::change`], so a new value compiles nothing. Only where the name stands for a
 //! formula, a list, a number within those or in a curve, or something inherited is a program
 //! compiled once more, with a parameter there.
+//! The saved results of a workbook's formulas are *followers*, which take their values from the settings.
 //! An input that ends some levels is the exception: each of its values has its own programs.
 //!
 //! # Folders
@@ -95,10 +96,10 @@ mod program;
 mod random;
 mod run;
 
-pub use changes::{Changes, Given, GivenKind};
+pub use changes::{Changes, Followed, Given, GivenKind};
 pub use compile::{
-    Argument, Function, KnownWords, check_words, compile, compile_as_written, compile_stats,
-    formula_errors,
+    Argument, Function, KnownWords, Operand, Step, check_words, compile, compile_as_written,
+    compile_stats, compile_steps, formula_errors,
 };
 pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
 pub use model::{

@@ -120,6 +120,15 @@ pub struct RuleSet {
     /// The inputs, by where they are defined, that come from columns which set nothing in a parent.
     pub unread_columns: HashMap<Span, UnreadColumn>,
     pub left_out_keys: Vec<LeftOutKey>,
+    pub workbook_parts: Vec<WorkbookPart>,
+}
+
+/// A rectangle of a workbook that has been read, as some cells that it spans.
+#[derive(Debug)]
+pub struct WorkbookPart {
+    pub corners: Vec<Span>,
+    /// Its cells say which rules there are, as names, levels and headings do.
+    pub is_keys: bool,
 }
 
 /// An input that has its game's default, since a JSON object lacks its key.

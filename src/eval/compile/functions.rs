@@ -246,6 +246,18 @@ static FUNCTIONS: &[Function] = &[
         body: logarithm(|xs| each(xs, |x| libm::log10(positive(x)))),
     },
     Function {
+        name: "has_value",
+        parameters: "x",
+        arity: 1..=1,
+        arguments: &[Number],
+        manual: "0 if `x` cannot be computed, as after a division by 0, and else 1",
+        body: Body::Math(Math {
+            apply: |xs| each(xs, |x| x.is_finite().into()),
+            bounds: |_, _| Interval { low: 0.0, high: 1.0 },
+            result: "value",
+        }),
+    },
+    Function {
         name: "previous",
         parameters: "x[, at_first_level]",
         arity: 1..=2,

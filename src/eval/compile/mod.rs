@@ -11,12 +11,14 @@ mod matchup;
 mod reads;
 mod sharing;
 mod stat;
+mod steps;
 mod texts;
 
 pub use compiler::CompileOptions;
 pub use functions::{Argument, Function};
 pub use known_words::{KnownWords, check_words};
 pub use matchup::{bind_members, compile_matchup};
+pub use steps::{Operand, Step, compile_steps};
 
 use std::sync::Arc;
 

@@ -340,7 +340,7 @@ impl<'m> Override<'m> {
         self.is_base()
             && match other {
                 Place::Given(other) => self.overlay.given[other].owner.is_some(),
-                Place::Written(_) => self.overlay.replaced.contains(&other),
+                _ => self.overlay.replaced.contains(&other),
             }
     }
 

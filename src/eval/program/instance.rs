@@ -8,7 +8,8 @@ use super::columns::Columns;
 use super::op::{Op, Reg};
 use super::{Program, StatPlan};
 use crate::base::{limits, number};
-use crate::diagnostic::{Diagnostic, Name, Span};
+use crate::diagnostic::cells::Address;
+use crate::diagnostic::{Diagnostic, FileId, Name, Span};
 use crate::ir::{self, Base, Expr, Series};
 
 /// All that is compiled for an entity. Entities that differ only in their numbers share it.
@@ -54,6 +55,8 @@ pub enum Place {
     Written(usize),
     /// By its index among the caller's [own definitions](crate::eval::Given).
     Given(usize),
+    /// A cell of a workbook that only its formulas read.
+    Cell(FileId, Address),
 }
 
 impl Place {
