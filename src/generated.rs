@@ -44,7 +44,7 @@ fn keep_fresh(path: &str, fresh: &str) {
 
 fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
     let mut store = Store::default();
-    store.insert(file.as_ref(), bytes);
+    store.insert(file.as_ref(), if file.ends_with(".xlsx") { workbook(bytes) } else { bytes });
     example.beside.iter().for_each(|(name, text)| store.insert(name.as_ref(), text.as_bytes()));
     let names = example
         .beside
@@ -54,14 +54,34 @@ fn findings(example: &Example, file: &str, bytes: Vec<u8>) -> Vec<Diagnostic> {
         .chain([file]);
     let paths: Vec<PathBuf> =
         names.filter_map(|name| name.split('/').next()).map(Into::into).collect();
-    let loaded = load::load(
+    let mut loaded = load::load(
         &store,
         &paths,
         Options { engine: example.engine.and_then(Engine::from_word), ..Options::default() },
     );
+    loaded.report.extend(loaded.workbooks.iter().flat_map(|it| it.findings(&loaded.sources)));
     let options =
         lint::CheckOptions { is_without_game: example.is_without_game, ..Default::default() };
     crate::diagnostic::fold(lint::findings(&loaded.model, loaded.report, &options, &Silent))
+}
+
+/// The rows have `|` between their cells, and a formula may have `=>` before its result.
+fn workbook(rows: Vec<u8>) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let tab = book.add_worksheet();
+    for (row, line) in (0..).zip(String::from_utf8(rows).unwrap().lines()) {
+        for (column, cell) in (0..).zip(line.split('|')) {
+            let (text, result) = cell.split_once(" => ").unwrap_or((cell, "0"));
+            let formula = rust_xlsxwriter::Formula::new(text).set_result(result);
+            match text.parse::<f64>() {
+                Ok(number) => tab.write(row, column, number),
+                Err(_) if text.starts_with('=') => tab.write(row, column, formula),
+                Err(_) => tab.write(row, column, text),
+            }
+            .unwrap();
+        }
+    }
+    book.save_to_buffer().unwrap()
 }
 
 fn bad_findings(example: &Example) -> Vec<Diagnostic> {
@@ -217,6 +237,7 @@ fn the_manual_has_the_limits_of_the_source() {
         ("depth of a formula", limits::FORMULA_DEPTH as u64),
         ("that depth", limits::READ_DEPTH as u64),
         ("operations in an entity", limits::OPERATIONS as u64),
+        ("operations in the formulas", limits::CELL_OPERATIONS as u64),
         ("those operations", limits::STEPS as u64),
         ("levels of an entity", limits::LEVELS as u64),
         ("entities and variants", limits::ENTITIES as u64),

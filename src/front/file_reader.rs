@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::encoding;
+use super::workbook::Workbook;
 use crate::base::limits;
 use crate::diagnostic::{FileId, Name, Report, Source, Sources, Span, codes, past_limit};
 use crate::files::{Entry, Pak, PakEntry, PakIndex, Store};
@@ -29,9 +30,7 @@ pub struct FileReader<'a> {
     pub remarks: Vec<String>,
     /// The files and folders that were looked at, whether or not they exist.
     pub looked_at: Vec<PathBuf>,
-    /// By the name of their file.
-    #[cfg(feature = "workbooks")]
-    pub workbooks: HashMap<String, crate::syntax::workbook::Formulas>,
+    pub workbooks: Vec<Workbook>,
     /// How much of each [`Total`] has been read.
     totals: [usize; 3],
     /// One of those is past its limit, so nothing more is read.
@@ -57,8 +56,7 @@ impl<'a> FileReader<'a> {
             check_only: Report::default(),
             remarks: Vec::new(),
             looked_at: Vec::new(),
-            #[cfg(feature = "workbooks")]
-            workbooks: HashMap::new(),
+            workbooks: Vec::new(),
             totals: [0; 3],
             is_full: false,
             loaded: HashSet::new(),

@@ -1,7 +1,7 @@
 //! A folder for each format, with all that is particular to it, and here what they share.
 //!
 //! A front end reads only through [`FileReader`], and knows no other front end. Only rule files
-//! build on two other folders: `tables`, and `formula`, which `tables` reads cells with.
+//! build on other folders: `tables`, with its `workbook`, and `formula`, which those read cells with.
 
 mod curve_files;
 mod data_file;
@@ -16,11 +16,7 @@ pub mod native;
 pub mod reldens;
 pub mod starbound;
 pub mod tables;
-#[cfg(feature = "workbooks")]
-mod workbook;
-#[cfg(not(feature = "workbooks"))]
-#[path = "no_workbook.rs"]
-mod workbook;
+pub mod workbook;
 
 use std::fmt::Display;
 
@@ -29,7 +25,6 @@ pub use file_reader::{FileReader, Total, path_beside};
 pub use front_end::{
     Document, Evidence, Format, FrontEnd, Home, LastMod, Lowered, Settings, Taken,
 };
-use workbook::Tabs;
 
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};

@@ -37,9 +37,7 @@ pub struct Loaded {
     pub check_only: Report,
     /// A line for each table that was read with no rule file, on what it was taken to be.
     pub remarks: Vec<String>,
-    /// By the name of their file.
-    #[cfg(feature = "workbooks")]
-    pub workbooks: std::collections::HashMap<String, crate::syntax::workbook::Formulas>,
+    pub workbooks: Vec<crate::front::workbook::Workbook>,
     /// By entity, the trees that a front end can write out again.
     pub documents: std::collections::HashMap<String, crate::front::Document>,
     /// The engines under which the same files could give other numbers.
@@ -107,7 +105,6 @@ fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
         report,
         check_only,
         remarks: reader.remarks,
-        #[cfg(feature = "workbooks")]
         workbooks: reader.workbooks,
         documents: lowered.documents,
         other_engines: lowered.other_engines,

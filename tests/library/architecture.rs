@@ -84,7 +84,13 @@ fn no_front_end_imports_another() {
         path.strip_prefix("front::").map(folder).filter(is_folder).map(String::from)
     };
     // Rule files hold formulas and name tables, whose cells hold formulas too.
-    let allowed = [("native", "formula"), ("native", "tables"), ("tables", "formula")];
+    let allowed = [
+        ("native", "formula"),
+        ("native", "tables"),
+        ("tables", "formula"),
+        ("tables", "workbook"),
+        ("workbook", "formula"),
+    ];
     for (module, text) in modules("src") {
         let Some(own) = front_end(&module) else { continue };
         for import in imports(&module, &text) {

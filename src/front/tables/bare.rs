@@ -60,7 +60,15 @@ pub fn read(
             let reasons = left_out.iter_mut().filter(|reason| Some(reason.severity) == gravest);
             reasons.for_each(|reason| reason.severity = Severity::Error);
         }
-        bare.reader.report.extend(left_out);
+        for finding in left_out {
+            // Beside formulas, loose numbers are mostly their constants, which can be changed as they are.
+            let sheet = bare.reader.sources.sheet(finding.span.file);
+            if finding.severity == Severity::Note && sheet.is_some_and(|it| it.cells.has_formulas) {
+                bare.reader.check_only.add(finding);
+            } else {
+                bare.reader.report.add(finding);
+            }
+        }
     }
     (bare.entries, bare.is_whole)
 }
@@ -295,6 +303,7 @@ impl Bare<'_, '_> {
         }
         self.rules.inputs = rules.inputs;
         self.rules.unread_columns.extend(rules.unread_columns);
+        self.rules.workbook_parts.extend(rules.workbook_parts);
         if self.rules.entities.is_empty() {
             self.rules.entities = rules.entities;
         } else {

@@ -14,7 +14,7 @@ use super::{grids, split, value};
 use crate::diagnostic::cells::Cell;
 use crate::diagnostic::{Name, Report, Severity, Span, codes};
 use crate::front::{FileReader, encoding};
-use crate::ir::{Curve, Named, Point, RuleSet};
+use crate::ir::{Curve, Named, Point, RuleSet, WorkbookPart};
 
 /// Fills in the curve, the grid or the look-up, which the rule file has defined with no numbers.
 pub fn lower(
@@ -26,6 +26,7 @@ pub fn lower(
     let ((), report) = apart(reader, |reader| match kind {
         CurveKind::Curve { modes, headings } => {
             let curve = with_table(location, headings, opened, reader, |table, report| {
+                rules.workbook_parts.extend(table.parts(std::iter::empty()));
                 let points = points(table, headings, report)?;
                 report.take(Curve::new(name.clone(), *modes, points))
             });
@@ -33,16 +34,20 @@ pub fn lower(
         }
         CurveKind::Grid { modes, empty } => {
             let read = |table: &SheetTable, report: &mut _| {
+                rules.workbook_parts.extend(as_keys(table));
                 grids::grid(name, *modes, *empty, table, report)
             };
-            fill(&mut rules.grids, name, with_table(location, &[], opened, reader, read));
+            let grid = with_table(location, &[], opened, reader, read);
+            fill(&mut rules.grids, name, grid);
         }
         CurveKind::Lookup { key, value } => {
             let headings = Vec::from_iter(key.iter().chain(value).cloned());
             let read = |table: &SheetTable, report: &mut _| {
+                rules.workbook_parts.extend(as_keys(table));
                 grids::lookup(name, [key, value], table, report)
             };
-            fill(&mut rules.lookups, name, with_table(location, &headings, opened, reader, read));
+            let lookup = with_table(location, &headings, opened, reader, read);
+            fill(&mut rules.lookups, name, lookup);
         }
     });
     for finding in report.finish() {
@@ -50,6 +55,11 @@ pub fn lower(
         let is_general = *finding.code == codes::UNREADABLE;
         reader.report.add(if is_general { finding } else { finding.about(&name.text) });
     }
+}
+
+/// Whatever gives a grid or a look-up no value may be one of its keys.
+fn as_keys(table: &SheetTable) -> impl Iterator<Item = WorkbookPart> {
+    table.parts(std::iter::empty()).into_iter().map(|part| WorkbookPart { is_keys: true, ..part })
 }
 
 fn fill<T>(named: &mut Named<Option<Arc<T>>>, name: &Name, table: Option<T>) {

@@ -34,6 +34,7 @@ pub fn lower(
     }
     let layouts: Vec<_> =
         tables.iter().filter_map(|(entry, table)| Layout::new(entry, table, report)).collect();
+    rules.workbook_parts.extend(layouts.iter().flat_map(|it| it.table.parts(it.keys())));
     let mut lowering = Lowering::new(&layouts, rules);
     let (mut groups, mut is_whole) = (Vec::new(), layouts.len() == tables.len());
     for (table, layout) in layouts.iter().enumerate() {

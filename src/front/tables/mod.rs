@@ -32,6 +32,7 @@ mod split;
 mod starter;
 mod summary;
 mod table;
+mod tabs;
 mod undecodable;
 mod unread;
 mod uses;

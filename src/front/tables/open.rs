@@ -10,11 +10,12 @@ use super::heading::Reference;
 use super::locate;
 use super::records::{self, Records};
 use super::table::Placement;
+use super::tabs::Tabs;
 use crate::base::words;
 use crate::diagnostic::cells::{Cells, Header, Sheet};
 use crate::diagnostic::{Diagnostic, FileId, Name, Span, codes};
 use crate::files;
-use crate::front::{FileReader, Format, Tabs, Total, data_file};
+use crate::front::{FileReader, Format, Total, data_file};
 use crate::syntax::{Node, csv};
 
 /// A workbook, or a file of delimited text.

@@ -101,6 +101,12 @@ impl<'a> Layout<'a> {
         patterns.flat_map(Pattern::columns).any(|read| read == column)
     }
 
+    /// The columns that say which entity a row is of, at which level, and with which tags.
+    pub fn keys(&self) -> impl Iterator<Item = u32> {
+        let patterns = self.naming.iter().chain(&self.extends).chain(&self.tags);
+        patterns.flat_map(Pattern::columns).chain(self.level)
+    }
+
     pub fn parent(&self, row: Row<'a>) -> Option<Name> {
         self.extends.as_ref()?.fill(self.table, row).ok()
     }

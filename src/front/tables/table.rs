@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use itertools::Itertools;
+
 use super::area::Area;
 use super::entry::Location;
 use super::heading::{self, Reference, is_same_text};
@@ -11,6 +13,7 @@ use crate::diagnostic::cells::{Cell, Cells, Row, Sheet};
 use crate::diagnostic::{
     Diagnostic, FileId, Name, Report, Severity, Sources, Span, codes, past_limit,
 };
+use crate::ir::WorkbookPart;
 
 /// Where a table was found.
 pub struct Placement {
@@ -98,6 +101,24 @@ impl<'a> SheetTable<'a> {
         let first = (header.number + location.header.min(1)).saturating_add(location.skip);
         table.rows = rows.filter(|&row| row.number >= first && table.is_wanted(row)).collect();
         table
+    }
+
+    /// All of it, its headings and these columns of keys, if it is in a workbook.
+    pub fn parts(&self, keys: impl Iterator<Item = u32>) -> Vec<WorkbookPart> {
+        fn ends<'a>(cells: impl Iterator<Item = Cell<'a>>) -> impl Iterator<Item = Span> {
+            cells.map(|cell| cell.span).minmax().into_option().into_iter().flat_map(<[_; 2]>::from)
+        }
+        if self.is_of_data_file || self.delimiter.is_some() {
+            return Vec::new();
+        }
+        let outer_rows = [Some(&self.header), self.rows.first(), self.rows.last()];
+        let corners = outer_rows.into_iter().flatten().flat_map(|row| ends(row.filled())).collect();
+        let mut parts = vec![WorkbookPart { corners, is_keys: false }];
+        let headings = ends(self.header.filled()).filter(|_| self.location.header > 0).collect();
+        for corners in keys.map(|column| ends(self.filled(column)).collect()).chain([headings]) {
+            parts.push(WorkbookPart { corners, is_keys: true });
+        }
+        parts
     }
 
     /// Whether neither `comment` nor `needs` leaves the row out.
