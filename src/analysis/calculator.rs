@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
+use super::Project;
+use super::cell_formulas::{self, Wanted};
 use super::explain::{self, Working};
-use super::{Project, cell_formulas};
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::{
@@ -33,8 +34,10 @@ pub struct Calculator {
     machine: Mutex<Machine>,
 }
 
+const TEXTS_TOO: Wanted = Wanted { texts: true, unrounded: None };
+
 impl Calculator {
-    pub fn new(project: Arc<Project>, name: &str, setup: Setup, dice: Dice) -> Answer<Self> {
+    pub fn new(project: Arc<Project>, name: &str, mut setup: Setup, dice: Dice) -> Answer<Self> {
         let model = project.model();
         let subject = eval::find(model, name)
             .ok_or_else(|| [eval::no_such_entity(model, name, Span::NOWHERE)])?;
@@ -47,7 +50,10 @@ impl Calculator {
             eval::check_with(model, &with.name, Span::NOWHERE).map_err(|error| [*error])?;
             eval::check_role_of(model, subject, with, Span::NOWHERE).map_err(|error| [*error])?;
         }
-        cell_formulas::check_changes(&project, &setup.changes).map_err(|error| [*error])?;
+        cell_formulas::follow(&project, &mut setup.changes, TEXTS_TOO).map_err(|error| [*error])?;
+        if let Some(fault) = setup.changes.fault() {
+            return Err(vec![fault.clone()]);
+        }
         let resolved = eval::resolve(model, subject, &setup);
         let mut machine = Machine::of(model, subject, &setup, dice)?;
         let own_levels = resolved.rows(None).map_err(|error| [*error])?;
@@ -97,16 +103,18 @@ impl Calculator {
         let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
         let input =
             self.inputs.try_out(name, value, machine.instance()).map_err(|error| [*error])?;
-        if !input.formulas.is_empty() || input.level_end.is_some() {
+        if !input.is_set {
+            cell_formulas::follow(&self.project, &mut input.changes, TEXTS_TOO)
+                .map_err(|it| [*it])?;
+        }
+        // What follows in a workbook may follow from other inputs too, so all are set together.
+        let needs_all = input.level_end.is_some() || input.changes.has_followers();
+        if needs_all || !input.formulas.is_empty() {
             let (input, dice) = (input.clone(), machine.dice());
             let mut setup = self.inputs.applied_to(&self.setup);
             input.add_to(&mut setup.changes, value);
             *self = Self::new(self.project.clone(), self.ahead.name(), setup, dice)?;
-            return if input.level_end.is_some() { Ok(()) } else { self.set_input(name, value) };
-        }
-        if !input.is_set {
-            cell_formulas::check_changes(&self.project, &input.changes)
-                .map_err(|error| [*error])?;
+            return if needs_all { Ok(()) } else { self.set_input(name, value) };
         }
         machine.change(&input.changes)?;
         input.keep(value);

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Location, Project};
+use super::{Location, Project, cell_formulas};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span, codes};
 use crate::eval::{self, Dice, Line, Machine, Member, Setup, Subject};
@@ -37,7 +37,7 @@ pub struct WorkingStep {
     /// It only tells of something that the step above it read.
     #[serde(rename = "detail", skip_serializing_if = "std::ops::Not::not")]
     pub is_detail: bool,
-    /// In a matchup, how many details it stands under.
+    /// In a matchup or a workbook, how many details it stands under.
     #[serde(skip_serializing_if = "is_zero")]
     pub depth: usize,
 }
@@ -75,7 +75,8 @@ pub fn working(
         ]);
     };
 
-    let mut steps = Steps::new(project);
+    let (mut steps, mut cells) =
+        (Steps::new(project), cell_formulas::Teller::new(project, &setup.changes));
     let is_own_level = resolved.rows(None).is_ok_and(|own| own == [level]);
     let mut level_span = is_own_level.then_some(model.entity(subject).level_span);
     for Line { what, value, spans, depth, .. } in eval::explain(&mut machine, stat, level) {
@@ -83,6 +84,10 @@ pub fn working(
         steps.push(what, value, spans.first().copied().unwrap_or_default(), depth > 0);
         for span in spans {
             steps.add_origin(THIS, span, value);
+            for (deeper, what, span) in cells.lines(span) {
+                steps.depth = depth + deeper;
+                steps.push(what, value, span, true);
+            }
         }
         if let Some(span) = level_span.take() {
             steps.add_origin("the item's level", span, value);

@@ -8,7 +8,6 @@
 mod baseline;
 mod calculator;
 pub mod cell;
-#[cfg(feature = "workbooks")]
 mod cell_formulas;
 pub mod chart;
 pub mod check;
@@ -46,19 +45,3 @@ pub use verdict::{Focus, Verdict, verdict};
 
 pub use crate::lint::expect::{Goal, GoalResult};
 pub use crate::lint::{CheckOptions, partly_checked};
-
-/// Without workbooks, no cell has a formula that could stand in the way of a change.
-#[cfg(not(feature = "workbooks"))]
-mod cell_formulas {
-    use crate::analysis::Project;
-    use crate::diagnostic::{Diagnostic, Span};
-    use crate::eval::Changes;
-
-    pub fn check_changes(_: &crate::analysis::Project, _: &Changes) -> Result<(), Box<Diagnostic>> {
-        Ok(())
-    }
-
-    pub fn is_computed(_: &Project, _: Span) -> bool {
-        false
-    }
-}

@@ -83,6 +83,7 @@ impl Project {
     pub fn check(&self, options: &CheckOptions, progress: &dyn Progress) -> Vec<Diagnostic> {
         let mut report = self.loaded.report.clone();
         report.extend(self.loaded.check_only.iter().cloned());
+        report.extend(self.loaded.workbooks.iter().flat_map(|it| it.findings(self.sources())));
         let is_without_game = options.is_without_game || self.loaded.is_without_game;
         lint::findings(
             self.model(),

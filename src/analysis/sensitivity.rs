@@ -6,18 +6,24 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::cell_formulas::{self, Constant, Wanted};
 use super::select::Selection;
-use super::{Project, cell_formulas, places};
+use super::{Project, places};
 use crate::base::progress::Progress;
 use crate::base::{number, words};
 use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{self, Changes, Instance, Machine, Number, Owner, Place, Setup, Subject};
+use crate::eval::{
+    self, Changes, Instance, Machine, Number, Owner, Place, Setup, Subject, Written,
+};
 
 /// The part of itself by which a number is moved, each way.
 const STEP: f64 = 1e-5;
 
 /// Where more members of a group have a number of one name, those are moved together.
 const MOST_APART: usize = 12;
+
+/// How many of the typed numbers behind a workbook's formulas are weighed.
+const MOST_CONSTANTS: usize = 1000;
 
 #[derive(Serialize)]
 pub struct Sensitivity {
@@ -42,6 +48,8 @@ struct Behind<'p> {
     values: Vec<(Place, f64)>,
     /// Those of them that a file has.
     written: Vec<Number<'p>>,
+    /// For a workbook's constant.
+    label: Option<String>,
 }
 
 /// Each number that moves the cell, the strongest first.
@@ -52,25 +60,21 @@ pub fn of(
     problems: &mut Problems,
 ) -> Result<Vec<Sensitivity>, Refusal> {
     let (mut scale, project) = (Scale::new(selection, cell)?, selection.project);
+    let behind = scale.numbers_behind(project, problems);
     let Some(value) = scale.value.filter(|&value| value != 0.0) else {
         problems.note("before rounding the value is 0, so no number moves it by a percentage");
         return Ok(Vec::new());
     };
     let (mut found, mut rigid, mut edges) = (Vec::new(), Vec::new(), Vec::new());
-    let (behind, mut in_workbook) = (scale.numbers_behind(project), Vec::new());
     progress.begin("weighing", behind.len());
-    for Behind { name, values, written } in behind {
+    for Behind { name, values, written, label } in behind {
         progress.advance(1);
         let spans = written.iter().map(|number| number.written.span).all_equal_value();
         let place = spans.ok().and_then(|span| places::name_of(span, project.sources()));
         let Some(place) = place.or(name.clone()) else { continue };
-        let label = name.clone().unwrap_or_else(|| places::label(&written[0], project));
-        if cell_formulas::check_changes(project, &scaled(&values, 1.0 + STEP)).is_err() {
-            in_workbook.push(label);
-            continue;
-        }
+        let label = label.or(name.clone()).unwrap_or_else(|| places::label(&written[0], project));
         let steps =
-            [-1.0, 1.0, 2.0].map(|steps| scale.with(&scaled(&values, 1.0 + steps * STEP), &values));
+            [-1.0, 1.0, 2.0].map(|steps| scale.with(scaled(&values, 1.0 + steps * STEP), &values));
         let [Some(down), Some(up), Some(further)] = steps else {
             rigid.extend(name);
             continue;
@@ -94,7 +98,6 @@ pub fn of(
     for (inputs, remark) in [
         (edges, "just at a cap or a threshold, so only a rise beyond it counts"),
         (rigid, "left out, since a small step leaves no value"),
-        (in_workbook, "left out, since a workbook's own formulas read it too"),
     ] {
         if !inputs.is_empty() {
             problems.note(format_args!("{remark}: {}", words::list(inputs)));
@@ -107,19 +110,15 @@ pub fn of(
 /// The numbers of which a small change moves the cell, before it is rounded. Those that a large
 /// group has alike are left out.
 pub fn places_behind(selection: &Selection, cell: Cell) -> Result<HashSet<Place>, Refusal> {
-    let behind = Scale::new(selection, cell)?.numbers_behind(selection.project).into_iter();
+    let behind = Scale::new(selection, cell)?
+        .numbers_behind(selection.project, &mut Problems::default())
+        .into_iter();
     let few = behind.filter(|it| it.values.len() <= MOST_APART);
     Ok(few.flat_map(|it| it.values).map(|(place, _)| place).collect())
 }
 
-fn scaled(numbers: &[(Place, f64)], factor: f64) -> Changes {
-    changes(numbers.iter().map(|&(place, number)| (place, number * factor)))
-}
-
-fn changes(numbers: impl Iterator<Item = (Place, f64)>) -> Changes {
-    let mut changes = Changes::default();
-    numbers.for_each(|(place, number)| _ = changes.add([place], number, 0));
-    changes
+fn scaled(numbers: &[(Place, f64)], factor: f64) -> impl Iterator<Item = (Place, f64)> {
+    numbers.iter().map(move |&(place, number)| (place, number * factor))
 }
 
 /// A cell without its rounding, in which every number can be changed.
@@ -128,6 +127,10 @@ struct Scale {
     stat: usize,
     level: f64,
     value: Option<f64>,
+    /// The selection's changes.
+    given: Changes,
+    /// With a setting for each number that a workbook's formulas read, and the followers of those.
+    in_workbooks: Changes,
 }
 
 impl Scale {
@@ -135,24 +138,102 @@ impl Scale {
         let mut setup = Setup { is_unrounded: true, ..selection.setup.clone() };
         setup.changes.open_all();
         let machine = Machine::of(selection.model(), subject, &setup, selection.dice)?;
-        let mut scale = Self { machine, stat, level, value: None };
-        scale.value = scale.with(&Changes::default(), &[]);
+        let (given, in_workbooks) = (setup.changes, Changes::default());
+        let mut scale = Self { machine, stat, level, value: None, given, in_workbooks };
+        scale.value = scale.with(std::iter::empty(), &[]);
         Ok(scale)
     }
 
-    /// The value with some changes, after which the numbers are as they were.
-    fn with(&mut self, changes: &Changes, as_they_were: &[(Place, f64)]) -> Option<f64> {
-        self.machine.change(changes).ok()?;
+    /// The value with some other numbers, after which those are as they were.
+    fn with(
+        &mut self,
+        numbers: impl Iterator<Item = (Place, f64)>,
+        as_they_were: &[(Place, f64)],
+    ) -> Option<f64> {
+        self.machine.change(&self.changes(numbers)).ok()?;
         let program = self.machine.program().clone();
         let value = self.machine.value(&program.stats[self.stat], self.level);
-        _ = self.machine.change(&scaled(as_they_were, 1.0));
+        _ = self.machine.change(&self.changes(scaled(as_they_were, 1.0)));
         value
     }
 
-    fn numbers_behind<'p>(&mut self, project: &'p Project) -> Vec<Behind<'p>> {
+    fn changes(&self, numbers: impl Iterator<Item = (Place, f64)>) -> Changes {
+        let mut changes = self.in_workbooks.clone();
+        for (place, number) in numbers {
+            match changes.setting_of(place) {
+                Some(setting) => changes.set(setting, number),
+                None => _ = changes.add([place], number, 0),
+            }
+        }
+        changes
+    }
+
+    fn numbers_behind<'p>(
+        &mut self,
+        project: &'p Project,
+        problems: &mut Problems,
+    ) -> Vec<Behind<'p>> {
         let (all, mut moving) = (numbers_of(self.machine.instance(), project), Vec::new());
         self.sift(all, &mut moving);
+        let is_computed = |it: &mut Behind| {
+            let is_result = |it: &Number| cell_formulas::is_computed(project, it.written.span);
+            !it.written.is_empty() && it.written.iter().all(is_result)
+        };
+        let results = moving.extract_if(.., is_computed).flat_map(|it| it.values);
+        let results = HashSet::from_iter(results.map(|(place, _)| place));
+        if !project.loaded.workbooks.is_empty() {
+            self.add_constants(project, &results, &mut moving, problems);
+        }
         moving
+    }
+
+    /// Adds the typed numbers that a workbook computes these `results` from. One that would reach a
+    /// formula which cannot be followed is left out.
+    fn add_constants<'p>(
+        &mut self,
+        project: &'p Project,
+        results: &HashSet<Place>,
+        moving: &mut Vec<Behind<'p>>,
+        problems: &mut Problems,
+    ) {
+        let mut constants = cell_formulas::constants_behind(project, &|it| results.contains(&it));
+        if constants.len() > MOST_CONSTANTS {
+            problems
+                .note(format_args!("only {MOST_CONSTANTS} of a workbook's numbers are weighed"));
+            constants.truncate(MOST_CONSTANTS);
+        }
+        let known = HashSet::<_>::from_iter(moving.iter().flat_map(|it| &it.values).map(|it| it.0));
+        let is_new = |it: &Constant| it.written.iter().all(|it| !known.contains(&it.place));
+        for constant in constants.into_iter().filter(is_new) {
+            let number = |it: &Written| Some((it.place, self.given.value(it.place).or(it.number)?));
+            let written = constant.written.iter().map(|&written| Number { written, part_of: "" });
+            let (values, label) =
+                (constant.written.iter().filter_map(number), Some(constant.name()));
+            moving.push(Behind {
+                name: None,
+                values: values.collect(),
+                written: written.collect(),
+                label,
+            });
+        }
+        let followed = |numbers: &[Behind]| {
+            let mut changes = self.given.clone();
+            for &(place, number) in numbers.iter().flat_map(|it| &it.values) {
+                changes.add([place], number, usize::MAX);
+            }
+            let wanted = Wanted { texts: false, unrounded: Some(results) };
+            cell_formulas::follow(project, &mut changes, wanted).ok().map(|()| changes)
+        };
+        let changes = followed(moving).or_else(|| {
+            let lost = moving.extract_if(.., |it| followed(std::slice::from_ref(it)).is_none());
+            let names = words::list(lost.filter_map(|it| it.label.or(it.name)));
+            problems.note(format_args!(
+                "left out, since formulas that cannot be followed read it too: {names}"
+            ));
+            followed(moving)
+        });
+        self.in_workbooks = changes.filter(Changes::has_followers).unwrap_or_default();
+        self.value = self.with(std::iter::empty(), &[]);
     }
 
     /// Of a long list or a curve, few numbers count at one level. So many are moved at once, each by
@@ -164,7 +245,7 @@ impl Scale {
                 let share = 1.0 + (f64::from(index) * std::f64::consts::SQRT_2).fract();
                 (place, number + step * share * if number == 0.0 { 1.0 } else { number })
             });
-            self.with(&changes(moved), &all) != self.value
+            self.with(moved, &all) != self.value
         });
         if has_effect && numbers.len() == 1 {
             moving.append(&mut numbers);
@@ -235,8 +316,12 @@ fn numbers_of<'p>(entity: &Instance, project: &'p Project) -> Vec<Behind<'p>> {
             (None, Some(number)) => Err(number.written.span),
             (None, None) => continue,
         };
-        let behind =
-            all.entry(key).or_insert(Behind { name, values: Vec::new(), written: Vec::new() });
+        let behind = all.entry(key).or_insert(Behind {
+            name,
+            values: Vec::new(),
+            written: Vec::new(),
+            label: None,
+        });
         behind.values.push((*place, parameter.value));
         behind.written.extend(number);
     }

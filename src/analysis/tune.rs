@@ -14,8 +14,8 @@ use super::edit::{self, DecimalMarks, NewNumber, Objections, Proven};
 use super::select::{Query, Selection};
 use super::solve::{Range, Solution, Solver, Task, Unknown};
 use super::{
-    CheckOptions, Finding, Focus, Location, Origin, Project, Working, check, explain, finding,
-    goals, places, sensitivity, verdict,
+    CheckOptions, Finding, Focus, Location, Origin, Project, Working, cell_formulas, check,
+    explain, finding, goals, places, sensitivity, verdict,
 };
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
@@ -25,6 +25,9 @@ use crate::lint::expect::{Goal, GoalResult, Goals};
 
 /// Matchups that are not named are shown if together they have no more cells than this.
 const MOST_MATCHUP_CELLS: usize = 200_000;
+
+/// How many of a workbook's constants get a slider at once. The rest get one when a value is clicked.
+const MOST_CONSTANTS: usize = 100;
 
 /// As for `solve`.
 const BUDGET: usize = 100_000;
@@ -77,22 +80,16 @@ impl Tuner {
     pub fn open(origin: Origin, mut query: Query, workers: Workers) -> (Self, View) {
         let project = origin.load();
         query.has_matchups = matchup_cells(&project) <= MOST_MATCHUP_CELLS;
-        let (mut inputs, mut expectations) = (IndexMap::new(), Ok(Goals::default()));
+        let (mut inputs, mut expectations) = (constants_of(&project), Ok(Goals::default()));
+        let numbers = inputs.split_off(inputs.len().min(MOST_CONSTANTS));
         if let Ok(selection) = Selection::new(&project, &query) {
-            (inputs, expectations) =
-                (inputs_of(&selection), goals::of(&selection, &[]).map_err(Refusal::from));
+            inputs.extend(inputs_of(&selection));
+            expectations = goals::of(&selection, &[]).map_err(Refusal::from);
         }
         let errors_of_expectations = expectations.as_ref().err().map(|it| errors_in(it, &project));
         let expectations = expectations.unwrap_or_default();
-        let mut tuner = Self {
-            origin,
-            query,
-            project,
-            inputs,
-            numbers: IndexMap::new(),
-            expectations,
-            errors: Vec::new(),
-        };
+        let mut tuner =
+            Self { origin, query, project, inputs, numbers, expectations, errors: Vec::new() };
 
         let mut view = tuner.view(workers);
         tuner.errors = std::mem::take(&mut view.errors);
@@ -316,6 +313,7 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
         let span = match edit::left_out_key(project, &written) {
             _ if !is_wanted || is_stat && written.number.is_none() => continue,
             Some(key) => key.object,
+            None if cell_formulas::is_computed(project, written.span) => continue,
             None if edit::is_written(project, &written) => written.span,
             None => continue,
         };
@@ -339,6 +337,23 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
             decimal_mark: marks.of(&written, project.sources()),
         };
         inputs.insert(format!("{:?}", (is_effect, owner, is_stat, name)), input);
+    }
+    inputs
+}
+
+/// The numbers outside any table that a workbook's formulas read, by their cells.
+fn constants_of(project: &Project) -> IndexMap<String, Input> {
+    let mut inputs = IndexMap::new();
+    let constants = cell_formulas::constants_behind(project, &|_| true);
+    for constant in constants.into_iter().filter(|it| it.is_outside_tables()) {
+        let written = constant.written[0];
+        let Some(location) = Location::of(written.span, project.sources()) else { continue };
+        let numbers = [Number { written, part_of: "" }];
+        let target = Target::of_numbers(project.model(), constant.name(), &numbers);
+        let (id, value) = (location.to_string(), written.number);
+        let name = constant.label.unwrap_or(constant.cell);
+        inputs
+            .insert(id, Input { target, name, location, value, formula: None, decimal_mark: '.' });
     }
     inputs
 }

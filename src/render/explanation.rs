@@ -33,7 +33,9 @@ pub fn terminal(working: &Working, style: Style) -> String {
         };
         let line = style.flow(&lead, &" ".repeat(indent + 2), printable(&step.what).split(' '));
         text += &if step.is_detail { style.paint(Ink::DIM, &line) } else { line.clone() };
-        if let Some(location) = &step.location {
+        // A line that tells of a workbook's cell starts with its name.
+        let is_told = |cell: &String| step.what.starts_with(cell);
+        if let Some(location) = step.location.as_ref().filter(|it| !it.cell.iter().any(is_told)) {
             let file = files[&*location.file];
             let location = match &location.cell {
                 Some(cell) => printable(&format!("{file} {cell}")).into_owned(),

@@ -8,6 +8,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::common::{Folder, project};
+use crate::live;
 
 #[test]
 fn the_examples_print_what_the_pages_show() {
@@ -69,6 +70,10 @@ fn rerun(page: &str) -> String {
                     .map(|sign| body.lines().find_map(|line| line.strip_prefix(sign)).unwrap());
                 assert!(folder.read(file).contains(old));
                 folder.write(file, folder.read(file).replace(old, new));
+            }
+            Some(("workbook", file)) => {
+                let tabs = body.split('[').filter_map(|tab| tab.split_once("]\n"));
+                live::workbook(&Vec::from_iter(tabs)).save(folder.path(file)).unwrap();
             }
             Some((_, file)) => folder.write(file, body),
             None if info == "console" => {

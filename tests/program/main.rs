@@ -30,6 +30,7 @@ mod glest;
 mod importers;
 mod large;
 mod layouts;
+mod live;
 mod load_order;
 mod matchups;
 mod mods;

@@ -196,22 +196,25 @@ fn computing_workbook() -> Folder {
 }
 
 #[test]
-fn a_cell_that_the_workbooks_formulas_read_is_not_changed() {
+fn an_input_passes_through_a_named_range_and_a_tab_that_no_entry_reads() {
+    // With a pay of 4, the hit points are (4 + 3) × 5.
     let folder = computing_workbook();
-    for call in [
-        "eval --set pay=4",
-        "eval --vary pay=1,2",
-        "eval --base pay=4",
-        "check --set pay=4",
-        "solve --for pay=1..9 --that gold>99",
-    ] {
-        folder.run(&format!("{call} a.ron")).exits(1).says("`Knobs!B2`").says("`Foes!C2`");
+    for change in ["--set pay=4", "--base pay=4"] {
+        assert_eq!(
+            cell(&folder.json(&format!("eval a.ron {change}")), "imp", 1.0, "gold"),
+            Some(143.0)
+        );
     }
-    assert_eq!(cell(&folder.json("eval a.ron --set tip=8"), "imp", 1.0, "gold"), Some(100.0));
-
     let rules = levelmod::Rules::from_path(folder.path("a.ron")).unwrap();
     let mut imp = rules.entity("imp").build().unwrap();
-    assert!(imp.set_input("pay", 4.0).is_err() && imp.set_input("tip", 8.0).is_ok());
+    for (input, value, gold) in
+        [("tip", 8.0, 100.0), ("pay", 4.0, 150.0), ("bulk", 0.0, 148.0), ("pay", 1.0, 28.0)]
+    {
+        imp.set_input(input, value).unwrap();
+        assert_eq!(imp.value(imp.stat("gold").unwrap(), 1.0), Some(gold));
+    }
+    folder.run("solve a.ron --for pay=1..9:1 --that gold==143 --write").succeeds();
+    assert_eq!(cell(&folder.json("eval a.ron"), "imp", 1.0, "hp"), Some(35.0));
 }
 
 #[test]

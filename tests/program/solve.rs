@@ -154,17 +154,6 @@ fn writing_changes_just_the_numbers_or_says_what_to_change() {
 }
 
 #[test]
-fn a_workbook_is_left_alone() {
-    let folder = Folder::with(&[("m.csv", "Name,HP\nrat,5\n")]);
-    folder.run("eval m.csv -o m.xlsx").succeeds();
-    let before = std::fs::read(folder.path("m.xlsx")).unwrap();
-    solve(&folder, "m.xlsx --for rat.hp=1..20 --write", &["hp == 8"])
-        .exits(1)
-        .says("put 8 in place of the number at m.xlsx Stats!D2");
-    assert_eq!(std::fs::read(folder.path("m.xlsx")).unwrap(), before);
-}
-
-#[test]
 fn a_games_unit_and_a_matchup_are_solved_too() {
     let unit = std::fs::read_to_string(project("rules/glest/ranger.xml")).unwrap();
     let folder = Folder::with(&[("ranger.xml", &unit)]);

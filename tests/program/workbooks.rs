@@ -78,11 +78,13 @@ fn edited(mut workbook: Workbook, old: &str, new: &str) -> Vec<u8> {
     zipped(&Vec::from_iter(parts.iter().map(|(name, text)| (name.as_str(), text.as_bytes()))))
 }
 
-/// Has LibreOffice open `file`, and save it in `saved/` in another format.
-fn libre_office(folder: &Folder, file: &str, format: &str) {
+/// Has LibreOffice open some files, and save them in `saved/` in another format.
+pub fn libre_office(folder: &Folder, files: &str, format: &str) {
     let profile = format!("-env:UserInstallation=file://{}", folder.path("profile").display());
     let mut office = Command::new("soffice");
-    office.args([&profile, "--headless", "--convert-to", format, "--outdir", "saved", file]);
+    office
+        .args([&profile, "--headless", "--convert-to", format, "--outdir", "saved"])
+        .args(files.split(' '));
     assert!(office.current_dir(folder.path("")).output().unwrap().status.success());
 }
 
@@ -119,7 +121,7 @@ fn dates_errors_and_formulas_without_a_result_are_bad_cells() {
     let date = ExcelDateTime::from_ymd(2024, 3, 4).unwrap();
     tab.write_with_format(5, 1, date, &Format::new().set_num_format("d-m")).unwrap();
     tab.write(6, 1, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();
-    tab.set_formula_result_default("").write(7, 1, Formula::new("=B4*9")).unwrap();
+    tab.set_formula_result_default("").write(7, 1, Formula::new("=SIN(B4)")).unwrap();
     tab.write(8, 1, Formula::new("=B4/4").set_result("3")).unwrap();
     let folder = Folder::with(&[("a.ron", GAME)]);
     // So marked, the empty result would be the text "".
@@ -131,11 +133,11 @@ fn dates_errors_and_formulas_without_a_result_are_bad_cells() {
 }
 
 #[test]
-fn a_result_that_only_holds_a_place_is_a_bad_cell() {
+fn a_result_that_only_holds_a_place_is_not_believed() {
     let book = || {
         let mut book = workbook(&[("M", "Name,Size,HP,Over\nRat,5\nOgre,0")]);
         let tab = book.worksheet_from_index(0).unwrap();
-        tab.write_column(1, 2, ["=B2*9", "=B3*9"].map(Formula::new)).unwrap();
+        tab.write_column(1, 2, ["=B2*9", "=SIN(B3)"].map(Formula::new)).unwrap();
         tab.write(1, 3, Formula::new("=B2*2").set_result("10")).unwrap();
         tab.write(2, 3, Formula::new("=B3*2").set_result("0")).unwrap();
         book
@@ -143,7 +145,8 @@ fn a_result_that_only_holds_a_place_is_a_bad_cell() {
     let folder = Folder::empty();
     book().save(folder.path("b.xlsx")).unwrap();
     let report = folder.run("check b.xlsx --format json").exits(1).says("without its result");
-    assert_eq!(findings(&report.json()), ["bad-cell M!C2", "bad-cell M!C3"]);
+    assert_eq!(findings(&report.json()), ["bad-cell M!C3"]);
+    assert_eq!(cell(&folder.run("eval b.xlsx --format json").json(), "Rat", 1.0, "hp"), Some(45.0));
 
     folder.write("b.xlsx", edited(book(), r#" fullCalcOnLoad="1""#, ""));
     assert_eq!(cell(&folder.json("eval b.xlsx"), "Ogre", 1.0, "hp"), Some(0.0));
@@ -207,7 +210,7 @@ fn a_formula_over_the_rows_above_makes_its_row_a_summary() {
 }
 
 /// An `.ods` file with a tab `M`, whose rows start at 3. Each row has its cells as `<c …>`.
-fn open_document(rows: &[String]) -> Vec<u8> {
+pub fn open_document(rows: &[String]) -> Vec<u8> {
     let rows = rows.iter().map(|row| format!("<table:table-row>{row}</table:table-row>"));
     let gap = r#"<table:table-row table:number-rows-repeated="2"><c /></table:table-row>"#;
     let content =
@@ -235,7 +238,7 @@ fn each_cell_of_an_array_in_an_ods_file_is_a_formula() {
         text("all") + &number(99, r#"table:formula="of:=SUM([.B4:.B5])""#),
     ];
     folder.write("b.ods", open_document(&rows));
-    folder.run("eval b.ods --set bat.size=1").exits(1).says("`M!C5`");
+    folder.run("eval b.ods --set bat.size=1").exits(1).says("`M!C4`");
     assert!(!folder.run("eval b.ods").succeeds().stdout.contains("all"));
 }
 
@@ -284,8 +287,7 @@ fn an_ods_file_has_merged_cells_and_empty_results() {
     }
     let table = folder.run("eval computed.ods --format csv").succeeds().stdout;
     assert_eq!(table, "entity,level,name,armor,gold\nRat,1,,7,5\nBat,1,,7,\n");
-    let report = folder.run("check raw.ods --format json").exits(1).json();
-    assert_eq!(findings(&report), ["bad-cell M!C5"]);
+    assert_eq!(folder.run("eval raw.ods --format csv").succeeds().stdout, table);
 }
 
 #[test]

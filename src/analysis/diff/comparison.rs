@@ -58,13 +58,15 @@ impl<'p> Comparison<'p> {
         for (name, _) in query.set.iter().filter(|(name, _)| places::is_place(name)) {
             places::only_target(new, name, &|| None).map_err(|it| Refusal::unknown_name(*it))?;
         }
-        let ((old, old_unknown), (new, new_unknown)) =
+        let ((mut old, old_unknown), (mut new, new_unknown)) =
             (Selection::of_known(old, &by_name), Selection::of_known(new, query));
         for error in new_unknown {
             if old_unknown.iter().any(|other| other.message == error.message) {
                 return Err(Refusal::unknown_name(error));
             }
         }
+        old.follow_changes()?;
+        new.follow_changes()?;
         Ok(Self::of(old, new))
     }
 

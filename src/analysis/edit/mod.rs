@@ -7,6 +7,7 @@ mod moved;
 mod numbers;
 mod placing;
 mod spelling;
+mod workbooks;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -92,7 +93,7 @@ impl Proposal {
         Self::with_files(project, origin, edits, Vec::new())
     }
 
-    /// `files` are new ones.
+    /// `files` are edited already, or new.
     fn with_files(
         project: &Project,
         origin: &Origin,
@@ -104,7 +105,12 @@ impl Proposal {
             by_file.entry(edit.0.file).or_default().push(edit);
         }
         let mut origins = [origin.clone(), origin.clone()];
-        files.iter().for_each(|file| origins[1].store.add(&file.path, &*file.new));
+        for EditedFile { path, old, new, .. } in &files {
+            match old {
+                Some(_) => origins[1].store.edit(path, &**new),
+                None => origins[1].store.add(path, &**new),
+            }
+        }
         for (file, mut edits) in by_file {
             let source = &project.sources()[file];
             edits.sort();

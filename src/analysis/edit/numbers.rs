@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::spelling::{self, Doubts};
-use super::{Objections, Proposal, placing};
+use super::{Objections, Proposal, placing, workbooks};
 use crate::analysis::diff::{Cause, edits};
 use crate::analysis::finding::MOST_LINES;
 use crate::analysis::{Location, Origin, Project, cell_formulas, places};
@@ -30,6 +30,7 @@ pub fn with_numbers(
 ) -> Result<Proposal, Objections> {
     let (mut objections, mut in_place, mut patched, mut added) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut in_cells = Vec::new();
     for number in numbers {
         objections.extend(advice_on_inherited(project, number));
         for written in &number.target.written {
@@ -37,6 +38,9 @@ pub fn with_numbers(
                 added.extend(placing::with_key(project, key, number.value));
             } else if has_digits(project, written) && placing::needs_patch(project, written.span) {
                 patched.push((written.span, number.value));
+            } else if written.number.is_some() && workbooks::is_typed_number(project, written.span)
+            {
+                in_cells.push((written.span, number.value));
             } else if can_edit(project, written) {
                 in_place.push((written, number.value));
             } else {
@@ -47,7 +51,11 @@ pub fn with_numbers(
     if !objections.is_empty() {
         return Err(objections);
     }
-    let (in_patches, files) = placing::patches(project, origin, &patched)?;
+    let (in_patches, mut files) = placing::patches(project, origin, &patched)?;
+    files.extend(workbooks::with_numbers(project, origin, &in_cells)?);
+    // A workbook has been read back already, and its formulas have moved other numbers.
+    let in_workbooks = in_cells.iter().map(|(span, _)| &*project.sources()[span.file].name);
+    let workbooks = HashSet::from_iter(in_workbooks);
     let respellings = |&doubts: &Doubts| {
         let edit = |&(written, value)| spelling::respelt(written, value, project.sources(), doubts);
         in_place.iter().map(edit).collect::<Option<Vec<_>>>()
@@ -55,8 +63,8 @@ pub fn with_numbers(
     for edits in Doubts::ALL.iter().filter_map(respellings).unique() {
         let edits = [edits, added.clone(), in_patches.clone()].concat();
         let proposal = Proposal::with_files(project, origin, edits, files.clone())?;
-        let reads_back = reads_back(project, numbers, &proposal.project);
-        let others = other_changes(project, numbers, &proposal.project, reads_back);
+        let reads_back = reads_back(project, numbers, &proposal.project, &workbooks);
+        let others = other_changes([project, &proposal.project], numbers, reads_back, &workbooks);
         if others.is_empty() && reads_back {
             return Ok(proposal);
         }
@@ -102,16 +110,25 @@ fn can_edit(project: &Project, written: &Written) -> bool {
 }
 
 /// Whether the edited project has the new numbers, and all the others as they were. Their order
-/// does not count, since a curve sorts its points.
-fn reads_back(project: &Project, numbers: &[NewNumber], edited: &Project) -> bool {
+/// does not count, since a curve sorts its points. Nor do the files that are set `apart`.
+fn reads_back(
+    project: &Project,
+    numbers: &[NewNumber],
+    edited: &Project,
+    apart: &HashSet<&str>,
+) -> bool {
+    let counts = |project: &Project, written: &Written| {
+        project.sources().get(written.span.file).is_none_or(|it| !apart.contains(&*it.name))
+    };
     let (mut values, mut expected, mut found) = (HashMap::new(), Vec::new(), Vec::new());
     for NewNumber { target, value } in numbers {
-        values.extend(target.written.iter().map(|written| (written.place, *value)));
+        let written = target.written.iter().filter(|written| counts(project, written));
+        values.extend(written.map(|written| (written.place, *value)));
     }
     let mut add = |project: &Project, all: &mut Vec<_>| {
         eval::each_number(project.model(), |Number { written, part_of }| {
             // A key that is added takes the place of its default, which may be a draw.
-            if has_digits(project, &written) {
+            if has_digits(project, &written) && counts(project, &written) {
                 let value = values.remove(&written.place).or(written.number).unwrap_or_default();
                 all.push((written.holder, part_of.len(), as_held(&written, value)));
             }
@@ -138,10 +155,10 @@ fn as_held(written: &Written, value: f64) -> u64 {
 /// without `12,5` a `1,250` is a thousand; and a patch can test the old number.
 /// Where the edit `reads_back`, no other number that is computed with has changed.
 fn other_changes(
-    project: &Project,
+    [project, edited]: [&Project; 2],
     numbers: &[NewNumber],
-    edited: &Project,
     reads_back: bool,
+    apart: &HashSet<&str>,
 ) -> Objections {
     let line = |location: &Location| (location.file.clone(), location.line);
     let mut intended = Vec::new();
@@ -154,7 +171,7 @@ fn other_changes(
     }
     // A game's number may also stand in a formula that its front end has made up.
     let is_intended = |Cause { old, new, location, kind, .. }: &Cause| {
-        if reads_back && ["curve", "grid"].contains(kind) {
+        if reads_back && ["curve", "grid"].contains(kind) || apart.contains(&*location.file) {
             return true;
         }
         let (Some(old), Some(new)) = (old, new) else { return false };

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::{Location, Project};
+use super::{Location, Project, cell_formulas};
 use crate::base::{number, words};
 use crate::diagnostic::cells::{Address, Sheet};
 use crate::diagnostic::{Diagnostic, FileId, Name, Sources, Span, codes};
@@ -111,6 +111,9 @@ pub fn is_line(name: &str) -> bool {
 /// it, and so has a number that a front end has worked out of several.
 pub fn has_digits(sources: &Sources, written: &Written) -> bool {
     let (Some(value), text) = (written.number, sources.text(written.span)) else { return false };
+    if let eval::Place::Cell(..) = written.place {
+        return true;
+    }
     if sources.sheet(written.span.file).is_some() {
         return text.contains(|it: char| it.is_ascii_digit());
     }
@@ -202,6 +205,13 @@ impl<'a> Place<'a> {
         let (area, in_text) = self.area(sources)?;
         let is_here = |it: &Written| area.contains(it.span) && has_digits(sources, it);
         let numbers = eval::numbers_where(project.model(), is_here);
+        if numbers.is_empty()
+            && let Some(constant) = cell_formulas::constant_at(project, area)
+        {
+            let numbers = constant.written.iter().map(|&written| Number { written, part_of: "" });
+            let numbers = Vec::from_iter(numbers);
+            return Ok(Meant::Target(Target::of_numbers(project.model(), name.into(), &numbers)));
+        }
         let mut spans = Vec::from_iter(numbers.iter().map(|it| it.written.span).unique());
         let is_other = |span: &Span| !spans.iter().any(|known| text::overlap(*known, *span));
         spans.extend(Vec::from_iter(in_text.into_iter().filter(is_other)));
@@ -258,7 +268,10 @@ impl<'a> Place<'a> {
             Self::Cell { file, tab, at, .. } => {
                 let sheet = sheet_named(file, tab, sources)?;
                 let cell = sheet.row(at.row).cell(at.column);
-                (sheet.file, if cell.text.is_empty() { 0..0 } else { cell.span.range() })
+                if cell.text.is_empty() {
+                    return Ok((cell.span, Vec::new()));
+                }
+                (sheet.file, cell.span.range())
             }
         };
         let numbers = text::numbers(&sources[file].text, range.clone());
@@ -269,7 +282,8 @@ impl<'a> Place<'a> {
 /// The file of that path, or the only one whose path ends so. A workbook gives each of its tabs.
 fn files_named(name: &str, sources: &Sources) -> Found<Vec<FileId>> {
     let wanted = files::tidy(name.as_ref());
-    let read = || sources.ids().filter(|&file| !sources[file].text.is_empty());
+    let read =
+        || sources.ids().filter(|&it| !sources[it].text.is_empty() || sources[it].cells.is_some());
     let path = |file: FileId| files::tidy(sources[file].name.as_ref());
     let mut found =
         Vec::from_iter(read().filter(|&it| files::absolute(&path(it)) == files::absolute(&wanted)));

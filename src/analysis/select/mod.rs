@@ -20,7 +20,8 @@ use itertools::Itertools;
 use shaping::is_in_filter;
 use variation::Variations;
 
-use crate::analysis::{Project, Terms, cell_formulas, places};
+use crate::analysis::cell_formulas::{self, Wanted};
+use crate::analysis::{Project, Terms, places};
 use crate::base::{glob, limits, number, words};
 use crate::diagnostic::{Diagnostic, Refusal, Span, codes};
 use crate::eval::{
@@ -111,16 +112,32 @@ impl<'p> Selection<'p> {
     /// Every name must be one that the project has.
     pub fn new(project: &'p Project, query: &Query) -> Result<Self, Refusal> {
         check_variations(query, project.terms)?;
-        let (selection, unknown) = Self::of_known(project, query);
+        let (mut selection, unknown) = Self::of_known(project, query);
         match unknown.into_iter().next() {
             Some(error) => {
                 Err(Refusal::unknown_name(with_advice_on_commas(error, query, project.terms)))
             }
             None => {
-                cell_formulas::check_changes(project, &selection.setup.changes)?;
+                selection.follow_changes()?;
                 selection.check_shaping().map(|()| selection)
             }
         }
+    }
+
+    /// What it needs of the cells that a change reaches in a workbook.
+    pub(super) fn wanted_of_cells(&self) -> Wanted<'static> {
+        let Shaping { filter, sort, .. } = &self.shaping;
+        Wanted { texts: self.shows_texts || filter.is_some() || sort.is_some(), unrounded: None }
+    }
+
+    /// Passes its changes through the formulas of workbooks, which every variation must suit.
+    pub fn follow_changes(&mut self) -> Result<(), Box<Diagnostic>> {
+        let wanted = self.wanted_of_cells();
+        cell_formulas::follow(self.project, &mut self.setup.changes, wanted)?;
+        let variations =
+            if self.setup.changes.has_followers() { self.variations.count() } else { 0 };
+        let fault = (0..variations).find_map(|it| self.setup_in(it).changes.fault().cloned());
+        fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// Passes over the names that the project lacks, and gives an error for each.
@@ -240,6 +257,8 @@ impl<'p> Selection<'p> {
                 target.set(&mut changes, value);
             }
         }
+        // What the first reading could follow, another engine's reading can.
+        _ = cell_formulas::follow(project, &mut changes, Wanted::default());
         let (setup, variations) =
             (Setup { changes, ..self.setup.clone() }, Variations::new(Vec::new()));
         Selection { project, setup, variations, settings: Vec::new(), ..self.clone() }

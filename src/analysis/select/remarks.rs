@@ -160,7 +160,10 @@ fn shows_setting(selection: &Selection, subject: Subject, setting: usize) -> boo
         let instance = eval::compile(selection.model(), entity, &selection.setup).ok();
         instance.is_none_or(|instance| {
             read.add(&instance, stats.iter().map(|&stat| instance.program().stats[stat].value));
-            read.places.drain().any(|it| selection.setup.changes.setting_of(it) == Some(setting))
+            let changes = &selection.setup.changes;
+            read.places
+                .drain()
+                .any(|it| changes.setting_of(it) == Some(setting) || changes.is_follower(it))
         })
     };
     let mut entities = selection.entities.of(selection.model(), subject);

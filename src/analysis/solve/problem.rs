@@ -115,7 +115,7 @@ impl<'a> Problem<'a> {
     /// Adds an axis for each unknown, along the one definition that it means.
     fn add_axes(&mut self, unknowns: &[Unknown], problems: &mut Problems) -> Result<(), Refusal> {
         let (project, mut taken) = (self.selection.project, HashSet::new());
-        for (unknown, read) in unknowns.iter().zip(self.places_read(unknowns)) {
+        for (unknown, read) in unknowns.iter().zip(self.places_read(unknowns)?) {
             let unknown = unknown.narrowed(&read, project)?;
             if !unknown.target.written.iter().all(|written| taken.insert(written.place)) {
                 return Err(given_twice(&unknown.name));
@@ -128,16 +128,18 @@ impl<'a> Problem<'a> {
             }
             self.axes.push(axis);
         }
-        Ok(cell_formulas::check_changes(project, &self.changes)?)
+        Ok(cell_formulas::follow(project, &mut self.changes, self.selection.wanted_of_cells())?)
     }
 
     /// For each unknown, those of its places that some goal depends on.
-    fn places_read(&self, unknowns: &[Unknown]) -> Vec<HashSet<Place>> {
+    fn places_read(&self, unknowns: &[Unknown]) -> Result<Vec<HashSet<Place>>, Refusal> {
         let (model, mut changes) = (self.selection.model(), self.selection.setup.changes.clone());
         let first = changes.len();
         for Unknown { target, range, .. } in unknowns {
             target.set(&mut changes, range.low);
         }
+        let (project, mut followers) = (self.selection.project, HashSet::new());
+        cell_formulas::follow(project, &mut changes, self.selection.wanted_of_cells())?;
         let unknown_at = |place| changes.setting_of(place)?.checked_sub(first);
         let mut unread = changes.places().filter_map(unknown_at).count();
         let (mut found, mut read) = (vec![HashSet::new(); unknowns.len()], PlacesRead::default());
@@ -153,15 +155,23 @@ impl<'a> Problem<'a> {
                 };
                 read.add(&instance, instance.program().conditions.iter().map(|it| it.holds));
                 for place in read.places.drain() {
+                    followers.extend(changes.is_follower(place).then_some(place));
                     unread -=
                         usize::from(unknown_at(place).is_some_and(|it| found[it].insert(place)));
                 }
                 if unread == 0 {
-                    return found;
+                    return Ok(found);
                 }
             }
         }
-        found
+        if !followers.is_empty() {
+            for place in cell_formulas::places_behind(project, &followers) {
+                if let Some(unknown) = unknown_at(place) {
+                    found[unknown].insert(place);
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// What an input or a stat is in the first row that has it, or else its first written number.

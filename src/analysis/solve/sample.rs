@@ -124,8 +124,10 @@ impl Probe {
             eval::compile(problem.selection.model(), subject, &problem.setup(unit, start)).ok()
         };
         let original = starts.iter().find_map(instance)?;
-        let is_searched =
-            |place| problem.changes.setting_of(place) >= Some(problem.axes[0].setting);
+        let is_searched = |place| {
+            problem.changes.setting_of(place) >= Some(problem.axes[0].setting)
+                || problem.changes.is_follower(place)
+        };
         let (program, is_moved) = (original.program(), original.moved_by(&is_searched));
         let is_tolerant = problem.goals.list[unit.goals[0]].is_tolerant();
         let distances = program
