@@ -183,7 +183,7 @@ fn the_input_schemas_and_check_agree() {
 /// Whether `xmllint` and `check` each take the text.
 fn xml_verdicts(schema: &str, text: &str, options: &str) -> (bool, bool) {
     let folder = Folder::with(&[("a.xml", text)]);
-    for sheet in ["monsters.csv", "weapons.csv", "xp.csv"] {
+    for sheet in ["monsters.csv", "versus.csv", "weapons.csv", "xp.csv"] {
         folder.write(sheet, fs::read(project(&format!("rules/game/{sheet}"))).unwrap());
     }
     let schema = project(&format!("schemas/{schema}.xsd"));
