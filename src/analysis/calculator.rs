@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::Project;
 use super::cell_formulas::{self, Wanted};
 use super::explain::{self, Working};
+use super::outfit::Outfit;
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::{
@@ -27,7 +28,9 @@ pub struct Calculator {
     pub inputs: Inputs,
     pub tags: Vec<String>,
     subject: Subject,
+    /// What it was built with, and the settings that needed another program.
     setup: Setup,
+    outfit: Outfit,
     /// A combination has only those of them at which its members exist.
     own_levels: Vec<f64>,
     ahead: StatTable,
@@ -37,7 +40,17 @@ pub struct Calculator {
 const TEXTS_TOO: Wanted = Wanted { texts: true, unrounded: None };
 
 impl Calculator {
-    pub fn new(project: Arc<Project>, name: &str, mut setup: Setup, dice: Dice) -> Answer<Self> {
+    pub fn new(project: Arc<Project>, name: &str, setup: Setup, dice: Dice) -> Answer<Self> {
+        Self::wearing(project, name, setup, Outfit::default(), dice)
+    }
+
+    fn wearing(
+        project: Arc<Project>,
+        name: &str,
+        mut setup: Setup,
+        mut outfit: Outfit,
+        dice: Dice,
+    ) -> Answer<Self> {
         let model = project.model();
         let subject = eval::find(model, name)
             .ok_or_else(|| [eval::no_such_entity(model, name, Span::NOWHERE)])?;
@@ -46,7 +59,7 @@ impl Calculator {
             let help = eval::how_to_name_a_combination(model, subject);
             return Err(vec![codes::UNKNOWN_NAME.error(Span::NOWHERE, message).help(help)]);
         }
-        for with in &setup.with {
+        for with in setup.with.iter().chain(outfit.worn()) {
             eval::check_with(model, &with.name, Span::NOWHERE).map_err(|error| [*error])?;
             eval::check_role_of(model, subject, with, Span::NOWHERE).map_err(|error| [*error])?;
         }
@@ -54,14 +67,28 @@ impl Calculator {
         if let Some(fault) = setup.changes.fault() {
             return Err(vec![fault.clone()]);
         }
-        let resolved = eval::resolve(model, subject, &setup);
-        let mut machine = Machine::of(model, subject, &setup, dice)?;
+        let (wardrobe, mut compiled) = (outfit.wardrobe(model, subject, &setup), setup.clone());
+        compiled.with.extend(outfit.worn().filter(|_| wardrobe.is_none()).cloned());
+        let resolved = eval::resolve(model, subject, &compiled);
+        let instance = wardrobe.map_or_else(|| eval::compile(model, subject, &compiled), Ok)?;
+        let mut machine = Machine::new(instance, dice);
         let own_levels = resolved.rows(None).map_err(|error| [*error])?;
         let (levels, ahead) = compute_ahead(&mut machine, &own_levels);
         let inputs = Inputs::of(&resolved, model, &setup, machine.instance());
         let tags = model.tags(Member::Entity(subject)).into_iter().map(String::from).collect();
         let machine = machine.into();
-        Ok(Self { project, levels, inputs, tags, subject, setup, own_levels, ahead, machine })
+        Ok(Self {
+            project,
+            levels,
+            inputs,
+            tags,
+            subject,
+            setup,
+            outfit,
+            own_levels,
+            ahead,
+            machine,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -110,10 +137,10 @@ impl Calculator {
         // What follows in a workbook may follow from other inputs too, so all are set together.
         let needs_all = input.level_end.is_some() || input.changes.has_followers();
         if needs_all || !input.formulas.is_empty() {
-            let (input, dice) = (input.clone(), machine.dice());
+            let input = input.clone();
             let mut setup = self.inputs.applied_to(&self.setup);
             input.add_to(&mut setup.changes, value);
-            *self = Self::new(self.project.clone(), self.ahead.name(), setup, dice)?;
+            self.rebuild(setup, self.outfit.clone())?;
             return if needs_all { Ok(()) } else { self.set_input(name, value) };
         }
         machine.change(&input.changes)?;
@@ -123,6 +150,54 @@ impl Calculator {
         } else {
             (self.levels, self.ahead) = compute_ahead(machine, &self.own_levels);
         }
+        Ok(())
+    }
+
+    pub fn put_on(&mut self, effect: &str) -> Answer<()> {
+        if self.project.model().acts_once(effect) && self.is_on(effect) {
+            return Ok(());
+        }
+        if self.outfit.has_room_for(effect) {
+            self.outfit.put_on(effect);
+            self.follow_outfit();
+            return Ok(());
+        }
+        let mut outfit = self.outfit.clone();
+        outfit.put_on(effect);
+        self.rebuild(self.inputs.applied_to(&self.setup), outfit)
+    }
+
+    /// Says whether it was on.
+    pub fn take_off(&mut self, effect: &str) -> Answer<bool> {
+        if !self.outfit.slots().is_empty() && self.outfit.take_off(effect) {
+            self.follow_outfit();
+            return Ok(true);
+        }
+        if !self.is_on(effect) {
+            return Ok(false);
+        }
+        let (mut setup, mut outfit) = (self.inputs.applied_to(&self.setup), self.outfit.clone());
+        if !outfit.take_off(effect)
+            && let Some(index) = setup.with.iter().rposition(|it| it.name == effect)
+        {
+            setup.with.remove(index);
+        }
+        self.rebuild(setup, outfit).map(|()| true)
+    }
+
+    fn is_on(&self, effect: &str) -> bool {
+        self.setup.with.iter().chain(self.outfit.worn()).any(|it| it.name == effect)
+    }
+
+    fn follow_outfit(&mut self) {
+        let machine = self.machine.get_mut().unwrap_or_else(PoisonError::into_inner);
+        machine.wear(self.outfit.slots());
+        self.ahead.compute(machine);
+    }
+
+    fn rebuild(&mut self, setup: Setup, outfit: Outfit) -> Answer<()> {
+        let dice = self.machine().dice();
+        *self = Self::wearing(self.project.clone(), self.ahead.name(), setup, outfit, dice)?;
         Ok(())
     }
 
@@ -159,7 +234,8 @@ impl Calculator {
 
     pub fn explain(&self, stat: usize, level: f64) -> Answer<Working> {
         self.check_level(level)?;
-        let (setup, dice) = (self.inputs.applied_to(&self.setup), self.machine().dice());
+        let (mut setup, dice) = (self.inputs.applied_to(&self.setup), self.machine().dice());
+        setup.with.extend(self.outfit.worn().cloned());
         explain::working(&self.project, self.subject, &setup, dice, (stat, level))
     }
 

@@ -48,7 +48,9 @@ fn narrow(
         levels.retain(|level| selected.binary_search_by(|it| it.total_cmp(level)).is_ok());
         (*last_shown, *covered_to) = (None, None);
     }
-    selection.model().combinations(*subject).any(|it| is_selected(selection, it))
+    let first = selection.model().combinations(*subject).next();
+    (first.is_some_and(|it| is_selected(selection, it))
+        || selection.subjects().any(|it| it.whole() == *subject))
         && (selection.levels.is_none() || !levels.is_empty())
 }
 

@@ -24,6 +24,7 @@ mod finding;
 pub mod fit;
 mod goals;
 pub mod named_files;
+mod outfit;
 pub mod places;
 mod project;
 mod random;

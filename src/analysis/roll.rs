@@ -67,7 +67,7 @@ pub fn rolls<'a>(
     let mut plans = Vec::new();
     let (model, most) = (selection.model(), limits::ROLLED_COMBINATIONS);
     let matchups = selection.subjects().filter(|&subject| model.is_matchup(subject));
-    if matchups.map(|it| selection.count(it)).sum::<usize>() > most {
+    if matchups.map(|it| selection.count(it)).fold(0, usize::saturating_add) > most {
         let help = format!("select fewer, as in `{} 'fight/knight/*'`", selection.terms().entity);
         return Err(Refusal::past_limit(most, "combinations that are rolled", help));
     }

@@ -274,11 +274,14 @@ fn matchup_cells(project: &Project) -> usize {
     let (model, plain) = (project.model(), Default::default());
     let cells = |matchup| {
         let rules = eval::resolve(model, matchup, &plain);
-        model.count(matchup)
-            * rules.stats.len()
-            * rules.levels_among(None).map_or(0, |levels| levels.len())
+        let rows = rules.levels_among(None).map_or(0, |levels| levels.len());
+        model.count(matchup).saturating_mul(rules.stats.len() * rows)
     };
-    model.subjects().filter(|&subject| model.is_matchup(subject)).map(cells).sum()
+    model
+        .subjects()
+        .filter(|&subject| model.is_matchup(subject))
+        .map(cells)
+        .fold(0, usize::saturating_add)
 }
 
 /// A name may be missing only because its file could not be read, so that comes first.

@@ -126,6 +126,64 @@ impl Entity {
         self.answer(result)
     }
 
+    /// Puts on an effect or an item, as if it had been [built with it](super::EntityBuilder::with).
+    ///
+    /// The first call prepares the entity for all the effects that reach it. From then on, putting on and
+    /// taking off compile nothing and allocate nothing. That does not hold for an entity that draws, has
+    /// roles, reads other entities or follows a game's engine, which is built anew each time.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such effect, or its formulas do not suit the entity. Nothing is changed then.
+    ///
+    /// ```
+    /// let mut hero = levelmod::Rules::from_text("game.ron", r#"(version: 1,
+    ///     entities: { "hero": (stats: { "attack": 10 }) },
+    ///     effects: { "sword": (statics: { "attack": 5 }), "rage": (multipliers: { "attack": "+50%" }) },
+    /// )"#)?.entity("hero").build()?;
+    /// let attack = hero.stat("attack")?;
+    /// hero.put_on("sword")?;
+    /// hero.put_on("rage")?;
+    /// assert_eq!(hero.value(attack, 1), Some(20.0));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn put_on(&mut self, effect: &str) -> Result<(), Error> {
+        let result = self.calculator.put_on(effect);
+        self.after_dressing(result)
+    }
+
+    /// Takes off an effect or an item once, and says whether it was on. An effect with `once` is then off,
+    /// however often it was put on.
+    ///
+    /// # Errors
+    ///
+    /// If the entity does not compile without it. Nothing is changed then.
+    ///
+    /// ```
+    /// # let rules = levelmod::Rules::from_text("game.ron", r#"(version: 1, entities: { "hero": (stats: { "attack": 10 }) },
+    /// #     effects: { "sword": (statics: { "attack": 5 }) })"#)?;
+    /// let mut hero = rules.entity("hero").with("sword").build()?;
+    /// assert!(hero.take_off("sword")?);
+    /// assert_eq!(hero.value(hero.stat("attack")?, 1), Some(10.0));
+    /// # Ok::<(), levelmod::Error>(())
+    /// ```
+    pub fn take_off(&mut self, effect: &str) -> Result<bool, Error> {
+        let result = self.calculator.take_off(effect);
+        self.after_dressing(result)
+    }
+
+    /// An item brings the stats that it modifies.
+    fn after_dressing<T>(
+        &mut self,
+        result: Result<T, Vec<diagnostic::Diagnostic>>,
+    ) -> Result<T, Error> {
+        let keys = self.calculator.program().stats.iter().map(|stat| Stat::key(&stat.name));
+        if !keys.clone().eq(self.keys.iter().copied()) {
+            self.keys = keys.collect();
+        }
+        self.answer(result)
+    }
+
     /// The levels that it shows by default. An entity with an open range has more.
     ///
     /// ```

@@ -41,6 +41,57 @@ impl Pattern {
     }
 }
 
+/// Follows a pattern through a name piece by piece. Each set says which places in the pattern can be reached.
+pub struct Stepper(Vec<char>);
+
+impl Stepper {
+    pub fn new(pattern: &str) -> Self {
+        Self(pattern.chars().collect())
+    }
+
+    pub fn start(&self) -> Vec<bool> {
+        (0..=self.0.len()).map(|place| place == 0).collect()
+    }
+
+    pub fn end(&self) -> Vec<bool> {
+        (0..=self.0.len()).map(|place| place == self.0.len()).collect()
+    }
+
+    /// Where the text leads from these places.
+    pub fn after(&self, places: &[bool], text: &str) -> Vec<bool> {
+        step(&self.0, places.to_vec(), text.chars())
+    }
+
+    /// The places from which the text leads to one of these.
+    pub fn before(&self, places: &[bool], text: &str) -> Vec<bool> {
+        let (pattern, places) = (self.0.iter().rev().copied(), places.iter().rev().copied());
+        step(&Vec::from_iter(pattern), places.collect(), text.chars().rev())
+            .into_iter()
+            .rev()
+            .collect()
+    }
+}
+
+fn step(pattern: &[char], mut places: Vec<bool>, text: impl Iterator<Item = char>) -> Vec<bool> {
+    // The places on both sides of a star are one.
+    let join_at_stars = |places: &mut [bool]| {
+        for star in (0..pattern.len()).filter(|&it| pattern[it] == '*') {
+            let is_reached = places[star] || places[star + 1];
+            places[star..=star + 1].fill(is_reached);
+        }
+    };
+    join_at_stars(&mut places);
+    for character in text {
+        for place in (0..places.len()).rev() {
+            let passes =
+                place > 0 && places[place - 1] && ['?', character].contains(&pattern[place - 1]);
+            places[place] = passes || places[place] && pattern.get(place) == Some(&'*');
+        }
+        join_at_stars(&mut places);
+    }
+    places
+}
+
 #[cfg(test)]
 mod tests {
     use super::matches;

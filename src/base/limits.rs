@@ -52,6 +52,8 @@ pub const LEVEL_MAGNITUDE: f64 = 1e9;
 pub const ENTITIES: usize = 200_000;
 /// Combinations of one matchup.
 pub const COMBINATIONS: usize = 10_000_000;
+/// Each combination of a matchup has a number, whether or not it is ever tried.
+pub const NUMBERED_COMBINATIONS: usize = usize::MAX / 2;
 /// Levels times stats of one entity.
 pub const ENTITY_CELLS: usize = 5_000_000;
 /// Cells, or rolled values, in one command.

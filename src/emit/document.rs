@@ -198,6 +198,7 @@ fn role(role: &Role) -> Node {
         .text("faction", role.faction.as_ref())
         .all("with", role.with.iter().map(name))
         .with("level", role.level.as_ref().map(formula))
+        .with("pick", (!role.seats.is_empty()).then(|| Node::from(role.seats.len() as f64)))
         .into()
 }
 
@@ -400,6 +401,7 @@ impl Writer {
             .all("labels", texts(&effect.labels))
             .all("of", effect.of.iter().map(name))
             .flag("once", effect.acts_once.then_some(true))
+            .text("exclusive", effect.exclusive.as_ref())
             .all("not_modelled", effect.caveats.iter().map(name))
             .all("inputs", self.inputs(&effect.inputs))
             .all("texts", self.texts(&effect.inputs));

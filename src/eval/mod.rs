@@ -17,6 +17,8 @@
 //!   also holds what the program reads: other entities' stats, a combination's members, and
 //!   *groups* such as `mean_of('monster', hp)`. It has its own *words*, the values of its texts,
 //!   and for each *link* such as `weapon.damage` a group of the one entity that the word names.
+//! - A *wardrobe* is an instance for all of a wearer's outfits. Its first arguments say what each
+//!   [`Slot`] holds, so putting on an effect compiles nothing.
 //! - A [`Machine`] is an instance with memory for its registers, and [`Dice`] for its *draws*, the
 //!   values of `random` and its kin. It computes up to 128 levels at once.
 //!
@@ -63,7 +65,7 @@
 //! | `model` | what names mean, and each subject's rules |
 //! | `compile` | from a subject to an instance |
 //! | `run` | machines, tables and faults |
-//! | `inspect` | a value's working, its origins and its bounds, and how far a condition misses |
+//! | `inspect` | a value's working, its origins and its bounds, how far a condition misses, and the search among combinations |
 //!
 //! # Caches
 //!
@@ -76,6 +78,8 @@
 //! | compiled matchups | the model | `model/cache.rs` | 16, each for its last 4 setups |
 //! | compiled groups and links | the model | `model/cache.rs` | 10,000, each for its last 4 setups |
 //! | compiled members | a compiled matchup | `compile/matchup.rs` | the first 50,000 of each role |
+//! | wardrobes | a compiled matchup | `compile/matchup.rs` | one for each wearer |
+//! | the machines of wardrobes | a thread | `run/members.rs` | the last 4 |
 //! | a member's values by level | the member | `program/columns.rs` | 16 million in each role |
 //! | a group's values by level | the group | `program/columns.rs` | `limits::LEVELS` levels |
 //! | members and groups with changed numbers | [`Changes`], until a value is set | `changes.rs` | 100,000 of each |
@@ -99,18 +103,21 @@ mod run;
 pub use changes::{Changes, Followed, Given, GivenKind};
 pub use compile::{
     Argument, Function, KnownWords, Operand, Step, check_words, compile, compile_as_written,
-    compile_stats, compile_steps, formula_errors,
+    compile_stats, compile_steps, compile_wardrobe, formula_errors,
 };
-pub use inspect::{ConditionDistance, Line, Origins, StatReads, bounds, explain};
+pub use inspect::{
+    ConditionDistance, Line, Origins, Quest, Region, Search, StatReads, bounds, explain,
+    too_many_combinations,
+};
 pub use model::{
     Compiled, DefinitionId, InputRule, Member, Model, NamePattern, Number, Options, Purpose,
-    Resolved, RoleMembers, Setup, StatUse, Subject, Target, Test, With, Written, add_base,
-    added_to_role, all_written, build_model, check_role_of, check_with, combinations_matching,
-    definitions_in_role, each_number, find, find_exact, find_target, full_name,
-    how_to_name_a_combination, is_last_part, is_spelt, levels_tested, linked, matchup_named_in,
-    member_name, members_by_role, no_such_entity, numbers_where, own_name, pattern_within, resolve,
-    resolve_member, roles_reached, select, select_definitions, spelling, splits, tested_by,
-    unmatched_modifiers, worn_in,
+    Resolved, RoleMembers, Setup, Slot, StatUse, Subject, Subset, Target, Test, With, Written,
+    add_base, added_to_role, all_written, build_model, check_role_of, check_with,
+    combinations_matching, definitions_in_role, each_number, find, find_exact, find_target,
+    full_name, how_to_name_a_combination, is_last_part, is_spelt, levels_tested, linked,
+    matchup_named_in, member_name, members_by_role, no_such_entity, numbers_where, own_name,
+    pattern_within, resolve, resolve_member, roles_reached, select, select_definitions, spelling,
+    splits, tested_by, unmatched_modifiers, worn_in,
 };
 pub use profile::Profile;
 pub use program::{

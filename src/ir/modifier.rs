@@ -96,6 +96,8 @@ pub struct Effect {
     pub of: Vec<Name>,
     /// Giving it twice is the same as giving it once.
     pub acts_once: bool,
+    /// Of the effects that have this word, only the strongest counts.
+    pub exclusive: Option<Name>,
     pub inputs: Named<Expr>,
     /// An entity gets the last case that reaches it.
     pub cases: Vec<Case>,

@@ -17,4 +17,6 @@ pub struct Role {
     pub with: Vec<Name>,
     /// The level at which its member is read, if not the matchup's.
     pub level: Option<Expr>,
+    /// If it picks several members, the name of each one's seat: `rings_1`, `rings_2`.
+    pub seats: Vec<String>,
 }

@@ -5,9 +5,10 @@
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
+use itertools::Either;
 
 use super::effects::{Effects, Unsuited};
-use super::{Checker, workload};
+use super::{Checker, outfits, workload};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Severity, codes};
 use crate::eval::{
@@ -50,7 +51,10 @@ fn check_as_it_is(
     let (mut runner, mut computed) = begin(checker, matchup, setup)?;
     let cells = workload::cells(&computed.resolved, None);
     let (mut members, mut gear) = (MembersSeen::new(model, matchup), Gear::default());
-    for (number, combination) in model.combinations(matchup).enumerate() {
+    let (combinations, has_suspects) = combinations(&computed, runner.levels())?;
+    let failures = checker.report.failures();
+    for combination in combinations {
+        let number = combination.number();
         progress.advance(cells);
         if progress.is_cancelled() {
             return Ok(());
@@ -68,6 +72,17 @@ fn check_as_it_is(
         members.add(number);
     }
     let resolved = &computed.resolved;
+    if has_suspects && checker.report.failures() == failures {
+        let message = format!(
+            "`{}` has too many combinations to try, and bounds do not clear them all",
+            resolved.name
+        );
+        let help =
+            "a draw or a division may be the reason; narrow a role, so that all can be tried";
+        checker
+            .report
+            .add(codes::LIMIT.warning(resolved.span, message).help(help).about(resolved.name));
+    }
     let warnings =
         members.absences(model, resolved).chain(unworn_roles(model, resolved, members.roles));
     checker.report.extend(warnings.map(|warning| warning.about(resolved.name)));
@@ -82,7 +97,7 @@ fn check_with_effect(
     setup: &Setup,
 ) -> Compiled<()> {
     let (mut runner, mut computed) = begin(checker, matchup, setup)?;
-    for combination in checker.model.combinations(matchup) {
+    for combination in combinations(&computed, runner.levels())?.0 {
         if effects.has_no_room_for(&setup.with) || checker.progress.is_cancelled() {
             break;
         }
@@ -97,6 +112,20 @@ fn check_with_effect(
         }
     }
     Ok(())
+}
+
+/// All of them, or of too many those that matter. It says whether some others are in doubt.
+fn combinations(
+    computed: &Computed,
+    levels: &[f64],
+) -> Compiled<(impl Iterator<Item = Subject> + use<>, bool)> {
+    let Computed { model, subject, setup, dice, ref resolved, .. } = *computed;
+    if !outfits::is_searched(model, subject) {
+        return Ok((Either::Left(model.combinations(subject)), false));
+    }
+    let found =
+        outfits::to_check(model, resolved, (subject, setup, dice), levels).map_err(|it| [*it])?;
+    Ok((Either::Right(found.0.into_iter()), found.1))
 }
 
 /// The matchup's runner, and an empty table of the stats that are shown or have bounds.
@@ -181,10 +210,11 @@ impl<'m> MembersSeen<'m> {
     }
 
     fn absences(&self, model: &Model, matchup: &Resolved) -> impl Iterator<Item = Diagnostic> {
-        let roles = self.roles.iter().zip(&self.is_present).zip(matchup.roles.values());
-        roles.filter_map(|((role, is_present), written)| {
-            let absent = role.members.iter().zip(is_present).filter(|&(_, &is_present)| !is_present);
-            let names = words::list(absent.map(|(&member, _)| eval::member_name(model, member)));
+        let roles = self.roles.iter().zip(matchup.roles.values()).enumerate();
+        roles.filter(|(_, (role, _))| role.seat == 0).filter_map(|(index, (role, written))| {
+            let seats = &self.is_present[index..=index + role.later_seats];
+            let absent = (0..role.members.len()).filter(|&it| !seats.iter().any(|seat| seat[it]));
+            let names = words::list(absent.map(|it| eval::member_name(model, role.members[it])));
             let message = format!("no row of `{}` has {names} as its `{}`", matchup.name, role.name);
             let help = format!(
                 "a row needs each member to have its level, and the matchup is checked at {}; give a role whose members have just level 1 `level: \"1\"`, or see the matchup's `levels`",
@@ -202,7 +232,9 @@ fn unworn_roles(
     roles: &[RoleMembers],
 ) -> impl Iterator<Item = Diagnostic> {
     let is_unworn = |role: &RoleMembers| {
-        role.wearer.is_none() && role.members.iter().any(|&it| model.has_modifiers(it))
+        role.wearer.is_none()
+            && role.seat == 0
+            && role.members.iter().any(|&it| model.has_modifiers(it))
     };
     roles.iter().zip(matchup.roles.values()).filter(move |(role, _)| is_unworn(role)).map(
         |(role, written)| {

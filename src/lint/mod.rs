@@ -19,6 +19,7 @@ mod missing_rows;
 mod needs_game;
 mod not_modelled;
 mod odd_entries;
+mod outfits;
 mod peers;
 mod progression;
 mod random_falls;

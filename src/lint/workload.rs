@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::outfits;
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, past_limit};
 use crate::eval::{self, Model, Resolved, Setup, Subject};
@@ -130,14 +131,18 @@ pub fn total_cells(model: &Model) -> Result<usize, Box<Diagnostic>> {
         }
         Ok(())
     };
+    // A search has a limit of its own.
+    let tried = |subject, all: &dyn Fn() -> usize| {
+        if outfits::is_searched(model, subject) { 1 } else { all() }
+    };
     for subject in entities(model).into_iter().chain(matchups(model)) {
-        count(subject, model.count(subject), None, model.span(subject))?;
+        count(subject, tried(subject, &|| model.count(subject)), None, model.span(subject))?;
     }
     for expectation in &model.rules.expectations {
         for subject in eval::tested_by(model, expectation) {
-            let times =
-                eval::combinations_matching(model, subject, &expectation.entity.text).count();
-            count(subject, times, Some(expectation), expectation.that.span)?;
+            let all =
+                || eval::combinations_matching(model, subject, &expectation.entity.text).count();
+            count(subject, tried(subject, &all), Some(expectation), expectation.that.span)?;
         }
     }
     Ok(total)

@@ -95,8 +95,12 @@ fn change(input: &InputChange, is_solved: bool) -> String {
 pub(super) fn standing(standing: &GoalResult) -> String {
     let GoalResult { rows, failing_rows: failing, .. } = *standing;
     if let Some(worst) = standing.offenders.first() {
-        let share =
-            if rows > 1 { format!(" in {failing} of {rows} rows, worst") } else { String::new() };
+        let least = if standing.may_fail_more { "at least " } else { "" };
+        let share = if rows > 1 {
+            format!(" in {least}{failing} of {rows} rows, worst")
+        } else {
+            String::new()
+        };
         let reason =
             if worst.reason.is_empty() { String::new() } else { format!(": {}", worst.reason) };
         return format!(

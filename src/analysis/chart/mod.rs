@@ -44,6 +44,7 @@ pub fn pictures(
     workers: Workers,
     problems: &mut Problems,
 ) -> Result<Pictures, Refusal> {
+    selection.check_size(limits::COMBINATIONS)?;
     let is_mapped = |subject| {
         heat_map::has_heat_map(selection, subject)
             && (choice.wants_heat_map
@@ -87,7 +88,7 @@ fn fewer_levels(
         return Some(LevelList::from_iter([first]));
     }
     let stats = selection.stats_of(&selection.resolve(matchup))?.len();
-    let room = limits::HELD_CELLS / (selection.count(matchup) * stats).max(1);
+    let room = limits::HELD_CELLS / selection.count(matchup).saturating_mul(stats).max(1);
     if selection.levels.is_some() || !(1..levels.len()).contains(&room) {
         return None;
     }

@@ -165,9 +165,10 @@ impl<'p> Comparison<'p> {
                 Some(_) => self.new.levels_of(subject).len(),
                 None => whole * (1 + usize::from(entity.is_fractional)),
             };
-            self.new.count(subject) * (limits::CELLS_PER_TRIAL + rows * entity.stats.len())
+            let each = limits::CELLS_PER_TRIAL + rows * entity.stats.len();
+            self.new.count(subject).saturating_mul(each)
         };
-        self.new.subjects().map(cells).sum()
+        self.new.subjects().map(cells).fold(0, usize::saturating_add)
     }
 
     /// Gives how many entities could be compared. `problems` are those of the old side and of the new.

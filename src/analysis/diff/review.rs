@@ -86,6 +86,8 @@ impl<'p> Review<'p> {
                 (comparison, causes, None)
             }
         };
+        comparison.old.check_size(limits::COMBINATIONS)?;
+        comparison.new.check_size(limits::COMBINATIONS)?;
         let review =
             Self { comparison, threshold, has_stats: !query.stats.is_empty(), causes, edited };
         review.remark(problems);
@@ -109,6 +111,15 @@ impl<'p> Review<'p> {
         }
         remarks::on_idle_options(&selection, problems);
         remarks::on_caveats(&selection, problems);
+        let (model, term) = (selection.model(), selection.terms().entity);
+        for matchup in model.subjects().filter(|&it| model.count(it) > limits::COMBINATIONS) {
+            if !selection.is_narrowed {
+                let name = model.name(matchup);
+                problems.note(format_args!(
+                    "`{name}` has too many combinations to compare; select some with `{term}`"
+                ));
+            }
+        }
     }
 
     /// Hands `consume` each difference. Those with an effect come after all the others.

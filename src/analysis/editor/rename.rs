@@ -142,7 +142,7 @@ fn numbers(project: &Project, subject: Subject, effect: Option<usize>) -> Option
     let mut runner =
         CombinationRunner::new(model, subject, &setup, unnamed_draws(), levels).ok()?;
     let mut hasher = DefaultHasher::new();
-    for combination in model.combinations(subject) {
+    for combination in model.combinations(subject).take(crate::base::limits::ENTITIES) {
         let Ok((machine, levels)) = runner.go_to(combination) else { continue };
         let stats = (0..machine.program().stats.len()).collect();
         for value in StatTable::new(machine, levels.into(), stats).values {

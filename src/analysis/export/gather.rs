@@ -26,6 +26,7 @@ pub fn export(
     let mut whole = selection.clone();
     whole.takes_all_levels = true;
     refuse_open_ranges(&whole)?;
+    whole.check_size(limits::ENTITIES)?;
 
     let mut gatherer = Gatherer::default();
     let extent = table::extent(&whole, limits::EXPORTED_CELLS, problems)?;

@@ -9,8 +9,9 @@ use super::kinds;
 use super::query::Query;
 use crate::analysis::Project;
 use crate::analysis::places::{self, Holders};
+use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Span, codes};
-use crate::eval::{self, Member, Model, NamePattern, Purpose, Subject, With};
+use crate::eval::{self, Member, Model, NamePattern, Purpose, Subject, Subset, With};
 
 #[derive(Clone)]
 pub struct Entities {
@@ -20,9 +21,11 @@ pub struct Entities {
     patterns: HashMap<Subject, Vec<NamePattern>>,
     /// With any, an entity must have one of them.
     tags: Vec<String>,
+    /// For each matchup that those narrow.
+    subsets: HashMap<Subject, Subset>,
 }
 
-/// Some of the entities that one subject stands for, by their indices among those.
+/// Some of the entities that one subject stands for, by their indices among its [candidates](Entities::candidates).
 #[derive(Clone)]
 pub struct Part {
     pub subject: Subject,
@@ -35,8 +38,12 @@ impl Entities {
     pub fn new(project: &Project, query: &Query, unknown: &mut Vec<Diagnostic>) -> Self {
         let Query { entities: names, tags, .. } = query;
         let model = project.model();
-        let mut entities =
-            Self { subjects: IndexSet::new(), patterns: HashMap::new(), tags: Vec::new() };
+        let mut entities = Self {
+            subjects: IndexSet::new(),
+            patterns: HashMap::new(),
+            tags: Vec::new(),
+            subsets: HashMap::new(),
+        };
         if names.is_empty() {
             entities.subjects.extend(model.shown());
         }
@@ -53,6 +60,12 @@ impl Entities {
         let twice: Vec<_> = entities.subjects.iter().copied().filter(is_twice).collect();
         entities.subjects.retain(|subject| !twice.contains(subject));
         kinds::narrow(&mut entities.subjects, project, query, unknown);
+        entities.tags.clone_from(tags);
+        let narrowed = entities
+            .subjects
+            .iter()
+            .filter(|&&it| model.is_whole_matchup(it) && !entities.has_all_of(it));
+        entities.subsets = narrowed.map(|&it| (it, entities.subset(model, it))).collect();
         if !tags.is_empty() {
             entities.narrow(project, tags, unknown);
         }
@@ -66,13 +79,28 @@ impl Entities {
 
     /// The entities that one of the subjects stands for.
     pub fn of<'a>(&'a self, model: &'a Model, subject: Subject) -> impl Iterator<Item = Subject> {
-        self.in_part(model, Part { subject, indices: 0..model.count(subject), variation: 0 })
+        self.in_part(
+            model,
+            Part { subject, indices: 0..self.candidates(model, subject), variation: 0 },
+        )
+    }
+
+    /// How many entities must be looked at to find those that one of the subjects stands for.
+    pub fn candidates(&self, model: &Model, subject: Subject) -> usize {
+        self.subsets.get(&subject).map_or(model.count(subject), Subset::len)
+    }
+
+    pub fn subset(&self, model: &Model, subject: Subject) -> Subset {
+        let patterns = self.patterns.get(&subject).into_iter().flatten();
+        Subset::new(model, subject, patterns.map(NamePattern::outline), &self.tags)
     }
 
     pub fn in_part<'a>(&'a self, model: &'a Model, part: Part) -> impl Iterator<Item = Subject> {
-        let patterns = self.patterns.get(&part.subject);
+        let (patterns, subset) =
+            (self.patterns.get(&part.subject), self.subsets.get(&part.subject));
         model
             .combinations_in(part.subject, part.indices)
+            .map(move |it| subset.map_or(it, |subset| subset.nth(part.subject, it.number())))
             .filter(move |&it| self.fits(model, it, patterns))
     }
 
@@ -80,7 +108,7 @@ impl Entities {
     pub fn members(&self, model: &Model) -> IndexSet<Member> {
         let mut members = IndexSet::new();
         for &subject in self.subjects.iter().filter(|&&subject| model.is_matchup(subject)) {
-            if self.has_all_of(subject) {
+            if self.has_all_of(subject) || self.candidates(model, subject) > limits::ENTITIES {
                 members.extend(model.all_members(subject));
             } else {
                 members.extend(self.of(model, subject).flat_map(|it| model.all_members(it)));
@@ -106,9 +134,10 @@ impl Entities {
         self.tags.is_empty() && !self.patterns.contains_key(&subject)
     }
 
+    /// Of more than can be tried, it may be too high.
     pub fn count(&self, model: &Model, subject: Subject) -> usize {
-        if self.has_all_of(subject) {
-            return model.count(subject);
+        if self.has_all_of(subject) || self.candidates(model, subject) > limits::COMBINATIONS {
+            return self.candidates(model, subject);
         }
         self.of(model, subject).count()
     }
@@ -144,10 +173,13 @@ impl Entities {
         let model = project.model();
         let known = model.known_tags();
         unknown.extend(tags.iter().filter_map(|tag| known.warning(tag, Span::NOWHERE)));
-        self.tags = tags.into();
         let subjects = std::mem::take(&mut self.subjects).into_iter();
-        self.subjects =
-            subjects.filter(|&subject| self.of(model, subject).next().is_some()).collect();
+        self.subjects = subjects
+            .filter(|&it| {
+                self.candidates(model, it) > limits::COMBINATIONS
+                    || self.of(model, it).next().is_some()
+            })
+            .collect();
         if self.subjects.is_empty() {
             let message = format!("no selected entity has the tag `{}`", tags.join("` or `"));
             let help = format!("`eval {}` shows the tags of each", project.terms.show_tags);

@@ -31,6 +31,9 @@ use crate::ir::LevelList;
 
 pub use variation::Varied;
 
+/// Of fewer outfits, trying all is as quick as a search.
+const LEAST_SEARCHED: usize = 200;
+
 #[derive(Clone)]
 pub struct Selection<'p> {
     pub project: &'p Project,
@@ -124,6 +127,30 @@ impl<'p> Selection<'p> {
         }
     }
 
+    /// Whether only its best combinations are wanted, and bounds are to find them.
+    pub fn is_searched(&self, subject: Subject) -> bool {
+        let (model, shaping) = (self.model(), &self.shaping);
+        let is_large = model.matchup(subject).is_some_and(|it| it.is_searched(LEAST_SEARCHED));
+        is_large
+            && model.is_whole_matchup(subject)
+            && shaping.limit.is_some()
+            && self.show == Show::Value
+            && matches!(shaping.sort_key(&self.resolve(subject)), SortKey::Stat(_))
+    }
+
+    /// Refuses a question that would have to try more than `most` combinations of a matchup.
+    pub fn check_size(&self, most: usize) -> Result<(), Refusal> {
+        let (model, Terms { sort, limit, .. }) = (self.model(), self.terms());
+        let is_too_large =
+            |&it: &Subject| self.entities.candidates(model, it) > most && !self.is_searched(it);
+        let why = format!("only `eval {sort} STAT {limit} N` need not try all");
+        let error = self
+            .subjects()
+            .find(is_too_large)
+            .map(|it| eval::too_many_combinations(model, it, most, &why));
+        error.map_or(Ok(()), |error| Err(Refusal::Faults(vec![error])))
+    }
+
     /// What it needs of the cells that a change reaches in a workbook.
     pub(super) fn wanted_of_cells(&self) -> Wanted<'static> {
         let Shaping { filter, sort, .. } = &self.shaping;
@@ -147,7 +174,11 @@ impl<'p> Selection<'p> {
         let Query { entities: names, tags, factions, mods, slots, .. } = query;
         let is_narrowed = [names, tags, factions, mods, slots].iter().any(|it| !it.is_empty());
         if query.has_matchups && !is_narrowed {
-            entities.subjects.extend(model.subjects().filter(|&subject| model.is_matchup(subject)));
+            entities.subjects.extend(
+                model
+                    .subjects()
+                    .filter(|&it| model.is_matchup(it) && model.count(it) <= limits::COMBINATIONS),
+            );
         }
         let mut setup = Setup {
             shows_inputs: query.shows_inputs,
@@ -381,6 +412,20 @@ impl<'p> Selection<'p> {
     fn check_shaping(&self) -> Result<(), Refusal> {
         if self.shaping.filter.is_some() {
             self.check_filter()?;
+        }
+        if let Some(role) = &self.shaping.per {
+            let matchups = self.subjects().filter_map(|it| self.model().matchup(it));
+            let roles = Vec::from_iter(matchups.flat_map(|it| &it.roles));
+            if !roles.iter().any(|it| it.is_called(role)) {
+                let help = match roles.is_empty() {
+                    true => format!("name a matchup with `{}`", self.terms().entity),
+                    false => words::suggest(role, roles.iter().map(|it| &*it.name)),
+                };
+                return Err(Refusal::unknown(
+                    format_args!("no selected matchup has a role `{role}`"),
+                    help,
+                ));
+            }
         }
         let Some(Sort { by, .. }) = &self.shaping.sort else { return Ok(()) };
         if self.resolved().any(|entity| !matches!(self.shaping.sort_key(&entity), SortKey::None)) {

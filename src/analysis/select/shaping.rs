@@ -15,6 +15,8 @@ pub struct Shaping {
     pub filter: Option<Arc<Expr>>,
     pub sort: Option<Sort>,
     pub limit: Option<usize>,
+    /// A role, for each of whose members the limit counts.
+    pub per: Option<String>,
 }
 
 #[derive(Clone)]

@@ -6,8 +6,8 @@ use super::Task;
 use super::unknown::{Axis, Unknown, given_twice};
 use crate::analysis::select::Selection;
 use crate::analysis::{Terms, cell_formulas, goals};
-use crate::base::number;
 use crate::base::parallel::Workers;
+use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span};
 use crate::eval::{
     self, Changes, Draws, Given, GivenKind, Machine, Place, PlacesRead, Setup, Subject, Target,
@@ -145,7 +145,8 @@ impl<'a> Problem<'a> {
         let (mut found, mut read) = (vec![HashSet::new(); unknowns.len()], PlacesRead::default());
         for unit in &self.goals.units {
             let setup = self.setup(unit, &changes);
-            let all = 0..model.count(unit.rows.subject);
+            // Any outfit's program has the places of all the gear.
+            let all = 0..model.count(unit.rows.subject).min(limits::ENTITIES);
             let entities = goals::with_judge(self.selection, &self.goals, |it| {
                 Vec::from_iter(it.entities(unit, all))
             });

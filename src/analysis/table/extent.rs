@@ -109,6 +109,7 @@ pub fn extent<'a>(
             error.help(format!("select fewer with `{}`", selection.terms().entity)),
         ]));
     }
+    selection.check_size(limits::COMBINATIONS)?;
     let (mut extent, mut missing) = (Extent { most_cells, ..Extent::default() }, None);
     // What is left after shaping is counted as it comes.
     let most_computed = if selection.shaping.drops_rows() { limits::CELLS } else { most_cells };
@@ -129,8 +130,8 @@ pub fn extent<'a>(
             continue;
         }
         let room = (most_computed - extent.cells) / stats.len().max(1);
-        let mut all_rows =
-            (rows * selection.count(subject)).saturating_mul(selection.variations.count());
+        let count = if selection.is_searched(subject) { 1 } else { selection.count(subject) };
+        let mut all_rows = (rows * count).saturating_mul(selection.variations.count());
         if all_rows > room && most_computed < limits::CELLS && model.is_matchup(subject) {
             all_rows = count_rows(selection, subject, room + 1) * selection.variations.count();
         }

@@ -161,13 +161,13 @@ pub fn table_of(selection: &Selection, subject: Subject) -> Compiled<Option<Stat
 pub fn parts(selection: &Selection, cells: usize) -> Vec<Part> {
     let mut parts = Vec::new();
     for subject in selection.subjects() {
-        let count = selection.model().count(subject);
+        let count = selection.entities.candidates(selection.model(), subject);
         // A matchup that does not compile stays whole, so that its errors come once.
-        let plan = (count > 1)
+        let plan = (count > 1 && !selection.is_searched(subject))
             .then(|| plan(selection, (subject, 0), selection.levels.as_ref()).ok()?)
             .flatten();
         let size = |plan: Plan| plan.runner.levels().len() * plan.stats.len();
-        let step = plan.map_or(count, |plan| cells.div_ceil(size(plan).max(FEWEST_CELLS)));
+        let step = plan.map_or(count.max(1), |plan| cells.div_ceil(size(plan).max(FEWEST_CELLS)));
         for (variation, start) in
             iproduct!(0..selection.variations.count(), (0..count).step_by(step))
         {

@@ -1,10 +1,9 @@
 //! Sorting and limiting. Only the best rows so far are held, and only as an entity and a level.
 
-use std::collections::HashMap;
+use std::cmp::Ordering;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -12,11 +11,14 @@ use itertools::Itertools;
 use super::extent::Extent;
 use super::keyed::{self, KeyedTable, Shortfall, no_base};
 use crate::analysis::Terms;
-use crate::analysis::select::{Part, Selection, SortKey};
+use crate::analysis::select::{Part, Selection, Shaping, SortKey};
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
+use crate::base::progress::Progress;
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, past_limit};
-use crate::eval::{CombinationRunner, Compiled, Machine, Show, StatTable, Subject};
+use crate::eval::{
+    CombinationRunner, Compiled, Machine, Member, Quest, Region, Search, Show, StatTable, Subject,
+};
 use crate::ir::{self, RuleSet};
 
 /// A part's rows are not kept, so it can be large, which spares setting up many.
@@ -25,41 +27,94 @@ const CELLS_PER_PART: usize = 10 * CELLS_PER_BATCH;
 /// An entity, and a variation.
 type TableKey = (Subject, usize);
 
+#[derive(Clone, Copy)]
 struct Row {
     /// The lower, the earlier. Infinite if the row has nothing to be sorted by.
     rank: f64,
+    /// The index of its part, which settles a tie before its combination and its level do.
+    part: usize,
     table: TableKey,
     level: f64,
 }
 
-/// The first so many of the rows that are offered, by rank. Ties keep their order.
+impl Row {
+    fn order(&self, other: &Self) -> Ordering {
+        let place = |row: &Self| (row.part, row.table.0);
+        let order = self.rank.total_cmp(&other.rank).then(place(self).cmp(&place(other)));
+        order.then(self.level.total_cmp(&other.level))
+    }
+}
+
+/// The first so many of the rows that are offered.
+#[derive(Clone)]
 struct Best {
     most: usize,
     rows: Vec<Row>,
-    /// A later row must be below this rank. NaN until there are enough.
-    bar: f64,
+    /// A row must come before this one, once there are enough.
+    bar: Option<Row>,
 }
 
 impl Best {
-    fn admits(&self, rank: f64) -> bool {
-        self.bar.is_nan() || rank < self.bar
+    fn admits(&self, row: &Row) -> bool {
+        self.most > 0 && self.bar.is_none_or(|bar| row.order(&bar).is_lt())
     }
 
     fn offer(&mut self, row: Row) {
-        if self.admits(row.rank) {
+        if self.admits(&row) {
             self.rows.push(row);
-        }
-        if self.rows.len() > 2 * self.most {
-            self.settle();
+            if self.rows.len() >= self.most + self.most / 8 {
+                self.settle();
+            }
         }
     }
 
     fn settle(&mut self) {
-        self.rows.sort_by(|a, b| a.rank.total_cmp(&b.rank));
+        self.rows.sort_by(Row::order);
+        self.rows.dedup_by(|a, b| a.order(b).is_eq());
         self.rows.truncate(self.most);
         if self.rows.len() == self.most {
-            self.bar = self.rows.last().map_or(f64::NEG_INFINITY, |last| last.rank);
+            self.bar = self.rows.last().copied();
         }
+    }
+}
+
+/// The best rows for each member of the role that the limit counts for, or else for `None`.
+struct Ranking<'a> {
+    selection: &'a Selection<'a>,
+    alphabet: &'a Alphabet,
+    /// With the bar that earlier parts have set for all, which lets a worker pass over nearly every row.
+    empty: Best,
+    best: HashMap<Option<Member>, Best>,
+    failures: Vec<Vec<Diagnostic>>,
+}
+
+impl Ranking<'_> {
+    fn groups(&self, subject: Subject) -> Vec<Option<Member>> {
+        let Some(name) = &self.selection.shaping.per else { return Vec::new() };
+        let roles = self.selection.model().matchup(subject).into_iter().flat_map(|it| &it.roles);
+        roles
+            .filter(|role| role.is_called(name))
+            .map(|role| Some(role.member_in(subject.number())))
+            .collect()
+    }
+
+    fn offer(&mut self, rows: impl Iterator<Item = Row> + Clone, subject: Subject) {
+        let groups = self.groups(subject);
+        for &group in if groups.is_empty() { &[None][..] } else { &groups } {
+            let best = self.best.entry(group).or_insert_with(|| self.empty.clone());
+            rows.clone().for_each(|row| best.offer(row));
+        }
+    }
+
+    /// A row that is among the best of several members comes once.
+    fn rows(self) -> Vec<Row> {
+        let mut all = Best { most: usize::MAX, rows: Vec::new(), bar: None };
+        for mut best in self.best.into_values() {
+            best.settle();
+            all.rows.append(&mut best.rows);
+        }
+        all.settle();
+        all.rows
     }
 }
 
@@ -115,55 +170,172 @@ fn best_rows(
     workers: Workers,
     problems: &mut Problems,
 ) -> Vec<Row> {
-    let mut best = Best { most, rows: Vec::new(), bar: f64::NAN };
-    // The bar that the earlier parts have set lets the workers pass over nearly every row.
-    let bar = AtomicU64::new(best.bar.to_bits());
-    let alphabet = Alphabet::default();
-    let work = |part: &Part| {
-        let mut best = Best { most, rows: Vec::new(), bar: f64::from_bits(bar.load(Relaxed)) };
-        let failures = offer_rows(selection, part, &alphabet, &mut best);
-        (best.rows, failures)
+    let alphabet = &Alphabet::default();
+    let ranking = |bar| {
+        let empty = Best { most, rows: Vec::new(), bar };
+        Ranking { selection, alphabet, empty, best: HashMap::new(), failures: Vec::new() }
     };
-    let parts = keyed::parts(selection, CELLS_PER_PART);
+    let (mut all, bar) = (ranking(None), Mutex::new(None));
+    let bar = || bar.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |(index, part): &(usize, Part)| {
+        let mut own = ranking(*bar());
+        own.offer_part(*index, part, workers.progress);
+        (std::mem::take(&mut own.failures), own.rows())
+    };
+    let parts = Vec::from_iter(keyed::parts(selection, CELLS_PER_PART).into_iter().enumerate());
     workers.progress.begin("computing", parts.len());
-    // With nothing to sort by, the first rows are the best, and the work ends with them.
-    _ = workers.in_order(&parts, extent.cells / parts.len().max(1), work, |(rows, failures)| {
+    _ = workers.in_order(&parts, extent.cells / parts.len().max(1), work, |(failures, rows)| {
         workers.progress.advance(1);
         failures.into_iter().for_each(|errors| problems.fail(errors));
-        rows.into_iter().for_each(|row| best.offer(row));
-        bar.store(best.bar.to_bits(), Relaxed);
-        if selection.shaping.sort.is_none() && best.rows.len() >= most { Err(()) } else { Ok(()) }
+        rows.into_iter().for_each(|row| all.offer(std::iter::once(row), row.table.0));
+        let Shaping { sort, per, .. } = &selection.shaping;
+        *bar() = all.best.get(&None).and_then(|best| best.bar).filter(|_| per.is_none());
+        // With nothing to sort by, the first rows are the best, and the work ends with them.
+        if sort.is_none() && bar().is_some() { Err(()) } else { Ok(()) }
     });
-    best.settle();
-    best.rows
+    all.rows()
 }
 
-/// Gives the errors of each entity that fails.
-fn offer_rows(
-    selection: &Selection,
-    part: &Part,
-    alphabet: &Alphabet,
-    best: &mut Best,
-) -> Vec<Vec<Diagnostic>> {
-    let mut plan =
-        match keyed::plan(selection, (part.subject, part.variation), selection.levels.as_ref()) {
-            Ok(Some(plan)) => plan,
-            result => return Vec::from_iter(result.err()),
+/// One part's way to its rows.
+struct Source<'a, 'r> {
+    ranking: &'r mut Ranking<'a>,
+    /// The index of the part, and its variation.
+    part: (usize, usize),
+    key: SortKey,
+    runner: CombinationRunner<'a>,
+    table: StatTable,
+    /// In a search, whose best rows are looked for, and the combinations that have been offered.
+    group: Option<Member>,
+    offered: HashSet<Subject>,
+}
+
+impl Ranking<'_> {
+    fn offer_part(&mut self, index: usize, part: &Part, progress: &dyn Progress) {
+        let (selection, &Part { subject, variation, .. }) = (self.selection, part);
+        let runner = match keyed::plan(selection, (subject, variation), selection.levels.as_ref()) {
+            Ok(Some(plan)) => plan.runner,
+            result => return self.failures.extend(result.err()),
         };
-    let key = selection.shaping.sort_key(&selection.resolve(part.subject));
-    let stats = if let SortKey::Stat(stat) = key { vec![stat] } else { Vec::new() };
-    let (mut table, mut failures) = (StatTable::empty(plan.runner.machine(), stats), Vec::new());
-    for subject in selection.entities.in_part(selection.model(), part.clone()) {
-        match refill(selection, (&key, alphabet), &mut table, &mut plan.runner, subject) {
-            Ok(true) => {
-                offer_table(selection, &table, &key, (subject, part.variation), best);
-                failures.extend((!table.faults.is_empty()).then(|| table.errors().collect()));
-            }
-            Ok(false) => {}
-            Err(errors) => failures.push(errors),
+        let key = selection.shaping.sort_key(&selection.resolve(subject));
+        let stats = if let SortKey::Stat(stat) = key { vec![stat] } else { Vec::new() };
+        let (table, offered) = (StatTable::empty(runner.machine(), stats), HashSet::new());
+        let mut source = Source {
+            ranking: self,
+            part: (index, variation),
+            key,
+            runner,
+            table,
+            group: None,
+            offered,
+        };
+        if !selection.is_searched(subject) {
+            return selection
+                .entities
+                .in_part(selection.model(), part.clone())
+                .for_each(|it| source.offer(it));
+        }
+        if let Err(error) = source.search(subject, progress) {
+            self.best.clear();
+            self.failures.push(vec![*error]);
         }
     }
-    failures
+}
+
+impl Source<'_, '_> {
+    fn sign(&self) -> f64 {
+        let sort = &self.ranking.selection.shaping.sort;
+        if sort.as_ref().is_some_and(|sort| sort.is_descending) { -1.0 } else { 1.0 }
+    }
+
+    fn offer(&mut self, subject: Subject) {
+        let (sign, (part, variation)) = (self.sign(), self.part);
+        let Self { ranking, key, runner, table, .. } = self;
+        match refill(ranking.selection, (key, ranking.alphabet), table, runner, subject) {
+            Ok(true) => ranking
+                .failures
+                .extend((!table.faults.is_empty()).then(|| table.errors().collect())),
+            Ok(false) => return,
+            Err(errors) => return ranking.failures.push(errors),
+        }
+        let values = if let SortKey::Level = key { &table.levels } else { &table.values };
+        if ranking.empty.bar.is_some_and(|bar| {
+            number::all(values, |value| sign * value > bar.rank) && bar.rank.is_finite()
+        }) {
+            return;
+        }
+        let row = |(row, &level): (usize, &f64)| {
+            let value = values.get(row).filter(|value| value.is_finite());
+            let rank = value.map_or(f64::INFINITY, |value| sign * value + 0.0);
+            Row { rank, part, table: (subject, variation), level }
+        };
+        ranking.offer(table.levels.iter().enumerate().map(row), subject);
+        if ranking.selection.shaping.per.is_none() {
+            ranking.empty.bar = ranking.best[&None].bar;
+        }
+    }
+
+    /// Searches once, or once for each member in each seat of the role that the limit counts for.
+    fn search(&mut self, subject: Subject, progress: &dyn Progress) -> Result<(), Box<Diagnostic>> {
+        let selection = self.ranking.selection;
+        let (model, dice, levels) =
+            (selection.model(), selection.dice, &self.runner.levels().to_vec());
+        let (setup, subset) =
+            (&*selection.setup_in(self.part.1), &selection.entities.subset(model, subject));
+        let search =
+            Search { model, subject, setup, dice, subset, levels, bounds_wearers: false, progress };
+        let roles = model.matchup(subject).into_iter().flat_map(|it| it.roles.iter().enumerate());
+        let seats = Vec::from_iter(
+            roles.filter(|(_, role)| selection.shaping.per.iter().any(|it| role.is_called(it))),
+        );
+        if seats.is_empty() {
+            return search.run(self, None);
+        }
+        for (seat, role) in seats {
+            for (index, &member) in role.members.iter().enumerate() {
+                self.group = Some(member);
+                search.run(self, Some((seat, index)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Quest for Source<'_, '_> {
+    /// What may be at fault is never passed over, so that it is told.
+    fn hope(&self, region: &Region) -> Option<f64> {
+        let (program, sign) = (region.program(), self.sign());
+        let filter = program.conditions.first().map(|it| region.get(it.holds));
+        let stat = &program.stats[self.table.stats[0]];
+        let bounds = region.get(stat.value);
+        match filter {
+            Some(passes) if (passes.low, passes.high) == (0.0, 0.0) => None,
+            Some(passes) if !passes.is_known() => Some(f64::NEG_INFINITY),
+            _ if !stat.levels.covers(region.level) => Some(f64::INFINITY),
+            _ => Some(sign * stat.present(if sign < 0.0 { bounds.high } else { bounds.low }) + 0.0),
+        }
+    }
+
+    fn wants(&self, rank: f64, first: &dyn Fn() -> Subject) -> bool {
+        let best = self.ranking.best.get(&self.group).unwrap_or(&self.ranking.empty);
+        let earliest = || Row {
+            rank,
+            part: self.part.0,
+            table: (first(), self.part.1),
+            level: f64::NEG_INFINITY,
+        };
+        self.ranking.failures.len() < limits::DIAGNOSTICS
+            && best.bar.is_none_or(|bar| rank <= bar.rank)
+            && best.admits(&earliest())
+    }
+
+    fn visit(&mut self, combination: Subject, _: f64, _: f64) {
+        let selection = self.ranking.selection;
+        // A combination is offered with all its levels, and each level's search may come upon it.
+        let is_new = self.runner.levels().len() == 1 || self.offered.insert(combination);
+        if is_new && selection.entities.has(selection.model(), combination) {
+            self.offer(combination);
+        }
+    }
 }
 
 /// Makes it the table of the subject's rows that pass the filter, with the values to sort by, and
@@ -199,32 +371,6 @@ fn refill(
         table.values = vec![alphabet.position(id, &model.rules); table.levels.len()];
     }
     Ok(!table.levels.is_empty())
-}
-
-fn offer_table(
-    selection: &Selection,
-    table: &StatTable,
-    key: &SortKey,
-    owner: TableKey,
-    best: &mut Best,
-) {
-    let is_descending = selection.shaping.sort.as_ref().is_some_and(|sort| sort.is_descending);
-    let sign = if is_descending { -1.0 } else { 1.0 };
-    let values = match key {
-        SortKey::Level => &table.levels,
-        _ => &table.values,
-    };
-    if number::all(values, |value| sign * value >= best.bar) && !best.admits(f64::INFINITY) {
-        return;
-    }
-    for (row, &level) in table.levels.iter().enumerate() {
-        let value = values.get(row).filter(|value| value.is_finite());
-        best.offer(Row {
-            rank: value.map_or(f64::INFINITY, |value| sign * value + 0.0),
-            table: owner,
-            level,
-        });
-    }
 }
 
 /// Each entity's table, at the levels of its rows.

@@ -142,7 +142,7 @@ fn summary(found: &[Diagnostic], project: &Project, args: &Args, older: usize) -
     }
     let combinations =
         model.subjects().filter_map(|it| model.matchup(it)).map(|it| it.combinations);
-    if let count @ 1.. = combinations.sum() {
+    if let count @ 1.. = combinations.fold(0, usize::saturating_add) {
         text += &format!(" and {}", words::count(count, "combination"));
     }
     if !args.with.is_empty() {

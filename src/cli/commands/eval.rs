@@ -67,6 +67,9 @@ struct Shape {
     /// Only the first so many rows
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Let --limit count for each member of this role
+    #[arg(long, value_name = "ROLE", requires = "limit")]
+    per: Option<String>,
     /// Give one stat a column for each `level`, each member of a role or each value of a varied input
     #[arg(long, value_name = "AXIS", conflicts_with = "long")]
     pivot: Option<String>,
@@ -104,8 +107,9 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.show_tags);
-        let Shape { filter, sort, limit, pivot } = &args.shape;
-        let shaping = Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit };
+        let Shape { filter, sort, limit, per, pivot } = &args.shape;
+        let shaping =
+            Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit, per: per.clone() };
         let query = Query {
             show,
             shows_inputs,

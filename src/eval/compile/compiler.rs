@@ -153,7 +153,10 @@ pub struct Compiler<'m, 'a> {
     pub code: Code,
     /// The level that each effect sees.
     pub effect_levels: Vec<Reg>,
-    pub stats: Vec<Slot<'m>>,
+    /// The parameter of each slot that has a choice, and the inputs that their members replace.
+    pub slots: Vec<Reg>,
+    pub worn_inputs: IndexMap<&'m str, Reg>,
+    pub stats: Vec<StatState<'m>>,
     /// The amounts of modifiers that several stats share.
     pub amounts: Vec<SharedAmount<'m>>,
     pub inputs: IndexMap<(Home, &'m str), Reg>,
@@ -170,7 +173,7 @@ pub struct Compiler<'m, 'a> {
 
 /// One stat, as far as it has been compiled.
 #[derive(Default)]
-pub struct Slot<'m> {
+pub struct StatState<'m> {
     pub modifiers: Vec<Attached<'m>>,
     pub base: Option<Reg>,
     pub plan: Option<StatPlan>,
@@ -243,6 +246,8 @@ impl<'m, 'a> Compiler<'m, 'a> {
             shared,
             code,
             effect_levels,
+            slots: Vec::new(),
+            worn_inputs: IndexMap::new(),
             stats: Vec::new(),
             amounts: Vec::new(),
             inputs: IndexMap::new(),
@@ -255,6 +260,10 @@ impl<'m, 'a> Compiler<'m, 'a> {
             requirements: Vec::new(),
             notes: HashMap::new(),
         };
+        for _ in &resolved.slots {
+            let slot = compiler.parameter(None, Source::Common, None, 0.0);
+            compiler.slots.push(slot);
+        }
         for fault in &resolved.faults {
             compiler.fail(|_| fault.clone());
         }
@@ -269,20 +278,21 @@ impl<'m, 'a> Compiler<'m, 'a> {
         let mut instructions = self.code.instructions;
         instructions.shrink_to_fit();
 
+        let worn = self.worn_inputs.into_iter();
+        let replaced = self.resolved.inputs.iter().filter_map(|(&name, input)| {
+            Some((name, *self.inputs.get(&(Home::Effect(input.owner?), name))?))
+        });
         let mut program = Program {
             levels: self.resolved.levels.clone(),
             start: self.resolved.start,
             is_fractional: self.resolved.is_fractional,
-            stats: self.stats.drain(stats).filter_map(|slot| slot.plan).collect(),
+            stats: self.stats.drain(stats).filter_map(|stat| stat.plan).collect(),
             inputs: (self.inputs.iter())
                 .filter(|((home, _), _)| !matches!(home, Home::Effect(_)))
                 .map(|(&(_, name), &reg)| (name.into(), reg))
                 .collect(),
-            replaced_inputs: (self.resolved.inputs.iter())
-                .filter_map(|(&name, input)| {
-                    Some((name.into(), *self.inputs.get(&(Home::Effect(input.owner?), name))?))
-                })
-                .collect(),
+            replaced_inputs: worn.chain(replaced).map(|(name, reg)| (name.into(), reg)).collect(),
+            slots: self.slots,
             ranks: ranks(self.resolved),
             roles,
             conditions: Vec::new(),

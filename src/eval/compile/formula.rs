@@ -164,7 +164,16 @@ impl<'m> Compiler<'m, '_> {
     pub(super) fn name(&mut self, name: &str, span: Span, scope: &Scope<'m>) -> Reg {
         match self.meaning(name, scope) {
             Some(Meaning::Argument(value)) => value,
-            Some(Meaning::Input(home, name, input)) => self.input(home, name, input, span),
+            Some(Meaning::Input(home, name, input)) => {
+                let value = self.input(home, name, input, span);
+                let is_own =
+                    scope.owner.is_some_and(|it| self.resolved.uses[it].inputs.contains_key(name));
+                if is_own || self.slots.is_empty() {
+                    value
+                } else {
+                    self.as_worn(name, value, input.owner)
+                }
+            }
             // Were this the finished value, each level would apply the modifiers once more.
             Some(Meaning::Stat(index)) if scope.is_in_past && scope.base_of == Some(index) => {
                 self.stat(index, span);
@@ -271,11 +280,19 @@ impl<'m> Compiler<'m, '_> {
                     error.help("rename one, so that a formula can tell them apart").once()
                 });
             }
-            self.input(owner.map_or(Home::Entity, Home::Effect), name, input, Span::NOWHERE);
+            let value =
+                self.input(owner.map_or(Home::Entity, Home::Effect), name, input, Span::NOWHERE);
+            self.as_worn(name, value, owner);
         }
     }
 
-    fn input(&mut self, home: Home, name: &'m str, input: InputRule<'m>, asked_at: Span) -> Reg {
+    pub(super) fn input(
+        &mut self,
+        home: Home,
+        name: &'m str,
+        input: InputRule<'m>,
+        asked_at: Span,
+    ) -> Reg {
         if let Some(&value) = self.inputs.get(&(home, name)) {
             return value;
         }

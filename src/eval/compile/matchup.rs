@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
+
 use super::compiler::CompileOptions;
 use super::texts::text_or_number;
-use super::{member_instance, own_instance};
+use super::{member_instance, own_instance, wardrobe};
 use crate::base::limits;
 use crate::diagnostic::{Diagnostic, Name, codes};
 use crate::eval::changes::Changes;
 use crate::eval::model::{
-    Compiled, CompiledMatchup, Matchup, Member, Model, Setup, Subject, added_to_role, full_name,
-    resolve_member, worn_in,
+    Compiled, CompiledMatchup, Matchup, Member, Model, Setup, Slot, Subject, Worn, added_to_role,
+    full_name, resolve_member, slots_of, worn_in,
 };
 use crate::eval::program::{BoundMember, Columns, Fact, Instance, ValueKind};
 
@@ -33,7 +35,7 @@ pub fn matchup_instance(
         check_roles(&compiled, model, subject, options)?;
     }
     let mut instance = compiled.instance.clone();
-    bind_members(&compiled, model, subject, options, None, &mut instance.members)?;
+    bind_members(&compiled, model, (subject, None), options, None, &mut instance.members)?;
     instance.name = full_name(model, subject).into();
     Ok(instance)
 }
@@ -53,7 +55,7 @@ pub fn compile_matchup(
     }
     let instance = own_instance(model, subject, setup, options)?;
     let roles = model.matchup(subject).map_or(&[][..], |matchup| &matchup.roles);
-    let (mut setups, mut members) = (Vec::new(), Vec::new());
+    let (mut setups, mut members, mut wardrobes) = (Vec::new(), Vec::new(), Vec::new());
     for (index, role) in roles.iter().enumerate() {
         setups.push(Setup {
             with: added_to_role(model, subject, index, &setup.with),
@@ -64,20 +66,25 @@ pub fn compile_matchup(
             ..setup.clone()
         });
         let choices = role.with_worn(roles).map(|role| role.members.len());
-        let count = choices.fold(1, usize::saturating_mul).min(MOST_MEMBERS);
-        members.push(std::iter::repeat_with(OnceLock::new).take(count).collect());
+        let (count, has_outfits) =
+            (choices.fold(1, usize::saturating_mul), role.has_outfits(roles));
+        // An outfit is quickly put on again.
+        let kept = if has_outfits && count > MOST_MEMBERS { 0 } else { count.min(MOST_MEMBERS) };
+        members.push(std::iter::repeat_with(OnceLock::new).take(kept).collect());
+        wardrobes
+            .push(role.members.iter().filter(|_| has_outfits).map(|_| OnceLock::new()).collect());
     }
-    let compiled = Arc::new(CompiledMatchup { instance, setups, members });
+    let compiled = Arc::new(CompiledMatchup { instance, setups, members, wardrobes });
     model.cache.matchups.keep(key, setup.clone(), compiled.clone());
     Ok(compiled)
 }
 
 /// Makes `members` those of the combination, and says how many of the first stay as they were.
-/// With `changes`, they are ready to run.
+/// `present` is the combination whose members they are. With `changes`, they are ready to run.
 pub fn bind_members(
     compiled: &CompiledMatchup,
     model: &Model,
-    subject: Subject,
+    (subject, present): (Subject, Option<Subject>),
     options: CompileOptions,
     changes: Option<&Changes>,
     members: &mut Vec<Arc<BoundMember>>,
@@ -87,6 +94,13 @@ pub fn bind_members(
     };
     let mut kept = matchup.roles.len();
     for role in 0..matchup.roles.len() {
+        let is_same =
+            |other| matchup.bound_index(role, other) == matchup.bound_index(role, combination);
+        if compiled.members[role].is_empty()
+            && present.and_then(|it| it.combination).is_some_and(is_same)
+        {
+            continue;
+        }
         let member = bound_member(compiled, model, matchup, role, combination, options)?;
         let changed = changes.filter(|it| !it.is_empty()).map(|changes| changes.member(&member));
         let member = changed.as_ref().unwrap_or(&member);
@@ -117,7 +131,7 @@ fn check_roles(
             let member = bound_member(compiled, model, matchup, role, combination, options);
             member.map_err(|more| errors.extend(more)).is_ok()
         };
-        if !matchup.roles[role].first_combinations().any(suits) {
+        if !matchup.first_combinations(role).any(suits) {
             return Err(errors);
         }
     }
@@ -125,7 +139,7 @@ fn check_roles(
 }
 
 /// The member that takes the role in a combination, compiled unless it is kept.
-fn bound_member<'c>(
+pub fn bound_member<'c>(
     compiled: &'c CompiledMatchup,
     model: &Model,
     matchup: &Matchup,
@@ -154,12 +168,16 @@ fn compile_member(
     options: CompileOptions,
 ) -> Compiled<Arc<BoundMember>> {
     let plan = &compiled.instance.program().roles[role];
-    let mut setup = compiled.setups[role].clone();
-    setup.with.splice(..0, worn_in(model, matchup, role, combination));
-
-    let member = matchup.roles[role].member_in(combination);
+    let (setup, member) = (&compiled.setups[role], matchup.roles[role].member_in(combination));
     let options = CompileOptions { only: Some(&plan.reads), ..options };
-    let instance = member_instance(model, member, &setup, options)?;
+    let instance = match in_outfit(compiled, model, matchup, (role, combination), options) {
+        Some(instance) => instance,
+        None => {
+            let worn = worn_in(model, matchup, role, combination).into_iter();
+            let slots = worn.map(|with| Slot::from([Some(with)])).collect();
+            member_instance(model, member, &Setup { slots, ..setup.clone() }, options)?
+        }
+    };
     for (read, &expected) in plan.kinds.iter().enumerate() {
         let kind = instance.wanted(read).kind;
         if kind != ValueKind::Unknown && (kind == ValueKind::Text) != (expected == ValueKind::Text)
@@ -176,11 +194,65 @@ fn compile_member(
     }
     let fact = |fact: &Fact| match fact {
         Fact::Tag(tag) => model.has_tag(member, tag).into(),
-        Fact::OwnLevel => resolve_member(model, member, &setup).own_level(),
+        Fact::OwnLevel => resolve_member(model, member, setup).own_level(),
     };
     let facts = plan.facts.iter().map(fact).collect();
-    let room = MOST_VALUES / (compiled.members[role].len() * (1 + plan.reads.len()));
+    let room = MOST_VALUES / (compiled.members[role].len().max(1) * (1 + plan.reads.len()));
     Ok(Arc::new(BoundMember::new(instance, facts, Columns::with_room(room.min(limits::LEVELS)))))
+}
+
+/// The role's member from its wardrobe, with what it wears in the combination.
+fn in_outfit(
+    compiled: &CompiledMatchup,
+    model: &Model,
+    matchup: &Matchup,
+    (role, combination): (usize, usize),
+    options: CompileOptions,
+) -> Option<Instance> {
+    let (roles, own) = (&matchup.roles, &matchup.roles[role]);
+    let (kept, wearer) = (
+        compiled.wardrobes[role].get(own.index_in(combination))?,
+        own.member_in(combination).subject()?,
+    );
+    let wardrobe = kept.get().unwrap_or_else(|| {
+        let wardrobe = wardrobe_in(compiled, model, matchup, (role, wearer), false, options);
+        kept.get_or_init(|| wardrobe)
+    });
+    let mut instance = wardrobe.clone()?;
+    let slots = own.with_worn(roles).skip(1).filter(|worn| worn.members.len() > 1);
+    for (argument, slot) in instance.arguments.iter_mut().zip(slots) {
+        *argument = slot.index_in(combination) as f64;
+    }
+    Some(instance)
+}
+
+/// The wardrobe of one of a role's members, as it is written. It has the stats that are read of the
+/// role, or else `all_stats` with those first.
+pub fn wardrobe_in(
+    compiled: &CompiledMatchup,
+    model: &Model,
+    matchup: &Matchup,
+    (role, wearer): (usize, Subject),
+    all_stats: bool,
+    options: CompileOptions,
+) -> Option<Instance> {
+    let setup = Setup { slots: slots_of(model, matchup, role), ..compiled.setups[role].clone() };
+    // A role's seats hold different members, so only two roles could give one effect twice.
+    let is_first_seat =
+        |worn: &Worn| !matches!(*worn, Worn::Role(it) if matchup.roles[it].seat > 0);
+    let slots =
+        setup.slots.iter().zip(&matchup.roles[role].with).filter(|(_, it)| is_first_seat(it));
+    let worn = slots.flat_map(|(slot, _)| slot.iter().flatten()).chain(&setup.with);
+    if !worn.map(|with| &with.name).filter(|name| model.acts_once(name)).all_unique() {
+        return None;
+    }
+    let mut only = compiled.instance.program().roles[role].reads.clone();
+    if all_stats {
+        let plain = Setup::default();
+        let stats = resolve_member(model, Member::Entity(wearer), &plain).stats;
+        only.extend(stats.iter().map(|(&name, stat)| Name::new(name, stat.span)));
+    }
+    wardrobe(model, wearer, &setup, CompileOptions { only: Some(&only), ..options })
 }
 
 fn drawn_for_each_wearer(input: &Name, effect: &str) -> Diagnostic {

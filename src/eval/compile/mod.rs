@@ -5,6 +5,7 @@ mod compiler;
 mod draws;
 mod formula;
 mod functions;
+mod gear;
 mod known_words;
 mod levels;
 mod matchup;
@@ -17,7 +18,7 @@ mod texts;
 pub use compiler::CompileOptions;
 pub use functions::{Argument, Function};
 pub use known_words::{KnownWords, check_words};
-pub use matchup::{bind_members, compile_matchup};
+pub use matchup::{bind_members, bound_member, compile_matchup, wardrobe_in};
 pub use steps::{Operand, Step, compile_steps};
 
 use std::sync::Arc;
@@ -54,6 +55,34 @@ pub fn compile_stats(
 /// for running.
 pub fn compile_as_written(model: &Model, subject: Subject, setup: &Setup) -> Compiled<Instance> {
     instance_for(model, subject, setup, CompileOptions::default())
+}
+
+/// The subject's *wardrobe*: one instance for whatever the setup's slots may hold, which are its first
+/// arguments. `None` if each outfit must be compiled by itself, if only to tell its errors.
+pub fn compile_wardrobe(model: &Model, subject: Subject, setup: &Setup) -> Option<Instance> {
+    with_changes(wardrobe(model, subject, setup, CompileOptions::default())?, setup).ok()
+}
+
+fn wardrobe(
+    model: &Model,
+    subject: Subject,
+    setup: &Setup,
+    options: CompileOptions,
+) -> Option<Instance> {
+    let resolved = resolve(model, subject, setup);
+    // A game's own arithmetic, like the lints, goes by which modifiers there are.
+    if !resolved.profile.is_native
+        || setup.is_traced
+        || resolved.is_broken
+        || !resolved.roles.is_empty()
+    {
+        return None;
+    }
+    let instance = compile_resolved(model, &resolved, setup, options).ok()?;
+    // Gear that is not worn must not make a value random, or take the fractional levels away.
+    let has_whole_levels = !(instance.program().has_memory && resolved.is_fractional);
+    (!instance.has_draws() && has_whole_levels && instance.unmet_requirements().is_empty())
+        .then_some(instance)
 }
 
 /// A formula that reads only the files' inputs, and the register of its value.

@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::compiler::{Asked, CompileOptions, Compiler, OpenGroup, Scope, Shared, Unfinished};
 use super::member_instance;
 use super::stat::no_such_stat;
@@ -13,14 +15,14 @@ use crate::diagnostic::{Diagnostic, Name, Span, codes, cycle, past_limit};
 use crate::eval::model::{
     Compiled, GroupKey, Member, Model, Setup, StatUse, Subject, With, find,
     how_to_name_a_combination, is_spelt, kind_of_read, matchup_named_in, no_such_entity,
-    possible_members, resolve_with, splits,
+    possible_members, resolve_with, role_of_seat, splits,
 };
 use crate::eval::program::{
     Aggregate, Binary, Code, Fact, Foreign, Group, Note, Op, Program, Read, Reg, RolePlan, Source,
     ValueKind,
 };
 use crate::eval::random::Site;
-use crate::ir::Expr;
+use crate::ir::{Definition, Expr, Role};
 
 /// What a program of its own counts as against the limit on operations, beside its stats.
 const COST_OF_PROGRAM: usize = 50;
@@ -167,10 +169,25 @@ impl<'m> Compiler<'m, '_> {
         Reader { model: self.model, setup: self.setup, passed_on, open_groups, depth }
     }
 
-    /// Reads a name such as `foe.hp`. `None` if it starts with no role.
+    /// Reads a name such as `foe.hp`, which for a role that picks several is their sum. `None` if it
+    /// starts with no role.
     pub(super) fn member_stat(&mut self, name: &str, span: Span) -> Option<Reg> {
-        let (role, stat) = splits(name).find_map(|(role, it)| Some((self.find_role(role)?, it)))?;
-        Some(self.read_role(role, stat, span))
+        let seats = splits(name).map(|(role, stat)| (self.seats_of(role), stat));
+        let (seats, stat) = seats.into_iter().find(|(seats, _)| !seats.is_empty())?;
+        let values = Vec::from_iter(seats.iter().map(|&role| self.read_role(role, stat, span)));
+        if let [first, _, ..] = values[..]
+            && (self.kind(first) == ValueKind::Text || stat.ends_with("level"))
+        {
+            let seat = self.resolved.roles.keys()[seats[0]];
+            let error = codes::FORMULA.error(
+                span,
+                format_args!("`{name}` cannot be summed over the members that are picked"),
+            );
+            return Some(self.fail(|_| {
+                error.help(format_args!("read one of them, as in `{seat}.{stat}`")).once()
+            }));
+        }
+        Some(self.fold(Binary::Add, &values))
     }
 
     pub(super) fn read_role(&mut self, role: usize, stat: &str, span: Span) -> Reg {
@@ -200,10 +217,16 @@ impl<'m> Compiler<'m, '_> {
         let names: Option<Vec<_>> = call.operands().iter().map(Expr::as_name).collect();
         match names.as_deref() {
             Some(&[tag]) => self.own_tag(tag),
-            Some(&[role, tag]) => match self.find_role(role) {
-                Some(role) => self.fact(role, Fact::Tag(tag.into())),
-                None => self.fail(|compiler| compiler.unknown_role(role, call.operands()[0].span)),
-            },
+            Some(&[role, tag]) => {
+                let seats = self.seats_of(role).into_iter();
+                match &Vec::from_iter(seats.map(|seat| self.fact(seat, Fact::Tag(tag.into()))))[..]
+                {
+                    [] => {
+                        self.fail(|compiler| compiler.unknown_role(role, call.operands()[0].span))
+                    }
+                    tags => self.fold(Binary::Max, tags),
+                }
+            }
             _ => self.fail(|_| {
                 let help = "write it as `tagged('undead')`, or as `tagged(foe, 'undead')`";
                 codes::FORMULA
@@ -237,7 +260,7 @@ impl<'m> Compiler<'m, '_> {
 
     /// The advice for an unknown name that is a role, or that nearly starts with one.
     pub(super) fn advice_on_roles(&self, name: &str) -> Option<String> {
-        if self.find_role(name).is_some() {
+        if !self.seats_of(name).is_empty() {
             return Some(format!("it is a role; read its member's stat, as in `{name}.hp`"));
         }
         let (role, stat) = name.split_once('.')?;
@@ -249,8 +272,13 @@ impl<'m> Compiler<'m, '_> {
         })
     }
 
-    fn find_role(&self, written: &str) -> Option<usize> {
-        self.resolved.roles.keys().position(|role| is_spelt(role, written))
+    /// The role of that name, or all its seats.
+    fn seats_of(&self, written: &str) -> Vec<usize> {
+        let is_meant = |(name, role): (&&str, &&Definition<Role>)| {
+            let whole = role_of_seat(name).filter(|_| !role.item.seats.is_empty());
+            is_spelt(name, written) || whole.is_some_and(|whole| is_spelt(whole, written))
+        };
+        self.resolved.roles.iter().positions(is_meant).collect()
     }
 
     fn role_level(&mut self, role: usize, asked_at: Span) -> Reg {

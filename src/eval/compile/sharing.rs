@@ -17,6 +17,7 @@ pub fn shape_of<'m>(
 ) -> Option<(Shape, Option<OwnNumbers<'m>>)> {
     let Setup {
         with,
+        slots,
         keeps_effects,
         changes,
         is_traced,
@@ -26,6 +27,10 @@ pub fn shape_of<'m>(
         is_unrounded,
         tests,
     } = setup;
+    if slots.iter().any(|slot| slot.len() > 1) {
+        return None;
+    }
+    let with = || slots.iter().flat_map(|slot| slot.iter().flatten()).chain(with);
     let makeup = model.makeup(subject);
     let entity_at = |index: usize| &model.rules.entities[index].item;
     let ancestors = || model.entity_family.ancestors(makeup.entity);
@@ -64,13 +69,14 @@ pub fn shape_of<'m>(
         !model.input_of(entity, name).is_some_and(is_alike)
             || given.iter().any(|given| given.name == *name)
     };
-    let added = with.iter().filter_map(|with| model.rules.effects.get_index_of(&with.name));
+    let added = with().filter_map(|with| model.rules.effects.get_index_of(&with.name));
     let effects = makeup.variant.into_iter().chain(added);
     let shape = Shape {
         rules,
         new_inputs: inputs.filter(is_new).map(|(name, is_word)| (name.clone(), is_word)).collect(),
         effects: effects.map(|effect| (effect, model.cases(effect, makeup.entity))).collect(),
-        with: with.iter().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
+        with: with().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
+        slots: slots.len(),
         overlay: changes.overlay.clone(),
         keeps_effects: *keeps_effects,
         is_unrounded: *is_unrounded,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::compiler::{Attached, Compiler, Scope, SharedAmount, Slot, Unfinished};
+use super::compiler::{Attached, Compiler, Scope, SharedAmount, StatState, Unfinished};
 use crate::base::number::Shortest;
 use crate::base::{glob, limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
@@ -19,10 +19,10 @@ use crate::ir::{
 };
 
 impl<'m> Compiler<'m, '_> {
-    /// Makes a slot for each stat, holding the modifiers that act on it.
+    /// Gives each stat the modifiers that act on it.
     pub(super) fn attach_modifiers(&mut self) {
         let (resolved, without) = (self.resolved, self.setup.without);
-        self.stats = resolved.stats.iter().map(|_| Slot::default()).collect();
+        self.stats = resolved.stats.iter().map(|_| StatState::default()).collect();
         let mut attached = 0;
         for &(owner, group) in &resolved.groups {
             for modifier in group.modifiers.iter().filter(|it| without != Some(it.span())) {
@@ -125,9 +125,18 @@ impl<'m> Compiler<'m, '_> {
                 self.amount(attached, level, site, &mut twins)
             });
             let when = self.when(group, level, amount);
-            terms.push(Term { modifier, group, effect, when, level, amount });
+            terms.push(Term {
+                modifier,
+                group,
+                effect,
+                when,
+                level,
+                amount,
+                is_total: false,
+                strongest_of: None,
+            });
         }
-        terms
+        self.with_gear(terms)
     }
 
     /// `twins` counts the earlier modifiers that draw at each site, since each must draw apart.
@@ -151,12 +160,12 @@ impl<'m> Compiler<'m, '_> {
     }
 
     /// Doubles add up differently in another order, so exact arithmetic takes modifiers in an order
-    /// that does not depend on how they were written down.
+    /// that does not depend on how they were written down. Those of slots come last, slot by slot.
     fn sort_by_content(&mut self, attached: &mut [Attached<'m>]) {
         let kind = |attached: &Attached<'m>| {
             let Attached { owner, group, modifier } = *attached;
             let effect = owner.map(|effect| &self.resolved.uses[effect]);
-            let effect = effect.map(|used| (used.name, used.level.map(f64::to_bits)));
+            let effect = effect.map(|used| (used.rank, used.name, used.level.map(f64::to_bits)));
             let LevelRange { first, last } = group.when.range();
             let when = (first as i64, last as i64, matches!(group.when, When::Each(_)));
             (modifier.stage, effect, when, &group.name, modifier.is_percent)

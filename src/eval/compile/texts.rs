@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::compiler::{CompileOptions, Compiler, Scope, Slot};
+use super::compiler::{CompileOptions, Compiler, Scope, StatState};
 use super::formula::Meaning;
 use super::reads::{Reader, find_group};
 use super::sharing::own_name;
@@ -208,7 +208,7 @@ impl<'m> Compiler<'m, '_> {
                 running: value,
             })),
         };
-        self.stats.push(Slot { plan: Some(plan), ..Slot::default() });
+        self.stats.push(StatState { plan: Some(plan), ..StatState::default() });
         true
     }
 

@@ -1,4 +1,4 @@
-//! Bounds on a register over every possible draw, by running the program on intervals.
+//! Bounds on a register over every possible draw, or over many outfits, by running the program on intervals.
 //!
 //! A bound is safe and may be loose: two reads of one draw count as two draws.
 
@@ -14,33 +14,80 @@ use crate::ir::{Bound, Curve, Interpolation};
 
 /// The bounds of each of `regs` at each of `levels`, which rise; level by level.
 pub fn bounds(machine: &Machine, levels: &[f64], regs: &[Reg]) -> Vec<Vec<Interval>> {
-    let bounder = |program| Bounder::new(program, machine);
-    let mut own = bounder(machine.program());
-    let reads = &machine.instance().linked.reads;
-    let mut reads: Vec<_> = reads.iter().map(|read| bounder(&read.program)).collect();
+    let mut bounds = Bounds::new(machine.instance(), machine.dice());
     let mut at = |level| {
-        let is_reached = own.go_to(level, &mut reads);
-        let bound = |reg: &Reg| if is_reached { own.now[reg.index()] } else { Interval::UNKNOWN };
-        regs.iter().map(bound).collect()
+        bounds.go_to(level);
+        regs.iter().map(|&reg| bounds.get(reg)).collect()
     };
     levels.iter().map(|&level| at(level)).collect()
 }
 
+/// An instance that runs on intervals.
+pub struct Bounds<'p> {
+    own: Bounder<'p>,
+    reads: Vec<Bounder<'p>>,
+    is_reached: bool,
+}
+
+impl<'p> Bounds<'p> {
+    pub fn new(instance: &'p Instance, dice: Dice) -> Self {
+        let bounder = |program| Bounder::new(program, instance, dice);
+        let reads = instance.linked.reads.iter().map(|read| bounder(&read.program)).collect();
+        Self { own: bounder(instance.program()), reads, is_reached: false }
+    }
+
+    pub fn instance(&self) -> &'p Instance {
+        self.own.instance
+    }
+
+    pub fn level(&self) -> Option<f64> {
+        self.own.level.filter(|_| self.is_reached)
+    }
+
+    pub fn go_to(&mut self, level: f64) {
+        self.is_reached = self.own.go_to(level, &mut self.reads);
+    }
+
+    pub fn get(&self, reg: Reg) -> Interval {
+        if self.is_reached { self.own.now[reg.index()] } else { Interval::UNKNOWN }
+    }
+
+    /// Has the register take these bounds, from when it is next computed.
+    pub fn give(&mut self, reg: Reg, bounds: Interval) {
+        self.own.given[reg.index()] = Some(bounds);
+    }
+
+    /// Computes these instructions anew, which are all that depend on some that have been given.
+    pub fn run_again(&mut self, moved: &[usize]) {
+        let (Some(level), program) = (self.level(), self.own.program) else { return };
+        if program.has_memory && moved.iter().any(|&it| program.instructions[it].op.has_memory()) {
+            self.own.level = None;
+            return self.go_to(level);
+        }
+        for &index in moved {
+            self.own.now[index] = self.own.bound(index, level, &mut self.reads);
+        }
+    }
+}
+
 struct Bounder<'p> {
     program: &'p Program,
-    machine: &'p Machine,
+    instance: &'p Instance,
+    dice: Dice,
     /// The level that `now` holds, and the registers of the one before it.
     level: Option<f64>,
     now: Vec<Interval>,
     before: Vec<Interval>,
+    given: Vec<Option<Interval>>,
     /// For a program that is read, its stat's bounds by level.
     known: HashMap<u64, Interval>,
 }
 
 impl<'p> Bounder<'p> {
-    fn new(program: &'p Program, machine: &'p Machine) -> Self {
+    fn new(program: &'p Program, instance: &'p Instance, dice: Dice) -> Self {
         let now = vec![Interval::UNKNOWN; program.instructions.len()];
-        Self { program, machine, level: None, before: now.clone(), now, known: HashMap::new() }
+        let (before, given) = (now.clone(), vec![None; now.len()]);
+        Self { program, instance, dice, level: None, now, before, given, known: HashMap::new() }
     }
 
     fn read(&mut self, level: f64, reads: &mut [Self]) -> Interval {
@@ -80,7 +127,24 @@ impl<'p> Bounder<'p> {
 
     fn bound(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
         let (op, now) = (&self.program.instructions[index].op, |reg: Reg| self.now[reg.index()]);
-        let (instance, dice) = (self.machine.instance(), self.machine.dice());
+        // Nearly all that a search computes.
+        match *op {
+            Op::Binary(Binary::Multiply, [a, b]) if a == b => {
+                return binary(Binary::Power, now(a), Interval::point(2.0));
+            }
+            Op::Binary(op, [a, b]) => return binary(op, now(a), now(b)),
+            Op::Choice(ref operands) => {
+                let Interval { low, high } = now(operands[0]);
+                let options = operands[1..][low as usize..=high as usize].iter();
+                return options
+                    .map(|&it| now(it))
+                    .reduce(Interval::hull)
+                    .unwrap_or(Interval::UNKNOWN);
+            }
+            _ if let Some(given) = self.given[index] => return given,
+            _ => {}
+        }
+        let Self { instance, dice, .. } = *self;
         let is_first = level == self.program.start;
         let so_far = |start| if is_first { Interval::point(start) } else { self.before[index] };
         let looks_at_all = !matches!(op, Op::Select(_) | Op::Previous(_));
@@ -92,13 +156,9 @@ impl<'p> Bounder<'p> {
             Op::Parameter(index) => Interval::point(instance.arguments[index]),
             Op::Word(index) => Interval::point(instance.words[index].id),
             Op::Level => Interval::point(level),
-            Op::Absent => Interval::UNKNOWN,
+            Op::Absent | Op::Binary(..) | Op::Choice(_) => Interval::UNKNOWN,
             Op::Unary(op, x) => unary(op, now(x)),
             Op::Math(math, x) => (math.bounds)(math, now(x)),
-            Op::Binary(Binary::Multiply, [a, b]) if a == b => {
-                binary(Binary::Power, now(a), Interval::point(2.0))
-            }
-            Op::Binary(op, [a, b]) => binary(op, now(a), now(b)),
             Op::Select([condition, then, otherwise]) => {
                 match (now(condition), now(then), now(otherwise)) {
                     (condition, ..) if !condition.is_known() => condition,
@@ -161,7 +221,7 @@ impl<'p> Bounder<'p> {
     }
 }
 
-fn member_bounds(member: &BoundMember, read: usize, level: f64, dice: Dice) -> Interval {
+pub fn member_bounds(member: &BoundMember, read: usize, level: f64, dice: Dice) -> Interval {
     if member.instance.has_draws() {
         return wanted_bounds(&member.instance, read, level, dice);
     }
@@ -185,7 +245,9 @@ fn group_bounds(group: &Group, level: f64, dice: Dice) -> Interval {
 }
 
 fn wanted_bounds(instance: &Instance, read: usize, level: f64, dice: Dice) -> Interval {
-    bounds(&Machine::new(instance.clone(), dice), &[level], &[instance.wanted(read).value])[0][0]
+    let mut bounds = Bounds::new(instance, dice);
+    bounds.go_to(level);
+    bounds.get(instance.wanted(read).value)
 }
 
 fn unary(op: Unary, x: Interval) -> Interval {
@@ -199,6 +261,17 @@ fn unary(op: Unary, x: Interval) -> Interval {
 
 fn binary(op: Binary, a: Interval, b: Interval) -> Interval {
     use Binary::*;
+    let ends = |low: f64, high: f64| {
+        if (high - low).is_finite() { Interval { low, high } } else { Interval::UNKNOWN }
+    };
+    match op {
+        AddDecimal => {
+            return ends(AddDecimal.apply(a.low, b.low), AddDecimal.apply(a.high, b.high));
+        }
+        Multiply if a.low >= 0.0 && b.low >= 0.0 => return ends(a.low * b.low, a.high * b.high),
+        _ if !a.is_known() || !b.is_known() => return Interval::UNKNOWN,
+        _ => {}
+    }
     let at_corners = a.corners(b, |a, b| op.apply(a, b));
     if a.as_point().is_some() && b.as_point().is_some() {
         return at_corners;
@@ -211,6 +284,8 @@ fn binary(op: Binary, a: Interval, b: Interval) -> Interval {
             Some(b) => a.turning_at_zero(|a| op.apply(a, b)),
             None => Interval::UNKNOWN,
         },
+        Stronger if a.low.min(b.low) < 0.0 && a.high.max(b.high) > 0.0 => a.hull(b),
+        Stronger => at_corners,
         Equal | NotEqual if a.low <= b.high && b.low <= a.high => Interval::around([0.0, 1.0]),
         Add | Subtract | AddDecimal | SubtractDecimal | Multiply | Divide | Min | Max => at_corners,
         Equal | NotEqual | Less | LessOrEqual => at_corners,

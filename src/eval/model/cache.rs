@@ -102,6 +102,8 @@ pub struct Shape {
     /// The variant's effect and those that are added, each with the cases that reach the subject.
     pub effects: Vec<(usize, Option<Vec<usize>>)>,
     pub with: Vec<(String, Option<u64>)>,
+    /// How many of the first of those are in slots.
+    pub slots: usize,
     pub overlay: Arc<Overlay>,
     pub keeps_effects: bool,
     pub is_unrounded: bool,
@@ -141,6 +143,8 @@ pub struct CompiledMatchup {
     pub setups: Vec<Setup>,
     /// For each role, one for each of its members with each choice of what it wears.
     pub members: Vec<Vec<OnceLock<Compiled<Arc<BoundMember>>>>>,
+    /// For each role that has outfits, each member's one program for all of them, if it can have one.
+    pub wardrobes: Vec<Vec<OnceLock<Option<Instance>>>>,
 }
 
 /// The errors are empty if they were all reported when the rules were loaded.

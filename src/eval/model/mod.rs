@@ -16,6 +16,7 @@ mod select;
 mod setup;
 mod stats;
 mod subject;
+mod subset;
 mod target;
 mod with;
 
@@ -24,7 +25,7 @@ pub use cache::{Compiled, CompiledMatchup, GroupKey, RulesOf, Shape};
 pub use forms::{Contents, Forms, OwnNumbers};
 pub use level_ends::levels_tested;
 pub use links::{follow_links, kind_of_read, linked, splits};
-pub use matchup::{Matchup, RoleMembers};
+pub use matchup::{Choices, Matchup, RoleMembers, Worn, role_of_seat};
 pub use names::{
     find_exact, full_name, how_to_name_a_combination, matchup_named_in, member_name,
     members_by_role,
@@ -36,11 +37,12 @@ pub use select::{
     NamePattern, Purpose, combinations_matching, definitions_in_role, find, no_such_entity,
     own_name, pattern_within, possible_members, select, select_definitions, tested_by,
 };
-pub use setup::{Setup, Test, With};
+pub use setup::{Setup, Slot, Test, With};
 pub use stats::{BaseRule, Options, StatUse, is_last_part, is_spelt, spelling};
 pub use subject::{DefinitionId, Member, Subject};
+pub use subset::Subset;
 pub use target::{Target, add_base, all_written, find_target};
-pub use with::{added_to_role, check_role_of, check_with, roles_reached, worn_in};
+pub use with::{added_to_role, check_role_of, check_with, roles_reached, slots_of, worn_in};
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -270,7 +272,11 @@ impl Model {
     pub fn role_of(&self, id: DefinitionId, written: &str) -> Option<&Definition<Role>> {
         let DefinitionId::Entity(entity) = id else { return None };
         let mut roles = self.ancestors(entity).flat_map(|ancestor| &ancestor.roles);
-        roles.find(|(name, _)| is_spelt(name, written)).map(|(_, role)| role)
+        roles
+            .find(|(name, role)| {
+                [*name].into_iter().chain(&role.item.seats).any(|it| is_spelt(it, written))
+            })
+            .map(|(_, role)| role)
     }
 
     pub fn definition_id(&self, member: Member) -> DefinitionId {
@@ -452,6 +458,15 @@ impl Model {
         Either::Right(members.kmerge().dedup())
     }
 
+    pub fn reaches(&self, effect: usize, subject: Subject) -> bool {
+        self.cases(effect, self.makeup(subject).entity).is_some()
+    }
+
+    /// Whether giving the effect of that name twice is the same as giving it once.
+    pub fn acts_once(&self, effect: &str) -> bool {
+        self.rules.effects.get(effect).is_some_and(|it| it.item.acts_once)
+    }
+
     /// Whether the effect reaches the subject by `to` or `tags`, and not just as it reaches all.
     pub fn is_aimed_at(&self, effect: usize, subject: Subject) -> bool {
         let cases = self.cases(effect, self.makeup(subject).entity).into_iter().flatten();
@@ -541,7 +556,12 @@ impl Model {
     fn roles_of(&self, entity: usize) -> Roles<'_> {
         let lineage = self.entity_family.lineage(entity).into_iter();
         let roles = lineage.flat_map(|ancestor| &self.rules.entities[ancestor].item.roles);
-        roles.map(|(name, role)| (name.as_str(), role)).collect()
+        let mut seats = Roles::new();
+        for (name, role) in IndexMap::<_, _>::from_iter(roles) {
+            let own = role.item.seats.is_empty().then_some(name);
+            seats.extend(own.into_iter().chain(&role.item.seats).map(|name| (name.as_str(), role)));
+        }
+        seats
     }
 }
 

@@ -89,8 +89,21 @@ fn namesakes(model: &Model, joined: &str) -> Vec<Subject> {
     for subject in matchups_before(model, joined) {
         let Some(matchup) = model.matchup(subject) else { continue };
         let members = &joined[model.name(subject).len()..];
-        let combinations = combinations_named(model, &matchup.roles, members);
-        subjects.extend(combinations.into_iter().map(|it| subject.combined(it)));
+        for mut indexes in members_named(model, &matchup.roles, members) {
+            // A role's seats may be named in any order.
+            for (first, role) in matchup.roles.iter().enumerate().filter(|(_, role)| role.seat == 0)
+            {
+                indexes[first..=first + role.later_seats].sort_unstable();
+            }
+            let mut choices = matchup.all_choices();
+            if indexes
+                .into_iter()
+                .enumerate()
+                .all(|(role, it)| matchup.choose(&mut choices, role, it))
+            {
+                subjects.push(subject.combined(matchup.first_of(&choices)));
+            }
+        }
     }
     subjects
 }
@@ -100,17 +113,18 @@ fn matchups_before(model: &Model, text: &str) -> impl Iterator<Item = Subject> {
     starts(text).filter_map(|start| model.find_listed(start)).filter(|&it| model.is_matchup(it))
 }
 
-/// `text` has a `/` before each member. A member's own name may hold more.
-fn combinations_named(model: &Model, roles: &[RoleMembers], text: &str) -> Vec<usize> {
+/// The index of each role's member, for each reading of `text`. That has a `/` before each member,
+/// whose own name may hold more.
+fn members_named(model: &Model, roles: &[RoleMembers], text: &str) -> Vec<Vec<usize>> {
     let Some((role, later_roles)) = roles.split_first() else {
-        return Vec::from_iter(text.is_empty().then_some(0));
+        return Vec::from_iter(text.is_empty().then(Vec::new));
     };
     let Some(text) = text.strip_prefix('/') else { return Vec::new() };
     let mut combinations = Vec::new();
     for name in starts(text).rev().chain([text]) {
         for index in members_by_name(model, role).get(name).into_iter().flatten() {
-            let later = combinations_named(model, later_roles, &text[name.len()..]);
-            combinations.extend(later.into_iter().map(|later| index * role.stride + later));
+            let later = members_named(model, later_roles, &text[name.len()..]);
+            combinations.extend(later.into_iter().map(|later| [vec![*index], later].concat()));
         }
     }
     combinations
@@ -121,7 +135,7 @@ fn members_by_name<'c>(model: &Model, role: &'c RoleMembers) -> &'c HashMap<Stri
     role.by_name.get_or_init(|| names.zip(0..).into_group_map())
 }
 
-fn joined_member_name(model: &Model, member: Member) -> Cow<'_, str> {
+pub fn joined_member_name(model: &Model, member: Member) -> Cow<'_, str> {
     member.subject().map_or_else(|| member_name(model, member), |it| joined_name(model, it))
 }
 

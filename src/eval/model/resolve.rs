@@ -1,15 +1,16 @@
 //! Lays one subject's rules in order: its ancestors', its effects', and then the caller's own.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
 use super::Model;
 use super::level_ends::close_levels;
 use super::matchup::{RoleMembers, Roles, SharedLevels};
-use super::resolved::{InputRule, Resolved, SHOWN_OF_OPEN_RANGE, Use};
+use super::resolved::{InputRule, Resolved, SHOWN_OF_OPEN_RANGE, SlotUses, Use};
 use super::select::find_entity;
-use super::setup::{Setup, With};
+use super::setup::{Setup, Slot, With};
 use super::stats::{BaseRule, StatRule, StatUse};
 use super::subject::{DefinitionId, Member, Subject};
 use crate::base::{glob, limits};
@@ -19,13 +20,23 @@ use crate::ir::{LevelRange, LevelSet};
 
 /// The subject's rules, with all that it inherits and all that the setup adds.
 pub fn resolve<'m>(model: &'m Model, subject: Subject, setup: &'m Setup) -> Resolved<'m> {
-    resolve_with(model, subject, &setup.with, setup)
+    resolve_wearing(model, subject, &setup.slots, &setup.with, setup)
 }
 
 /// Resolves the subject with other effects than the setup's.
 pub fn resolve_with<'m>(
     model: &'m Model,
     subject: Subject,
+    with: &[With],
+    setup: &'m Setup,
+) -> Resolved<'m> {
+    resolve_wearing(model, subject, &[], with, setup)
+}
+
+fn resolve_wearing<'m>(
+    model: &'m Model,
+    subject: Subject,
+    slots: &[Slot],
     with: &[With],
     setup: &'m Setup,
 ) -> Resolved<'m> {
@@ -37,20 +48,34 @@ pub fn resolve_with<'m>(
         resolved.roles = model.roles_of(makeup.entity);
     }
     if let Some(effect) = makeup.variant {
-        add_effect(model, &mut resolved, effect, makeup.entity, None);
+        add_effect(model, &mut resolved, (effect, None), makeup.entity, false);
     }
-    for With { name, level } in with {
-        match model.rules.effects.get_index_of(name) {
-            Some(effect) if makeup.variant == Some(effect) => {}
-            Some(effect) if is_matchup && !changes_matchup(model, subject, effect) => {}
-            Some(effect) => add_effect(model, &mut resolved, effect, makeup.entity, *level),
-            None if is_matchup || split_role(model, name).is_some() => {}
-            None if model.entity(subject).is_curve_file => {}
-            None => match item(model, name).zip(find_entity(model, name)) {
-                Some((item, index)) => resolved.wear(item, DefinitionId::Entity(index), *level),
-                None => resolved.is_broken = true,
-            },
+    let mut optional = HashMap::new();
+    for (slot, rank) in slots.iter().zip(1..) {
+        let (has_choice, uses_before, stats) =
+            (slot.len() > 1, resolved.uses.len(), resolved.stats.len());
+        let mut uses = Vec::new();
+        for with in slot.iter() {
+            let mut add = |with| add(model, &mut resolved, subject, with, has_choice);
+            uses.push(with.as_ref().and_then(|with| {
+                match has_choice {
+                    true => *optional
+                        .entry((&with.name, with.level.map(f64::to_bits)))
+                        .or_insert_with(|| add(with)),
+                    false => add(with),
+                }
+            }));
         }
+        for used in &mut resolved.uses[uses_before..] {
+            (used.rank, used.is_optional) = (rank, has_choice);
+            // One program cannot stand for outfits that differ in their levels or their stats.
+            resolved.is_broken |= has_choice && used.inputs.keys().any(|it| model.is_level_end(it));
+        }
+        resolved.is_broken |= has_choice && resolved.stats.len() > stats;
+        resolved.slots.extend(has_choice.then_some(SlotUses { uses, rank, uses_before }));
+    }
+    for with in with {
+        add(model, &mut resolved, subject, with, false);
     }
     give(model, &mut resolved, setup, None);
     if !model.level_ends.is_empty() {
@@ -66,6 +91,30 @@ pub fn resolve_with<'m>(
         None => {}
     }
     resolved
+}
+
+/// Gives the index of its use, if it acts on the subject.
+fn add<'m>(
+    model: &'m Model,
+    resolved: &mut Resolved<'m>,
+    subject: Subject,
+    With { name, level }: &With,
+    is_optional: bool,
+) -> Option<usize> {
+    let (makeup, is_matchup, next) =
+        (model.makeup(subject), model.is_matchup(subject), resolved.uses.len());
+    match model.rules.effects.get_index_of(name) {
+        Some(effect) if makeup.variant == Some(effect) => {}
+        Some(effect) if is_matchup && !changes_matchup(model, subject, effect) => {}
+        Some(effect) => add_effect(model, resolved, (effect, *level), makeup.entity, is_optional),
+        None if is_matchup || split_role(model, name).is_some() => {}
+        None if model.entity(subject).is_curve_file => {}
+        None => match item(model, name).zip(find_entity(model, name)) {
+            Some((item, index)) => resolved.wear(item, DefinitionId::Entity(index), *level),
+            None => resolved.is_broken = true,
+        },
+    }
+    (resolved.uses.len() > next).then_some(next)
 }
 
 /// The levels that some member has in each role that is read at the matchup's own level.
@@ -138,9 +187,9 @@ pub fn item<'m>(model: &'m Model, name: &str) -> Option<Resolved<'m>> {
 fn add_effect<'m>(
     model: &'m Model,
     resolved: &mut Resolved<'m>,
-    effect: usize,
+    (effect, level): (usize, Option<f64>),
     entity: usize,
-    level: Option<f64>,
+    is_optional: bool,
 ) {
     let (name, own) = (model.effect_name(effect), &model.rules.effects[effect]);
     let Some(cases) = model.cases(effect, entity) else {
@@ -148,11 +197,11 @@ fn add_effect<'m>(
         resolved.is_broken |= own.item.is_broken;
         return;
     };
-    if own.item.acts_once && resolved.uses.iter().any(|used| used.name == name) {
+    if own.item.acts_once && !is_optional && resolved.uses.iter().any(|used| used.name == name) {
         return;
     }
     let owner = Some(resolved.uses.len());
-    let mut inputs = IndexMap::new();
+    let (mut inputs, mut exclusive) = (IndexMap::new(), None);
     for (ancestor, case) in model.effect_family.lineage(effect).into_iter().zip(cases) {
         let ancestor = &model.rules.effects[ancestor].item;
         resolved.is_broken |= ancestor.is_broken;
@@ -160,15 +209,25 @@ fn add_effect<'m>(
         for (name, definition) in &ancestor.inputs {
             inputs.insert(name.as_str(), InputRule::new(definition));
         }
+        exclusive = ancestor.exclusive.as_ref().map(|word| &*word.text).or(exclusive);
         resolved.add_groups(owner, &ancestor.cases[case].groups);
     }
-    for (&name, &input) in &inputs {
+    for (&name, &input) in inputs.iter().filter(|_| !is_optional) {
         if resolved.inputs.contains_key(name) || model.rules.inputs.contains_key(name) {
             resolved.inputs.insert(name, InputRule { owner, ..input });
         }
     }
     let holder = DefinitionId::Effect(effect);
-    resolved.uses.push(Use { name, holder, level, is_item: false, inputs });
+    resolved.uses.push(Use {
+        name,
+        holder,
+        level,
+        is_item: false,
+        inputs,
+        exclusive,
+        rank: 0,
+        is_optional,
+    });
 }
 
 /// The role and the effect of `hero=sword`, unless an effect or an item has that whole name.

@@ -46,6 +46,8 @@ pub struct Resolved<'m> {
     /// Each with the index in `uses` of the effect that brought it.
     pub groups: Vec<(Option<usize>, &'m Group)>,
     pub uses: Vec<Use<'m>>,
+    /// The setup's slots that have a choice.
+    pub slots: Vec<SlotUses>,
     lineage: Vec<&'m EntityDef>,
     /// Something that it is made of has an error, which has been reported.
     pub is_broken: bool,
@@ -84,6 +86,20 @@ pub struct Use<'m> {
     pub level: Option<f64>,
     pub is_item: bool,
     pub inputs: IndexMap<&'m str, InputRule<'m>>,
+    pub exclusive: Option<&'m str>,
+    /// The number of its slot, from 1, or 0 if it is in none.
+    pub rank: usize,
+    /// It acts only while a slot holds it.
+    pub is_optional: bool,
+}
+
+#[derive(Debug)]
+pub struct SlotUses {
+    /// For each member. One that does not reach the subject has none.
+    pub uses: Vec<Option<usize>>,
+    pub rank: usize,
+    /// How many uses there were before it.
+    pub uses_before: usize,
 }
 
 impl<'m> Resolved<'m> {
@@ -127,6 +143,7 @@ impl<'m> Resolved<'m> {
             ),
             groups: Vec::new(),
             uses: Vec::new(),
+            slots: Vec::new(),
             lineage: youngest_first().rev().collect(),
         };
         resolved.start = resolved.start_of_growth();
@@ -210,7 +227,17 @@ impl<'m> Resolved<'m> {
         self.is_partial |= item.is_partial;
         self.groups.extend(item.groups.iter().map(|&(_, group)| (owner, group)));
         self.add_modified_stats(first_group);
-        self.uses.push(Use { name: item.name, holder, level, is_item: true, inputs: item.inputs });
+        let (name, inputs) = (item.name, item.inputs);
+        self.uses.push(Use {
+            name,
+            holder,
+            level,
+            is_item: true,
+            inputs,
+            exclusive: None,
+            rank: 0,
+            is_optional: false,
+        });
     }
 
     /// An item gives itself and its wearer the stats that it modifies.
@@ -225,8 +252,11 @@ impl<'m> Resolved<'m> {
 
     /// Its own inputs, and those of its effects. An item's inputs are the item's own business.
     pub fn settable_inputs(&self) -> impl Iterator<Item = (&'m str, InputRule<'m>)> {
-        let of_effects =
-            self.uses.iter().filter(|used| !used.is_item).flat_map(|used| &used.inputs);
+        let of_effects = self
+            .uses
+            .iter()
+            .filter(|used| !used.is_item && !used.is_optional)
+            .flat_map(|used| &used.inputs);
         let inputs = self.inputs.iter().chain(of_effects).map(|(&name, &input)| (name, input));
         inputs.filter(|(_, input)| !input.definition.item.is_text())
     }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::Model;
-use super::matchup::{Matchup, RoleMembers, Roles, Worn};
+use super::matchup::{Matchup, RoleMembers, Roles, Worn, binomial, role_of_seat};
 use super::names::{matchup_named_in, member_name};
 use super::resolve::{resolve_member, shared_levels};
 use super::select::{certain_members, possible_members};
@@ -81,13 +81,31 @@ fn matchups_among_members(model: &Model, owner: usize) -> Vec<(usize, Span)> {
 /// What it gives is of use only if it reports no error.
 fn new_matchup(model: &Model, owner: usize, report: &mut Report) -> Matchup {
     let written = model.roles_of(owner);
-    let mut roles: Vec<_> = written
-        .keys()
-        .map(|&name| RoleMembers { name: name.into(), ..RoleMembers::default() })
-        .collect();
+    let mut roles = Vec::new();
+    for (&name, Definition { item: Role { seats, .. }, span }) in &written {
+        let seat = seats.iter().position(|it| it == name).unwrap_or(0);
+        let later_seats = seats.len().saturating_sub(seat + 1);
+        let is_there = |(step, seat): (usize, &String)| {
+            written.get_index_of(&**seat) == Some(roles.len() + step)
+                && written[&**seat].span == *span
+        };
+        if seat == 0 && !seats.iter().enumerate().all(is_there)
+            || seat > 0 && roles.last().is_none_or(|it: &RoleMembers| it.seat + 1 != seat)
+        {
+            let error = codes::BAD_ROLE.error(
+                *span,
+                format_args!(
+                    "another role has the name of one of this one's seats, such as `{name}`"
+                ),
+            );
+            report.add(error.help("rename one of the two"));
+        }
+        roles.push(RoleMembers { name: name.into(), seat, later_seats, ..RoleMembers::default() });
+    }
     for (index, Definition { item: role, .. }) in written.values().enumerate() {
-        for name in &role.with {
-            let Some(worn) = report.take(worn(model, name, &written)) else { continue };
+        for worn in
+            role.with.iter().filter_map(|name| report.take(worn(model, name, &written))).flatten()
+        {
             if let Worn::Role(worn) = worn {
                 roles[worn].wearer.get_or_insert(index);
             }
@@ -102,22 +120,37 @@ fn new_matchup(model: &Model, owner: usize, report: &mut Report) -> Matchup {
         report.extend(misuse(model, role, &written.item));
     }
 
-    let mut combinations = 1_usize;
-    for role in roles.iter_mut().rev() {
-        role.stride = combinations;
-        combinations = combinations.saturating_mul(role.members.len());
+    let (mut combinations, span) = (1_usize, model.rules.entities[owner].span);
+    for (role, written) in roles.iter_mut().zip(written.values()).rev() {
+        let (count, pick) = (role.members.len(), role.seat + role.later_seats + 1);
+        (role.stride, role.choices) = (combinations, binomial(count, pick));
+        if role.seat == 0 {
+            combinations = combinations.saturating_mul(role.choices);
+        }
+        if role.seat == 0 && (1..pick).contains(&count) {
+            let message = format!("this role picks {pick} different members, and has {count}");
+            report.add(
+                codes::BAD_ROLE
+                    .error(written.span, message)
+                    .help("lower `pick`, or give it more members"),
+            );
+        }
     }
-    if combinations > limits::COMBINATIONS {
-        report.add(too_many_combinations(&roles, model.rules.entities[owner].span));
+    if combinations > limits::NUMBERED_COMBINATIONS {
+        report.add(too_many_combinations(&roles, span));
     }
     let shared = shared_levels(model, &roles, &written, &Setup::default());
     Matchup { roles, combinations, shared }
 }
 
-/// A role's name comes before an effect's.
-fn worn(model: &Model, name: &Name, roles: &Roles) -> Result<Worn, Box<Diagnostic>> {
-    if let Some(role) = roles.get_index_of(&*name.text) {
-        return Ok(Worn::Role(role));
+/// A role's name comes before an effect's. It stands for all its seats.
+fn worn(model: &Model, name: &Name, roles: &Roles) -> Result<Vec<Worn>, Box<Diagnostic>> {
+    let is_meant = |(seat, role): (&&str, &&Definition<Role>)| {
+        *seat == name.text || !role.item.seats.is_empty() && role_of_seat(seat) == Some(&name.text)
+    };
+    let seats = Vec::from_iter(roles.iter().positions(is_meant).map(Worn::Role));
+    if !seats.is_empty() {
+        return Ok(seats);
     }
     let with = With::parse(&name.text);
     check_effect(model, &with.name, name.span).map_err(|error| {
@@ -126,7 +159,7 @@ fn worn(model: &Model, name: &Name, roles: &Roles) -> Result<Worn, Box<Diagnosti
             None => error,
         }
     })?;
-    Ok(Worn::Effect(with))
+    Ok(vec![Worn::Effect(with)])
 }
 
 fn members_of(
@@ -239,6 +272,6 @@ fn misuse(model: &Model, role: &RoleMembers, written: &Role) -> Option<Diagnosti
 
 fn too_many_combinations(roles: &[RoleMembers], span: Span) -> Diagnostic {
     let product = roles.iter().map(|it| format!("{} `{}`", it.members.len(), it.name)).join(" × ");
-    past_limit(span, limits::COMBINATIONS, "combinations in a matchup")
+    past_limit(span, limits::NUMBERED_COMBINATIONS, "combinations in a matchup")
         .help(format_args!("it has {product}; narrow a role with `tags`, or split the matchup"))
 }

@@ -15,8 +15,9 @@ use super::names::{
 };
 use super::stats::is_spelt;
 use super::subject::{DefinitionId, Member, Subject};
+use super::subset::Subset;
 use crate::base::glob::{self, Pattern};
-use crate::base::words;
+use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
 use crate::ir::Expectation;
 
@@ -35,6 +36,7 @@ pub enum Purpose {
 /// A pattern for variants and combinations, whose names are made of other names.
 #[derive(Clone)]
 pub struct NamePattern {
+    text: String,
     pattern: Pattern,
     /// The factions that it spells out, as `duel/romans/*` does.
     factions: Vec<String>,
@@ -49,7 +51,12 @@ impl NamePattern {
                 && !rules.effects.contains_key(faction)
         };
         let factions = model.index.factions.iter().filter(is_spelt_out).cloned().collect();
-        Self { pattern: Pattern::new(text), factions }
+        Self { text: text.into(), pattern: Pattern::new(text), factions }
+    }
+
+    /// What the joined name of each subject that it matches fits.
+    pub fn outline(&self) -> &str {
+        if self.factions.is_empty() { &self.text } else { glob::EVERYTHING }
     }
 
     pub fn matches(&self, model: &Model, subject: Subject) -> bool {
@@ -151,7 +158,9 @@ pub fn select_definitions(model: &Model, text: &str) -> Vec<DefinitionId> {
 pub fn definitions_in_role(model: &Model, id: DefinitionId, written: &str) -> Vec<DefinitionId> {
     let matchups =
         model.descendants_of(id).filter_map(|it| model.matchup(model.definition_subject(it)?));
-    let roles = matchups.flat_map(|it| &it.roles).filter(|role| is_spelt(&role.name, written));
+    let roles = matchups
+        .flat_map(|it| &it.roles)
+        .filter(|role| is_spelt(&role.name, written) || role.is_called(written));
     let members = roles.flat_map(|role| &role.members).map(|&member| model.definition_id(member));
     let members = members.unique().collect_vec();
     if !members.is_empty() {
@@ -174,7 +183,9 @@ pub fn find(model: &Model, name: &str) -> Option<Subject> {
         return None;
     }
     let combinations = matchup_named_in(model, name).into_iter();
-    let candidates = model.variants().chain(combinations.flat_map(|it| model.combinations(it)));
+    let candidates = model
+        .variants()
+        .chain(combinations.flat_map(|it| model.combinations(it).take(limits::COMBINATIONS)));
     candidates.filter(|&subject| pattern.matches(model, subject)).exactly_one().ok()
 }
 
@@ -202,8 +213,9 @@ pub fn combinations_matching(
     text: &str,
 ) -> impl Iterator<Item = Subject> {
     let pattern = pattern_within(model, subject, text);
-    model
-        .combinations(subject)
+    let subset = Subset::new(model, subject, pattern.iter().map(NamePattern::outline), &[]);
+    (0..subset.len())
+        .map(move |index| subset.nth(subject, index))
         .filter(move |&it| pattern.as_ref().is_none_or(|pattern| pattern.matches(model, it)))
 }
 
@@ -287,7 +299,7 @@ fn select_subjects(model: &Model, text: &str, purpose: Purpose) -> Option<Vec<Su
     if let Some(matchup) = matchup {
         let mut combinations = combinations_matching(model, matchup, text);
         if purpose == Purpose::Member {
-            subjects.extend(combinations);
+            subjects.extend(combinations.take(limits::ENTITIES + 1));
         } else if found.is_none() && combinations.next().is_some() {
             subjects.push(matchup);
         }

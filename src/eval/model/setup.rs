@@ -11,6 +11,8 @@ use crate::ir::Expr;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
     pub with: Vec<With>,
+    /// What is worn before those. A slot that has a choice is one of the program's first parameters.
+    pub slots: Vec<Slot>,
     /// Whether those stay with the subject, and do not act on the entities that it reads.
     pub keeps_effects: bool,
     pub changes: Changes,
@@ -52,6 +54,9 @@ impl Hash for Test {
         Arc::as_ptr(&self.0).hash(state);
     }
 }
+
+/// A place for gear, with all that it can hold. `None` stands for nothing.
+pub type Slot = Arc<[Option<With>]>;
 
 /// An effect or an item, and the level to which it is pinned.
 #[derive(Clone, Debug, PartialEq)]

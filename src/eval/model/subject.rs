@@ -12,8 +12,13 @@ impl Subject {
         Self { index, combination: None }
     }
 
-    pub(super) fn combined(self, combination: usize) -> Self {
+    pub(in crate::eval) fn combined(self, combination: usize) -> Self {
         Self { combination: Some(combination), ..self }
+    }
+
+    /// A combination's index among those of its matchup.
+    pub fn number(self) -> usize {
+        self.combination.unwrap_or(0)
     }
 
     /// A combination's matchup. Any other subject is itself.

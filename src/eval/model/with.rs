@@ -1,11 +1,11 @@
 //! What `--with` names, and whom it acts on in a matchup.
 
 use super::Model;
-use super::matchup::{Matchup, Worn};
+use super::matchup::{Matchup, RoleMembers, Worn};
 use super::names::member_name;
 use super::resolve::{changes_matchup, item, split_role};
 use super::select::find_entity;
-use super::setup::With;
+use super::setup::{Slot, With};
 use super::subject::{Member, Subject};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Span, codes};
@@ -15,7 +15,8 @@ pub fn check_with(model: &Model, name: &str, span: Span) -> Result<(), Box<Diagn
     let Some((role, effect)) = split_role(model, name) else {
         return check_effect(model, name, span);
     };
-    let roles = model.rules.entities.values().flat_map(|entity| entity.item.roles.keys());
+    let roles = model.rules.entities.values().flat_map(|entity| &entity.item.roles);
+    let roles = roles.flat_map(|(name, role)| [name].into_iter().chain(&role.item.seats));
     if roles.clone().any(|known| known == role) {
         return check_effect(model, effect, span);
     }
@@ -42,7 +43,7 @@ pub fn roles_reached(model: &Model, subject: Subject, with: &With) -> Vec<usize>
     };
     let mut roles = Vec::new();
     for (index, role) in matchup.roles.iter().enumerate() {
-        let is_meant = wanted.is_none_or(|it| it == role.name) && role.wearer.is_none();
+        let is_meant = wanted.is_none_or(|it| role.is_called(it)) && role.wearer.is_none();
         if is_meant && role.members.iter().any(reaches) {
             roles.push(index);
         }
@@ -62,15 +63,29 @@ pub fn added_to_role(model: &Model, subject: Subject, role: usize, with: &[With]
 
 /// What the rules give the role's member to wear in a combination.
 pub fn worn_in(model: &Model, matchup: &Matchup, role: usize, combination: usize) -> Vec<With> {
-    let with = |worn: &Worn| match worn {
-        Worn::Effect(with) => with.clone(),
-        Worn::Role(index) => {
-            let role = &matchup.roles[*index];
-            let name = member_name(model, role.member_in(combination)).into();
-            With { name, level: role.pinned_level }
+    let with = |worn: &Worn| match *worn {
+        Worn::Effect(ref with) => with.clone(),
+        Worn::Role(role) => {
+            as_worn(model, &matchup.roles[role], matchup.roles[role].member_in(combination))
         }
     };
     matchup.roles[role].with.iter().map(with).collect()
+}
+
+/// All that the rules can give the role's member to wear.
+pub fn slots_of(model: &Model, matchup: &Matchup, role: usize) -> Vec<Slot> {
+    let slot = |worn: &Worn| match *worn {
+        Worn::Effect(ref with) => Slot::from([Some(with.clone())]),
+        Worn::Role(role) => {
+            let role = &matchup.roles[role];
+            role.members.iter().map(|&member| Some(as_worn(model, role, member))).collect()
+        }
+    };
+    matchup.roles[role].with.iter().map(slot).collect()
+}
+
+fn as_worn(model: &Model, role: &RoleMembers, member: Member) -> With {
+    With { name: member_name(model, member).into(), level: role.pinned_level }
 }
 
 /// The error for an effect that could be for several of the subject's roles.

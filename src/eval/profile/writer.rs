@@ -15,6 +15,10 @@ pub struct Term<'m> {
     pub when: When,
     pub level: Reg,
     pub amount: Reg,
+    /// It stands for several modifiers of its stage, and its amount is their [total](StatWriter::total).
+    pub is_total: bool,
+    /// The word of the exclusive effects that it stands for.
+    pub strongest_of: Option<&'m str>,
 }
 
 pub struct StatWriter<'a> {
@@ -33,10 +37,27 @@ impl<'a> StatWriter<'a> {
         self.terms.iter().filter(move |term| term.modifier.stage == stage)
     }
 
+    /// All that a term has come to by the level: a gain, a sum or a factor, by its stage.
+    pub fn total(code: &'a mut Code, term: &Term) -> Reg {
+        let mut writer =
+            Self { code, stat: "", terms: &[], effects: 0, steps: None, is_worded: false };
+        let once = match term.modifier.stage {
+            Stage::Summed => writer.gain(term),
+            Stage::Static => term.amount,
+            Stage::Compounded | Stage::Final => {
+                let factor = writer.factor(term);
+                return writer.product_over(term, factor);
+            }
+        };
+        writer.sum_over(term, once)
+    }
+
     /// What a multiplier adds to 1, once.
     pub(super) fn gain(&mut self, term: &Term) -> Reg {
         self.code.span = term.modifier.span();
-        if term.modifier.is_percent {
+        if term.is_total {
+            term.amount
+        } else if term.modifier.is_percent {
             self.code.compute_with(Binary::Divide, term.amount, 100.0)
         } else {
             self.code.compute(Binary::Subtract, term.amount, Code::ONE)
@@ -45,7 +66,12 @@ impl<'a> StatWriter<'a> {
 
     /// What a multiplier multiplies by, once.
     pub(super) fn factor(&mut self, term: &Term) -> Reg {
-        if !term.modifier.is_percent {
+        let is_gain = if term.is_total {
+            term.modifier.stage == Stage::Summed
+        } else {
+            term.modifier.is_percent
+        };
+        if !is_gain {
             return term.amount;
         }
         let gain = self.gain(term);
@@ -125,25 +151,36 @@ impl<'a> StatWriter<'a> {
         running: impl FnOnce(&mut Code) -> Reg,
     ) {
         let Some(steps) = &mut self.steps else { return };
-        let Term { modifier, group, effect, when, level, amount } = *term;
+        let Term { modifier, group, effect, when, level, mut amount, is_total, strongest_of } =
+            *term;
+        let is_percent =
+            if is_total { modifier.stage == Stage::Summed } else { modifier.is_percent };
+        if is_total && is_percent {
+            amount = self.code.compute_with(Binary::Multiply, amount, 100.0);
+        }
         let names = [effect.map(|(_, name)| name), group.name.as_deref(), group.note.as_deref()];
         let implied = (modifier.is_implied && group.is_rank()).then_some("the game's default");
+        let names = names.into_iter().chain([implied]).flatten().filter(|_| self.is_worded);
         steps.push(TracedStep {
             action: Action::Modify(Applied {
                 stage: modifier.stage,
                 when,
-                is_percent: modifier.is_percent,
-                is_named: !modifier.is_implied && !glob::is_pattern(&modifier.stat.text),
-                is_from_effect: effect.is_some(),
+                is_percent,
+                is_named: !is_total
+                    && !modifier.is_implied
+                    && !glob::is_pattern(&modifier.stat.text),
+                is_from_effect: effect.is_some() || is_total,
                 group: group.span,
                 level,
                 total,
             }),
-            label: Vec::from_iter(
-                names.into_iter().chain([implied]).flatten().filter(|_| self.is_worded),
-            )
-            .join(", "),
-            formula: self.is_worded.then(|| modifier.amount.unless_number()).flatten(),
+            label: match strongest_of {
+                Some(word) => format!("the strongest of `{word}`"),
+                None => Vec::from_iter(names).join(", "),
+            },
+            formula: (self.is_worded && !is_total)
+                .then(|| modifier.amount.unless_number())
+                .flatten(),
             span: modifier.span(),
             amount: Some(amount),
             running: running(self.code),

@@ -29,8 +29,12 @@ impl Interval {
         (self.low == self.high).then_some(self.low)
     }
 
+    pub(in crate::eval) fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     pub fn is_known(self) -> bool {
-        self != Self::UNKNOWN
+        self.low != f64::NEG_INFINITY
     }
 
     pub fn holds(self, value: f64) -> bool {

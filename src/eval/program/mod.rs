@@ -41,6 +41,8 @@ pub struct Program {
     pub replaced_inputs: Vec<(String, Reg)>,
     pub ranks: Vec<Rank>,
     pub roles: Vec<RolePlan>,
+    /// The first parameters, each of which says what a slot holds.
+    pub slots: Vec<Reg>,
     /// One for each of the setup's tests.
     pub conditions: Vec<Arc<Condition>>,
     /// Whether a level needs the ones before it, so that all must be stepped through in order.
@@ -71,6 +73,7 @@ pub struct Memos {
     varying: OnceLock<Vec<bool>>,
     from_members: OnceLock<Vec<bool>>,
     roles_needed: OnceLock<Vec<usize>>,
+    from_slots: OnceLock<Vec<usize>>,
 }
 
 /// What a register of a traced program stands for.
@@ -336,6 +339,22 @@ impl Program {
             }
             needed
         })
+    }
+
+    /// The instructions that depend on what is worn.
+    pub(super) fn moved_by_slots(&self) -> &[usize] {
+        let is_slot = |op: &Op| matches!(*op, Op::Parameter(index) if index < self.slots.len());
+        self.memos.from_slots.get_or_init(|| self.moved_by(is_slot))
+    }
+
+    /// The [dependents](Self::dependents), in order.
+    pub(super) fn moved_by(&self, is_source: impl Fn(&Op) -> bool) -> Vec<usize> {
+        let depends = self.dependents(is_source);
+        (0..depends.len()).filter(|&index| depends[index]).collect()
+    }
+
+    pub(super) fn regs(&self) -> impl Iterator<Item = Reg> + use<> {
+        (0..self.instructions.len() as u32).map(Reg)
     }
 
     /// Whether `reg` is the same at every level and for every seed, as a number in a file is.

@@ -1,7 +1,7 @@
 //! The operations that programs are made of.
 //!
 //! None of them fails. A fault is a NaN, which every operation passes on and only
-//! [`Op::Select`] can drop. So both branches of an `if` may be computed, and only one counts.
+//! [`Op::Select`] and [`Op::Choice`] can drop. So both branches of an `if` may be computed, and only one counts.
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
@@ -41,6 +41,8 @@ pub enum Op {
     Math(&'static Math, Reg),
     /// A condition, the value if it is not 0, and the value if it is.
     Select([Reg; 3]),
+    /// An index from 0, and the values that it chooses among.
+    Choice(Box<[Reg]>),
     /// 1 if the range covers the level, else 0.
     Within(LevelRange, Reg),
     /// How many levels of the range have been reached.
@@ -119,6 +121,7 @@ impl Op {
             Self::Binary(_, operands)
             | Self::Grid(_, operands)
             | Self::ZeroSum { ends: operands, .. } => operands,
+            Self::Choice(operands) => operands,
             Self::Draw(draw, operands) if !draw.is_per_level => &operands[..2],
             Self::Select(operands) | Self::Draw(_, operands) => operands,
         }
@@ -275,6 +278,8 @@ pub enum Binary {
     Fixed,
     Min,
     Max,
+    /// The one that is further from 0, or else the greater.
+    Stronger,
     Equal,
     NotEqual,
     Less,
@@ -299,6 +304,7 @@ impl Binary {
             Self::Fixed => number::to_fixed(a, b.clamp(0.0, 15.0) as u8),
             Self::Min => unless_faulty(if a < b { a } else { b }),
             Self::Max => unless_faulty(if a > b { a } else { b }),
+            Self::Stronger => unless_faulty(if (a.abs(), a) > (b.abs(), b) { a } else { b }),
             Self::Equal => truth(a == b),
             Self::NotEqual => truth(a != b),
             Self::Less => truth(a < b),

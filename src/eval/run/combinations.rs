@@ -17,6 +17,8 @@ pub struct CombinationRunner<'m> {
     matchup: Option<Arc<CompiledMatchup>>,
     changes: Changes,
     machine: Machine,
+    /// The combination whose members the machine has.
+    present: Option<Subject>,
     levels: Vec<f64>,
     /// Those of `levels` that the present combination has.
     rows: Vec<f64>,
@@ -45,6 +47,7 @@ impl<'m> CombinationRunner<'m> {
             matchup: matchup.transpose()?,
             changes: setup.changes.clone(),
             machine,
+            present: None,
             levels,
             rows: Vec::new(),
             rows_found_for: None,
@@ -67,8 +70,10 @@ impl<'m> CombinationRunner<'m> {
         self.machine.next_combination(|instance| {
             instance.name = full_name(self.model, subject).into();
             let (options, changes) = (CompileOptions::default(), Some(&self.changes));
-            bind_members(matchup, self.model, subject, options, changes, &mut instance.members)
+            let subjects = (subject, self.present.take());
+            bind_members(matchup, self.model, subjects, options, changes, &mut instance.members)
         })?;
+        self.present = Some(subject);
         if !self.has_the_same_rows() {
             self.rows.clone_from(&self.levels);
             self.machine.retain_rows(&mut self.rows);

@@ -128,14 +128,15 @@ impl<'a> Frame<'a> {
 
     pub(in crate::eval) fn operands_used(self, reg: Reg) -> impl Iterator<Item = Reg> + use<'a> {
         let op = self.program().op(reg);
-        let untaken = match *op {
-            Op::Select([condition, ..]) => Some(if self.get(condition) == 0.0 { 1 } else { 2 }),
+        let taken = match *op {
+            Op::Select([condition, ..]) => Some(if self.get(condition) == 0.0 { 2 } else { 1 }),
+            Op::Choice(ref operands) => Some(1 + self.get(operands[0]) as usize),
             _ => None,
         };
         op.operands()
             .iter()
             .enumerate()
-            .filter(move |(index, _)| Some(*index) != untaken)
+            .filter(move |&(index, _)| index == 0 || taken.is_none_or(|taken| index == taken))
             .map(|(_, &reg)| reg)
     }
 }

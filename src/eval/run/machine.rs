@@ -88,6 +88,13 @@ impl Machine {
         Ok(())
     }
 
+    /// Says what each slot of a wardrobe holds.
+    pub fn wear(&mut self, slots: &[f64]) {
+        self.instance.arguments[..slots.len()].copy_from_slice(slots);
+        let (own, mut context) = self.split(self.own());
+        own.next_outfit(&mut context);
+    }
+
     /// Computes its groups at all these levels at once, which costs much less than one by one.
     pub fn compute_groups(&self, levels: &[f64]) {
         let instances =

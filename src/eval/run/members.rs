@@ -1,8 +1,18 @@
 //! Computes the members of roles and of groups, each on a machine of its own.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use super::machine::Machine;
 use crate::eval::program::{BoundMember, Group, Instance};
 use crate::eval::random::Dice;
+
+const KEPT_WARDROBES: usize = 4;
+
+thread_local! {
+    /// The machines of the last wearers. For another outfit, most of their registers stay as they are.
+    static WARDROBES: RefCell<Vec<Machine>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Writes one of the stats that are read of a member into `out`, at each of `levels`.
 pub fn read_member(member: &BoundMember, read: usize, levels: &[f64], dice: Dice, out: &mut [f64]) {
@@ -57,6 +67,25 @@ fn counts_at(instance: &Instance, levels: &[f64], dice: Dice) -> Vec<bool> {
 fn wanted_values(instance: &Instance, levels: &[f64], dice: Dice) -> Vec<f64> {
     let regs = (0..instance.linked.wanted.len()).map(|read| instance.wanted(read).value);
     let mut values = vec![0.0; regs.len() * levels.len()];
-    Machine::new(instance.clone(), dice).fill(levels, regs, &mut values);
+    let slots = instance.program().slots.len();
+    if slots == 0 {
+        Machine::new(instance.clone(), dice).fill(levels, regs, &mut values);
+        return values;
+    }
+    let differs_only_in_slots = |machine: &Machine| {
+        let other = machine.instance();
+        Arc::ptr_eq(&other.linked, &instance.linked)
+            && other.arguments[slots..] == instance.arguments[slots..]
+            && other.groups.iter().zip(&instance.groups).all(|(a, b)| Arc::ptr_eq(a, b))
+    };
+    let kept = WARDROBES
+        .with_borrow_mut(|all| Some(all.remove(all.iter().position(differs_only_in_slots)?)));
+    let mut machine = kept.unwrap_or_else(|| Machine::new(instance.clone(), dice));
+    machine.wear(&instance.arguments[..slots]);
+    machine.fill(levels, regs, &mut values);
+    WARDROBES.with_borrow_mut(|all| {
+        all.truncate(KEPT_WARDROBES - 1);
+        all.insert(0, machine);
+    });
     values
 }

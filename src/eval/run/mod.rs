@@ -16,7 +16,7 @@ pub use combinations::CombinationRunner;
 pub use fault::{FaultKind, trace_fault, trace_stat_fault};
 pub use frame::Frame;
 pub use machine::Machine;
-pub use members::{members_at, read_group, read_member};
+pub use members::{exists_at, members_at, read_group, read_member};
 pub use roll::RollPlan;
 pub use standalone::{InputValue, effect_inputs, evaluate, file_inputs};
 pub use table::{Show, StatTable, highest_level};

@@ -91,6 +91,21 @@ impl Registers {
         }
     }
 
+    /// Computes again what depends on the slots, which hold other gear now.
+    pub fn next_outfit(&mut self, context: &mut Context) {
+        let program = self.program.clone();
+        if program.has_memory {
+            self.filled = 0;
+        }
+        context.begin_batch();
+        for &index in program.moved_by_slots() {
+            let lanes = if program.instructions[index].is_uniform { 1 } else { self.filled };
+            if lanes > 0 {
+                self.execute(index, 0..lanes, context);
+            }
+        }
+    }
+
     /// Computes what is the same at every level, and forgets the rest.
     pub fn prepare(&mut self, context: &mut Context) {
         self.filled = 0;
@@ -257,6 +272,9 @@ impl Registers {
             }
             Op::Select([condition, then, otherwise]) => {
                 lanes::choose(read(condition), read(then), read(otherwise), out)
+            }
+            Op::Choice(ref operands) => {
+                lanes::map(out, read(operands[1 + read(operands[0]).get(0) as usize]), |it| it)
             }
             Op::Within(range, level) => {
                 lanes::map(out, read(level), |level| if range.covers(level) { 1.0 } else { 0.0 })

@@ -16,6 +16,7 @@ impl Reader<'_> {
             labels: self.strings(&record, "labels"),
             of: self.names(&record, "of").unwrap_or_default(),
             acts_once: self.flag(&record, "once").unwrap_or_default(),
+            exclusive: self.text(&record, "exclusive"),
             caveats: self.names(&record, "not_modelled").unwrap_or_default(),
             cases: self.cases(&record),
             ..Effect::default()

@@ -10,6 +10,8 @@ use crate::ir::{
 };
 use crate::syntax::{Member, Node};
 
+const MOST_PICKED: f64 = 64.0;
+
 impl Reader<'_> {
     pub(super) fn entity(&mut self, Member { key: name, node }: &Member) -> EntityDef {
         let Some(record) = self.record(node, &shape::ENTITY) else { return EntityDef::default() };
@@ -125,6 +127,7 @@ impl Reader<'_> {
             faction: self.text(&record, "faction"),
             with: self.names(&record, "with").unwrap_or_default(),
             level: record.get("level").map(|level| self.formula(level)),
+            seats: self.seats(name, &record),
         };
         if [&role.of, &role.tags, &role.having].iter().all(|names| names.is_empty())
             && role.faction.is_none()
@@ -134,6 +137,22 @@ impl Reader<'_> {
             self.report.add(codes::BAD_ROLE.error(name.span, message).help(help));
         }
         role
+    }
+
+    fn seats(&mut self, role: &Name, record: &Record) -> Vec<String> {
+        let Some((node, pick)) = record.get("pick").zip(self.number(record, "pick")) else {
+            return Vec::new();
+        };
+        if pick.fract() != 0.0 || !(1.0..=MOST_PICKED).contains(&pick) {
+            let message = format!("`pick` must be a whole number from 1 to {MOST_PICKED}");
+            self.report.add(
+                codes::BAD_ROLE
+                    .error(node.span, message)
+                    .help("it says how many members take the role together"),
+            );
+            return Vec::new();
+        }
+        (1..=pick as usize).filter(|_| pick > 1.0).map(|seat| format!("{role}_{seat}")).collect()
     }
 
     fn stat(&mut self, node: &Node, entity_levels: Option<&LevelSet>) -> StatDef {

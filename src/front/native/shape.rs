@@ -378,6 +378,7 @@ pub const ROLE: Shape = Shape { name: "role", shorthand: None, fields: &[&[
     text("faction", Other, "A member is of this faction."),
     names("with", "with", Gear, "Effects, items, or roles of those, that act on this role alone."),
     text("level", Formula, "A formula for the level at which the member is read."),
+    number("pick", "How many different members take it together, in no order. The default is 1."),
 ]] };
 
 #[rustfmt::skip]
@@ -460,6 +461,7 @@ pub const EFFECT: Shape = Shape { name: "effect", shorthand: None, fields: &[&[
     names("of", "of", Entity,
         "It makes a variant, `effect/entity`, of each of these and their descendants."),
     flag("once", "Whether giving it twice is the same as giving it once."),
+    text("exclusive", Other, "A word. Of the effects that have it, only the strongest change counts."),
     NOT_MODELLED,
     map("inputs", "input", "name", VALUE, Defines(Kind::Input), Formula,
         "Its own inputs. One with the name of an entity's or a file's replaces that."),

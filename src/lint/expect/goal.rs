@@ -10,7 +10,7 @@ use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, Span, codes, past_limit};
 use crate::eval::{self, Changes, Model, Resolved, Setup, Subject, Test, With};
 use crate::ir::{Expectation, Expr, LevelList, LevelRange};
-use crate::lint::workload;
+use crate::lint::{outfits, workload};
 
 /// How many levels of an entity that has no last one are tested, at the least.
 const LEVELS_OF_ENDLESS: f64 = 100.0;
@@ -170,6 +170,13 @@ fn untested_level(
     Some(warning.help(format_args!("its levels are {}", resolved.levels)))
 }
 
+impl Rows {
+    /// How many entities are tried one by one. A search counts as one, and has a limit of its own.
+    pub fn tried(&self, model: &Model) -> usize {
+        if outfits::is_searched(model, self.subject) { 1 } else { model.count(self.subject) }
+    }
+}
+
 impl Goals {
     /// `setup` is what the caller adds to the rules.
     pub fn new(
@@ -181,7 +188,7 @@ impl Goals {
         let mut alike: IndexMap<_, (Rows, Vec<usize>)> = IndexMap::new();
         for (index, (goal, rows)) in all.into_iter().enumerate() {
             for rows in rows {
-                count += model.count(rows.subject) * rows.levels.len();
+                count += rows.tried(model) * rows.levels.len();
                 if count > limits::CELLS {
                     let span = goal.scope.as_ref().map_or(Span::NOWHERE, |_| goal.that.span);
                     return Err(past_limit(span, limits::CELLS, "rows to be tested").into());

@@ -2,6 +2,7 @@
 //!
 //! It computes every row just as `eval` would.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::ops::Range;
 
@@ -10,12 +11,16 @@ use itertools::Itertools;
 use super::draws;
 use super::goal::{Goal, Goals, Rows, Unit};
 use super::result::{FAULT, Failure, GoalResult, Offender};
+use super::suspects::Suspects;
+use crate::base::limits;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
+use crate::base::progress::Silent;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::{
     self, Changes, CombinationRunner, Condition, ConditionDistance, Dice, FaultKind, Machine,
-    Model, Reg, Setup, Subject,
+    Model, NamePattern, Reg, Search, Setup, Subject, Subset,
 };
+use crate::lint::outfits;
 
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
@@ -36,10 +41,8 @@ impl<'a> Judge<'a> {
     pub fn results(&self, changes: &Changes, workers: Workers) -> Vec<GoalResult> {
         let mut parts = Vec::new();
         for (index, Unit { rows, .. }) in self.goals.units.iter().enumerate() {
-            let (count, step) = (
-                self.model.count(rows.subject),
-                CELLS_PER_BATCH.div_ceil(rows.levels.len().max(1)),
-            );
+            let (count, step) =
+                (rows.tried(self.model), CELLS_PER_BATCH.div_ceil(rows.levels.len().max(1)));
             parts.extend(
                 (0..count).step_by(step).map(|start| (index, start..count.min(start + step))),
             );
@@ -52,7 +55,10 @@ impl<'a> Judge<'a> {
                 .advance(combinations.len() * unit.rows.levels.len() * unit.goals.len());
             let combinations =
                 if workers.progress.is_cancelled() { 0..0 } else { combinations.clone() };
-            (unit, self.judge_part(*index, combinations, changes))
+            if outfits::is_searched(self.model, unit.rows.subject) {
+                return (unit, vec![self.search(*index, changes)]);
+            }
+            (unit, self.judge_part(*index, self.entities(unit, combinations), changes))
         };
         let Ok(()) =
             workers.in_order(&parts, self.rows() / parts.len().max(1), work, |(unit, of_part)| {
@@ -75,8 +81,7 @@ impl<'a> Judge<'a> {
 
     /// How many rows all goals have together, at the most.
     pub fn rows(&self) -> usize {
-        let rows =
-            |it: &Unit| self.model.count(it.rows.subject) * it.rows.levels.len() * it.goals.len();
+        let rows = |it: &Unit| it.rows.tried(self.model) * it.rows.levels.len() * it.goals.len();
         self.goals.units.iter().map(rows).sum()
     }
 
@@ -94,16 +99,69 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Judges the one goal of a large matchup on those combinations that bounds do not clear.
+    fn search(&self, index: usize, changes: &Changes) -> GoalResult {
+        let (Self { model, dice, .. }, unit) = (*self, &self.goals.units[index]);
+        let (&Rows { subject, ref levels, .. }, goal) =
+            (&unit.rows, &self.goals.list[unit.goals[0]]);
+        let pattern = goal.pattern.as_ref().and_then(|it| eval::pattern_within(model, subject, it));
+        let subset = &Subset::new(model, subject, pattern.iter().map(NamePattern::outline), &[]);
+        let is_tested = &|it| {
+            (self.is_selected)(it)
+                && pattern.as_ref().is_none_or(|pattern| pattern.matches(model, it))
+        };
+        let setup = &self.goals.setup(&unit.goals, self.setup, changes);
+        let mut runner = CombinationRunner::new(model, subject, setup, dice, levels.clone()).ok();
+        let fails = &mut |combination, level| match runner.as_mut().map(|it| it.go_to(combination))
+        {
+            Some(Ok((machine, rows))) => {
+                let holds = machine.program().conditions[0].holds;
+                rows.contains(&level) && !machine.at(level).get(holds).is_normal()
+            }
+            _ => true,
+        };
+        let mut suspects =
+            Suspects { is_tested, fails, found: BTreeSet::new(), failing: BTreeSet::new() };
+        let search = Search {
+            model,
+            subject,
+            setup,
+            dice,
+            subset,
+            levels,
+            bounds_wearers: false,
+            progress: &Silent,
+        };
+        let outcome = search.run(&mut suspects, None);
+
+        let all = (0..subset.len().min(limits::COMBINATIONS)).map(|it| subset.nth(subject, it));
+        let tried = all.filter(|&it| is_tested(it)).take(1).chain(suspects.found.iter().copied());
+        let mut result = self.judge_part(index, tried.dedup(), changes).remove(0);
+        if result.members > 0 {
+            (result.members, result.rows) =
+                (subset.len(), subset.len().saturating_mul(levels.len()));
+        }
+        (result.range, result.may_fail_more) = (None, suspects.are_enough() || outcome.is_err());
+        if result.may_fail_more && result.failing_rows == 0 {
+            result.fail_with(vec![eval::too_many_combinations(
+                model,
+                subject,
+                limits::COMBINATIONS,
+                "bounds do not settle this goal",
+            )]);
+        }
+        result
+    }
+
     /// A result for each of the unit's goals.
     fn judge_part(
         &self,
         index: usize,
-        combinations: Range<usize>,
+        mut entities: impl Iterator<Item = Subject>,
         changes: &Changes,
     ) -> Vec<GoalResult> {
         let unit = &self.goals.units[index];
         let mut results = vec![GoalResult::default(); unit.goals.len()];
-        let mut entities = self.entities(unit, combinations);
         let setup = self.goals.setup(&unit.goals, self.setup, changes);
         let levels = unit.rows.levels.clone();
         let mut runner = match CombinationRunner::new(

@@ -4,6 +4,7 @@ mod draws;
 mod goal;
 mod judge;
 mod result;
+mod suspects;
 
 pub use goal::{Goal, Goals, Rows, Unit};
 pub use judge::{Judge, needs_value};

@@ -17,6 +17,8 @@ pub struct GoalResult {
     /// How many entities have a row, and how many of them fail.
     pub members: usize,
     pub failing_members: usize,
+    /// The search among a matchup's combinations has ended early, so more may fail.
+    pub may_fail_more: bool,
     /// The worst of those, the worst first.
     pub offenders: Vec<Offender>,
     /// The sum of the squares of the rows' misses.
@@ -141,13 +143,14 @@ impl GoalResult {
 
     /// Adds the result for other entities.
     pub(super) fn absorb(&mut self, other: Self) {
-        self.rows += other.rows;
+        self.rows = self.rows.saturating_add(other.rows);
         self.failing_rows += other.failing_rows;
-        self.members += other.members;
+        self.members = self.members.saturating_add(other.members);
         self.failing_members += other.failing_members;
         self.offenders.extend(other.offenders);
         self.miss += other.miss;
         self.is_approximate |= other.is_approximate;
+        self.may_fail_more |= other.may_fail_more;
         self.has_faults |= other.has_faults;
         self.is_broken |= other.is_broken;
         self.errors.extend(other.errors.finish());
