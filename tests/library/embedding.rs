@@ -136,3 +136,22 @@ fn an_input_that_a_formula_cannot_take_changes_nothing() {
     }
     assert_eq!(cells(&hero), cells(&hero_with("2", "")));
 }
+
+#[test]
+fn changing_gear_allocates_nothing() {
+    let rules = r#"(version: 1, entities: {"hero": (levels: "1..9", stats: {"attack": "10 * level"})},
+        effects: {"sword": (statics: {"attack": 5}), "rage": (multipliers: {"attack": "+50%"})})"#;
+    let mut hero = Rules::from_text("g.ron", rules).unwrap().entity("hero").build().unwrap();
+    let attack = hero.stat("attack").unwrap();
+    hero.put_on("sword").unwrap();
+    let allocations = allocation_counter::measure(|| {
+        hero.put_on("rage").unwrap();
+        assert_eq!(hero.value(attack, 2), Some(35.0));
+        assert!(hero.take_off("sword").unwrap());
+        assert!(!hero.take_off("sword").unwrap());
+        assert_eq!(hero.value(attack, 2), Some(30.0));
+    });
+    assert_eq!(allocations.count_total, 0);
+    assert_eq!(hero.put_on("swrd").unwrap_err().diagnostics()[0].code(), "unknown-name");
+    assert_eq!(hero.value(attack, 2), Some(30.0));
+}

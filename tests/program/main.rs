@@ -6,6 +6,7 @@
 mod common;
 
 mod adoption;
+mod builds;
 mod changes;
 mod check;
 mod commands;
