@@ -3,6 +3,7 @@
 //! `cargo bench` runs all of it, and `cargo bench -- NAME` one of the `PARTS`.
 
 mod bench;
+mod builds;
 mod editor;
 mod growth;
 mod inputs;
@@ -25,6 +26,7 @@ const PARTS: &[(&str, Part)] = &[
     ("growth", growth::run),
     ("sheets", sheets::run),
     ("matchups", matchups::run),
+    ("builds", builds::run),
     ("solve", solve::run),
     ("editor", editor::run),
     ("tune", tune::run),
