@@ -72,6 +72,8 @@ impl Calculator {
         let resolved = eval::resolve(model, subject, &compiled);
         let instance = wardrobe.map_or_else(|| eval::compile(model, subject, &compiled), Ok)?;
         let mut machine = Machine::new(instance, dice);
+        // The first change of gear works out what that moves, which later ones need not allocate for.
+        machine.wear(outfit.slots());
         let own_levels = resolved.rows(None).map_err(|error| [*error])?;
         let (levels, ahead) = compute_ahead(&mut machine, &own_levels);
         let inputs = Inputs::of(&resolved, model, &setup, machine.instance());

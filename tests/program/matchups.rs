@@ -118,7 +118,7 @@ fn a_level_may_follow_another_member() {
 
 #[test]
 fn faulty_roles_get_one_clear_error() {
-    let many = (0..15).map(|n| format!(r#""r{n}": (of: ["monster"]),"#)).collect::<String>();
+    let many = (0..40).map(|n| format!(r#""r{n}": (of: ["monster"]),"#)).collect::<String>();
     for (roles, formula, code, words) in [
         (r#""foe": (of: ["hero"], tags: ["cave"])"#, "1", "bad-role", "has no members"),
         (r#""foe": (of: ["monstr"])"#, "1", "unknown-name", "did you mean `monster`?"),

@@ -125,9 +125,30 @@ impl<'p> Bounder<'p> {
         self.level = Some(level);
     }
 
+    /// Nearly all that a search computes is here, so that it needs no call.
+    #[inline(always)]
     fn bound(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
+        let now = |reg: Reg| self.now[reg.index()];
+        let ends = |low: f64, high: f64| {
+            if (high - low).is_finite() { Interval { low, high } } else { Interval::UNKNOWN }
+        };
+        match self.program.instructions[index].op {
+            Op::Binary(add @ Binary::AddDecimal, [a, b]) => {
+                let (a, b) = (now(a), now(b));
+                ends(add.apply(a.low, b.low), add.apply(a.high, b.high))
+            }
+            Op::Binary(Binary::Multiply, [a, b]) if now(a).low >= 0.0 && now(b).low >= 0.0 => {
+                ends(now(a).low * now(b).low, now(a).high * now(b).high)
+            }
+            Op::Choice(ref operands) if let Some(chosen) = now(operands[0]).as_point() => {
+                now(operands[1 + chosen as usize])
+            }
+            _ => self.given[index].unwrap_or_else(|| self.bound_any(index, level, reads)),
+        }
+    }
+
+    fn bound_any(&self, index: usize, level: f64, reads: &mut [Self]) -> Interval {
         let (op, now) = (&self.program.instructions[index].op, |reg: Reg| self.now[reg.index()]);
-        // Nearly all that a search computes.
         match *op {
             Op::Binary(Binary::Multiply, [a, b]) if a == b => {
                 return binary(Binary::Power, now(a), Interval::point(2.0));
@@ -141,7 +162,6 @@ impl<'p> Bounder<'p> {
                     .reduce(Interval::hull)
                     .unwrap_or(Interval::UNKNOWN);
             }
-            _ if let Some(given) = self.given[index] => return given,
             _ => {}
         }
         let Self { instance, dice, .. } = *self;
@@ -261,16 +281,8 @@ fn unary(op: Unary, x: Interval) -> Interval {
 
 fn binary(op: Binary, a: Interval, b: Interval) -> Interval {
     use Binary::*;
-    let ends = |low: f64, high: f64| {
-        if (high - low).is_finite() { Interval { low, high } } else { Interval::UNKNOWN }
-    };
-    match op {
-        AddDecimal => {
-            return ends(AddDecimal.apply(a.low, b.low), AddDecimal.apply(a.high, b.high));
-        }
-        Multiply if a.low >= 0.0 && b.low >= 0.0 => return ends(a.low * b.low, a.high * b.high),
-        _ if !a.is_known() || !b.is_known() => return Interval::UNKNOWN,
-        _ => {}
+    if !a.is_known() || !b.is_known() {
+        return Interval::UNKNOWN;
     }
     let at_corners = a.corners(b, |a, b| op.apply(a, b));
     if a.as_point().is_some() && b.as_point().is_some() {
