@@ -242,7 +242,10 @@ tuneTest("a clicked value offers a slider for a number inside its formula, which
   await shows("#working-title", "hp of knight at level 1 = 120");
   await page.locator("#behind").getByLabel(/^60 in .* as a number/).fill("62");
   await shows("#working-title", "= 122");
+  // The game expects 483 at level 20, which leaves room for a tenth.
+  await page.locator("#behind").getByLabel(/^60 in .* as a number/).fill("60.1");
+  await shows("#working-title", "= 120");
   await page.getByRole("button", { name: "Save" }).click();
   await shows("#message", "Saved 1 number");
-  assert.match(desk.read("emberfall.ron"), /62 \+ 4 \* vigor/);
+  assert.match(desk.read("emberfall.ron"), /60\.1 \+ 4 \* vigor/);
 });
