@@ -94,6 +94,7 @@
 mod changes;
 mod compile;
 mod inspect;
+mod listing;
 mod model;
 mod profile;
 mod program;
@@ -109,6 +110,7 @@ pub use inspect::{
     ConditionDistance, Line, Origins, Quest, Region, Search, StatReads, bounds, explain,
     too_many_combinations,
 };
+pub use listing::{Listing, listing};
 pub use model::{
     Compiled, DefinitionId, InputRule, Member, Model, NamePattern, Number, Options, Purpose,
     Resolved, RoleMembers, Setup, Slot, StatUse, Subject, Subset, Target, Test, With, Written,

@@ -465,7 +465,7 @@ impl<'m, 'a> Compiler<'m, 'a> {
 
     /// In a traced program, marks `value` as standing for something that `explain` should name.
     pub fn noted(&mut self, value: Reg, note: impl FnOnce() -> Note) -> Reg {
-        if !self.setup.is_traced {
+        if !self.setup.is_traced && self.setup.optional.is_none() {
             return value;
         }
         let copy = self.code.emit(Op::Unary(Unary::Copy, value));

@@ -111,8 +111,8 @@ fn monotonic(math: &Math, x: Interval) -> Interval {
     x.monotonic(|x| math.value(x))
 }
 
-const fn logarithm(apply: fn(&mut [f64])) -> Body {
-    Body::Math(Math { apply, bounds: monotonic, result: "logarithm" })
+const fn logarithm(apply: fn(&mut [f64]), listed: &'static str) -> Body {
+    Body::Math(Math { apply, bounds: monotonic, result: "logarithm", listed })
 }
 
 /// The logarithm of 0 is a fault like that of -1, and no overflow.
@@ -195,6 +195,7 @@ static FUNCTIONS: &[Function] = &[
             apply: |xs| each(xs, f64::abs),
             bounds: |math, x| x.turning_at_zero(|x| math.value(x)),
             result: "size",
+            listed: "abs({})",
         }),
     },
     Function {
@@ -207,6 +208,7 @@ static FUNCTIONS: &[Function] = &[
             apply: |xs| each(xs, f64::sqrt),
             bounds: monotonic,
             result: "square root",
+            listed: "sqrt({})",
         }),
     },
     Function {
@@ -219,6 +221,7 @@ static FUNCTIONS: &[Function] = &[
             apply: |xs| each(xs, libm::exp),
             bounds: monotonic,
             result: "exponential",
+            listed: "exp({})",
         }),
     },
     Function {
@@ -227,7 +230,7 @@ static FUNCTIONS: &[Function] = &[
         arity: 1..=1,
         arguments: &[Number],
         manual: "the natural logarithm",
-        body: logarithm(|xs| each(xs, |x| libm::log(positive(x)))),
+        body: logarithm(|xs| each(xs, |x| libm::log(positive(x))), "logarithm({})"),
     },
     Function {
         name: "log2",
@@ -235,7 +238,7 @@ static FUNCTIONS: &[Function] = &[
         arity: 1..=1,
         arguments: &[Number],
         manual: "the logarithm to base 2",
-        body: logarithm(|xs| each(xs, |x| libm::log2(positive(x)))),
+        body: logarithm(|xs| each(xs, |x| libm::log2(positive(x))), "logarithm({}) / log(2)"),
     },
     Function {
         name: "log10",
@@ -243,7 +246,7 @@ static FUNCTIONS: &[Function] = &[
         arity: 1..=1,
         arguments: &[Number],
         manual: "the logarithm to base 10",
-        body: logarithm(|xs| each(xs, |x| libm::log10(positive(x)))),
+        body: logarithm(|xs| each(xs, |x| libm::log10(positive(x))), "logarithm({}) / log(10)"),
     },
     Function {
         name: "has_value",
@@ -255,6 +258,7 @@ static FUNCTIONS: &[Function] = &[
             apply: |xs| each(xs, |x| x.is_finite().into()),
             bounds: |_, _| Interval { low: 0.0, high: 1.0 },
             result: "value",
+            listed: "finite({})",
         }),
     },
     Function {

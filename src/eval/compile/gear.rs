@@ -22,7 +22,11 @@ impl<'m> Compiler<'m, '_> {
         if terms.iter().all(is_plain) {
             return terms;
         }
-        if !self.resolved.slots.is_empty() && !self.code.profile.is_native {
+        // A listing has its own words for refusing a game's arithmetic.
+        if !self.resolved.slots.is_empty()
+            && !self.code.profile.is_native
+            && self.setup.optional.is_none()
+        {
             self.broken();
         }
         let (plain, gear): (Vec<_>, Vec<_>) = terms.into_iter().partition(is_plain);
@@ -84,6 +88,10 @@ impl<'m> Compiler<'m, '_> {
         for (word, changes) in changes.into_values() {
             let fixed = changes.iter().zip(&resolved.uses).filter(|(_, used)| !used.is_optional);
             let mut rivals = Vec::from_iter(fixed.filter_map(|(&change, _)| change));
+            // A listing tells by the operation before a choice how to join several members.
+            if rivals.is_empty() && self.setup.optional.is_some() {
+                rivals.push(Code::ZERO);
+            }
             for (index, slot) in resolved.slots.iter().enumerate() {
                 if slot.uses.iter().flatten().any(|&used| changes[used].is_some()) {
                     rivals.push(self.choose(index, Code::ZERO, |used| changes[used?]));

@@ -382,6 +382,7 @@ pub fn find_group(
     let is_worded = is_link && setup.is_worded;
     let setup = Setup {
         with: passed_on.into(),
+        optional: setup.optional.clone(),
         changes: setup.changes.clone(),
         without: setup.without,
         shows_inputs: true,

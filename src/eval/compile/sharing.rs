@@ -18,6 +18,7 @@ pub fn shape_of<'m>(
     let Setup {
         with,
         slots,
+        optional,
         keeps_effects,
         changes,
         is_traced,
@@ -30,7 +31,10 @@ pub fn shape_of<'m>(
     if slots.iter().any(|slot| slot.len() > 1) {
         return None;
     }
-    let with = || slots.iter().flat_map(|slot| slot.iter().flatten()).chain(with);
+    let optional_members = || optional.iter().flat_map(|slot| slot.iter().flatten());
+    let with = || {
+        slots.iter().flat_map(|slot| slot.iter().flatten()).chain(with).chain(optional_members())
+    };
     let makeup = model.makeup(subject);
     let entity_at = |index: usize| &model.rules.entities[index].item;
     let ancestors = || model.entity_family.ancestors(makeup.entity);
@@ -77,6 +81,7 @@ pub fn shape_of<'m>(
         effects: effects.map(|effect| (effect, model.cases(effect, makeup.entity))).collect(),
         with: with().map(|it| (it.name.clone(), it.level.map(f64::to_bits))).collect(),
         slots: slots.len(),
+        optional: optional.as_ref().map(|slot| slot.len()),
         overlay: changes.overlay.clone(),
         keeps_effects: *keeps_effects,
         is_unrounded: *is_unrounded,

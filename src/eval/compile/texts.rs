@@ -263,7 +263,11 @@ pub fn with_own_links(
 
 /// The group of one that gives `path` of what the word names.
 fn target(reader: Reader, word: &Name, path: &Name) -> Compiled<Arc<Group>> {
-    let setup = Setup { with: reader.passed_on.into(), ..Setup::default() };
+    let setup = Setup {
+        with: reader.passed_on.into(),
+        optional: reader.setup.optional.clone(),
+        ..Setup::default()
+    };
     let (member, stat) = match follow_links(reader.model, word, &path.text, &setup) {
         Ok(end) => end,
         Err(dead_end) => return Ok(Group::nowhere(dead_end).into()),

@@ -104,6 +104,8 @@ pub struct Shape {
     pub with: Vec<(String, Option<u64>)>,
     /// How many of the first of those are in slots.
     pub slots: usize,
+    /// The size of the optional slot, whose members are the last of those.
+    pub optional: Option<usize>,
     pub overlay: Arc<Overlay>,
     pub keeps_effects: bool,
     pub is_unrounded: bool,

@@ -66,7 +66,7 @@ pub fn linked(model: &Model, word: &Name) -> Result<Member, DeadEnd> {
 }
 
 /// Follows a chain such as `rarity.mult` from what `word` names, and gives the member at its end
-/// and what is read of that. It stops early at a text that differs by level.
+/// and what is read of that. It stops early at a text that differs by level or by what is worn.
 pub fn follow_links<'p>(
     model: &Model,
     word: &Name,
@@ -78,6 +78,8 @@ pub fn follow_links<'p>(
         && let resolved = resolve_member(model, member, setup)
         && let Some((text, rest)) = split_link(&resolved, path)
         && let Some(word) = text.as_word()
+        && let name = &path[..path.len() - rest.len() - 1]
+        && !resolved.uses.iter().any(|used| used.is_optional && used.inputs.contains_key(name))
     {
         (member, path) = (linked(model, &Name::new(word, text.span))?, rest);
     }

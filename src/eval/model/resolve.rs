@@ -52,30 +52,13 @@ fn resolve_wearing<'m>(
     }
     let mut optional = HashMap::new();
     for (slot, rank) in slots.iter().zip(1..) {
-        let (has_choice, uses_before, stats) =
-            (slot.len() > 1, resolved.uses.len(), resolved.stats.len());
-        let mut uses = Vec::new();
-        for with in slot.iter() {
-            let mut add = |with| add(model, &mut resolved, subject, with, has_choice);
-            uses.push(with.as_ref().and_then(|with| {
-                match has_choice {
-                    true => *optional
-                        .entry((&with.name, with.level.map(f64::to_bits)))
-                        .or_insert_with(|| add(with)),
-                    false => add(with),
-                }
-            }));
-        }
-        for used in &mut resolved.uses[uses_before..] {
-            (used.rank, used.is_optional) = (rank, has_choice);
-            // One program cannot stand for outfits that differ in their levels or their stats.
-            resolved.is_broken |= has_choice && used.inputs.keys().any(|it| model.is_level_end(it));
-        }
-        resolved.is_broken |= has_choice && resolved.stats.len() > stats;
-        resolved.slots.extend(has_choice.then_some(SlotUses { uses, rank, uses_before }));
+        add_slot(model, &mut resolved, subject, (slot, rank), &mut optional);
     }
     for with in with {
         add(model, &mut resolved, subject, with, false);
+    }
+    if let Some(slot) = &setup.optional {
+        add_slot(model, &mut resolved, subject, (slot, slots.len() + 1), &mut optional);
     }
     give(model, &mut resolved, setup, None);
     if !model.level_ends.is_empty() {
@@ -91,6 +74,37 @@ fn resolve_wearing<'m>(
         None => {}
     }
     resolved
+}
+
+/// `optional` has the use of each member that an earlier slot could hold, by its name and its level.
+fn add_slot<'m, 's>(
+    model: &'m Model,
+    resolved: &mut Resolved<'m>,
+    subject: Subject,
+    (slot, rank): (&'s Slot, usize),
+    optional: &mut HashMap<(&'s str, Option<u64>), Option<usize>>,
+) {
+    let (has_choice, uses_before, stats) =
+        (slot.len() > 1, resolved.uses.len(), resolved.stats.len());
+    let mut uses = Vec::new();
+    for with in slot.iter() {
+        let mut add = |with| add(model, resolved, subject, with, has_choice);
+        uses.push(with.as_ref().and_then(|with| {
+            match has_choice {
+                true => *optional
+                    .entry((&with.name, with.level.map(f64::to_bits)))
+                    .or_insert_with(|| add(with)),
+                false => add(with),
+            }
+        }));
+    }
+    for used in &mut resolved.uses[uses_before..] {
+        (used.rank, used.is_optional) = (rank, has_choice);
+        // One program cannot stand for outfits that differ in their levels or their stats.
+        resolved.is_broken |= has_choice && used.inputs.keys().any(|it| model.is_level_end(it));
+    }
+    resolved.is_broken |= has_choice && resolved.stats.len() > stats;
+    resolved.slots.extend(has_choice.then_some(SlotUses { uses, rank, uses_before }));
 }
 
 /// Gives the index of its use, if it acts on the subject.
@@ -197,7 +211,8 @@ fn add_effect<'m>(
         resolved.is_broken |= own.item.is_broken;
         return;
     };
-    if own.item.acts_once && !is_optional && resolved.uses.iter().any(|used| used.name == name) {
+    let is_on = |used: &Use| used.name == name && !(is_optional && used.is_optional);
+    if own.item.acts_once && resolved.uses.iter().any(is_on) {
         return;
     }
     let owner = Some(resolved.uses.len());

@@ -13,7 +13,10 @@ pub struct Setup {
     pub with: Vec<With>,
     /// What is worn before those. A slot that has a choice is one of the program's first parameters.
     pub slots: Vec<Slot>,
-    /// Whether those stay with the subject, and do not act on the entities that it reads.
+    /// For a [listing](crate::eval::listing): a last slot, for the subject and all that it reads, which
+    /// stands for any number of its members.
+    pub optional: Option<Slot>,
+    /// Whether those effects stay with the subject, and do not act on the entities that it reads.
     pub keeps_effects: bool,
     pub changes: Changes,
     /// Whether to keep the steps of each stat. It changes no value.

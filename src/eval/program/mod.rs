@@ -387,10 +387,14 @@ impl Program {
 
     /// For each register, whether an operation that passes `is_source` has a part in it.
     pub(super) fn dependents(&self, is_source: impl Fn(&Op) -> bool) -> Vec<bool> {
+        self.dependents_of(|_, op| is_source(op))
+    }
+
+    pub(super) fn dependents_of(&self, is_source: impl Fn(Reg, &Op) -> bool) -> Vec<bool> {
         let (mut users, mut waiting) = (vec![Vec::new(); self.instructions.len()], Vec::new());
         for (index, Instruction { op, .. }) in self.instructions.iter().enumerate() {
             op.operands().iter().for_each(|operand| users[operand.index()].push(index));
-            if is_source(op) {
+            if is_source(Reg(index as u32), op) {
                 waiting.push(index);
             }
         }

@@ -156,6 +156,8 @@ pub struct Math {
     pub bounds: fn(&Math, Interval) -> Interval,
     /// What a number has none of, if it is outside the function's domain.
     pub result: &'static str,
+    /// The same in a [listing](crate::eval::listing), with `{}` for the number.
+    pub listed: &'static str,
 }
 
 impl Math {

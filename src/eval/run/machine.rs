@@ -145,8 +145,24 @@ impl Machine {
         regs: impl Iterator<Item = Reg> + Clone,
         out: &mut [f64],
     ) {
-        let (own, mut context) = self.split(self.own());
-        own.fill(levels, regs, out, &mut context);
+        self.fill_of(self.own(), levels, regs, out);
+    }
+
+    /// The same for any of its programs.
+    pub(in crate::eval) fn fill_of(
+        &mut self,
+        program: usize,
+        levels: &[f64],
+        regs: impl Iterator<Item = Reg> + Clone,
+        out: &mut [f64],
+    ) {
+        let (registers, mut context) = self.split(program);
+        registers.fill(levels, regs, out, &mut context);
+    }
+
+    /// A value of any of its programs that is the same at every level.
+    pub(in crate::eval) fn fixed_value(&self, program: usize, reg: Reg) -> f64 {
+        self.registers[program].value(reg, 0)
     }
 
     /// The index of the entity's own program, which comes after the reads.
