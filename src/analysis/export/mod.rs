@@ -1,13 +1,16 @@
 //! A selection's finished numbers, as a game takes them.
 
+mod formulas;
 mod gather;
 
+pub use formulas::{Vector, formulas, vectors};
 pub(super) use gather::{TextValue, effect_texts, own_inputs, own_texts, ranks};
 pub use gather::{check_size, export};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Problems, Span, codes};
+use crate::eval::Listing;
 use crate::ir::{Keyword, NumberFormat, ValueRange, Width};
 
 /// Nothing in it depends on the machine, or on where the files are.
@@ -25,6 +28,8 @@ pub struct Export {
     pub stats: IndexMap<String, Option<Width>>,
     /// Each list rises. Entities with the same levels share one.
     pub level_lists: Vec<Vec<f64>>,
+    pub formulas: Option<Listing>,
+    pub vectors: Vec<Vector>,
 }
 
 pub type Inputs = Vec<(String, f64)>;

@@ -12,7 +12,7 @@ use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::Severity;
 use crate::files;
-use crate::render::export::{Request, TARGETS, Target};
+use crate::render::export::{Request, TARGETS, TEST_VECTORS, Target};
 use crate::render::reldens;
 
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct Args {
     /// What to write [default: by the extension of -o]
     #[arg(long, alias = "format", value_name = "FORMAT", value_parser = target())]
     to: Option<To>,
+    /// Add `compute`, which gives any stat with any effects and inputs
+    #[arg(long)]
+    formulas: bool,
     #[command(flatten)]
     output: Output,
     /// Write nothing, and fail if the file is missing or out of date
@@ -64,7 +67,12 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     }
     let file_name = file.map_or("Balance".into(), files::file_name);
     let name = file_name.split('.').next().unwrap_or_default();
-    let request = Request { name, flags: flags(args), engine: args.input.engine };
+    let has_vectors = target.name() == TEST_VECTORS.name;
+    if args.formulas && !has_vectors && !matches!(target, To::Target(it) if it.has_formulas) {
+        let names = words::list(TARGETS.iter().filter(|it| it.has_formulas).map(|it| it.name));
+        let message = format!("`{}` cannot hold formulas", target.name());
+        return Err(Stop::usage(message, format!("`--formulas` is for {names}")));
+    }
 
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let selection = session.select(&args.select.query(), problems)?;
@@ -72,7 +80,23 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let (has_seed, workers) = (args.select.luck.seed.is_some(), console.workers());
         let mut bytes = Vec::new();
         if let To::Target(target) = target {
-            let export = export::export(&selection, has_seed, workers, problems)?;
+            let mut export = export::export(&selection, has_seed, workers, problems)?;
+            if (args.formulas || has_vectors) && !problems.has_failed {
+                let listing = export::formulas(&selection, &export, problems)?;
+                if has_vectors {
+                    export.vectors =
+                        export::vectors(&selection, &args.select.query(), &export, &listing);
+                }
+                export.formulas = Some(listing);
+            }
+            // Reading a pipe or a device could wait for ever.
+            let old = file.filter(|it| it.is_file()).and_then(|it| fs::read_to_string(it).ok());
+            let request = Request {
+                name,
+                flags: flags(args),
+                engine: args.input.engine,
+                old: old.unwrap_or_default(),
+            };
             bytes = target.render(&export, &request, problems)?;
         } else {
             reldens::check(&selection, false)?;
@@ -115,11 +139,12 @@ fn chosen_target(args: &Args, console: &Console) -> Outcome<To> {
     })
 }
 
-fn flags(Args { input, select, .. }: &Args) -> String {
+fn flags(Args { input, select, formulas, .. }: &Args) -> String {
     let mut flags = Vec::from_iter(select.entity.iter().map(|name| format!("--entity {name}")));
     flags.extend(select.stat.iter().map(|name| format!("--stat {name}")));
     flags.extend(select.levels.iter().map(|levels| format!("--levels {levels}")));
     flags.extend(select.spelt(input));
+    flags.extend(formulas.then(|| "--formulas".into()));
     flags.join(" ")
 }
 

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::formulas;
 use super::identifiers::{Enums, Naming, is_identifier, pascal_case};
 use super::literals::{self, Layout, lines, number, one_line, quoted};
 use super::target::{LARGEST_I64, Request, Target};
@@ -20,6 +21,7 @@ pub const TARGET: Target = Target {
     name: "csharp",
     extension: Some("cs"),
     has_inputs: true,
+    has_formulas: true,
     largest_whole: LARGEST_I64,
     check,
     write,
@@ -28,9 +30,9 @@ pub const TARGET: Target = Target {
 /// Runtimes refuse a method that is too large, or take minutes to compile it.
 const ITEMS_IN_A_METHOD: usize = 500;
 
-const BRACES: Layout = Layout { step: "    ", brackets: ['{', '}'] };
+pub(super) const BRACES: Layout = Layout { step: "    ", brackets: ['{', '}'] };
 
-const NAMING: Naming = Naming { spell: pascal_case, reserved: &[], ignores_case: false };
+pub(super) const NAMING: Naming = Naming { spell: pascal_case, reserved: &[], ignores_case: false };
 
 /// A stat is a field of a class, and so must not hide what every object has.
 const NAMING_OF_STATS: Naming = Naming {
@@ -265,9 +267,11 @@ fn class_name(request: &Request) -> String {
     if is_fit { request.name.into() } else { pascal_case(request.name) }
 }
 
-fn check(_: &Export, request: &Request) -> Result<(), Refusal> {
+fn check(export: &Export, request: &Request) -> Result<(), Refusal> {
     let class = class_name(request);
-    if NAMES_IN_USE.contains(&&*class) {
+    let is_for_formulas =
+        export.formulas.is_some() && formulas::csharp::NAMES_IN_USE.contains(&&*class);
+    if NAMES_IN_USE.contains(&&*class) || is_for_formulas {
         return Err(Refusal::wrong_call(
             format_args!("the class takes the file's name, and has another use for `{class}`"),
             "give the file another name, such as `Balance.cs`",
@@ -291,8 +295,16 @@ fn write(
     write!(out, "public static class {}\n{{", class_name(request))?;
     let class = Class { export, enums: Enums::new(export, &NAMING, &NAMING_OF_STATS, problems) };
     class.write_names(out)?;
+    request.warn_of_lost_integers(export, problems, |stat| {
+        let field = format!("> {} = Generated.Load", &class.enums.stats[stat]);
+        request.old.split_once(&field).is_some_and(|(before, _)| !before.ends_with("double"))
+    });
     let has_texts = !class.enums.texts.is_empty();
     write!(out, "{MEMBERS}{}", if has_texts { MEMBERS_FOR_TEXTS } else { "" })?;
+    export
+        .formulas
+        .iter()
+        .try_for_each(|listing| formulas::csharp::write(out, listing, problems))?;
     write!(out, "\n    private static class Generated\n    {{")?;
     class.write_definitions(out)?;
     if has_texts {
@@ -320,11 +332,7 @@ impl Class<'_> {
         let texts = ("TextName", "What holds a word, such as an element.", &self.enums.texts);
         enums.extend(Some(texts).filter(|(.., names)| !names.is_empty()));
         for (kind, about, members) in enums {
-            writeln!(out, "\n    {}\n    public enum {kind}\n    {{", summary(about))?;
-            for (name, identifier) in members.iter() {
-                writeln!(out, "        {}\n        {identifier},", summary(name))?;
-            }
-            writeln!(out, "    }}")?;
+            write_enum(out, kind, about, members.iter())?;
         }
         let about = summary("Each stat, with a type that holds all its values.");
         writeln!(out, "\n    {about}\n    public static class Stat\n    {{")?;
@@ -459,8 +467,22 @@ impl Class<'_> {
     }
 }
 
+/// Each member has its name in the rules, and its identifier.
+pub(super) fn write_enum<'a>(
+    out: &mut Vec<u8>,
+    kind: &str,
+    about: &str,
+    members: impl Iterator<Item = (&'a str, &'a str)>,
+) -> io::Result<()> {
+    writeln!(out, "\n    {}\n    public enum {kind}\n    {{", summary(about))?;
+    for (name, identifier) in members {
+        writeln!(out, "        {}\n        {identifier},", summary(name))?;
+    }
+    writeln!(out, "    }}")
+}
+
 /// A method that gives a collection. Each item has a size, and the arguments of its `Add`.
-fn write_collection(
+pub(super) fn write_collection(
     out: &mut Vec<u8>,
     kind: &str,
     name: &str,

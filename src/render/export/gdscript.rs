@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use super::formulas;
 use super::identifiers::{Enums, Naming, constant_case};
 use super::literals::{Layout, number, quoted};
 use super::target::{LARGEST_I64, Request, Target};
@@ -14,13 +15,14 @@ pub const TARGET: Target = Target {
     name: "gdscript",
     extension: Some("gd"),
     has_inputs: true,
+    has_formulas: true,
     largest_whole: LARGEST_I64,
     check,
     write,
 };
 
-const ARRAY: Layout = Layout { step: "\t", brackets: ['[', ']'] };
-const DICTIONARY: Layout = Layout { step: "\t", brackets: ['{', '}'] };
+pub(super) const ARRAY: Layout = Layout { step: "\t", brackets: ['[', ']'] };
+pub(super) const DICTIONARY: Layout = Layout { step: "\t", brackets: ['{', '}'] };
 
 const NAMING: Naming = Naming {
     spell: constant_case,
@@ -104,7 +106,11 @@ fn write(
     let script = Script { export, enums: Enums::new(export, &NAMING, &NAMING, problems) };
     script.write_names(out)?;
     script.write_tables(out)?;
-    write!(out, "{FUNCTIONS}")
+    let was_integer =
+        |stat: &str| request.has_integer_after(&format!("\tStat.{}: [", &script.enums.stats[stat]));
+    request.warn_of_lost_integers(export, problems, was_integer);
+    write!(out, "{FUNCTIONS}")?;
+    export.formulas.iter().try_for_each(|listing| formulas::gdscript::write(out, listing))
 }
 
 struct Script<'a> {

@@ -27,6 +27,7 @@ pub const TARGET: Target = Target {
     name: "glest",
     extension: Some("xml"),
     has_inputs: false,
+    has_formulas: false,
     largest_whole: LARGEST_I64,
     check,
     write,

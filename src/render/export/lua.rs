@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use super::formulas;
 use super::identifiers::is_identifier;
 use super::literals::{self, Layout, needs_escape, number};
 use super::target::{Request, Target, accept};
@@ -14,6 +15,7 @@ pub const TARGET: Target = Target {
     name: "lua",
     extension: Some("lua"),
     has_inputs: true,
+    has_formulas: true,
     // Before 5.3, every number is a double.
     largest_whole: SAFE_INTEGER,
     check: accept,
@@ -21,9 +23,9 @@ pub const TARGET: Target = Target {
 };
 
 /// LuaJIT takes 65,536 constants in a function, and Lua 5.1 four times as many.
-const CONSTANTS_IN_A_FUNCTION: usize = 20_000;
+pub(super) const CONSTANTS_IN_A_FUNCTION: usize = 20_000;
 
-const TABLE: Layout = Layout { step: "  ", brackets: ['{', '}'] };
+pub(super) const TABLE: Layout = Layout { step: "  ", brackets: ['{', '}'] };
 
 const KEYWORDS: [&str; 23] = [
     "and", "break", "do", "else", "elseif", "end", "false", "for", "function", "global", "goto",
@@ -82,8 +84,11 @@ fn write(
     out: &mut Vec<u8>,
     export: &Export,
     request: &Request,
-    _: &mut Problems,
+    problems: &mut Problems,
 ) -> io::Result<()> {
+    request.warn_of_lost_integers(export, problems, |stat| {
+        request.has_integer_after(&format!("\n    {} = {{", key(stat)))
+    });
     for line in request.head(export) {
         writeln!(out, "-- {line}")?;
     }
@@ -126,6 +131,7 @@ fn write(
         }
         write!(out, "{close}")?;
     }
+    export.formulas.iter().try_for_each(|listing| formulas::lua::write(out, listing))?;
     writeln!(out, "\nreturn M")
 }
 
@@ -195,11 +201,11 @@ fn text_field(depth: usize, texts: &Texts) -> String {
 }
 
 /// A large table gets a function of its own.
-fn apart_if(is_large: bool, table: impl fmt::Display) -> String {
+pub(super) fn apart_if(is_large: bool, table: impl fmt::Display) -> String {
     if is_large { format!("(function() return {table} end)()") } else { table.to_string() }
 }
 
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     let is_bare = is_identifier(name) && !KEYWORDS.contains(&name);
     if is_bare { name.into() } else { format!("[{}]", quoted(name)) }
 }

@@ -16,6 +16,7 @@ pub const TARGET: Target = Target {
     name: "mediawiki",
     extension: Some("wiki"),
     has_inputs: false,
+    has_formulas: false,
     largest_whole: f64::INFINITY,
     check: accept,
     write,

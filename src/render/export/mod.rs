@@ -1,6 +1,7 @@
 //! An export as a file for a game or a wiki. Each target is one module, and a line of [`TARGETS`].
 
 mod csharp;
+mod formulas;
 mod gdscript;
 mod glest;
 mod identifiers;
@@ -11,10 +12,12 @@ mod starbound;
 mod target;
 mod typescript;
 mod unreal;
+mod vectors;
 
 pub use target::{Request, Target};
+pub use vectors::TARGET as TEST_VECTORS;
 
-pub const TARGETS: [Target; 9] = [
+pub const TARGETS: [Target; 10] = [
     csharp::TARGET,
     gdscript::TARGET,
     typescript::TARGET,
@@ -24,4 +27,5 @@ pub const TARGETS: [Target; 9] = [
     mediawiki::TARGET,
     glest::TARGET,
     starbound::TARGET,
+    vectors::TARGET,
 ];

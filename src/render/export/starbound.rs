@@ -14,6 +14,7 @@ pub const TARGET: Target = Target {
     name: "starbound",
     extension: Some("functions"),
     has_inputs: false,
+    has_formulas: false,
     largest_whole: SAFE_INTEGER,
     check,
     write,

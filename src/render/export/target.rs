@@ -15,6 +15,7 @@ pub struct Target {
     /// The extension that means this target, if one does.
     pub extension: Option<&'static str>,
     pub(super) has_inputs: bool,
+    pub has_formulas: bool,
     /// Up to this size, it holds every whole number.
     pub(super) largest_whole: f64,
     /// Refuses what it cannot write at all.
@@ -28,6 +29,8 @@ pub struct Request<'a> {
     /// The flags that shaped the numbers, as they would be typed.
     pub flags: String,
     pub engine: Option<Engine>,
+    /// The text of the file that is replaced, or else nothing.
+    pub old: String,
 }
 
 /// 2^63, for the targets with integers of 64 bits.
@@ -68,6 +71,34 @@ pub(super) fn accept(_: &Export, _: &Request) -> Result<(), Refusal> {
 }
 
 impl Request<'_> {
+    /// Warns of each stat that is no integer, though `was_integer` finds it one in the old text. The
+    /// game's code may count on its type.
+    pub(super) fn warn_of_lost_integers(
+        &self,
+        export: &Export,
+        problems: &mut Problems,
+        was_integer: impl Fn(&str) -> bool,
+    ) {
+        let fractions = export.first_cells(|_, value| !number::is_whole(value));
+        for stat in export.stats.keys().filter(|&stat| !export.is_whole(stat) && was_integer(stat))
+        {
+            let cause = fractions.iter().find(|cell| cell.column.stat == *stat);
+            let cause = cause
+                .map(|cell| format!(": {}; `round` keeps it whole", cell.phrase()))
+                .unwrap_or_default();
+            problems.warn(format_args!("`{stat}` was an integer in the file that is replaced, and is now floating point{cause}"));
+        }
+    }
+
+    /// Whether the first number after `opening` in the old text is an integer.
+    pub(super) fn has_integer_after(&self, opening: &str) -> bool {
+        let Some((_, list)) = self.old.split_once(opening) else { return false };
+        let values = list.split([',', '}']).filter_map(|item| item.rsplit(['=', '{']).next());
+        let mut values =
+            values.map(|it| it.trim_matches(|it: char| it.is_whitespace() || it == ']'));
+        values.find(|&it| it != "null").is_some_and(|it| it.parse::<i128>().is_ok())
+    }
+
     /// The lines that say what made the file. levelmod's version is not among them, since a file
     /// would go stale with each new one.
     pub(super) fn head(&self, export: &Export) -> Vec<String> {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
+use super::formulas;
 use super::identifiers::is_identifier;
 use super::literals::{Layout, quoted};
 use super::target::{Request, Target, accept};
@@ -15,12 +16,13 @@ pub const TARGET: Target = Target {
     name: "typescript",
     extension: Some("ts"),
     has_inputs: true,
+    has_formulas: true,
     largest_whole: SAFE_INTEGER,
     check: accept,
     write,
 };
 
-const ARRAY: Layout = Layout { step: "  ", brackets: ['[', ']'] };
+pub(super) const ARRAY: Layout = Layout { step: "  ", brackets: ['[', ']'] };
 const OBJECT: Layout = Layout { step: "  ", brackets: ['{', '}'] };
 
 const FUNCTIONS: &str = r#"
@@ -142,7 +144,8 @@ fn write(
     let entities = OBJECT.block(0, export.entities.iter().map(|it| entity(it, has_texts)));
     writeln!(out, "\nexport const entities: Entities = {entities};")?;
     let effects = OBJECT.block(0, export.effects.iter().map(|it| effect(it, has_texts)));
-    writeln!(out, "\nexport const effects: Effects = {effects};")
+    writeln!(out, "\nexport const effects: Effects = {effects};")?;
+    export.formulas.iter().try_for_each(|listing| formulas::typescript::write(out, listing))
 }
 
 fn write_types(out: &mut Vec<u8>, export: &Export) -> io::Result<()> {
@@ -216,7 +219,7 @@ fn input_fields(inputs: &Inputs) -> impl Iterator<Item = String> {
     inputs.iter().map(|(name, value)| format!("{}: {}", key(name), Shortest(*value)))
 }
 
-fn union<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn union<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let union = names.into_iter().map(quoted).join(" | ");
     if union.is_empty() { "never".into() } else { union }
 }

@@ -18,6 +18,7 @@ pub const CURVES: Target = Target {
     name: "unreal-curves",
     extension: None,
     has_inputs: false,
+    has_formulas: false,
     // A curve's keys are floats of 32 bits.
     largest_whole: (1 << f32::MANTISSA_DIGITS) as f64,
     check: check_curves,
@@ -28,6 +29,7 @@ pub const DATA: Target = Target {
     name: "unreal-data",
     extension: None,
     has_inputs: false,
+    has_formulas: false,
     largest_whole: LARGEST_I64,
     check: accept,
     write: write_data,
