@@ -5,6 +5,7 @@
 mod bench;
 mod builds;
 mod editor;
+mod formulas;
 mod growth;
 mod inputs;
 mod library;
@@ -27,6 +28,7 @@ const PARTS: &[(&str, Part)] = &[
     ("sheets", sheets::run),
     ("matchups", matchups::run),
     ("builds", builds::run),
+    ("formulas", formulas::run),
     ("solve", solve::run),
     ("editor", editor::run),
     ("tune", tune::run),

@@ -13,10 +13,21 @@ func _init():
 		var answer
 		if parts[0] == "value":
 			answer = Balance.value(parts[1], parts[2], number)
+		elif parts[0] == "compute":
+			var effects = Array(parts[4].split(char(29), false))
+			answer = Balance.new().call("compute", parts[1], parts[2], number, effects, inputs(parts[5]))
 		else:
 			answer = Balance.level_for(parts[1], parts[2], number)
 		print("= ", "none" if answer == null else bits(answer))
 	quit()
+
+
+func inputs(text):
+	var words = text.split(char(29), false)
+	var found = {}
+	for next in range(0, words.size(), 2):
+		found[words[next]] = str2var(words[next + 1])
+	return found
 
 
 # Godot prints too few digits of a float.

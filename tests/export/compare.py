@@ -1,23 +1,16 @@
 """Loads each export in its own language, and holds it to `eval`, `find` and the manual."""
 
 import json
-import math
 import os
 import re
-import struct
-import sys
 import tempfile
 from pathlib import Path
 
-from languages import HERE, LANGUAGES, CSharp, GDScript, Lua, run
+from asking import LEVELMOD, compare, export, play_snippet
+from languages import HERE, LANGUAGES, CSharp, Lua, run
 
-LEVELMOD = Path(sys.argv[1]).resolve()
 PROJECT = HERE.parent.parent
 EXAMPLE = [PROJECT / "rules/game/emberfall.ron", "--seed", "7"]
-
-
-def export(game, language):
-    run(LEVELMOD, "export", *game, "--to", language.target, "-o", f"Balance.{language.extension}")
 
 
 def columns(game):
@@ -44,35 +37,6 @@ def questions(game):
         for name in ["nobody", "toString", "hasOwnProperty"]:
             asked += [(kind, name, stat, 1, None), (kind, entity, name, 1, None)]
     return asked
-
-
-def read_number(text):
-    if text.startswith("x"):
-        return struct.unpack("<d", bytes.fromhex(text[1:]))[0]
-    return None if text == "none" else float(text)
-
-
-def is_equal(language, answer, expected):
-    if answer is None or expected is None:
-        return answer is expected
-    # Godot's own reading of a literal can be off in the last bit, outside these sizes.
-    if isinstance(language, GDScript) and not 1e-7 < abs(expected) < 1e22:
-        return math.isclose(answer, expected, rel_tol=4e-16)
-    return answer == float(expected)
-
-
-def compare(title, game, asked):
-    text = "".join("\x1f".join(map(str, question[:4])) + "\x1e" for question in asked)
-    Path("questions").write_bytes(text.encode())
-    for language in LANGUAGES:
-        export(game, language)
-        answers = re.findall(r"^= (.*)$", language.ask(), re.MULTILINE)
-        for question, answer in zip(asked, map(read_number, answers), strict=True):
-            assert is_equal(language, answer, question[4]), (language.name, question, answer)
-        print(f"{title}: {len(asked)} answers agree in {language.name}", flush=True)
-    # Godot 4 is not at hand, but this parser has its grammar.
-    if len(Path("Balance.gd").read_bytes()) < 1_000_000:
-        run(os.environ["GDPARSE"], "Balance.gd")
 
 
 def found_levels():
@@ -106,14 +70,10 @@ def long_game():
 
 
 def play_the_manual():
-    """Each line of a snippet that prints has what it prints in a comment."""
     page = (PROJECT / "docs/export.md").read_text()
     for language in LANGUAGES:
         export(EXAMPLE, language)
-        snippet = re.search(f"```{language.fence}\n(.*?)```", page, re.DOTALL).group(1)
-        expected = re.findall(r"\);? +(?:--|//|#) (.*)", snippet)
-        printed = language.play(snippet).splitlines()
-        assert expected and printed == expected, (language.name, printed, expected)
+        snippet = play_snippet(language, page)
         if isinstance(language, Lua):
             continue
         for name in ["knight", "hp"]:

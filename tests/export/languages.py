@@ -54,6 +54,8 @@ class CSharp:
 
     def start(self, file):
         strictness = ["-langversion:7", "-warn:4", "-warnaserror", "-doc:main.xml"]
+        if "class Outfit" in Path("Balance.cs").read_text():
+            strictness.append("-define:FORMULAS")
         run("mcs", *strictness, "-out:main.exe", file, "Balance.cs")
         return run("mono", "main.exe")
 

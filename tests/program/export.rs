@@ -241,3 +241,71 @@ fn what_a_stat_declares_is_kept_or_told() {
     export("odd").succeeds().says("`odd` has a `width`, but is no integer");
     export("luck").exits(1).says("is 200 at level 2, outside its range");
 }
+
+fn hero(keys: &str, effects: &str) -> Folder {
+    let hero = format!(r#""hero": (inputs: {{"luck": 2}}, {keys})"#);
+    Folder::with(&[(
+        "g.ron",
+        &format!("(version: 1, entities: {{{hero}}}, effects: {{{effects}}})"),
+    )])
+}
+
+#[test]
+fn formulas_that_a_game_cannot_run_are_refused_by_name() {
+    let plain = r#"levels: "1..3", stats: {"a": 1, "b": 2}"#;
+    for (keys, effects, words) in [
+        (
+            r#"levels: "1..3", stats: {"a": "random(0, luck)"}"#,
+            "",
+            "`a` of `hero` has a draw that depends on an input",
+        ),
+        (r#"levels: "1..", stats: {"a": "random(0, 1)"}"#, "", "`a` of `hero` draws anew"),
+        (&format!("engine: Gae, {plain}"), "", "`hero` follows a game engine's own arithmetic"),
+        (
+            plain,
+            r#""x": (statics: {"a": "b"}), "y": (statics: {"b": "a"})"#,
+            "cannot wear all its effects",
+        ),
+    ] {
+        let folder = hero(keys, effects);
+        folder.run("export g.ron --levels 1..3 --seed 1 --formulas -o a.lua").exits(1).says(words);
+        assert!(!folder.path("a.lua").exists());
+    }
+    hero(plain, "")
+        .run("export g.ron --formulas --to mediawiki")
+        .exits(2)
+        .says("cannot hold formulas");
+}
+
+#[test]
+fn entities_that_differ_in_their_numbers_share_their_code() {
+    let rows = String::from_iter(
+        (0..50).map(|n| format!(r#""m{n}": (extends: "m", inputs: {{"size": {n}}}),"#)),
+    );
+    let rules = format!(
+        r#"(version: 1, entities: {{{rows} "m": (template: true, levels: "1..3", stats: {{"hp": "size * level"}})}})"#
+    );
+    let code = Folder::with(&[("g.ron", &rules)])
+        .run("export g.ron --formulas --to lua")
+        .succeeds()
+        .stdout;
+    assert_eq!(code.matches("-- hp, from size * level\nfunction").count(), 1);
+}
+
+#[test]
+fn a_stat_that_is_no_longer_an_integer_gets_a_warning() {
+    for file in ["Balance.cs", "Balance.gd", "Balance.lua"] {
+        let folder = hero(r#"levels: "2..30", stats: {"hp": "luck * level", "crit": 0.5}"#, "");
+        let export = |luck| {
+            folder.run(&format!("export g.ron -o {file} --set luck={luck}")).succeeds().stderr
+        };
+        assert_eq!([export("2"), export("3")], ["", ""]);
+        let warning = export("2.5");
+        assert!(
+            warning.contains("`hp` was an integer") && warning.contains("7.5 at level 3"),
+            "{file}: {warning}"
+        );
+        assert!(!warning.contains("crit"));
+        assert_eq!(export("3.5"), "");
+    }
+}
