@@ -16,6 +16,7 @@ impl Balance {
             .text("emberfall.ron", include_str!("../rules/game/emberfall.ron"))
             .text("monsters.csv", include_str!("../rules/game/monsters.csv"))
             .text("weapons.csv", include_str!("../rules/game/weapons.csv"))
+            .text("versus.csv", include_str!("../rules/game/versus.csv"))
             .text("xp.csv", include_str!("../rules/game/xp.csv"))
             .load()?;
         let knight = rules.entity("knight").build()?;
