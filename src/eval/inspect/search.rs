@@ -239,10 +239,7 @@ impl Walk<'_, '_> {
             };
             weights.push((weight, role));
         }
-        // Roles of about one weight keep their order, in which each has the least to compute anew.
-        let finite = weights.iter().map(|it| it.0).filter(|it| it.is_finite());
-        let greatest = finite.fold(f64::MIN_POSITIVE, f64::max);
-        weights.sort_by_key(|(weight, _)| libm::log2(greatest / weight).floor() as i32);
+        weights.sort_by(|a, b| b.0.total_cmp(&a.0));
         weights.into_iter().map(|(_, role)| role).collect()
     }
 
