@@ -19,7 +19,6 @@ pub use sheets::*;
 pub struct Code {
     pub name: &'static str,
     /// What it finds, and why that matters.
-    #[cfg(test)]
     pub about: &'static str,
     #[cfg(test)]
     pub example: Example,
@@ -80,7 +79,6 @@ macro_rules! chapter {
             $(#[doc = $about])+
             pub static $code: super::Code = super::Code {
                 name: $name,
-                #[cfg(test)]
                 about: concat!($($about),+).trim_ascii(),
                 #[cfg(test)]
                 example: super::Example { $($field: $value,)* ..super::Example::PLAIN },

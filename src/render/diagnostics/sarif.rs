@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::analysis::{Finding, Location};
+use crate::diagnostic::codes;
 
 /// All but what stands for itself in the path of a URI.
 const ESCAPED: &AsciiSet =
@@ -14,7 +15,12 @@ const ESCAPED: &AsciiSet =
 
 pub fn log(findings: &[Finding]) -> Value {
     let codes: IndexSet<_> = findings.iter().map(|finding| finding.code).collect();
-    let rules = Vec::from_iter(codes.iter().map(|code| json!({ "id": code })));
+    let rule = |code: &&str| {
+        let about = codes::find(code).map_or(*code, |it| it.about);
+        let first_sentence = about.split_inclusive(". ").next().unwrap_or_default().trim_end();
+        json!({ "id": code, "shortDescription": { "text": first_sentence }, "fullDescription": { "text": about } })
+    };
+    let rules = Vec::from_iter(codes.iter().map(rule));
     json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
