@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::base::progress::Progress;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::eval::{self, Model};
 use crate::files::Store;
 use crate::front::FileReader;
@@ -79,17 +79,24 @@ impl Project {
         lint::without_allowed(report.finish(), model, &[])
     }
 
+    /// Whether a workbook computes what stands there.
+    pub fn is_computed(&self, span: Span) -> bool {
+        self.loaded.workbooks.iter().filter(|it| it.may_have_formulas(self.sources())).any(|it| {
+            let cell = it.cell_at(span, self.sources());
+            cell.zip(it.formulas()).is_some_and(|(cell, it)| it.book.formula(cell).is_some())
+        })
+    }
+
     /// All the findings of `check`.
     pub fn check(&self, options: &CheckOptions, progress: &dyn Progress) -> Vec<Diagnostic> {
         let mut report = self.loaded.report.clone();
         report.extend(self.loaded.check_only.iter().cloned());
         report.extend(self.loaded.workbooks.iter().flat_map(|it| it.findings(self.sources())));
         let is_without_game = options.is_without_game || self.loaded.is_without_game;
-        lint::findings(
-            self.model(),
-            report,
-            &CheckOptions { is_without_game, ..options.clone() },
-            progress,
-        )
+        let options = CheckOptions { is_without_game, ..options.clone() };
+        let mut findings = lint::findings(self.model(), report, &options, progress);
+        // What a workbook's formula gives is no slip of the finger. An odd formula has its own note.
+        findings.retain(|it| !lint::is_guess(it) || !self.is_computed(it.span));
+        findings
     }
 }

@@ -176,7 +176,7 @@ impl Scale {
         let (all, mut moving) = (numbers_of(self.machine.instance(), project), Vec::new());
         self.sift(all, &mut moving);
         let is_computed = |it: &mut Behind| {
-            let is_result = |it: &Number| cell_formulas::is_computed(project, it.written.span);
+            let is_result = |it: &Number| project.is_computed(it.written.span);
             !it.written.is_empty() && it.written.iter().all(is_result)
         };
         let results = moving.extract_if(.., is_computed).flat_map(|it| it.values);

@@ -316,7 +316,7 @@ fn inputs_of(selection: &Selection) -> IndexMap<String, Input> {
         let span = match edit::left_out_key(project, &written) {
             _ if !is_wanted || is_stat && written.number.is_none() => continue,
             Some(key) => key.object,
-            None if cell_formulas::is_computed(project, written.span) => continue,
+            None if project.is_computed(written.span) => continue,
             None if edit::is_written(project, &written) => written.span,
             None => continue,
         };

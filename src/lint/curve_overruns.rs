@@ -1,7 +1,7 @@
 //! A stat that stops growing because it reads a curve past its last point.
 
 use crate::base::number::{Shortest, significant};
-use crate::diagnostic::{Diagnostic, Report, Span, codes};
+use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
 use crate::eval::{Frame, Origins, StatPlan};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::{Bound, Curve, Interpolation};
@@ -34,9 +34,11 @@ impl Lint for CurveOverruns {
     }
 }
 
-/// A step curve's last value is meant to hold, and so is a curve of one point.
+/// A step curve's last value is meant to hold, and a flat curve never grew.
 fn can_be_overrun(curve: &Curve) -> bool {
-    curve.bound == Bound::Clamp && curve.interpolation != Interpolation::Step && curve.xs.len() > 1
+    curve.bound == Bound::Clamp
+        && curve.interpolation != Interpolation::Step
+        && curve.ys.iter().any(|&y| y != curve.ys[0])
 }
 
 fn is_past_end(curve: &Curve, x: f64) -> bool {
@@ -74,8 +76,10 @@ fn finding(
         entity.describe(stat),
         curve.name
     );
+    // A game's creature is shown at levels that its files never name.
+    let is_named = entity.resolved.profile.is_native || entity.table.levels.len() == 1;
     codes::CURVE_OVERRUN
-        .warning(span, message)
+        .at(if is_named { Severity::Warning } else { Severity::Note }, span, message)
         .label(curve.spans[last], "the last point")
         .help("add points to the curve, or let it extrapolate")
         .at_level(level.0)

@@ -50,7 +50,9 @@ impl Lint for DeadLevels {
 }
 
 fn is_dead(entity: &Computed, row: usize) -> bool {
-    let is_unchanged = |values: &[f64]| values[row].to_bits() == values[row - 1].to_bits();
+    let is_unchanged = |values: &[f64]| {
+        values[row].to_bits() == values[row - 1].to_bits() && !values[row].is_infinite()
+    };
     let rank = |row: usize| entity.program().rank_at(entity.table.levels[row]);
     entity.table.columns().all(|(stat, values)| stat.is_hidden || is_unchanged(values))
         && rank(row) == rank(row - 1)

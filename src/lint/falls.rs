@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
+use super::guesses::must_rise;
 use super::odd_entries::OddEntries;
 use super::series::{ends_at_cap, falls, falls_in_rhythm, first_fall, rises};
 use crate::base::number::Shortest;
@@ -142,7 +143,13 @@ fn finding(entity: &Computed, falling: &Falling, row: usize, span: Span) -> Diag
         message += &format!(", and at {}", words::count(later_falls, "later level"));
     }
     let help = format!("players lose by levelling up; {allow}");
-    let looks_meant = ends_at_cap(values) || falls_in_rhythm(values);
+    // In a typed table, a stat has a direction only if it rises at every other level.
+    let rises = values.array_windows().filter(|[before, after]| after > before).count();
+    let is_typed = stat.steps.iter().all(|step| step.span != span)
+        || stat.steps.len() == 1 && entity.location(stat, level.0) == span;
+    let has_no_direction =
+        is_typed && !must_rise(&stat.name) && (rises < 3 || rises + 2 < values.len());
+    let looks_meant = has_no_direction || ends_at_cap(values) || falls_in_rhythm(values);
     let severity = if looks_meant { Severity::Note } else { Severity::Warning };
     codes::STAT_FALLS.at(severity, span, message).help(help).at_level(level.0)
 }

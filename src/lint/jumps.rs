@@ -3,9 +3,12 @@
 use super::progression::{self, Base};
 use super::series;
 use crate::base::number::{Shortest, significant};
-use crate::diagnostic::{Diagnostic, Report, Span, codes};
+use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::{Curve, Interpolation};
+
+/// A new tier is at most so many times the steps around it.
+const TIMES_A_TIER: f64 = 20.0;
 
 #[derive(Default)]
 pub struct Jumps;
@@ -34,6 +37,11 @@ fn check_base(entity: &Computed, base: &Base, report: &mut Report) {
         }
         let what = format!("the base of {}", entity.describe(stat));
         let mut warning = finding(&what, levels, values, &jump, entry.span);
+        // A table that is typed by hand has its tiers.
+        let is_huge = values[jump.row] - values[jump.row - 1] > TIMES_A_TIER * jump.usual;
+        if entry.is_listed && !is_seam(jump.row) && !is_huge {
+            warning.severity = Severity::Note;
+        }
         if !goes_on(jump.row) {
             warning = warning.label(pieces[jump.row - 1].span, "the piece before");
         }

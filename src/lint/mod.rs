@@ -8,6 +8,7 @@ mod effects;
 pub mod expect;
 mod falls;
 mod faults;
+mod guesses;
 mod idle_multipliers;
 mod idle_ranks;
 mod idle_statics;
@@ -18,18 +19,22 @@ mod matchups;
 mod missing_rows;
 mod needs_game;
 mod not_modelled;
+mod odd_cells;
 mod odd_entries;
 mod outfits;
 mod peers;
 mod progression;
 mod random_falls;
 mod series;
+mod tables;
 mod trials;
 mod unreachable;
 mod unused_inputs;
 mod workload;
 
+pub use guesses::is_guess;
 pub use needs_game::missing_names_as_one_note;
+pub use series::break_in_even_steps;
 
 use effects::Effects;
 pub use workload::{entities as entities_to_check, levels as levels_to_test, levels_to_judge};
@@ -47,6 +52,7 @@ const LINTS: &[NewLint] = &[
     new::<not_modelled::NotModelled>,
     new::<look_alikes::LookAlikes>,
     new::<odd_entries::OddEntries>,
+    new::<odd_cells::OddCells>,
     new::<falls::Falls>,
     new::<random_falls::RandomFalls>,
     new::<curve_dips::CurveDips>,
@@ -55,6 +61,7 @@ const LINTS: &[NewLint] = &[
     new::<impossible::Impossible>,
     new::<dead_levels::DeadLevels>,
     new::<peers::Peers>,
+    new::<tables::Tables>,
     new::<caps::Caps>,
     new::<curve_overruns::CurveOverruns>,
     new::<unreachable::Unreachable>,
@@ -93,7 +100,7 @@ pub fn findings(
         Checker { model, options, progress, lints, report: &mut report }
             .check(limits::CELLS - cells);
     }
-    let mut findings = report.finish();
+    let mut findings = guesses::weighed(report.finish());
     if options.is_without_game {
         findings = missing_names_as_one_note(findings, model);
     }

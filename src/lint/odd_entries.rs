@@ -103,7 +103,9 @@ fn in_base<'a>(entity: &Computed, base: &Base<'a>, odd: &Odd) -> Option<Found<'a
 fn in_curve<'a>(entity: &'a Computed, curve: &Curve, odd: &Odd) -> Vec<Found<'a>> {
     let x = curve.xs[odd.row];
     let readers = progression::readers(entity, curve, x);
-    if readers.is_empty() && !is_plain_typo(curve, odd) {
+    // A curve's ends are often set apart, for levels that nothing has.
+    let is_end = odd.row == 0 || odd.row + 1 == curve.xs.len();
+    if readers.is_empty() && (!is_plain_typo(curve, odd) || is_end && !odd.is_sure) {
         return Vec::new();
     }
     let finding = of_curve(curve, odd);
@@ -120,12 +122,13 @@ fn finding(who: &str, at: &str, odd: &Odd, values: &[f64], span: Span) -> Diagno
     let others = [&values[..odd.row], &values[odd.row + 1..]].concat();
     let makes_a_fall = !around.is_sorted() && (odd.breaks_order || others.is_sorted());
     let code = if makes_a_fall { &codes::STAT_FALLS } else { &codes::ODD_ENTRY };
-    let severity = if odd.is_sure || makes_a_fall { Severity::Warning } else { Severity::Note };
+    let severity = if odd.is_sure { Severity::Warning } else { Severity::Note };
 
-    let mut expected = number::significant(odd.expected, 3);
-    if number::all(values, number::is_whole) {
-        expected = number::nearest_whole(expected);
-    }
+    // It has the digits that the other entries have.
+    let has_only = |decimals| others.iter().all(|&it| number::to_fixed(it, decimals) == it);
+    let expected = number::significant(odd.expected, 3);
+    let expected =
+        (0..6).find(|&it| has_only(it)).map_or(expected, |it| number::to_fixed(expected, it));
     let [before, value, expected] = [around[0], values[odd.row], expected].map(Shortest);
     let is_dip = makes_a_fall && value.0 < before.0;
     let message = if is_dip {

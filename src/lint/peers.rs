@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::base::number::{Shortest, significant};
 use crate::diagnostic::{Diagnostic, FileId, Report, Span, codes};
-use crate::eval::{Model, Subject};
+use crate::eval::{self, Member, Model, Subject};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::{Base, Expr};
 
@@ -33,7 +33,7 @@ struct Kind {
 
 #[derive(Clone, Copy)]
 struct Peer {
-    subject: Subject,
+    member: Member,
     level: f64,
     value: f64,
     is_allowed: bool,
@@ -43,20 +43,22 @@ impl Lint for Peers {
     fn check_entity(&mut self, entity: &Computed, _: &mut Report) {
         let &Computed { model, subject, .. } = entity;
         let Some(&level) = entity.table.levels.last() else { return };
-        // A game's own files hold everything from a critter to a boss under one kind.
-        if !entity.resolved.profile.is_native || model.is_variant(subject) {
+        // A game's own files hold everything from a critter to a boss under one kind, but for its items.
+        let slot = model.entity(subject).slot.as_deref().map(String::from);
+        if !entity.resolved.profile.is_native && slot.is_none() || model.is_variant(subject) {
             return;
         }
-        let parent = model.entity(subject).extends.as_ref().map(|name| name.text.clone());
+        let has_slot = slot.is_some();
+        let parent = slot.or(model.entity(subject).extends.as_ref().map(|name| name.text.clone()));
         let file = parent.is_none().then_some(entity.resolved.span.file);
-        let last_level = (entity.table.levels.len() > 1).then_some(level.to_bits());
+        let last_level = (has_slot || entity.table.levels.len() > 1).then_some(level.to_bits());
         let stats = self.kinds.entry(Kind { parent, file, last_level }).or_default();
         for (stat, values) in entity.table.columns().filter(|(stat, _)| !stat.is_hidden) {
             let value = values[values.len() - 1];
             if value != 0.0 && value.is_finite() {
                 let is_allowed = entity.allows(Some(stat), &codes::FAR_FROM_PEERS);
                 stats.entry(stat.name.clone()).or_default().push(Peer {
-                    subject,
+                    member: Member::Entity(subject),
                     level,
                     value,
                     is_allowed,
@@ -66,6 +68,7 @@ impl Lint for Peers {
     }
 
     fn finish(&mut self, model: &Model, report: &mut Report) {
+        self.add_effects(model);
         // One slip in an input moves many stats, so an entity is told of once.
         let mut notes = IndexMap::new();
         for (stat, kind) in self.kinds.values_mut().flatten() {
@@ -73,14 +76,34 @@ impl Lint for Peers {
             for (level, peers) in by_level(kind) {
                 for (peer, others) in outliers(&peers) {
                     if peer.level == level && !peer.is_allowed {
-                        notes
-                            .entry(peer.subject)
-                            .or_insert_with(|| note(model, stat, peer, others));
+                        notes.entry(peer.member).or_insert_with(|| note(model, stat, peer, others));
                     }
                 }
             }
         }
         report.extend(notes.into_values());
+    }
+}
+
+impl Peers {
+    /// Effects that extend one parent are compared by their inputs.
+    fn add_effects(&mut self, model: &Model) {
+        for index in model.effects() {
+            let effect = &model.rules.effects[index];
+            let Some(parent) = &effect.item.extends else { continue };
+            let kind = Kind {
+                parent: Some(parent.text.clone()),
+                file: Some(effect.span.file),
+                last_level: None,
+            };
+            let inputs = self.kinds.entry(kind).or_default();
+            for (name, input) in &effect.item.inputs {
+                let Some(value) = input.item.as_number().filter(|&it| it != 0.0) else { continue };
+                let peer =
+                    Peer { member: Member::Effect(index), level: 0.0, value, is_allowed: false };
+                inputs.entry(name.clone()).or_default().push(peer);
+            }
+        }
     }
 }
 
@@ -129,7 +152,7 @@ fn is_far(peer: &Peer, others: &[Peer]) -> bool {
 }
 
 fn note(model: &Model, stat: &str, peer: &Peer, others: &[Peer]) -> Diagnostic {
-    let (name, count) = (model.name(peer.subject), others.len());
+    let (name, count) = (eval::member_name(model, peer.member), others.len());
     let mean = others.iter().map(|other| other.value).sum::<f64>() / count as f64;
     let share = if peer.value < 0.0 {
         "unlike any".into()
@@ -141,18 +164,25 @@ fn note(model: &Model, stat: &str, peer: &Peer, others: &[Peer]) -> Diagnostic {
     let nearest = if others.iter().all(|it| it.level == peer.level) { "" } else { " nearest" };
     let [value, level, low, high] =
         [peer.value, peer.level, others[0].value, others[count - 1].value].map(Shortest);
-    let message = format!(
-        "`{stat}` of `{name}` is {value} at level {level}, {share} of its {count}{nearest} peers"
-    );
+    let at = peer.member.subject().map(|_| format!(" at level {level}")).unwrap_or_default();
+    let message =
+        format!("`{stat}` of `{name}` is {value}{at}, {share} of its {count}{nearest} peers");
     let help =
         format!("they have {low} to {high}; if it is meant to stand out, allow `far-from-peers`");
-    let note = codes::FAR_FROM_PEERS.note(location(model, stat, peer, others), message);
-    note.help(help).about(name).of_stat(stat).at_level(level.0)
+    let note =
+        |span| codes::FAR_FROM_PEERS.note(span, message).help(help).about(&name).of_stat(stat);
+    match peer.member {
+        Member::Effect(effect) => note(model.rules.effects[effect].item.inputs[stat].item.span),
+        Member::Entity(subject) => {
+            let middling = others[others.len() / 2].member.subject().unwrap_or(subject);
+            note(location(model, stat, subject, middling)).at_level(level.0)
+        }
+    }
 }
 
 /// The entity's own base of the stat, or else its input that is least like a middling peer's.
-fn location(model: &Model, stat: &str, peer: &Peer, others: &[Peer]) -> Span {
-    let (entity, middling) = (model.entity(peer.subject), others[others.len() / 2].subject);
+fn location(model: &Model, stat: &str, subject: Subject, middling: Subject) -> Span {
+    let entity = model.entity(subject);
     if let Some(own) = entity.stats.get(stat) {
         return match &own.item.base {
             Some(Base::Whole(series)) => series.span(),
@@ -160,11 +190,11 @@ fn location(model: &Model, stat: &str, peer: &Peer, others: &[Peer]) -> Span {
         };
     }
     let unlikeness = |name: &str| {
-        let ratio = model.input(peer.subject, name).and_then(Expr::as_number)?
+        let ratio = model.input(subject, name).and_then(Expr::as_number)?
             / model.input(middling, name).and_then(Expr::as_number)?;
         Some(libm::log(ratio.abs()).abs()).filter(|&it| it > 0.0)
     };
     let inputs =
         entity.inputs.iter().filter_map(|(name, it)| Some((unlikeness(name)?, it.item.span)));
-    inputs.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(model.span(peer.subject), |(_, span)| span)
+    inputs.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(model.span(subject), |(_, span)| span)
 }

@@ -42,6 +42,7 @@ mod patches;
 mod planted;
 mod properties;
 mod reading;
+mod relations;
 mod ron;
 mod saving;
 mod schemas;

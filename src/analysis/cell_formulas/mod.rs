@@ -32,14 +32,6 @@ pub struct Wanted<'a> {
     pub unrounded: Option<&'a HashSet<Place>>,
 }
 
-/// Whether a workbook computes what stands there.
-pub fn is_computed(project: &Project, span: Span) -> bool {
-    project.loaded.workbooks.iter().filter(|it| it.may_have_formulas(project.sources())).any(|it| {
-        let cell = it.cell_at(span, project.sources());
-        cell.zip(it.formulas()).is_some_and(|(cell, it)| it.book.formula(cell).is_some())
-    })
-}
-
 /// Gives the changes their followers. It fails if the rules read a cell that a change reaches, and
 /// that cannot be computed. For the settings' present values, [`Changes::fault`] tells.
 pub fn follow(project: &Project, changes: &mut Changes, wanted: Wanted) -> Outcome<()> {

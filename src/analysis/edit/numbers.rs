@@ -10,7 +10,7 @@ use super::spelling::{self, Doubts};
 use super::{Objections, Proposal, placing, workbooks};
 use crate::analysis::diff::{Cause, edits};
 use crate::analysis::finding::MOST_LINES;
-use crate::analysis::{Location, Origin, Project, cell_formulas, places};
+use crate::analysis::{Location, Origin, Project, places};
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::emit::document;
@@ -198,7 +198,7 @@ fn advice(project: &Project, NewNumber { target, value }: &NewNumber, written: &
         return format!("`{target}` is a default that no file has, so give it as {value} by hand");
     };
     let what = match written {
-        _ if cell_formulas::is_computed(project, written.span) => {
+        _ if project.is_computed(written.span) => {
             return format!(
                 "`{target}` is the result of the formula at {location}; change what that reads, until it gives {value}"
             );

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::digits::{self, Rounded};
-use super::shapes::{self, Curve, Row, SHAPES, Shape};
+use super::shapes::{self, Curve, Row, SHAPES, Shape, Term};
 use super::{Fit, Points};
 use crate::base::number;
 use crate::base::progress::Progress;
@@ -70,6 +70,8 @@ struct Table {
     levels: usize,
     /// What its values seem to be rounded to, or 0.
     step: f64,
+    /// The few rows that lie off the line of all the others. Any other shape would only bend to them.
+    off_line: Option<std::ops::Range<usize>>,
 }
 
 impl Table {
@@ -79,15 +81,21 @@ impl Table {
         let least = points.least_size().max(3.0 * step);
         let rows =
             points.xs.iter().zip(&points.ys).map(|(&x, &y)| Row { x, y, size: y.abs().max(least) });
+        let off_line =
+            crate::lint::break_in_even_steps(&points.xs, &points.ys).map(|(rows, _)| rows);
         Self {
             rows: rows.collect(),
             sample: points.spread(MOST_ROWS),
             levels: points.levels(),
             step,
+            off_line: off_line.filter(|rows| rows.len() * ROWS_PER_OUTLIER <= points.xs.len()),
         }
     }
 
     fn candidate(&self, shape: Shape) -> Option<Candidate> {
+        if self.off_line.is_some() && shape != [Term::Whole(1), Term::One] {
+            return None;
+        }
         let numbers = shape.len() + usize::from(shape[0].bends());
         // Any shape goes through as many points as it has numbers. Only a line may count on that.
         let spare = self
@@ -97,6 +105,9 @@ impl Table {
         let most_outliers = (self.rows.len() / ROWS_PER_OUTLIER).min(spare / 2);
         let suspects = most_outliers.min(MOST_SUSPECTS).min(self.sample.len() / ROWS_PER_OUTLIER);
         let mut is_outlier = self.outliers(&self.without_suspects(shape, suspects)?, most_outliers);
+        if let Some(rows) = &self.off_line {
+            is_outlier = (0..self.rows.len()).map(|row| rows.contains(&row)).collect();
+        }
 
         let rows: Vec<_> = self
             .sample

@@ -30,6 +30,18 @@ macro_rules! pack {
     };
 }
 
+#[cfg(test)]
+macro_rules! pets {
+    ($last:literal) => {
+        concat!(
+            "Name,A,B,C,D,E,F,G,H\ncat,5,6,7,8,5,6,7,8\ndog,6,7,8,5,7,8,5,6\n",
+            "owl,7,8,5,6,6,5,8,7\nfox,8,5,6,7,8,7,6,5\nrat,",
+            $last,
+            "\n"
+        )
+    };
+}
+
 chapter! { PROGRESSIONS:
     /// A stat falls on level-up, or a curve that an item reads dips. Where one entry is to blame, the
     /// mark is on it. A stat that only ever falls, as a cooldown does, gets a note. A ratio of other
@@ -94,6 +106,19 @@ chapter! { PROGRESSIONS:
     FAR_FROM_PEERS = "far-from-peers" {
         bad: pack!("87"),
         good: pack!("37"),
+    }
+    /// Nearly all the rows of a table keep a ratio between two columns, an order, a sum, an even step
+    /// or a shape of growth, and this one does not.
+    BROKEN_PATTERN = "broken-pattern" {
+        file: "shop.csv",
+        bad: "Name,Cost,Value\ncap,40,10\nbow,60,15\naxe,36,18\nrod,48,12\nvest,72,18\nring,56,14\n",
+        good: "Name,Cost,Value\ncap,40,10\nbow,60,15\naxe,36,9\nrod,48,12\nvest,72,18\nring,56,14\n",
+    }
+    /// An entity has just the numbers of another in some of its rows, in a table where that is rare.
+    PASTED_ROWS = "pasted-rows" {
+        file: "pets.csv",
+        bad: pets!("5,6,7,8,5,6,7,8"),
+        good: pets!("5,6,7,8,5,6,8,7"),
     }
     /// A rank changes no stat.
     IDLE_RANK = "idle-rank" {

@@ -104,7 +104,8 @@ chapter! { RULES:
 })"#,
     }
     /// Two of an entity's stats, or of its modifiers' names, differ only in case, spaces or hyphens.
-    /// Both count, where one was probably meant to replace the other.
+    /// Both count, where one was probably meant to replace the other. Or a word in a column of tags is
+    /// one slip from a word that several rows have.
     LOOK_ALIKE = "look-alike" {
         bad: r#"Rules(version: 1, entities: {
     "hero": (stats: {"hp": 90}), "knight": (extends: "hero", stats: {"HP": 120}),

@@ -6,7 +6,7 @@ use super::decimal::is_number;
 use super::entry::{is_pattern, split_pattern};
 use super::table::SheetTable;
 use crate::diagnostic::cells::{Cell, Row};
-use crate::diagnostic::{Name, Report, Span};
+use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
 
 const LIST_SEPARATORS: [char; 7] = [',', ';', '|', '\n', '，', '；', '、'];
 
@@ -83,4 +83,44 @@ impl<'p> Pattern<'p> {
         filled.span = filled.span.or(self.span);
         Ok(filled)
     }
+}
+
+/// A warning for each word of a column that only one row has, and that is one slip from a commoner word.
+pub fn mistyped_tags<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Vec<Diagnostic> {
+    const SHORTEST: usize = 4;
+    // With more, they are names and no kinds.
+    const MOST_WORDS: usize = 500;
+    let mut spans = indexmap::IndexMap::<_, Vec<_>>::new();
+    for cell in cells {
+        for word in cell
+            .text
+            .split(&LIST_SEPARATORS)
+            .map(str::trim)
+            .filter(|it| it.chars().count() >= SHORTEST)
+        {
+            spans.entry(word.to_owned()).or_default().push(cell.span);
+        }
+    }
+    // Another letter or a digit makes another word, as in `ring` and `king`, or `tier1` and `tier12`.
+    let is_slip = |a: &str, b: &str| {
+        let is_swap = a.chars().sorted().eq(b.chars().sorted());
+        let is_plain = |word: &str| word.chars().all(char::is_alphabetic);
+        let differs_inside = a.len() != b.len() && !a.ends_with(b) && !b.ends_with(a);
+        is_plain(a) && is_plain(b) && strsim::osa_distance(a, b) == 1 && (is_swap || differs_inside)
+    };
+    let mut warnings = Vec::new();
+    for (word, own) in spans.iter().filter(|(_, own)| own.len() == 1 && spans.len() <= MOST_WORDS) {
+        if let Some((usual, others)) =
+            spans.iter().find(|(other, rows)| rows.len() > 1 && is_slip(word, other))
+        {
+            let message =
+                format!("only this row has the tag `{word}`, and {} have `{usual}`", others.len());
+            warnings.push(
+                codes::LOOK_ALIKE
+                    .warning(own[0], message)
+                    .help(format_args!("did you mean `{usual}`?")),
+            );
+        }
+    }
+    warnings
 }

@@ -7,7 +7,7 @@ use super::columns::{self, Column};
 use super::decimal::{self, Decimal};
 use super::digits::read_number;
 use super::entry::{Naming, RowKind, SheetEntry};
-use super::pattern::Pattern;
+use super::pattern::{self, Pattern};
 use super::table::SheetTable;
 use super::{literals, value};
 use crate::base::number::Shortest;
@@ -160,6 +160,10 @@ impl<'a> Layout<'a> {
                 group.is_broken = true;
                 report.add(error.about(&group.name.text));
             }
+        }
+        for column in self.tags.iter().flat_map(Pattern::columns) {
+            let cells = rows.iter().map(|&row| self.table.cell(row, column));
+            report.extend(pattern::mistyped_tags(cells));
         }
         (groups.into_values().collect(), is_whole)
     }

@@ -31,6 +31,31 @@ pub fn falls_in_rhythm(values: &[f64]) -> bool {
     spacings.len() >= 2 && spacings.iter().all(|&it| it == spacings[0] && it >= 3)
 }
 
+/// In a table of even steps with one small break: the rows that lie off its line, and the usual step.
+pub fn break_in_even_steps(
+    levels: &[f64],
+    values: &[f64],
+) -> Option<(std::ops::Range<usize>, f64)> {
+    const LEAST_STEPS: usize = 7;
+    let steps = |values: &[f64]| {
+        Vec::from_iter(values.array_windows().map(|[a, b]| number::round15(b - a)))
+    };
+    let (widths, steps) = (steps(levels), steps(values));
+    let usual = number::significant(*steps.first().filter(|_| steps.len() >= LEAST_STEPS)?, 9);
+    let is_usual = |step: f64| (step - usual).abs() <= 1e-7 * usual.abs();
+    let others = Vec::from_iter((0..steps.len()).filter(|&it| !is_usual(steps[it])));
+    let rows = match others[..] {
+        [step] => step + 1..values.len(),
+        [step, next] if next == step + 1 && is_usual(steps[step].midpoint(steps[next])) => {
+            next..next + 1
+        }
+        _ => return None,
+    };
+    // A larger break is an odd entry, or a new tier.
+    let is_small = (steps[others[0]] - usual).abs() < usual.abs();
+    (is_small && widths.iter().all(|&it| it == widths[0])).then_some((rows, usual))
+}
+
 pub struct Gap {
     /// The row after it.
     pub row: usize,

@@ -92,17 +92,24 @@ impl Table {
             return None;
         }
         let typo = self.typo(row, expected, (0.03 + 2.0 * doubt).min(distance / 2.5));
-        let is_sure = match typo.map(|typo| typo.slip) {
+        let is_likely = match typo.map(|typo| typo.slip) {
             _ if breaks_order => true,
             Some(Slip::Sign) => true,
             Some(Slip::SwappedDigits) if oddness >= 12.0 => true,
             Some(_) => distance >= VERY_FAR && oddness >= 4.0,
             None => false,
         };
+        // A few numbers, such as the parts of a colour, say little of the one at their end.
+        let is_guessed = if row == 0 {
+            expected == 0.0
+        } else {
+            row + 1 == self.points.len() && row < 4 && self.direction < 0.0
+        };
+        let is_sure = is_likely && self.is_steady_without(row, typo.is_some()) && !is_guessed;
         let is_meant = typo.is_none() && (number::is_sentinel(value) || self.is_flat_without(row));
         // Many a table starts gently, so it takes more to suspect its first row.
         let least_oddness = if row == 0 { 30.0 } else { 8.0 };
-        if !is_sure && (oddness < least_oddness || is_meant) {
+        if !is_likely && (oddness < least_oddness || is_meant) {
             return None;
         }
         // Three rows cannot tell which of them is off, and a guess between two is the safest.
@@ -117,6 +124,17 @@ impl Table {
         let rows = |reach: usize| row.saturating_sub(reach)..self.points.len().min(row + reach + 1);
         let value = |row: usize| self.direction * self.points[row].1;
         !rows(1).map(value).is_sorted() && rows(3).filter(|&it| it != row).map(value).is_sorted()
+    }
+
+    /// Whether the other rows nearly always go one way. With no slip to explain the row, they must always rise.
+    fn is_steady_without(&self, row: usize, has_typo: bool) -> bool {
+        let others = without(&self.points, row);
+        let steps = others.array_windows().map(|[before, after]| after.1 - before.1);
+        if has_typo {
+            steps.filter(|step| step * self.direction < 0.0).count() <= others.len() / ROWS_PER_ODD
+        } else {
+            steps.filter(|&step| step <= 0.0).count() <= others.len() / ROWS_PER_ODD
+        }
     }
 
     /// A quick test, which spares most rows the work of a guess.
