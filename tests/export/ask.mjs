@@ -7,7 +7,10 @@ const balance = await import(pathToFileURL("Balance.js").href);
 for (const question of readFileSync("questions", "utf8").split("\x1e").slice(0, -1)) {
   const [kind, entity, stat, number, worn, given] = question.split("\x1f");
   const effects = worn.split("\x1d").slice(0, -1);
-  const pairs = [...given.matchAll(/([^\x1d]*)\x1d([^\x1d]*)\x1d/g)];
-  const inputs = Object.fromEntries(pairs.map(([, name, value]) => [name, Number(value)]));
+  const words = given.split("\x1d");
+  const inputs = {};
+  for (let next = 1; next < words.length; next += 2) {
+    inputs[words[next - 1]] = Number(words[next]);
+  }
   console.log(`= ${balance[kind](entity, stat, Number(number), effects, inputs) ?? "none"}`);
 }
