@@ -7,6 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::program::{BoundMember, Group, Instance, Place};
@@ -33,7 +34,7 @@ pub struct Changes {
 struct Followers {
     /// The index of each among their values.
     indexes: HashMap<Place, usize>,
-    values: Box<dyn Fn(&Changes) -> Followed + Send + Sync>,
+    values: Box<dyn Fn(&Changes) -> Followed + Send + Sync + RefUnwindSafe + UnwindSafe>,
 }
 
 /// The value of each follower, or why the settings give none.
@@ -154,7 +155,7 @@ impl Changes {
     pub fn follow(
         &mut self,
         places: &[(Place, bool)],
-        values: impl Fn(&Self) -> Followed + Send + Sync + 'static,
+        values: impl Fn(&Self) -> Followed + Send + Sync + RefUnwindSafe + UnwindSafe + 'static,
     ) {
         let parts = places.iter().filter(|(_, is_part)| *is_part).map(|(place, _)| place);
         Arc::make_mut(&mut self.overlay).replaced.extend(parts);

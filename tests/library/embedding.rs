@@ -10,7 +10,7 @@ fn a_loader_can_be_moved_into_catch_unwind() {
 
 #[test]
 fn what_a_game_keeps_can_be_shared_between_threads() {
-    fn shareable<T: Send + Sync + 'static>() {}
+    fn shareable<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe + 'static>() {}
     shareable::<(Rules, Entity, Stat, Table, Curve, Diagnostic, Error)>();
     let player =
         Rules::from_path("rules/known/minecraft.ron").unwrap().entity("player").build().unwrap();
