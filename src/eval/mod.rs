@@ -107,7 +107,7 @@ pub use compile::{
     compile_stats, compile_steps, compile_wardrobe, formula_errors,
 };
 pub use inspect::{
-    ConditionDistance, Line, Origins, Quest, Region, Search, StatReads, bounds, explain,
+    ConditionDistance, End, Line, Origins, Quest, Region, Search, StatReads, bounds, explain,
     too_many_combinations,
 };
 pub use listing::{Listing, listing};

@@ -110,6 +110,16 @@ fn check_proves_that_no_outfit_is_immune_or_names_one() {
 }
 
 #[test]
+fn check_proves_a_limit_that_only_a_trade_between_stats_keeps() {
+    // Each slot shares 9 points between two stats. With 11 slots, the product is at most 50 × 50.
+    let folder = armory(11, r#"(entity: "build", that: "block * (99 - load) <= 2500")"#);
+    folder.write("near.ron", folder.read("g.ron").replace("2500", "2499"));
+    folder.run("check near.ron").exits(1).says("2500");
+    folder.write("far.ron", folder.read("g.ron").replace("2500", "4000"));
+    assert_eq!(findings(&folder.json("check far.ron")), [""; 0]);
+}
+
+#[test]
 fn what_must_try_too_many_combinations_is_refused_with_what_to_narrow() {
     let folder = armory(11, "");
     for command in [
@@ -174,8 +184,39 @@ fn game(effects: &[String]) -> String {
     )
 }
 
+/// Formulas in which one stat is traded against another, through each operation that passes a shortfall on.
+const TRADES: [&str; 6] = [
+    "who.a * (1 + who.b) * who.c",
+    "floor(who.a * who.b) / who.c",
+    "min(who.a, 2 * who.b) * max(who.c, 19) - 3 * s0.x",
+    "who.a - who.b * who.c / 7 + s1.y * s2.z",
+    "round(-2 * who.a / (who.b + who.c), 1) + who.b",
+    "if(level > 0, ceil(who.a * who.c), 0) - max(who.a, who.b) * (who.c - 18)",
+];
+
 proptest! {
     #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_search_is_exact_where_stats_are_traded(
+        items in vec([0..60, 0..60, 0..60], 24),
+        formula in select(&TRADES[..]),
+        order in select(vec!["desc", "asc"]),
+    ) {
+        let item = |(n, [x, y, z]): (usize, &[i32; 3])| {
+            format!(r#""i{}_{n}": (extends: "gear", inputs: {{"x": {x}e-1, "y": {y}e-1, "z": {z}e-1}}),"#, n % 4)
+        };
+        let roles = String::from_iter((0..4).map(|n| format!(r#""s{n}": (of: ["i{n}_*"]),"#)));
+        let rules = format!(
+            r#"(version: 1, effects: {{"gear": (template: true, statics: {{"a": "x", "b": "y", "c": "z"}}), {}}}, entities: {{
+            "hero": (levels: "1..1", stats: {{"a": 5, "b": 1, "c": 7}}),
+            "build": (roles: {{"who": (of: ["hero"], with: ["s0", "s1", "s2", "s3"]), {roles}}}, stats: {{"v": "{formula}"}})}})"#,
+            String::from_iter(items.iter().enumerate().map(item)),
+        );
+        let folder = Folder::with(&[("g.ron", &rules)]);
+        let all = rows(&folder, &format!("--entity build --sort v:{order}"));
+        prop_assert_eq!(rows(&folder, &format!("--entity build --sort v:{order} --limit 5")), &all[..5]);
+    }
 
     #[test]
     fn the_search_gives_what_trying_everything_gives(

@@ -17,7 +17,8 @@ use crate::base::progress::Progress;
 use crate::base::{limits, number};
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Span, past_limit};
 use crate::eval::{
-    CombinationRunner, Compiled, Machine, Member, Quest, Region, Search, Show, StatTable, Subject,
+    CombinationRunner, Compiled, End, Machine, Member, Quest, Region, Search, Show, StatTable,
+    Subject,
 };
 use crate::ir::{self, RuleSet};
 
@@ -247,6 +248,10 @@ impl Source<'_, '_> {
         if sort.as_ref().is_some_and(|sort| sort.is_descending) { -1.0 } else { 1.0 }
     }
 
+    fn best(&self) -> &Best {
+        self.ranking.best.get(&self.group).unwrap_or(&self.ranking.empty)
+    }
+
     fn offer(&mut self, subject: Subject) {
         let (sign, (part, variation)) = (self.sign(), self.part);
         let Self { ranking, key, runner, table, .. } = self;
@@ -306,17 +311,22 @@ impl Quest for Source<'_, '_> {
         let (program, sign) = (region.program(), self.sign());
         let filter = program.conditions.first().map(|it| region.get(it.holds));
         let stat = &program.stats[self.table.stats[0]];
-        let bounds = region.get(stat.value);
+        let end = if sign < 0.0 { End::High } else { End::Low };
+        let rank = |value| sign * stat.present(value) + 0.0;
         match filter {
             Some(passes) if (passes.low, passes.high) == (0.0, 0.0) => None,
             Some(passes) if !passes.is_known() => Some(f64::NEG_INFINITY),
             _ if !stat.levels.covers(region.level) => Some(f64::INFINITY),
-            _ => Some(sign * stat.present(if sign < 0.0 { bounds.high } else { bounds.low }) + 0.0),
+            _ => {
+                let rough = rank(end.of(region.get(stat.value)));
+                let is_out = self.best().bar.is_some_and(|bar| rough > bar.rank);
+                Some(if is_out { rough } else { rank(region.reach(stat.value, end)) })
+            }
         }
     }
 
     fn wants(&self, rank: f64, first: &dyn Fn() -> Subject) -> bool {
-        let best = self.ranking.best.get(&self.group).unwrap_or(&self.ranking.empty);
+        let best = self.best();
         let earliest = || Row {
             rank,
             part: self.part.0,

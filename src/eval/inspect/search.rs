@@ -4,18 +4,16 @@
 //! members, and so is its slot in its wearer's program. The programs run on those intervals with the
 //! very arithmetic that gives the values, so a part that they rule out holds nothing that is wanted.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::bounds::{Bounds, member_bounds};
+use super::region::Region;
 use crate::base::limits;
 use crate::base::progress::Progress;
 use crate::diagnostic::{Diagnostic, past_limit};
 use crate::eval::compile::{self, CompileOptions, bound_member, compile_matchup};
 use crate::eval::model::{Choices, CompiledMatchup, Matchup, Model, Setup, Subject, Subset};
-use crate::eval::program::{Binary, BoundMember, Condition, Instance, Interval, Op, Program, Reg};
+use crate::eval::program::{BoundMember, Instance};
 use crate::eval::random::Dice;
-use crate::eval::run::exists_at;
 
 /// How many steps of progress a search has.
 const STEPS: usize = 1000;
@@ -337,189 +335,4 @@ pub fn too_many_combinations(
         "`{name}` has {sizes}, and {why}; name some members, as in `{some}/*`, or narrow a role with `tags`"
     );
     past_limit(model.span(subject), most, "combinations that are tried").help(help)
-}
-
-/// Bounds over some of a matchup's combinations, at one level.
-pub struct Region<'p> {
-    pub level: f64,
-    own: Bounds<'p>,
-    wearers: Vec<Wearer<'p>>,
-    dice: Dice,
-    /// For each role, what depends on it in the matchup's program.
-    moved: Vec<Vec<usize>>,
-    /// For each role, what the matchup reads of it, with the bounds for each member.
-    reads: Vec<Vec<(Reg, Vec<Interval>)>>,
-    exists: Vec<Vec<bool>>,
-    choices: Vec<Range<usize>>,
-}
-
-struct Wearer<'p> {
-    role: usize,
-    bounds: Bounds<'p>,
-    /// For each slot, its role and what depends on it.
-    slots: Vec<(usize, Vec<usize>)>,
-    /// Each register of the matchup that reads it, with its own that is read.
-    reads: Vec<(Reg, Reg)>,
-}
-
-impl<'p> Region<'p> {
-    pub fn get(&self, reg: Reg) -> Interval {
-        self.own.get(reg)
-    }
-
-    pub fn program(&self) -> &Program {
-        self.own.instance().program()
-    }
-
-    /// A stat of the matchup, or of the one of that name who wears gear in a role. `None` if it has no
-    /// value here.
-    pub fn stat(&self, wearer: Option<(usize, &str)>, name: &str) -> Option<Interval> {
-        let is_it = |it: &&Wearer| wearer == Some((it.role, &it.bounds.instance().name));
-        let bounds =
-            if wearer.is_some() { &self.wearers.iter().find(is_it)?.bounds } else { &self.own };
-        let program = bounds.instance().program();
-        let stat = &program.stats[program.stat(name)?];
-        let Interval { low, high } = bounds.get(stat.value);
-        stat.levels
-            .covers(bounds.level()?)
-            .then(|| Interval { low: stat.present(low), high: stat.present(high) })
-    }
-
-    /// By how much the condition's comparisons may fail. `None` if it surely holds.
-    pub fn doubt(&self, condition: &Condition) -> Option<f64> {
-        let excess = |holds: Reg| match *self.program().op(holds) {
-            Op::Binary(Binary::Less | Binary::LessOrEqual, [a, b]) => {
-                (self.get(a).high - self.get(b).low).max(0.0)
-            }
-            _ => 0.0,
-        };
-        let excesses = condition.comparisons.iter().map(|it| excess(it.holds));
-        self.get(condition.holds).holds(0.0).then(|| excesses.sum())
-    }
-
-    fn new(
-        matchup: &'p Matchup,
-        own: &'p Instance,
-        wardrobes: &'p [(usize, Instance)],
-        dice: Dice,
-    ) -> Self {
-        let (roles, program) = (&matchup.roles, own.program());
-        let wearer = |(role, wardrobe): &'p (usize, Instance)| {
-            let worn = roles[*role].worn_roles().filter(|&worn| roles[worn].members.len() > 1);
-            let moved = |slot| {
-                wardrobe.program().moved_by(|op| matches!(*op, Op::Parameter(it) if it == slot))
-            };
-            let read = |reg: Reg| match *program.op(reg) {
-                Op::Member { role: of, read, .. } if of == *role => {
-                    Some((reg, wardrobe.wanted(read).value))
-                }
-                _ => None,
-            };
-            Wearer {
-                role: *role,
-                bounds: Bounds::new(wardrobe, dice),
-                slots: worn.zip((0..).map(moved)).collect(),
-                reads: program.regs().filter_map(read).collect(),
-            }
-        };
-        let moved = |role: usize| {
-            program.moved_by(|op| match *op {
-                Op::Member { role: of, .. } | Op::Fact { role: of, .. } => {
-                    of == role || roles[of].worn_roles().any(|worn| worn == role)
-                }
-                _ => false,
-            })
-        };
-        Self {
-            level: f64::NAN,
-            own: Bounds::new(own, dice),
-            wearers: wardrobes.iter().map(wearer).collect(),
-            dice,
-            moved: (0..roles.len()).map(moved).collect(),
-            reads: Vec::new(),
-            exists: Vec::new(),
-            choices: Vec::new(),
-        }
-    }
-
-    /// Says whether the level can have any rows.
-    fn go_to(
-        &mut self,
-        level: f64,
-        choices: &Choices,
-        members: &[Option<Vec<Option<Arc<BoundMember>>>>],
-    ) -> bool {
-        let (own, dice) = (self.own.instance(), self.dice);
-        let program = own.program();
-        (self.level, self.reads, self.exists) = (level, Vec::new(), Vec::new());
-        self.own.go_to(level);
-        for (role, members) in members.iter().enumerate() {
-            // A level that is at fault makes a row, which tells of it.
-            let at = self.own.get(program.roles[role].level).as_point();
-            let exists = |member: &BoundMember| {
-                at.is_none_or(|at| exists_at(&member.instance, &[at], dice)[0])
-            };
-            if members.is_none() && !exists(&own.members[role]) {
-                return false;
-            }
-            let members = members.as_deref().unwrap_or_default();
-            self.exists.push(members.iter().map(|it| it.as_deref().is_some_and(exists)).collect());
-            let read = |reg: Reg| {
-                let bounds = |member: &BoundMember| match *program.op(reg) {
-                    Op::Member { role: of, read, .. } if of == role => Some(
-                        at.map_or(Interval::UNKNOWN, |at| member_bounds(member, read, at, dice)),
-                    ),
-                    Op::Fact { role: of, fact } if of == role => {
-                        Some(Interval::point(member.facts[fact]))
-                    }
-                    _ => None,
-                };
-                let all =
-                    members.iter().map(|it| it.as_deref().map_or(Some(Interval::UNKNOWN), bounds));
-                Some((reg, all.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?))
-            };
-            self.reads.push(
-                program
-                    .regs()
-                    .filter(|&it| program.op(it).reads_member())
-                    .filter_map(read)
-                    .collect(),
-            );
-            if let Some(wearer) = self.wearers.iter_mut().find(|it| it.role == role) {
-                wearer.bounds.go_to(at.unwrap_or(f64::NAN));
-            }
-        }
-        self.choices = vec![0..0; choices.len()];
-        self.narrow(choices);
-        true
-    }
-
-    /// Computes anew what depends on the roles whose choices differ from the last.
-    fn narrow(&mut self, choices: &Choices) {
-        for (role, members) in choices.iter().enumerate() {
-            if self.choices[role] == *members {
-                continue;
-            }
-            self.choices[role] = members.clone();
-            for Wearer { bounds, slots, reads, .. } in &mut self.wearers {
-                for (slot, (_, moved)) in slots.iter().enumerate().filter(|(_, it)| it.0 == role) {
-                    let indexes =
-                        Interval { low: members.start as f64, high: (members.end - 1) as f64 };
-                    bounds.give(bounds.instance().program().slots[slot], indexes);
-                    bounds.run_again(moved);
-                    reads
-                        .iter()
-                        .for_each(|&(reader, read)| self.own.give(reader, bounds.get(read)));
-                }
-            }
-            for (reader, all) in &self.reads[role] {
-                let present = members.clone().filter(|&member| self.exists[role][member]);
-                self.own.give(
-                    *reader,
-                    present.map(|it| all[it]).reduce(Interval::hull).unwrap_or(Interval::UNKNOWN),
-                );
-            }
-            self.own.run_again(&self.moved[role]);
-        }
-    }
 }
