@@ -1,7 +1,7 @@
 //! Compiled programs as source code for a game, in a small notation that each language only spells.
 //!
 //! A line is a `#` comment, `let NAME = VALUE`, an assignment or `return VALUE`. `fn NAME(…)`, `if`,
-//! `while`, `for effect in LIST`, `switch` and `case` each open a block, which `end` closes.
+//! `while`, `for effect in LIST`, `switch` and `case` each open a block, which `end` closes. An `if` may have an `else`.
 //! Every value is a double, and NaN stands for none; only `#3`, an effect, a stat and an id are integers.
 //! `prelude.txt` has the functions that all games share.
 //!

@@ -31,6 +31,7 @@ const SPELLING: Spelling = Spelling {
         ("switch", "switch ((int)@)\n{"),
         ("case", "case @:\n{"),
     ],
+    otherwise: "}\nelse\n{",
     closing: "}",
     declaration: "var",
     terminator: ";",
@@ -62,7 +63,8 @@ const COMPUTE: &str = r#"
     public static double? Compute(Outfit outfit, StatName stat, double level)
     {
         double value = Formulas.Answer(outfit, (int)stat, level);
-        return double.IsNaN(value) ? (double?)null : value;
+        if (double.IsNaN(value)) return null;
+        return value;
     }
 
     /// <summary>The same, for names that are known only when the game runs.</summary>

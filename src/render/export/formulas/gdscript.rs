@@ -19,6 +19,7 @@ const SPELLING: Spelling = Spelling {
         ("for", "for effect in outfit.@:"),
         ("case", "if $ == @:"),
     ],
+    otherwise: "else:",
     closing: "",
     declaration: "var",
     terminator: "",

@@ -20,6 +20,7 @@ const SPELLING: Spelling = Spelling {
         ("for", "for _, effect in ipairs(outfit.@) do"),
         ("case", "if $ == @ then"),
     ],
+    otherwise: "else",
     closing: "end",
     declaration: "local",
     terminator: "",

@@ -16,6 +16,8 @@ pub struct Spelling {
     pub parameter: fn(&str) -> String,
     /// The lines that open a block, by its first word. A `case` has `$` for what its `switch` tests.
     pub openings: &'static [(&'static str, &'static str)],
+    /// What stands between the two blocks of an `if`.
+    pub otherwise: &'static str,
     pub closing: &'static str,
     pub declaration: &'static str,
     pub terminator: &'static str,
@@ -115,6 +117,11 @@ impl<'a> Printer<'a> {
                 if is_written && !spelling.closing.is_empty() {
                     self.write(spelling.closing);
                 }
+            }
+            "else" => {
+                self.depth -= 1;
+                self.write(spelling.otherwise);
+                self.depth += 1;
             }
             "fn" | "if" | "while" | "for" | "switch" | "case" => self.open(first, rest),
             "let" => self.declare(rest),

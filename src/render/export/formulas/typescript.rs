@@ -26,6 +26,7 @@ const SPELLING: Spelling = Spelling {
         ("switch", "switch (@) {"),
         ("case", "case @: {"),
     ],
+    otherwise: "} else {",
     closing: "}",
     declaration: "let",
     terminator: ";",
