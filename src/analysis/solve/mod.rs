@@ -70,6 +70,8 @@ pub struct InputChange {
     pub new: f64,
     /// Whether the search has moved it. A formula that it has not moved can stay a formula.
     is_moved: bool,
+    /// Whether the answer stands with the input as it is, be that a formula.
+    pub is_held: bool,
     /// Whether that is an end of its range, beyond which there may be better.
     pub is_at_an_end: bool,
 }
@@ -177,7 +179,17 @@ impl<'a> Solver<'a> {
         let Self { task, problem } = self;
         workers.progress.begin("searching", task.budget);
         let mut search = Search::new(problem, task, workers.progress);
-        let (values, after) = best_values(problem, &mut search, workers);
+        // A formula has no one value that could be outside its range.
+        let may_stay = |axis: &Axis| {
+            axis.is_formula || axis.present.is_none_or(|present| axis.is_allowed(present))
+        };
+        let is_sound = all_hold(&problem.before) && problem.axes.iter().all(may_stay);
+        let (values, after) = if is_sound {
+            let present = problem.axes.iter().map(|axis| axis.present.unwrap_or(axis.start()));
+            (present.collect(), problem.before.clone())
+        } else {
+            best_values(problem, &mut search, workers)
+        };
         let (is_solved, has_tried_all) = (all_hold(&after), search.has_tried_all);
         let conflict = if is_solved { Vec::new() } else { search.conflict(&values) };
 
@@ -186,7 +198,8 @@ impl<'a> Solver<'a> {
             target: axis.target.clone(),
             owners: owners(&axis.target, problem.selection.model()),
             new,
-            is_moved: axis.present != Some(new),
+            is_moved: !is_sound && axis.present != Some(new),
+            is_held: is_sound || axis.is_held,
             is_at_an_end: axis.is_an_end(new),
         };
         let stays = |(axis, &new): (&Axis, &f64)| {

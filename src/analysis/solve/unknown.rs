@@ -40,6 +40,9 @@ pub(super) struct Axis {
     pub setting: usize,
     /// Its value now. For a formula, that in the goals' first row.
     pub present: Option<f64>,
+    pub is_formula: bool,
+    /// No goal depends on it.
+    pub is_held: bool,
     low: f64,
     high: f64,
     pub step: Option<f64>,
@@ -122,7 +125,17 @@ impl Unknown {
         let high = step.map_or(high, |step| on_paper(low, steps(step) * step));
         let set = target.written.first().and_then(|written| changes.value(written.place));
         let (present, setting) = (set.or(target.number()), target.set(changes, low));
-        Axis { name, target, setting, present, low, high, step }
+        Axis {
+            name,
+            target,
+            setting,
+            present,
+            is_formula: present.is_none(),
+            is_held: false,
+            low,
+            high,
+            step,
+        }
     }
 }
 
@@ -155,6 +168,7 @@ impl Axis {
     pub fn hold(&mut self) {
         let value = self.present.unwrap_or(self.start());
         (self.present, self.low, self.high, self.step) = (Some(value), value, value, None);
+        self.is_held = true;
     }
 
     /// Its present value, or the nearest that it may take. With none, it starts in the middle.
