@@ -12,6 +12,7 @@ mod watch;
 
 use std::ffi::OsString;
 use std::panic::resume_unwind;
+use std::path::Path;
 use std::process::ExitCode;
 use std::thread;
 
@@ -47,7 +48,15 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 }
 
 fn run_here(arguments: &[OsString]) -> ExitCode {
-    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments);
+    let (program, mut arguments) = (help::grouped(Cli::command()), arguments.to_vec());
+    // A file that is dropped on the program comes with no command.
+    let is_file = |it: &OsString| {
+        program.find_subcommand(it).is_none() && it != "help" && Path::new(it).exists()
+    };
+    if arguments.get(1).is_some_and(is_file) {
+        arguments.insert(1, "tune".into());
+    }
+    let matches = program.try_get_matches_from(arguments);
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(message) => {

@@ -29,7 +29,9 @@ use super::stop::Outcome;
 /// the inputs of Reldens' generators. Exit status: 0 done, 1 the input has errors, 2 the call is wrong.
 #[derive(Parser)]
 #[command(name = "levelmod", bin_name = "levelmod", version, max_term_width = 100)]
-#[command(after_help = "Example:\n  levelmod init && levelmod eval rules.ron")]
+#[command(
+    after_help = "Examples:\n  levelmod balance.xlsx    opens it in `tune`\n  levelmod init && levelmod eval"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
