@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Project;
 use super::select::Selection;
 use crate::diagnostic::{Diagnostic, Problems};
-use crate::eval::{self, Member};
+use crate::eval::{self, Member, Model};
 use crate::lint;
 
 /// How many stats of the entities that were not selected are compiled, to count their errors.
@@ -39,12 +39,7 @@ pub fn verdict(project: &Project, focus: Focus, problems: Problems) -> Verdict {
     let mut diagnostics = lint::without_allowed(all, model, &[]);
     let (mut elsewhere, mut may_have_more) = (Vec::new(), false);
     if let Some(names) = names_in(project, focus) {
-        let is_here = |name: &String| {
-            let matchup = || eval::matchup_named_in(model, name).map(|matchup| model.name(matchup));
-            names.contains(&**name) || matchup().is_some_and(|name| names.contains(name))
-        };
-        let is_elsewhere =
-            |it: &mut Diagnostic| !it.subjects.is_empty() && !it.subjects.iter().any(is_here);
+        let is_elsewhere = |it: &mut Diagnostic| is_outside(it, &names, model);
         elsewhere.extend(diagnostics.extract_if(.., is_elsewhere).filter(Diagnostic::is_error));
         let others = model.subjects().filter(|&subject| !names.contains(model.name(subject)));
         may_have_more = others.clone().map(|it| model.size(it)).sum::<usize>() > MOST_OTHER_STATS;
@@ -57,6 +52,15 @@ pub fn verdict(project: &Project, focus: Focus, problems: Problems) -> Verdict {
     let spans: HashSet<_> = elsewhere.iter().map(|error| error.span).collect();
     let has_failed = problems.has_failed || diagnostics.iter().any(Diagnostic::is_error);
     Verdict { diagnostics, errors_elsewhere: spans.len(), may_have_more, has_failed }
+}
+
+/// Whether the finding is about others only.
+pub fn is_outside(finding: &Diagnostic, names: &HashSet<&str>, model: &Model) -> bool {
+    let is_here = |name: &String| {
+        let matchup = || eval::matchup_named_in(model, name).map(|matchup| model.name(matchup));
+        names.contains(&**name) || matchup().is_some_and(|name| names.contains(name))
+    };
+    !finding.subjects.is_empty() && !finding.subjects.iter().any(is_here)
 }
 
 /// The names of the definitions and files that have a part in the focus; `None` if all have.

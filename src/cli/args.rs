@@ -10,7 +10,7 @@ use encoding_rs::Encoding;
 
 use super::console::Console;
 use super::stop::{Outcome, Stop};
-use crate::analysis::select::Query;
+use crate::analysis::select::{Query, Shaping, Sort};
 use crate::analysis::{Origin, Terms, places};
 use crate::base::encoding;
 use crate::base::number::{self, Shortest};
@@ -53,6 +53,9 @@ const FLAGS: Terms = Terms {
 
 const STANDARD_INPUT: &str = "<stdin>";
 
+/// What `init` writes, and what a command reads if it is given no path.
+const USUAL_FILES: [&str; 2] = ["rules.ron", "rules.xml"];
+
 /// Extensions by which other programs would expect a format of their own.
 const EXTENSIONS_OF_FORMATS: [&str; 24] = [
     "c", "cpp", "cs", "csv", "gd", "h", "htm", "html", "ini", "js", "json", "lua", "md", "py",
@@ -61,8 +64,8 @@ const EXTENSIONS_OF_FORMATS: [&str; 24] = [
 
 #[derive(Args, Clone)]
 pub struct Input {
-    /// Files, spreadsheets, folders, Starbound .pak files in load order, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
+    /// Files, spreadsheets, folders, Starbound .pak files in load order, or `-` for standard input [default: rules.ron]
+    #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The format of the files that are named, where their extension and content do not tell
     #[arg(long, value_name = "FORMAT", value_parser = input_format())]
@@ -97,7 +100,7 @@ impl Input {
     pub fn origin(&self, console: &Console) -> Outcome<Origin> {
         let (engine, format, is_without_game) = (self.engine, self.from, self.without_game);
         let options = Options { engine, format, is_without_game, ..Options::default() };
-        let mut origin = Origin { options, ..self.decoding.origin(self.paths.clone(), console) };
+        let mut origin = Origin { options, ..self.decoding.origin(self.paths()?, console) };
         if self.reads_standard_input() {
             let bytes = files::read_limited(io::stdin()).map_err(|error| {
                 Stop::usage(format_args!("standard input cannot be read: {error}"), "name a file")
@@ -110,6 +113,16 @@ impl Input {
             }
         }
         Ok(origin)
+    }
+
+    fn paths(&self) -> Outcome<Vec<PathBuf>> {
+        if !self.paths.is_empty() {
+            return Ok(self.paths.clone());
+        }
+        let usual = USUAL_FILES.into_iter().find(|name| Path::new(name).exists());
+        let help = "name a file or a folder, or start one with `levelmod init`";
+        let usual = usual.ok_or_else(|| Stop::usage("there is no `rules.ron` here", help))?;
+        Ok(vec![usual.into()])
     }
 
     pub fn reads_standard_input(&self) -> bool {
@@ -227,6 +240,53 @@ pub struct Variations {
     /// Try each of these values, written as for --levels; several give every combination
     #[arg(long, value_name = "NAME=LIST", value_parser = values, help_heading = "Selection")]
     pub vary: Vec<(String, Vec<f64>)>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = Shape::HEADING)]
+pub struct Shape {
+    /// Only the rows for which this holds, such as 'hits > 8'
+    #[arg(long = "where", value_name = "FORMULA", allow_hyphen_values = true, value_parser = formula)]
+    filter: Option<Arc<Expr>>,
+    /// Sort the rows of all entities by a stat, an input, a text or `level`; with `:desc`, highest first
+    #[arg(long, value_name = "STAT[:desc]", value_parser = |text: &str| Ok::<_, String>(sort(text)))]
+    sort: Option<Sort>,
+    /// Only the first so many rows
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Let --limit count for each member of this role
+    #[arg(long, value_name = "ROLE", requires = "limit")]
+    per: Option<String>,
+}
+
+impl Shape {
+    pub const HEADING: &str = "Shaping, in this order";
+
+    pub fn shaping(&self) -> Shaping {
+        let Self { filter, sort, limit, per } = self;
+        Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit, per: per.clone() }
+    }
+
+    /// As they would be typed.
+    pub fn spelt(&self) -> impl Iterator<Item = String> {
+        let order = |sort: &Sort| if sort.is_descending { ":desc" } else { "" };
+        let flags = [
+            self.filter.as_ref().map(|formula| format!("--where '{formula}'")),
+            self.sort.as_ref().map(|sort| format!("--sort {}{}", sort.by, order(sort))),
+            self.limit.map(|limit| format!("--limit {limit}")),
+            self.per.as_ref().map(|role| format!("--per {role}")),
+        ];
+        flags.into_iter().flatten()
+    }
+}
+
+fn sort(text: &str) -> Sort {
+    let (by, order) = text.rsplit_once(':').unwrap_or((text, ""));
+    match &*order.to_lowercase() {
+        "desc" => Sort { by: by.into(), is_descending: true },
+        "asc" => Sort { by: by.into(), is_descending: false },
+        _ => Sort { by: text.into(), is_descending: false },
+    }
 }
 
 #[derive(Args, Clone, Copy)]

@@ -3,21 +3,19 @@ use clap::ValueEnum;
 use crate::analysis::check::{self, Answer, Request};
 use crate::analysis::{CheckOptions, Finding, Project};
 use crate::base::words;
-use crate::cli::args::{Input, Luck, Output, at_revision, setting, with};
+use crate::cli::args::{Input, Output, Select, at_revision};
 use crate::cli::console::{Console, Sink};
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::{Diagnostic, Severity, codes, fold};
-use crate::eval::With;
 use crate::render::diagnostics::{self, sarif};
 use crate::render::json;
 
 #[derive(clap::Args)]
+#[command(mut_arg("with", |with| with.help("Also check these upgrades, items and effects together, and test the expectations with them")))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    #[command(flatten)]
-    luck: Luck,
     /// What to write [default: by the extension of -o, or else human]
     #[arg(long)]
     format: Option<Format>,
@@ -27,12 +25,6 @@ pub struct Args {
     /// Leave out the warnings and notes with this code
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
     allow: Vec<String>,
-    /// Also check these upgrades, items and effects together, and test the expectations with them
-    #[arg(long, value_name = "[ROLE=]NAME[@LEVEL]", value_parser = with)]
-    with: Vec<With>,
-    /// Give an input or a base this value, everywhere or for one entity or effect and its descendants
-    #[arg(long, value_name = "[ENTITY.]INPUT=N", value_parser = setting)]
-    set: Vec<(String, f64)>,
     /// Report, and fail on, only what the same paths did not have at this git revision
     #[arg(long, value_name = "REV")]
     against_git: Option<String>,
@@ -44,6 +36,8 @@ pub struct Args {
     /// Run again whenever a file changes
     #[arg(long)]
     watch: bool,
+    #[command(flatten)]
+    select: Select,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,26 +64,28 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         let old = old.transpose()?.map(|origin| origin.load());
         session.check_output(problems)?;
         let write = |files: &[_]| console.guard.amend_all(files);
+        // A fix is for the files as they are, not as a setting has edited them.
+        let query = args.select.query();
+        let (project, query) =
+            if args.fix { (&session.project, query) } else { session.apply(&query)? };
         let request = Request {
             options: CheckOptions {
-                dice: args.luck.dice(),
                 allowed: args.allow.clone(),
-                with: args.with.clone(),
                 is_without_game: args.input.without_game,
                 ..CheckOptions::default()
             },
-            set: &args.set,
+            query: &query,
             old: old.as_ref(),
             fix: args.fix.then_some((&session.origin, &write)),
         };
-        let Answer { mended, has_failed_to_mend, findings: found, older } =
-            check::run(&session.project, request, console.workers(), problems)?;
+        let Answer { mended, has_failed_to_mend, findings: found, older, unselected } =
+            check::run(project, request, console.workers(), problems)?;
 
-        let project = mended.as_ref().unwrap_or(&session.project);
+        let project = mended.as_ref().unwrap_or(project);
         let mut sink = session.sink(problems)?;
-        print(&found, project, args.luck.dice().seed, format, &mut sink)?;
+        print(&found, project, query.dice.seed, format, &mut sink)?;
         if let Format::Human = format {
-            sink.put(summary(&found, project, args, older))?;
+            sink.put(summary(&found, project, args, [older, unselected]))?;
         }
         // The findings are the result, so they are kept whatever they say.
         sink.keep()?;
@@ -133,8 +129,13 @@ fn print(
     Ok(())
 }
 
-/// `older` counts the findings that the old version had too.
-fn summary(found: &[Diagnostic], project: &Project, args: &Args, older: usize) -> String {
+/// The two counts are of findings that are left out.
+fn summary(
+    found: &[Diagnostic],
+    project: &Project,
+    args: &Args,
+    [older, unselected]: [usize; 2],
+) -> String {
     let model = project.model();
     let mut text = format!("checked {}", words::count(model.shown().count(), "entity"));
     if let Some((count, level)) = crate::analysis::partly_checked(model) {
@@ -145,17 +146,19 @@ fn summary(found: &[Diagnostic], project: &Project, args: &Args, older: usize) -
     if let count @ 1.. = combinations.fold(0, usize::saturating_add) {
         text += &format!(" and {}", words::count(count, "combination"));
     }
-    if !args.with.is_empty() {
-        text += &format!(" with {}", words::list(args.with.iter().map(|with| &with.name)));
+    if !args.select.with.is_empty() {
+        text += &format!(" with {}", words::list(args.select.with.iter().map(|with| &with.name)));
     }
-    text += &match older {
-        0 => format!(": {}", diagnostics::tally(found)),
-        _ => {
-            let new =
-                if found.is_empty() { "nothing new".into() } else { diagnostics::tally(found) };
-            format!(": {new} ({} left out)", words::count(older, "older finding"))
-        }
+    text += &match found {
+        [] if older > 0 => ": nothing new".into(),
+        [] if unselected > 0 => ": nothing in the selection".into(),
+        _ => format!(": {}", diagnostics::tally(found)),
     };
+    for (count, kind) in [(older, "older finding"), (unselected, "other finding")] {
+        if count > 0 {
+            text += &format!(" ({} left out)", words::count(count, kind));
+        }
+    }
     let fixable = found.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.safe)).count();
     if fixable > 0 && !args.fix {
         text += &format!("; `--fix` mends {fixable}");

@@ -1,19 +1,17 @@
 use std::io::Write;
-use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use crate::analysis::Focus;
-use crate::analysis::select::{Query, Selection, Shaping, Sort, remarks};
+use crate::analysis::select::{Query, Selection, remarks};
 use crate::analysis::table::{self, Extent, KeyedTable};
-use crate::cli::args::{Input, Output, Select, Variations, formula, keyword};
+use crate::cli::args::{Input, Output, Select, Shape, Variations, keyword};
 use crate::cli::console::Console;
 use crate::cli::session::Session;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
 use crate::diagnostic::Problems;
 use crate::eval::Show;
-use crate::ir::Expr;
 use crate::render::delimited::{Delimiter, Rows};
 use crate::render::records::Layout;
 use crate::render::tables::{Arrangement, Block, Tables};
@@ -53,35 +51,9 @@ pub struct Args {
     variations: Variations,
     #[command(flatten)]
     shape: Shape,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Shaping, in this order")]
-struct Shape {
-    /// Only the rows for which this holds, such as 'hits > 8'
-    #[arg(long = "where", value_name = "FORMULA", allow_hyphen_values = true, value_parser = formula)]
-    filter: Option<Arc<Expr>>,
-    /// Sort the rows of all entities by a stat, an input, a text or `level`; with `:desc`, highest first
-    #[arg(long, value_name = "STAT[:desc]", value_parser = |text: &str| Ok::<_, String>(sort(text)))]
-    sort: Option<Sort>,
-    /// Only the first so many rows
-    #[arg(long, value_name = "N")]
-    limit: Option<usize>,
-    /// Let --limit count for each member of this role
-    #[arg(long, value_name = "ROLE", requires = "limit")]
-    per: Option<String>,
     /// Give one stat a column for each `level`, each member of a role or each value of a varied input
-    #[arg(long, value_name = "AXIS", conflicts_with = "long")]
+    #[arg(long, value_name = "AXIS", conflicts_with = "long", help_heading = Shape::HEADING)]
     pivot: Option<String>,
-}
-
-fn sort(text: &str) -> Sort {
-    let (by, order) = text.rsplit_once(':').unwrap_or((text, ""));
-    match &*order.to_lowercase() {
-        "desc" => Sort { by: by.into(), is_descending: true },
-        "asc" => Sort { by: by.into(), is_descending: false },
-        _ => Sort { by: text.into(), is_descending: false },
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -107,15 +79,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
         let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.show_tags);
-        let Shape { filter, sort, limit, per, pivot } = &args.shape;
-        let shaping =
-            Shaping { filter: filter.clone(), sort: sort.clone(), limit: *limit, per: per.clone() };
+        let pivot = &args.pivot;
         let query = Query {
             show,
             shows_inputs,
             shows_tags,
             shows_texts: args.texts,
-            shaping,
+            shaping: args.shape.shaping(),
             vary: args.variations.vary.clone(),
             ..args.select.query()
         };

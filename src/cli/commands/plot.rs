@@ -4,7 +4,7 @@ use itertools::Itertools;
 use crate::analysis::chart::{self, PictureChoice, Pictures};
 use crate::analysis::select::{Query, remarks};
 use crate::analysis::{Focus, check};
-use crate::cli::args::{Input, Output, Select, Variations, keyword};
+use crate::cli::args::{Input, Output, Select, Shape, Variations, keyword};
 use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
 use crate::cli::watch;
@@ -41,6 +41,8 @@ pub struct Args {
     select: Select,
     #[command(flatten)]
     variations: Variations,
+    #[command(flatten)]
+    shape: Shape,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -64,12 +66,13 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         })?,
     };
     watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
-        let vary = args.variations.vary.clone();
-        let selection =
-            session.select(&Query { show: args.show, vary, ..args.select.query() }, problems)?;
-        remarks::on_caveats(&selection, problems);
+        let (vary, shaping) = (args.variations.vary.clone(), args.shape.shaping());
+        let query = Query { show: args.show, vary, shaping, ..args.select.query() };
+        let selection = session.select(&query, problems)?;
+        remarks::on_game_numbers(&selection, session.applied().0, problems);
         let choice = PictureChoice {
             can_move_level: format == Format::Html,
+            is_live: false,
             wants_heat_map: args.heatmap || args.across.is_some(),
             across: args.across.as_deref(),
         };
@@ -82,9 +85,10 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             caption: caption(args),
             is_log: args.log,
             findings: Vec::new(),
+            remarks: problems.remarks.iter().map(|(_, remark)| remark.clone()).collect(),
         };
         if format == Format::Html {
-            plot.findings = check::folded(selection.project, selection.dice, console.workers());
+            plot.findings = check::folded(selection.project, Some(&selection), console.workers());
         }
         session.answer(Focus::Selected(&selection), problems, |style| match format {
             Format::Terminal => plot::terminal(&plot, style),
@@ -95,7 +99,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
 }
 
 /// The options that shaped the numbers, as they would be typed.
-fn caption(Args { input, select, show, .. }: &Args) -> String {
+fn caption(Args { input, select, show, shape, .. }: &Args) -> String {
     let show = (*show != Show::Value).then(|| format!("--show {}", show.word()));
-    select.spelt(input).into_iter().chain(show).join(" ")
+    select.spelt(input).into_iter().chain(show).chain(shape.spelt()).join(" ")
 }

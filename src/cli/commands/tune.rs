@@ -50,10 +50,11 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         )
     })?;
     let write = |files: &[EditedFile]| console.guard.amend_all(files);
+    let origin = args.input.origin(console)?;
     let shared = Shared::new(Setting {
-        origin: args.input.origin(console)?,
+        title: origin.paths.iter().map(|path| files::shown(path)).join(" "),
+        origin,
         query: args.select.query(),
-        title: args.input.paths.iter().map(|path| files::shown(path)).join(" "),
         caption: args.select.spelt(&args.input).join(" "),
         workers: Workers { progress: &Silent, ..console.workers() },
         write: &write,
