@@ -23,11 +23,11 @@ pub fn run(bench: &Bench) {
             body.len()
         );
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        response.split_off(response.find("\r\n\r\n").unwrap())
+        let mut response = Vec::new();
+        stream.read_to_end(&mut response).unwrap();
+        response.split_off(response.windows(4).position(|it| it == b"\r\n\r\n").unwrap())
     };
-    let state: Value = serde_json::from_str(&ask("GET", "state", "")).unwrap();
+    let state: Value = serde_json::from_slice(&ask("GET", "state", "")).unwrap();
 
     // The first input moves five of the six stats of every entity.
     let mut growth = 1.06;

@@ -10,7 +10,7 @@ use super::{Location, Project, cell_formulas};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span, codes};
 use crate::eval::{self, Dice, Line, Machine, Member, Setup, Subject};
-use crate::ir::Override;
+use crate::ir::{NumberFormat, Override};
 
 /// One cell, worked as on paper.
 #[derive(Debug, Serialize)]
@@ -22,6 +22,8 @@ pub struct Working {
     pub stat: String,
     pub level: f64,
     pub value: f64,
+    #[serde(skip)]
+    pub format: NumberFormat,
     pub steps: Vec<WorkingStep>,
     /// What bears on the value in the game, and levelmod leaves out.
     pub not_modelled: Vec<String>,
@@ -102,6 +104,7 @@ pub fn working(
         stat: stat.name.clone(),
         level,
         value,
+        format: stat.format,
         steps: steps.steps,
         not_modelled: caveats.into_iter().unique().collect(),
     })

@@ -4,14 +4,16 @@
 //! files will give once it is saved.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::chart::{self, PictureChoice, Pictures};
 use super::edit::{self, DecimalMarks, NewNumber, Objections, Proven};
-use super::select::{Query, Selection};
+use super::select::{Query, Selection, remarks};
 use super::solve::{Range, Solution, Solver, Task, Unknown};
 use super::{
     CheckOptions, Finding, Focus, Location, Origin, Project, Working, cell_formulas, check,
@@ -32,19 +34,20 @@ const MOST_CONSTANTS: usize = 100;
 /// As for `solve`.
 const BUDGET: usize = 100_000;
 
+/// A copy shares the project, and so can do long work while the original follows a drag.
+#[derive(Clone)]
 pub struct Tuner {
     origin: Origin,
     query: Query,
-    project: Project,
+    project: Arc<Project>,
     /// By id.
-    pub inputs: IndexMap<String, Input>,
+    pub inputs: Arc<IndexMap<String, Input>>,
     /// The numbers within formulas, lists and curves that have been asked for, by id.
     numbers: IndexMap<String, Input>,
-    expectations: Goals,
-    /// What keeps some numbers from being computed, as the files stand.
-    pub errors: Vec<String>,
+    expectations: Arc<Goals>,
 }
 
+#[derive(Clone)]
 pub struct Input {
     /// Just the one definition.
     pub target: Target,
@@ -59,8 +62,12 @@ pub struct Input {
     pub decimal_mark: char,
 }
 
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Change {
     pub id: String,
+    /// What people call it.
+    #[serde(default)]
+    pub name: String,
     /// What the input was when it was first changed.
     pub old: Option<f64>,
     pub new: f64,
@@ -72,6 +79,8 @@ pub struct View {
     pub pictures: Pictures,
     pub expectations: Vec<(Goal, GoalResult)>,
     pub errors: Vec<String>,
+    /// Whether any error is worse than a value that cannot be computed.
+    pub is_broken: bool,
     pub remarks: Vec<String>,
 }
 
@@ -82,18 +91,24 @@ impl Tuner {
         query.has_matchups = matchup_cells(&project) <= MOST_MATCHUP_CELLS;
         let (mut inputs, mut expectations) = (constants_of(&project), Ok(Goals::default()));
         let numbers = inputs.split_off(inputs.len().min(MOST_CONSTANTS));
+        let mut problems = Problems::default();
+        project.loaded.remarks.iter().for_each(|remark| problems.note(remark));
         if let Ok(selection) = Selection::new(&project, &query) {
             inputs.extend(inputs_of(&selection));
             expectations = goals::of(&selection, &[]).map_err(Refusal::from);
+            remarks::on_game_numbers(&selection, &origin, &mut problems);
         }
         let errors_of_expectations = expectations.as_ref().err().map(|it| errors_in(it, &project));
-        let expectations = expectations.unwrap_or_default();
-        let mut tuner =
-            Self { origin, query, project, inputs, numbers, expectations, errors: Vec::new() };
+        let expectations = expectations.unwrap_or_default().into();
+        let (project, inputs) = (project.into(), inputs.into());
+        let tuner = Self { origin, query, project, inputs, numbers, expectations };
 
         let mut view = tuner.view(workers);
-        tuner.errors = std::mem::take(&mut view.errors);
-        tuner.errors.extend(errors_of_expectations.into_iter().flatten());
+        if let Some(errors) = errors_of_expectations {
+            view.errors = view.errors.into_iter().chain(errors).unique().collect();
+            view.is_broken = true;
+        }
+        view.remarks.extend(problems.remarks.into_iter().map(|(_, remark)| remark));
         if !tuner.query.has_matchups && tuner.query.entities.is_empty() {
             view.remarks.push(format!(
                 "the matchups are too large to follow a drag; name a part of one with `{}`",
@@ -108,7 +123,8 @@ impl Tuner {
     }
 
     pub fn findings(&self, workers: Workers) -> Vec<Finding> {
-        check::folded(&self.project, self.query.dice, workers)
+        let selection = Selection::new(&self.project, &self.query).ok();
+        check::folded(&self.project, selection.as_ref(), workers)
     }
 
     /// Gives the inputs of these ids these values, and all others what is written.
@@ -154,7 +170,12 @@ impl Tuner {
 
     pub fn view(&self, workers: Workers) -> View {
         let problems = &mut Problems::default();
-        let choice = PictureChoice { can_move_level: true, wants_heat_map: false, across: None };
+        let choice = PictureChoice {
+            can_move_level: true,
+            is_live: true,
+            wants_heat_map: false,
+            across: None,
+        };
         let mut view = |selection: Selection| {
             let has_other_levels = self.query.changed.iter().any(|(it, _)| it.is_level_end);
             let own_goals = has_other_levels.then(|| goals::of(&selection, &[])).transpose()?;
@@ -171,17 +192,20 @@ impl Tuner {
             }
             let expectations = goals.list.iter().cloned().zip(expectations).collect();
             let remarks = problems.remarks.drain(..).map(|(_, remark)| remark).collect();
-            let mut errors = Vec::new();
+            let (mut errors, mut is_broken) = (Vec::new(), false);
             if problems.has_failed || self.project.loaded.report.failures() > 0 {
                 let verdict =
                     verdict(&self.project, Focus::Selected(&selection), std::mem::take(problems));
+                is_broken =
+                    verdict.diagnostics.iter().any(|it| it.is_error() && it.level().is_none());
                 errors = error_lines(verdict.diagnostics, &self.project);
             }
-            Ok(View { pictures, expectations, errors, remarks })
+            Ok(View { pictures, expectations, errors, is_broken, remarks })
         };
         let view = Selection::new(&self.project, &self.query).and_then(&mut view);
         view.unwrap_or_else(|refusal| View {
             errors: errors_in(&refusal, &self.project),
+            is_broken: true,
             ..View::default()
         })
     }
@@ -240,7 +264,7 @@ impl Tuner {
             return Err(vec![format!("the files would have an error, at {error}")]);
         }
         let (mut targets, mut clashes) = (Vec::new(), Vec::new());
-        for Change { id, old, new } in changes {
+        for Change { id, old, new, .. } in changes {
             let Some(Input { target, value, location, .. }) = self.input(id) else {
                 clashes.push("the files no longer have one of the changed inputs".into());
                 continue;
@@ -300,7 +324,7 @@ fn errors_in(refusal: &Refusal, project: &Project) -> Vec<String> {
 
 fn error_lines(mut diagnostics: Vec<Diagnostic>, project: &Project) -> Vec<String> {
     diagnostics.retain(Diagnostic::is_error);
-    fold(diagnostics).iter().map(|error| finding::one_line(project, error)).collect()
+    fold(diagnostics).iter().map(|error| finding::one_line(project, error)).unique().collect()
 }
 
 /// By an id that stays the same when the files are edited. Those with no part in the selection are

@@ -114,6 +114,10 @@ impl Response {
         Self { status: Status::OK, kind: "application/json", body: body.into() }
     }
 
+    pub fn bytes(body: Vec<u8>) -> Self {
+        Self { status: Status::OK, kind: "application/octet-stream", body }
+    }
+
     pub fn send(self, stream: &mut TcpStream) -> io::Result<()> {
         let Self { status: Status(status), kind, body } = self;
         let about_body =

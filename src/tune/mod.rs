@@ -4,6 +4,7 @@ mod gate;
 mod http;
 mod routes;
 mod shared;
+mod unsaved;
 
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::{io, thread};

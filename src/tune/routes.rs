@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::net::TcpStream;
-use std::sync::atomic::Ordering;
+use std::sync::MutexGuard;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::http::{self, Request, Response, Status};
 use super::shared::{Reading, Setting, Shared};
-use crate::analysis::tune::{self, Tuner};
-use crate::analysis::{self};
+use crate::analysis::solve::{self, InputChange};
+use crate::analysis::tune::{Change, Tuner};
 use crate::base::words::{self, printable};
 use crate::eval::Subject;
 use crate::render::plot::live;
@@ -28,13 +28,6 @@ struct Question<More> {
     changes: Vec<Change>,
     #[serde(flatten)]
     more: More,
-}
-
-#[derive(Deserialize)]
-struct Change {
-    id: String,
-    old: Option<f64>,
-    new: f64,
 }
 
 #[derive(Deserialize)]
@@ -71,35 +64,38 @@ pub fn answer(request: &Request, shared: &Shared) -> Response {
         ("GET", "") => Response {
             status: Status::OK,
             kind: "text/html",
-            body: live::page(&shared.reading().saved()).into(),
+            body: live::page(&shared.reading().saved(&shared.unsaved)).into(),
         },
-        ("GET", "state") => Response::json(live::state(&shared.reading().saved())),
-        ("POST", "view") => {
-            ask(request, shared, |Nothing {}, it| live::moves(&it.plot, &it.tuner.view(workers)))
-        }
+        ("GET", "state") => Response::json(live::state(&shared.reading().saved(&shared.unsaved))),
+        ("POST", "view") => ask(request, shared, |Nothing {}, it| {
+            Response::bytes(live::moves(&it.plot, &it.tuner.view(workers)))
+        }),
+        ("POST", "findings") => ask(request, shared, |Nothing {}, it| {
+            Response::json(live::findings(&apart(it).findings(workers)))
+        }),
         ("POST", "explain") => {
-            ask(request, shared, |cell, it| explain(cell, it, shared).to_string())
+            ask(request, shared, |cell, it| Response::json(explain(cell, &it, shared).to_string()))
         }
-        ("POST", "behind") => ask(request, shared, |cell, it| {
-            let ids = find(cell, it, shared)
+        ("POST", "behind") => ask(request, shared, |cell, mut it| {
+            let ids = find(cell, &it, shared)
                 .map(|(subject, stat, level)| it.tuner.behind(subject, &stat, level));
-            live::inputs(&it.tuner, &ids.unwrap_or_default())
+            Response::json(live::inputs(&it.tuner, &ids.unwrap_or_default()))
         }),
-        ("POST", "numbers") => ask(request, shared, |Numbers { ids }, it| {
+        ("POST", "numbers") => ask(request, shared, |Numbers { ids }, mut it| {
             it.tuner.find_numbers(ids.iter().map(String::as_str));
-            live::inputs(&it.tuner, &ids)
+            Response::json(live::inputs(&it.tuner, &ids))
         }),
-        ("POST", "solve") => {
-            ask(request, shared, |search, it| solve(search, it, shared).to_string())
-        }
+        ("POST", "solve") => ask(request, shared, |search, it| {
+            Response::json(solve(search, apart(it), shared).to_string())
+        }),
         ("POST", "stop") => {
-            shared.stop.store(true, Ordering::Relaxed);
+            shared.stop_search();
             Response::json("{}")
         }
-        ("POST", "save") => match serde_json::from_slice::<Question<Nothing>>(&request.body) {
-            Ok(question) => Response::json(save(question.changes, shared).to_string()),
-            Err(_) => Response::plain(Status::BAD_REQUEST),
-        },
+        ("POST", "keep") => {
+            with_changes(request, |changes| shared.unsaved.write(changes).is_ok().into())
+        }
+        ("POST", "save") => with_changes(request, |changes| save(changes, shared)),
         _ => Response::plain(Status::NOT_FOUND),
     }
 }
@@ -115,10 +111,10 @@ pub fn events(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
 }
 
 /// Answers with the page's changes set. A page that is behind gets `null`.
-fn ask<More: DeserializeOwned, Body: Into<Vec<u8>>>(
+fn ask<More: DeserializeOwned>(
     request: &Request,
     shared: &Shared,
-    answer: impl FnOnce(More, &mut Reading) -> Body,
+    answer: impl FnOnce(More, MutexGuard<Reading>) -> Response,
 ) -> Response {
     let Ok(Question { version, changes, more }) = serde_json::from_slice(&request.body) else {
         return Response::plain(Status::BAD_REQUEST);
@@ -128,7 +124,20 @@ fn ask<More: DeserializeOwned, Body: Into<Vec<u8>>>(
         return Response::json("null");
     }
     reading.tuner.set(changes.iter().map(|change| (&*change.id, change.new)));
-    Response::json(answer(more, &mut reading))
+    answer(more, reading)
+}
+
+/// For what has no indices, and so suits any reading.
+fn with_changes(request: &Request, answer: impl FnOnce(&[Change]) -> Value) -> Response {
+    match serde_json::from_slice::<Question<Nothing>>(&request.body) {
+        Ok(question) => Response::json(answer(&question.changes).to_string()),
+        Err(_) => Response::plain(Status::BAD_REQUEST),
+    }
+}
+
+/// A tuner for long work, which must not keep a drag waiting.
+fn apart(reading: MutexGuard<Reading>) -> Tuner {
+    reading.tuner.clone()
 }
 
 fn explain(cell: Cell, reading: &Reading, shared: &Shared) -> Value {
@@ -136,7 +145,7 @@ fn explain(cell: Cell, reading: &Reading, shared: &Shared) -> Value {
         return json!({"errors": ["there is no value here"]});
     };
     match reading.tuner.explain(subject, &stat, level) {
-        Ok(working) => json!({"working": working}),
+        Ok(working) => json!({"format": live::Format::new(working.format), "working": working}),
         Err(errors) => json!({"errors": errors}),
     }
 }
@@ -160,19 +169,19 @@ fn find(
     }
 }
 
-fn solve(Search { unknowns }: Search, reading: &mut Reading, shared: &Shared) -> Value {
+fn solve(Search { unknowns }: Search, mut tuner: Tuner, shared: &Shared) -> Value {
     let is_sound = |range: &Range| range.low <= range.high && (range.high - range.low).is_finite();
     if unknowns.is_empty() || !unknowns.iter().all(is_sound) {
         return json!({"values": [], "message": "Choose inputs, and give each a range from low to high."});
     }
     let unknown = |Range { id, low, high, whole }| {
-        (id, analysis::solve::Range { low, high, step: bool::then_some(whole, 1.0) })
+        (id, solve::Range { low, high, step: bool::then_some(whole, 1.0) })
     };
     let unknowns: Vec<_> = unknowns.into_iter().map(unknown).collect();
-    shared.stop.store(false, Ordering::Relaxed);
-    match reading.tuner.solve(&unknowns, &shared.stop, shared.setting.workers) {
+    match tuner.solve(&unknowns, &shared.stop_search(), shared.setting.workers) {
         Ok(solution) => {
-            let values = Vec::from_iter(solution.inputs.iter().map(|input| input.new));
+            let value = |input: &InputChange| (!input.is_held).then_some(input.new);
+            let values = Vec::from_iter(solution.inputs.iter().map(value));
             json!({"values": values, "message": live::outcome(&solution)})
         }
         Err(errors) => json!({"values": [], "message": printable(&errors.join("; "))}),
@@ -180,12 +189,11 @@ fn solve(Search { unknowns }: Search, reading: &mut Reading, shared: &Shared) ->
 }
 
 /// The files are read afresh, since the watch on them may be a moment behind.
-fn save(changes: Vec<Change>, shared: &Shared) -> Value {
+fn save(changes: &[Change], shared: &Shared) -> Value {
     let mut reading = shared.reading();
     let Setting { origin, query, workers, .. } = &shared.setting;
     let (mut tuner, _) = Tuner::open(origin.clone(), query.clone(), *workers);
-    let change = |Change { id, old, new }| tune::Change { id, old, new };
-    let proven = tuner.save(&Vec::from_iter(changes.into_iter().map(change)), *workers);
+    let proven = tuner.save(changes, *workers);
     let saved = proven.and_then(|proven| proven.save(shared.setting.write));
     let answer = match saved {
         Ok(saved) => {

@@ -1,10 +1,11 @@
 //! What all requests share: the last sound reading of the files, and what is wrong with them now.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::unsaved::Unsaved;
 use crate::analysis::edit::WriteFiles;
 use crate::analysis::select::Query;
 use crate::analysis::tune::{Tuner, View};
@@ -28,8 +29,9 @@ pub struct Shared<'a> {
     pub(super) setting: Setting<'a>,
     reading: Mutex<Reading>,
     has_new_reading: Condvar,
-    /// Ends a search.
-    pub(super) stop: AtomicBool,
+    /// Ends the last search.
+    stop: Mutex<Arc<AtomicBool>>,
+    pub(super) unsaved: Unsaved,
 }
 
 pub(super) struct Reading {
@@ -37,16 +39,25 @@ pub(super) struct Reading {
     pub tuner: Tuner,
     pub plot: Plot,
     expectations: Vec<(Goal, GoalResult)>,
-    remarks: Vec<String>,
     /// The errors of the files as they are now, which may be newer than the rest.
-    pub errors: Vec<String>,
+    errors: Vec<String>,
+    is_broken: bool,
+    /// Whether the files are broken now, and were not when the rest was read.
+    is_stale: bool,
     paths: Vec<PathBuf>,
 }
 
 impl<'a> Shared<'a> {
     pub fn new(setting: Setting<'a>) -> Self {
-        let reading = Reading::of(&setting).into();
-        Self { setting, reading, has_new_reading: Condvar::new(), stop: false.into() }
+        let (reading, unsaved) = (Reading::of(&setting).into(), Unsaved::of(&setting.origin.paths));
+        Self { setting, reading, has_new_reading: Condvar::new(), stop: Mutex::default(), unsaved }
+    }
+
+    /// Ends the search that is running, and gives the flag that will end the next.
+    pub(super) fn stop_search(&self) -> Arc<AtomicBool> {
+        let mut stop = self.stop.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::take(&mut *stop).store(true, Ordering::Relaxed);
+        stop.clone()
     }
 
     /// The files and folders that were last looked at.
@@ -61,11 +72,11 @@ impl<'a> Shared<'a> {
     /// Broken files keep the charts of the last sound ones.
     pub(super) fn renew(&self, reading: &mut Reading) {
         let new = Reading { version: reading.version + 1, ..Reading::of(&self.setting) };
-        if new.errors.is_empty() || !reading.tuner.errors.is_empty() {
+        if !new.is_broken || reading.is_broken {
             *reading = new;
         } else {
             (reading.version, reading.errors, reading.paths) = (new.version, new.errors, new.paths);
-            reading.plot.findings = new.plot.findings;
+            (reading.plot.findings, reading.is_stale) = (new.plot.findings, true);
         }
         self.has_new_reading.notify_all();
     }
@@ -86,7 +97,7 @@ impl Reading {
     fn of(Setting { origin, query, title, caption, workers, .. }: &Setting) -> Self {
         origin.store.inputs.clear();
         let (tuner, view) = Tuner::open(origin.clone(), query.clone(), *workers);
-        let View { pictures, expectations, remarks, .. } = view;
+        let View { pictures, expectations, errors, is_broken, remarks } = view;
         let plot = Plot {
             title: title.clone(),
             caption: caption.clone(),
@@ -94,13 +105,15 @@ impl Reading {
             heat_maps: pictures.heat_maps,
             is_log: false,
             findings: tuner.findings(*workers),
+            remarks,
         };
-        let (errors, paths) = (tuner.errors.clone(), tuner.project().loaded.paths.clone());
-        Self { version: 1, tuner, plot, expectations, remarks, errors, paths }
+        let paths = tuner.project().loaded.paths.clone();
+        Self { version: 1, tuner, plot, expectations, errors, is_broken, is_stale: false, paths }
     }
 
-    pub fn saved(&self) -> Saved<'_> {
-        let Self { version, tuner, plot, expectations, remarks, errors, .. } = self;
-        Saved { version: *version, plot, tuner, expectations, errors, remarks }
+    pub fn saved(&self, unsaved: &Unsaved) -> Saved<'_> {
+        let Self { version, ref tuner, ref plot, ref expectations, ref errors, is_stale, .. } =
+            *self;
+        Saved { version, plot, tuner, expectations, errors, is_stale, unsaved: unsaved.read() }
     }
 }

@@ -52,6 +52,7 @@ impl Folder {
         command
             .args(arguments)
             .current_dir(self.0.path())
+            .env("XDG_STATE_HOME", self.0.path().join(".state"))
             .env_remove("COLUMNS")
             .stdin(Stdio::null());
         command

@@ -35,21 +35,22 @@ impl Served {
     }
 
     /// The status and the body.
-    fn send(&self, request: &str) -> (u16, String) {
+    fn send(&self, request: &str) -> (u16, Vec<u8>) {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         stream
             .write_all(request.as_bytes())
             .and_then(|()| stream.shutdown(Shutdown::Write))
             .unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.into())
+        let mut response = Vec::new();
+        stream.read_to_end(&mut response).unwrap();
+        let body = response.windows(4).position(|it| it == b"\r\n\r\n").unwrap() + 4;
+        (str::from_utf8(&response[9..12]).unwrap().parse().unwrap(), response.split_off(body))
     }
 
     pub fn state(&self) -> Value {
         let (_, body) =
             self.send(&format!("GET {}state HTTP/1.1\r\nHost: {}\r\n\r\n", self.token, self.host));
-        serde_json::from_str::<Value>(&body).unwrap()["tuning"].take()
+        serde_json::from_slice::<Value>(&body).unwrap()["tuning"].take()
     }
 
     /// `base.size`, or `.k` for a file's.
@@ -73,7 +74,14 @@ impl Served {
             "POST {token}{route} HTTP/1.1\r\nHost: {host}\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         ));
-        serde_json::from_str(&body).unwrap()
+        if route != "view" {
+            return serde_json::from_slice(&body).unwrap();
+        }
+        let mut doubles = body.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes));
+        let count = doubles.next().unwrap() as usize;
+        let mut moves: Value = serde_json::from_slice(&body[8 * (count + 1)..]).unwrap();
+        moves["values"] = doubles.take(count).collect();
+        moves
     }
 }
 
@@ -129,7 +137,8 @@ fn a_request_that_is_too_large_or_malformed_is_refused_and_the_server_goes_on() 
 fn a_change_moves_one_definition_and_leaves_a_childs_own() {
     let served = Served::new(GAME);
     let moves = served.ask("view", &[("base.size", 15.0)], json!({}));
-    assert_eq!(moves["lines"], json!([{"chart": 0, "entity": 0, "values": [30, 60]}]));
+    assert_eq!(moves["lines"], json!([{"chart": 0, "entity": 0, "count": 2}]));
+    assert_eq!(moves["values"], json!([30.0, 60.0]));
     assert_eq!(moves["expectations"][0]["holds"], true);
     assert_eq!(served.ask("view", &[], json!({}))["lines"], json!([]));
 
@@ -163,7 +172,7 @@ fn a_value_that_cannot_be_computed_is_told() {
     let served = Served::new(&GAME.replace("size * k", "size / k"));
     let moves = served.ask("view", &[(".k", 0.0)], json!({}));
     assert!(moves["errors"][0].as_str().unwrap().starts_with("game.ron:3: "), "{moves}");
-    assert_eq!(moves["lines"][0]["values"], json!([]));
+    assert_eq!(moves["lines"][0]["count"], 0);
     assert_eq!(served.ask("save", &[(".k", 0.0)], json!({}))["saved"], json!([]));
 }
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use crate::analysis::select::Selection;
-use crate::analysis::table::{self, KeyedTable, too_many_cells};
+use crate::analysis::table::{self, Key, KeyedTable, too_many_cells};
 use crate::base::parallel::Workers;
 use crate::base::{limits, words};
 use crate::diagnostic::{Problems, Refusal};
@@ -26,7 +26,9 @@ pub struct HeatMap {
     /// Where each combination has one level of its own: those levels, row by row. `levels` then
     /// has only one of them.
     pub own_levels: Option<Vec<f64>>,
-    /// Level by level, and in each row by row. A value is not finite where there is none.
+    /// For each row, what its combinations' names have before and after the column's member.
+    pub names: Vec<[String; 2]>,
+    /// Level by level, and in each row by row. It is NaN where there is none, and infinite at a fault.
     pub values: Vec<f64>,
     /// By row and column.
     pub combinations: Arc<HashMap<[usize; 2], Subject>>,
@@ -60,19 +62,22 @@ pub fn has_heat_map(selection: &Selection, subject: Subject) -> bool {
         && model.matchup(subject).is_some_and(|it| it.roles.len() > 1)
 }
 
-/// Whether a role's members have one level each, as in a bestiary. Each combination then has
-/// one row at most, so one map shows them all.
+/// Whether each combination has one row at most, as with a bestiary. One map then shows them all.
 pub fn has_own_levels(selection: &Selection, matchup: Subject) -> bool {
     let has_one_level = |member: &Member| match *member {
         Member::Entity(subject) => selection.resolve(subject).levels.count() == 1.0,
         Member::Effect(_) => false,
     };
-    let roles = selection.resolve(matchup).roles;
-    let mut all = selection.model().matchup(matchup).into_iter().flat_map(|it| &it.roles);
-    all.any(|role| {
-        let follows_level = roles.get(&*role.name).is_some_and(|it| it.item.level.is_none());
-        follows_level && role.wearer.is_none() && role.members.iter().all(has_one_level)
-    })
+    let roles = selection.model().matchup(matchup).into_iter().flat_map(|it| &it.roles);
+    let mut bestiaries = roles
+        .filter(|role| role.wearer.is_none() && role.members.iter().all(has_one_level))
+        .peekable();
+    if bestiaries.peek().is_none() {
+        return false;
+    }
+    let rules = selection.resolve(matchup).roles;
+    bestiaries.any(|role| rules.get(&*role.name).is_some_and(|it| it.item.level.is_none()))
+        || table::row_counts(selection, matchup).all(|rows| rows <= 1)
 }
 
 /// One for each selected stat of the matchup. By default, the last role that has several
@@ -152,6 +157,7 @@ impl Layout {
 struct Cells {
     rows: IndexSet<String>,
     columns: IndexSet<String>,
+    names: Vec<[String; 2]>,
     combinations: HashMap<[usize; 2], Subject>,
     /// Their bits.
     levels: IndexSet<u64>,
@@ -168,6 +174,12 @@ impl Cells {
             .rows
             .insert_full(layout.down.iter().map(|&role| table.keys[role].text()).join("/"))
             .0;
+        if row == self.names.len() {
+            let members = Vec::from_iter(table.keys.iter().filter_map(Key::member));
+            let before = members[..layout.across].iter().map(|it| format!("{it}/")).join("");
+            let after = members[layout.across + 1..].iter().map(|it| format!("/{it}")).join("");
+            self.names.push([format!("{}/{before}", table.short_name()), after]);
+        }
         let column = self.columns.insert_full(table.keys[layout.across].text()).0;
         self.combinations.insert([row, column], table.subject);
         let levels: Vec<_> =
@@ -175,9 +187,10 @@ impl Cells {
         for (stat, values) in table.stats.columns() {
             let (_, cells) =
                 self.stats.entry(stat.name.clone()).or_insert((stat.format, Vec::new()));
-            cells.extend(
-                levels.iter().zip(values).map(|(&level, &value)| ([level, row, column], value)),
-            );
+            for (&index, &level, &value) in izip!(&levels, &table.stats.levels, values) {
+                let none = if stat.levels.covers(level) { f64::INFINITY } else { f64::NAN };
+                cells.push(([index, row, column], if value.is_finite() { value } else { none }));
+            }
         }
     }
 
@@ -222,6 +235,7 @@ impl Cells {
                 down,
                 levels,
                 own_levels: self.own_levels.clone(),
+                names: self.names.clone(),
                 values,
                 combinations: combinations.clone(),
             });

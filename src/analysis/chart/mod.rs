@@ -33,6 +33,8 @@ pub struct PictureChoice<'a> {
     /// Whether the reader can move the level. A matchup then always gets a heat map, and
     /// otherwise only if each combination has a single level, or on request.
     pub can_move_level: bool,
+    /// Whether numbers may change later, so that a line whose values are all at fault keeps its place.
+    pub is_live: bool,
     pub wants_heat_map: bool,
     /// The role along the top.
     pub across: Option<&'a str>,
@@ -47,6 +49,8 @@ pub fn pictures(
     selection.check_size(limits::COMBINATIONS)?;
     let is_mapped = |subject| {
         heat_map::has_heat_map(selection, subject)
+            // The best few combinations are no grid.
+            && (choice.wants_heat_map || selection.shaping.limit.is_none())
             && (choice.wants_heat_map
                 || choice.can_move_level
                 || selection.levels_of(subject).len() == 1
@@ -67,7 +71,8 @@ pub fn pictures(
     let has_lines = |subject| {
         !is_mapped(subject) || choice.can_move_level && selection.count(subject) <= MOST_LINES
     };
-    Ok(Pictures { charts: charts(&selection.narrowed(has_lines), workers, problems)?, heat_maps })
+    let charts = charts(&selection.narrowed(has_lines), choice.is_live, workers, problems)?;
+    Ok(Pictures { charts, heat_maps })
 }
 
 /// The levels for a heat map that cannot show all that are selected.
@@ -106,9 +111,23 @@ pub struct Chart {
     pub series: Vec<Series>,
 }
 
+impl Chart {
+    /// Whether, on a linear scale, half of some line would lie flat along the bottom.
+    pub fn is_steep(&self) -> bool {
+        let is_steep = |Series { points, .. }: &Series| {
+            let mut values =
+                Vec::from_iter(points.iter().map(|it| it.value).filter(|&it| it > 0.0));
+            values.sort_by(f64::total_cmp);
+            values.len() > 2 && values[values.len() - 1] >= 100.0 * values[(values.len() - 1) / 2]
+        };
+        self.series.iter().flat_map(|it| &it.points).all(|it| it.value >= 0.0)
+            && self.series.iter().any(is_steep)
+    }
+}
+
 pub struct Series {
     pub entity: String,
-    /// At least one, by rising level. An item has just one.
+    /// By rising level. An item has just one, and only a live page has a series with none.
     pub points: Vec<Point>,
 }
 
@@ -125,6 +144,7 @@ pub struct Point {
 
 fn charts(
     selection: &Selection,
+    keeps_empty: bool,
     workers: Workers,
     problems: &mut Problems,
 ) -> Result<Vec<Chart>, Refusal> {
@@ -133,11 +153,24 @@ fn charts(
     let convert = |table| series(selection, &table);
     table::each_table(selection, &extent, workers, problems, convert, |all_series| {
         for (stat, series) in all_series {
-            charts.entry(stat).or_default().push(series);
+            if keeps_empty || !series.points.is_empty() {
+                charts.entry(stat).or_default().push(series);
+            }
         }
         Ok::<_, Refusal>(())
     })?;
-    Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series }).collect())
+    let join = |series| if selection.shaping.sort.is_some() { joined(series) } else { series };
+    Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series: join(series) }).collect())
+}
+
+/// Sorting leaves an entity's rows in pieces, and in any order.
+fn joined(pieces: Vec<Series>) -> Vec<Series> {
+    let mut by_entity: IndexMap<String, Vec<Point>> = IndexMap::new();
+    for Series { entity, points } in pieces {
+        by_entity.entry(entity).or_default().extend(points);
+    }
+    by_entity.values_mut().for_each(|points| points.sort_by(|a, b| a.level.total_cmp(&b.level)));
+    by_entity.into_iter().map(|(entity, points)| Series { entity, points }).collect()
 }
 
 /// `hero`, or in a family of lines `hero k=2`. A lone entity's name goes without saying there.
@@ -154,24 +187,32 @@ fn series(selection: &Selection, keyed: &KeyedTable) -> Vec<(String, Series)> {
     let table = &keyed.stats;
     let regs: Vec<_> = table.columns().map(|(stat, _)| stat.value).collect();
     let has_bands = selection.show == Show::Value && keyed.instance.has_draws();
+    let rising =
+        has_bands.then(|| table.levels.iter().copied().sorted_by(f64::total_cmp).collect_vec());
+    let rising = rising.unwrap_or_default();
     let bounds =
-        if has_bands { eval::bounds(&keyed.machine(), &table.levels, &regs) } else { Vec::new() };
-    let mut all_series = Vec::new();
+        if has_bands { eval::bounds(&keyed.machine(), &rising, &regs) } else { Vec::new() };
+    let entity = line_name(selection, keyed);
+    let rank = |&level: &f64| table.program.rank_at(level).and_then(|rank| rank.name.clone());
+    let (ranks, mut all_series) = (Vec::from_iter(table.levels.iter().map(rank)), Vec::new());
     for (column, (stat, values)) in table.columns().enumerate() {
-        let mut points = Vec::new();
+        let mut points = Vec::with_capacity(values.len());
         for (row, (&level, &value)) in table.levels.iter().zip(values).enumerate() {
-            let band = bounds.get(row).map(|bounds| bounds[column]);
+            let band =
+                bounds.get(rising.partition_point(|&it| it < level)).map(|bounds| bounds[column]);
             let band = band.filter(|band| band.is_known() && band.low < band.high);
             let band = band.map(|band| (stat.present(band.low), stat.present(band.high)));
-            let rank = table.program.rank_at(level).and_then(|rank| rank.name.clone());
             if value.is_finite() {
-                points.push(Point { level, value, band, format: stat.format, rank });
+                points.push(Point {
+                    level,
+                    value,
+                    band,
+                    format: stat.format,
+                    rank: ranks[row].clone(),
+                });
             }
         }
-        if !points.is_empty() {
-            all_series
-                .push((stat.name.clone(), Series { entity: line_name(selection, keyed), points }));
-        }
+        all_series.push((stat.name.clone(), Series { entity: entity.clone(), points }));
     }
     all_series
 }

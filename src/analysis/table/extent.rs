@@ -160,14 +160,18 @@ pub fn extent<'a>(
     Ok(extent)
 }
 
-/// A matchup has fewer rows than it seems to where its members lack levels.
+/// How many rows each selected combination has. It has fewer than it seems to where its members lack levels.
+pub fn row_counts(selection: &Selection, matchup: Subject) -> impl Iterator<Item = usize> {
+    let mut plan = keyed::plan(selection, (matchup, 0), selection.levels.as_ref()).ok().flatten();
+    selection.entities.of(selection.model(), matchup).map_while(move |combination| {
+        Some(plan.as_mut()?.runner.go_to(combination).map_or(0, |(_, rows)| rows.len()))
+    })
+}
+
 fn count_rows(selection: &Selection, matchup: Subject, enough: usize) -> usize {
-    let Ok(Some(mut plan)) = keyed::plan(selection, (matchup, 0), selection.levels.as_ref()) else {
-        return 0;
-    };
     let mut count = 0;
-    for combination in selection.entities.of(selection.model(), matchup) {
-        count += plan.runner.go_to(combination).map_or(0, |(_, rows)| rows.len());
+    for rows in row_counts(selection, matchup) {
+        count += rows;
         if count >= enough {
             break;
         }

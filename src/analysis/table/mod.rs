@@ -6,7 +6,7 @@ mod pivot;
 mod ranking;
 
 pub use extent::Extent;
-pub(super) use extent::{extent, too_many_cells};
+pub(super) use extent::{extent, row_counts, too_many_cells};
 pub use keyed::{Key, KeyedTable, Shortfall, keyed_table_at, no_base, parts, table_at, table_of};
 pub use pivot::{Heading, Pivot, PivotRow, pivot};
 

@@ -56,9 +56,18 @@ pub fn band(point: &Point) -> Option<String> {
 
 /// The labels of an axis of values. They have no more decimals than they need.
 pub fn value_ticks(values: &Scale) -> Vec<String> {
+    let all = values.ticks.iter();
     match values.notation {
-        None | Some(Notation::Plain | Notation::Short) => ticks(&values.ticks),
-        notation => digits::formatted(&values.ticks, NumberFormat { notation, places: None }),
+        Some(Notation::Percent) => {
+            let hundreds = Vec::from_iter(all.map(|tick| significant(100.0 * tick, 15)));
+            ticks(&hundreds).into_iter().map(|label| label + "%").collect()
+        }
+        notation @ Some(Notation::Thousands) if all.clone().all(|tick| tick.abs() < 1e12) => {
+            let format = NumberFormat { notation, places: None };
+            all.map(|&tick| if tick.abs() < 1e3 { plain(tick) } else { in_format(tick, format) })
+                .collect()
+        }
+        _ => ticks(&values.ticks),
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Plot {
     pub is_log: bool,
     /// What `check` finds. Only the report shows them.
     pub findings: Vec<Finding>,
+    /// What the command says of its numbers. The report repeats it, as it is read apart from that.
+    pub remarks: Vec<String>,
 }
 
 impl Plot {

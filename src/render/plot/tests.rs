@@ -20,14 +20,7 @@ fn series(entity: &str, values: impl IntoIterator<Item = f64>) -> Series {
 
 fn plot(stat: &str, series: Vec<Series>) -> Plot {
     let charts = vec![Chart { stat: stat.into(), series }];
-    Plot {
-        title: "mod".into(),
-        caption: String::new(),
-        charts,
-        heat_maps: vec![],
-        is_log: false,
-        findings: vec![],
-    }
+    Plot { title: "mod".into(), charts, ..Plot::default() }
 }
 
 fn narrow(plot: &Plot, columns: usize) -> String {
@@ -106,6 +99,7 @@ fn a_heat_map_of_any_size_fits_and_keeps_its_names_as_text() {
             down: axis(rows),
             levels: vec![1.0],
             own_levels: None,
+            names: vec![Default::default(); rows],
             values: values.take(rows * columns).collect(),
         };
         let plot = Plot { heat_maps: vec![map], is_log: rows == 5, ..plot("hp", vec![]) };

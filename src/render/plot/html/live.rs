@@ -5,15 +5,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Additions, HeatMap, Report, json, name, prose, texts};
+pub use super::Format;
+use super::{Additions, Bands, Finding, HeatMap, Report, bands, json, name, prose};
 use crate::analysis::chart::Point;
 use crate::analysis::solve::Solution;
 use crate::analysis::tune::{self, Tuner, View};
-use crate::analysis::{Goal, GoalResult, Location};
+use crate::analysis::{self, Goal, GoalResult, Location};
 use crate::files;
 use crate::render::plot::{Plot, look};
 use crate::render::solution;
-use crate::syntax::json::push_number;
 
 const ADDITIONS: Additions = Additions {
     policy: "; connect-src 'self'",
@@ -37,7 +37,10 @@ pub struct Saved<'a> {
     pub tuner: &'a Tuner,
     pub expectations: &'a [(Goal, GoalResult)],
     pub errors: &'a [String],
-    pub remarks: &'a [String],
+    /// Whether the files cannot be read, so that all but the errors is from before.
+    pub is_stale: bool,
+    /// The changes that an earlier page left unsaved.
+    pub unsaved: Vec<tune::Change>,
 }
 
 #[derive(Serialize)]
@@ -48,12 +51,14 @@ struct State {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Tuning {
     version: u64,
     inputs: Vec<Input>,
     expectations: Vec<Expectation>,
     errors: Vec<String>,
-    remarks: Vec<String>,
+    is_stale: bool,
+    unsaved: Vec<tune::Change>,
 }
 
 #[derive(Serialize)]
@@ -107,60 +112,75 @@ pub fn state(saved: &Saved) -> String {
         inputs: saved.tuner.inputs.iter().map(Input::new).collect(),
         expectations: expectations(saved.expectations),
         errors: sentences(saved.errors),
-        remarks: sentences(saved.remarks),
+        is_stale: saved.is_stale,
+        unsaved: saved.unsaved.clone(),
     };
     json(&State { report: Report::new(saved.plot), tuning })
 }
 
-/// How `view` differs from what is saved. It is sent for each step of a drag, so it has only the
-/// lines that have moved, and those as bare lists.
+pub fn findings(findings: &[analysis::Finding]) -> String {
+    json(&Vec::from_iter(findings.iter().map(Finding::new)))
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Moves {
+    lines: Vec<Line>,
+    heat_maps: Vec<HeatMap>,
+    expectations: Vec<Expectation>,
+    errors: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    chart: usize,
+    entity: usize,
+    count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    levels: Option<Vec<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bands: Option<Bands>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<Format>,
+}
+
+/// How `view` differs from what is saved. It is sent for each step of a drag, so it has only the lines
+/// that have moved. Their values come first, as a count and then doubles that need no reading.
 pub fn moves(saved: &Plot, view: &View) -> Vec<u8> {
-    let entities = look::entities(saved);
-    let mut out = Vec::from(r#"{"lines":["#);
+    let (entities, mut lines, mut values) = (look::entities(saved), Vec::new(), vec![[0; 8]]);
     for (index, chart) in saved.charts.iter().enumerate() {
         let moved = view.pictures.charts.iter().find(|moved| moved.stat == chart.stat);
         let moved: HashMap<_, _> =
             moved.iter().flat_map(|it| &it.series).map(|it| (&it.entity, &it.points[..])).collect();
         for old in &chart.series {
             let new = moved.get(&old.entity).copied().unwrap_or_default();
-            let is_same =
-                |(a, b): (&Point, &Point)| (a.level, a.value, a.band) == (b.level, b.value, b.band);
-            if old.points.len() != new.len() || !old.points.iter().zip(new).all(is_same) {
-                let entity = entities.get_index_of(&*old.entity).unwrap_or_default();
-                push_line(&mut out, [index, entity], &old.points, new);
+            let numbers = |it: &Point| (it.level, it.value, it.band);
+            if old.points.iter().map(numbers).eq(new.iter().map(numbers)) {
+                continue;
             }
+            let levels = new.iter().map(|point| point.level);
+            let has_same_levels = old.points.iter().map(|point| point.level).eq(levels.clone());
+            values.extend(new.iter().map(|point| point.value.to_ne_bytes()));
+            lines.push(Line {
+                chart: index,
+                entity: entities.get_index_of(&*old.entity).unwrap_or_default(),
+                count: new.len(),
+                levels: (!has_same_levels).then(|| levels.collect()),
+                bands: bands(new),
+                format: new.first().and_then(|point| Format::new(point.format)),
+            });
         }
     }
-    out.pop_if(|last| *last == b',');
-    let heat_maps = json(&Vec::from_iter(view.pictures.heat_maps.iter().map(HeatMap::new)));
-    let (expectations, errors) =
-        (json(&expectations(&view.expectations)), json(&sentences(&view.errors)));
-    out.extend(
-        format!(r#"],"heatMaps":{heat_maps},"expectations":{expectations},"errors":{errors}}}"#)
-            .bytes(),
-    );
-    out
-}
-
-fn push_line(out: &mut Vec<u8>, [chart, entity]: [usize; 2], old: &[Point], new: &[Point]) {
-    out.extend(format!(r#"{{"chart":{chart},"entity":{entity},"values":["#).bytes());
-    for point in new {
-        push_number(out, point.value);
-        out.push(b',');
-    }
-    out.pop_if(|last| *last == b',');
-    out.push(b']');
-    let mut add = |key: &str, list: String| out.extend(format!(r#","{key}":{list}"#).bytes());
-    if !old.iter().map(|point| point.level).eq(new.iter().map(|point| point.level)) {
-        add("levels", json(&Vec::from_iter(new.iter().map(|point| point.level))));
-    }
-    if new.iter().any(|point| point.spread().is_some()) {
-        add("bands", json(&Vec::from_iter(new.iter().map(Point::spread))));
-    }
-    if new.first().and_then(texts).is_some() {
-        add("texts", json(&Vec::from_iter(new.iter().map(texts))));
-    }
-    out.extend(b"},");
+    values[0] = (values.len() as f64 - 1.0).to_ne_bytes();
+    let moves = Moves {
+        lines,
+        heat_maps: view.pictures.heat_maps.iter().map(HeatMap::new).collect(),
+        expectations: expectations(&view.expectations),
+        errors: sentences(&view.errors),
+    };
+    let mut bytes = values.into_flattened();
+    bytes.extend(json(&moves).as_bytes());
+    bytes
 }
 
 /// What to tell of a search.

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::heat::{self, STOPS};
 use super::look::{self, Look, STYLE_SHEET};
-use super::{Plot, label};
+use super::{Plot, Point, label};
 use crate::analysis::{self, Location};
-use crate::base::number::significant;
+use crate::base::number::{is_whole, significant};
 use crate::base::words::{printable, shorten};
-use crate::ir::{Keyword, Notation, NumberFormat};
+use crate::ir::{Keyword, NumberFormat};
 
 /// Nothing may be fetched, and no string may become markup or a handler.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src-attr 'none'; \
@@ -19,16 +19,21 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src
     require-trusted-types-for 'script'";
 
 /// The script's modules, each after those that it imports.
-const MODULES: [&str; 10] = [
+const MODULES: [&str; 15] = [
+    include_str!("../../page/numbers.js"),
     include_str!("../../page/data.js"),
+    include_str!("../../page/view.js"),
+    include_str!("../../page/filter.js"),
     include_str!("../../page/dom.js"),
     include_str!("../../page/pick.js"),
     include_str!("../../page/scale.js"),
     include_str!("../../page/tooltip.js"),
     include_str!("../../page/bars.js"),
+    include_str!("../../page/cells.js"),
     include_str!("../../page/heat.js"),
     include_str!("../../page/lines.js"),
     include_str!("../../page/table.js"),
+    include_str!("../../page/figures.js"),
     include_str!("../../page/report.js"),
 ];
 
@@ -102,6 +107,7 @@ struct Report {
     heat_maps: Vec<HeatMap>,
     colours: [[u8; 3]; 5],
     findings: Vec<Finding>,
+    remarks: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -112,8 +118,10 @@ struct LegendEntry {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Chart {
     stat: String,
+    is_steep: bool,
     series: Vec<Series>,
 }
 
@@ -121,20 +129,23 @@ struct Chart {
 struct Series {
     entity: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notation: Option<&'static str>,
-    points: Vec<Point>,
+    format: Option<Format>,
+    levels: Vec<Value>,
+    values: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bands: Option<Bands>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranks: Option<Vec<Option<String>>>,
 }
 
+type Bands = Vec<Option<(f64, f64)>>;
+
 #[derive(Serialize)]
-struct Point {
-    level: f64,
-    value: f64,
+pub struct Format {
     #[serde(skip_serializing_if = "Option::is_none")]
-    band: Option<(f64, f64)>,
+    notation: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rank: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    texts: Option<(String, String)>,
+    places: Option<u8>,
 }
 
 #[derive(Serialize)]
@@ -146,38 +157,67 @@ struct Finding {
     place: String,
 }
 
-/// The value and the band in the stat's own format, if it has one.
-fn texts(point: &super::Point) -> Option<(String, String)> {
-    (point.format != NumberFormat::PLAIN)
-        .then(|| (label::of(point), label::band(point).unwrap_or_default()))
-}
-
 impl Report {
     fn new(plot: &Plot) -> Self {
         let names = look::entities(plot);
-
         let entity = |(index, text): (usize, &&str)| LegendEntry {
             name: name(text),
             classes: Look(index).classes(),
             marker: Look(index).marker(),
         };
-        let point = |point: &super::Point| Point {
-            level: point.level,
-            value: point.value,
-            band: point.spread(),
-            rank: point.rank.as_deref().map(name),
-            texts: texts(point),
-        };
         let series = |series: &super::Series| {
-            let entity = names.get_index_of(series.entity.as_str())?;
-            let notation = series.points[0].format.notation.map(Keyword::word);
-            Some(Series { entity, notation, points: series.points.iter().map(point).collect() })
+            Some(Series::new(names.get_index_of(series.entity.as_str())?, &series.points))
         };
         let chart = |chart: &super::Chart| Chart {
             stat: name(&chart.stat),
+            is_steep: chart.is_steep(),
             series: chart.series.iter().filter_map(series).collect(),
         };
-        let finding = |finding: &super::Finding| Finding {
+        Self {
+            is_log: plot.is_log,
+            entities: names.iter().enumerate().map(entity).collect(),
+            charts: plot.charts.iter().map(chart).collect(),
+            heat_maps: plot.heat_maps.iter().map(HeatMap::new).collect(),
+            colours: STOPS,
+            findings: plot.findings.iter().map(Finding::new).collect(),
+            remarks: plot.remarks.iter().map(|it| prose(it)).collect(),
+        }
+    }
+}
+
+impl Series {
+    fn new(entity: usize, points: &[Point]) -> Self {
+        let ranks = points.iter().map(|point| point.rank.as_deref());
+        Self {
+            entity,
+            format: points.first().and_then(|point| Format::new(point.format)),
+            levels: points.iter().map(|point| Value::new(point.level)).collect(),
+            values: points.iter().map(|point| Value::new(point.value)).collect(),
+            bands: bands(points),
+            ranks: ranks
+                .clone()
+                .any(|it| it.is_some())
+                .then(|| ranks.map(|it| it.map(name)).collect()),
+        }
+    }
+}
+
+fn bands(points: &[Point]) -> Option<Bands> {
+    let bands = points.iter().map(Point::spread);
+    bands.clone().any(|it| it.is_some()).then(|| bands.collect())
+}
+
+impl Format {
+    pub fn new(format: NumberFormat) -> Option<Self> {
+        let NumberFormat { notation, places } = format;
+        (format != NumberFormat::PLAIN)
+            .then(|| Self { notation: notation.map(Keyword::word), places })
+    }
+}
+
+impl Finding {
+    fn new(finding: &analysis::Finding) -> Self {
+        Self {
             severity: finding.severity.to_string(),
             code: finding.code,
             message: prose(&finding.message),
@@ -189,14 +229,6 @@ impl Report {
                 }
                 _ => String::new(),
             },
-        };
-        Self {
-            is_log: plot.is_log,
-            entities: names.iter().enumerate().map(entity).collect(),
-            charts: plot.charts.iter().map(chart).collect(),
-            heat_maps: plot.heat_maps.iter().map(HeatMap::new).collect(),
-            colours: STOPS,
-            findings: plot.findings.iter().map(finding).collect(),
         }
     }
 }
@@ -206,11 +238,13 @@ impl Report {
 struct HeatMap {
     stat: String,
     matchup: String,
-    is_percent: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    format: Option<Format>,
     across: Axis,
     down: Axis,
     levels: Vec<f64>,
-    /// These two are in the order in which they are shown.
+    /// These three are in the order in which they are shown.
+    names: Vec<[String; 2]>,
     own_levels: Option<Vec<Value>>,
     values: Vec<Value>,
 }
@@ -222,7 +256,7 @@ struct Axis {
     members: Vec<String>,
     is_sorted: bool,
     /// Where each member stood before they were sorted.
-    places: Vec<usize>,
+    indexes: Vec<usize>,
 }
 
 /// There may be millions, so each is as short as it can be.
@@ -230,16 +264,26 @@ struct Axis {
 #[serde(untagged)]
 enum Value {
     Whole(i32),
+    /// NaN is written as `null`.
     Other(f64),
+    Word(&'static str),
 }
 
 impl HeatMap {
     fn new(map: &analysis::chart::HeatMap) -> Self {
         let [rows, columns] = heat::orders(map);
+        let cell = |value: f64| match value {
+            f64::INFINITY => Value::Word("fault"),
+            // With no format, the page shows six digits.
+            _ if map.format == NumberFormat::PLAIN && value.abs() < 1e5 && !is_whole(value) => {
+                Value::new(significant(value, 6))
+            }
+            _ => Value::new(value),
+        };
         let mut values = Vec::with_capacity(map.values.len());
         for level in 0..map.levels.len() {
             for &row in &rows {
-                values.extend(columns.iter().map(|&column| Value::new(map.at(level, row, column))));
+                values.extend(columns.iter().map(|&column| cell(map.at(level, row, column))));
             }
         }
         let own_levels = map.own_levels.as_ref().map(|levels| {
@@ -250,7 +294,8 @@ impl HeatMap {
             own_levels,
             stat: name(&map.stat),
             matchup: name(&map.matchup),
-            is_percent: map.format.notation == Some(Notation::Percent),
+            format: Format::new(map.format),
+            names: rows.iter().map(|&row| map.names[row].each_ref().map(|it| prose(it))).collect(),
             across: Axis::new(&map.across, &columns),
             down: Axis::new(&map.down, &rows),
             levels: map.levels.clone(),
@@ -266,7 +311,7 @@ impl Axis {
             roles: name(&axis.roles),
             members,
             is_sorted: heat::is_sorted(axis),
-            places: order.into(),
+            indexes: order.into(),
         }
     }
 }
@@ -275,7 +320,6 @@ impl Value {
     fn new(value: f64) -> Self {
         match value as i32 {
             whole if f64::from(whole) == value => Self::Whole(whole),
-            _ if value.abs() < 1e6 => Self::Other(significant(value, 6)),
             _ => Self::Other(value),
         }
     }
