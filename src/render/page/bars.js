@@ -1,24 +1,20 @@
 // A bar for each entity, by falling value, for a stat that has one value for each.
 
-import { CROWD, isShown, numbersOf, report, valueText } from "./data.js";
-import { html, paged } from "./dom.js";
+import { CROWD, extentOf, report, valueText } from "./data.js";
+import { html, paged, scrolling } from "./dom.js";
 import { pickable, withArrowKeys } from "./pick.js";
 import { barFraction } from "./scale.js";
-import { hideTooltip, showTooltip } from "./tooltip.js";
+import { followPointer, showTooltip } from "./tooltip.js";
 
-/** @import { Chart, Options, Series } from "./data.js" */
+/** @import { Options, Series } from "./data.js" */
 
 /**
- * @param {Chart} chart
+ * @param {string} stat
+ * @param {Series[]} all
  * @param {Options} options
  */
-export function barChart({ stat, series }, options) {
-  const firsts = series.flatMap(({ points, saved }) => [points[0], ...(saved?.slice(0, 1) ?? [])]);
-  const numbers = firsts.flatMap((point) => numbersOf(point, options));
-  const fraction = barFraction(
-    numbers.filter((number) => isShown(number, options)),
-    options.isLog,
-  );
+export function barChart(stat, all, options) {
+  const fraction = barFraction(extentOf(all, options), options.isLog);
 
   /**
    * @param {string} classes
@@ -30,28 +26,24 @@ export function barChart({ stat, series }, options) {
   };
 
   /** @param {Series} series */
-  const row = ({ entity, points, saved }) => {
-    const [point] = points;
+  const row = (series) => {
+    const { entity, levels, values, bands, saved } = series;
     const { name, classes } = report.entities[entity];
-    const track = [stretch(`fill ${series.length > CROWD ? "c0" : classes}`, [0, point.value])];
-    if (saved) track.push(stretch("saved", [0, saved[0].value]));
-    if (point.band && options.hasBands) track.push(stretch("range", point.band));
+    const track = [stretch(`fill ${all.length > CROWD ? "c0" : classes}`, [0, values[0]])];
+    if (saved) track.push(stretch("saved", [0, saved.values[0]]));
+    if (bands?.[0] && options.hasBands) track.push(stretch("range", bands[0]));
     const element = html("li", {}, [
       html("span", { class: "name" }, [name]),
-      html("span", { class: "value" }, [valueText(point)]),
+      html("span", { class: "value" }, [valueText({ series, index: 0 })]),
       html("span", { class: "track" }, track),
     ]);
-    const heading = `${stat} at ${points.length > 1 ? "every level" : `level ${point.level}`}`;
-    const readings = [{ entity, point: points.length > 1 ? { ...point, rank: undefined } : point }];
-    element.addEventListener("pointermove", (event) => {
-      showTooltip(event, { heading, readings, hasKey: false });
-    });
-    return pickable(element, { stat, entity, level: point.level });
+    const heading = `${stat} at ${levels.length > 1 ? "every level" : `level ${levels[0]}`}`;
+    const points = [{ series: levels.length > 1 ? { ...series, ranks: undefined } : series, index: 0 }];
+    followPointer(element, (event) => showTooltip(event, { heading, points, hasKey: false }));
+    return pickable(element, { stat, entity, level: levels[0] });
   };
 
-  const list = html("ol");
-  list.addEventListener("pointerleave", hideTooltip);
-  const sorted = [...series].sort((a, b) => b.points[0].value - a.points[0].value);
-  const more = paged(list, sorted, 300, row);
-  return withArrowKeys(html("div", { class: "bars scrolls", tabindex: 0 }, [list, more]));
+  const [list, name] = [html("ol"), `bars of ${stat}`];
+  const sorted = all.toSorted((a, b) => b.values[0] - a.values[0]);
+  return withArrowKeys(scrolling(name, { class: "bars" }, [list, paged(list, sorted, { name, size: 240 }, row)]));
 }

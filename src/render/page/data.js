@@ -1,34 +1,41 @@
-// The numbers that the page holds, and how they read.
+// The numbers that the page holds.
+
+import { formatted } from "./numbers.js";
+
+/** @import { Format } from "./numbers.js" */
 
 /**
- * @typedef {object} Point
- * @property {number} level
- * @property {number} value
- * @property {[number, number]} [band]
- * @property {string} [rank]
- * @property {[string, string]} [texts] The value and the band in the stat's own format.
+ * One entity's values of one stat. Each list has an item for each level.
+ * @typedef {object} Series
+ * @property {number} entity An index into the entities.
+ * @property {Format} [format]
+ * @property {number[]} levels Rising.
+ * @property {number[] | Float64Array} values
+ * @property {([number, number] | null)[]} [bands] The lowest and the highest draw.
+ * @property {(string | null)[]} [ranks]
+ * @property {Series} [saved] Where it was before it was moved.
  */
 
 /**
+ * @typedef {{series: Series, index: number}} Point
  * @typedef {{name: string, classes: string, marker: string}} Entity
- * @typedef {{entity: number, notation?: string, points: Point[], saved?: Point[]}} Series
- *   `entity` is an index into the entities. `saved` is where a line was before it was moved.
- * @typedef {{stat: string, series: Series[]}} Chart
+ * @typedef {{stat: string, isSteep: boolean, series: Series[]}} Chart
  * @typedef {{severity: string, code: string, message: string, help: ?string, place: string}} Finding
  * @typedef {{isLog: boolean, hasBands: boolean}} Options
  */
 
 /**
- * @typedef {{roles: string, members: string[], isSorted: boolean, places: number[]}} Axis
+ * @typedef {{roles: string, members: string[], isSorted: boolean, indexes: number[]}} Axis
  * @typedef {object} HeatMap
  * @property {string} stat
  * @property {string} matchup
- * @property {boolean} isPercent
+ * @property {Format} [format]
  * @property {Axis} across
  * @property {Axis} down
+ * @property {[string, string][]} names For each row, what its combinations' names have before and after the column.
  * @property {number[]} levels
  * @property {(number | null)[] | null} ownLevels Row by row, if each combination has one level of its own.
- * @property {(number | null)[]} values Level by level, and in each row by row.
+ * @property {(number | null | "fault")[]} values Level by level, and in each row by row.
  */
 
 /**
@@ -39,23 +46,17 @@
  * @property {HeatMap[]} heatMaps
  * @property {number[][]} colours Those of a heat map from low to high, as red, green and blue.
  * @property {Finding[]} findings
+ * @property {string[]} remarks
  * @property {unknown} [tuning] The live page has it.
  */
 
 /** @type {Report} */
 export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
+export const isLive = report.tuning !== undefined;
+
 /** With more entities than this in a chart, colours and names would be noise. */
 export const CROWD = 24;
-
-/**
- * The value, and the ends of its band if that is shown.
- * @param {Point} point
- * @param {Options} options
- */
-export function numbersOf({ value, band }, { hasBands }) {
-  return band && hasBands ? [value, ...band] : [value];
-}
 
 /**
  * Whether the scale has a place for `number`.
@@ -66,40 +67,44 @@ export function isShown(number, { isLog }) {
   return number > 0 || !isLog;
 }
 
-/** @param {Point[]} points */
-export function isSteady(points) {
-  const [{ value, band }] = points;
-  return points.every(
-    (point) =>
-      point.value === value && point.band?.[0] === band?.[0] && point.band?.[1] === band?.[1],
-  );
+/**
+ * The least and the most that are drawn, with the bands and the saved lines.
+ * @param {Series[]} all
+ * @param {Options} options
+ * @returns {[number, number]}
+ */
+export function extentOf(all, options) {
+  let [least, most] = [Infinity, -Infinity];
+  const widen = (/** @type {Series["values"]} */ numbers) => {
+    for (let index = 0; index < numbers.length; index++) {
+      if (!isShown(numbers[index], options)) continue;
+      least = Math.min(least, numbers[index]);
+      most = Math.max(most, numbers[index]);
+    }
+  };
+  for (const { values, bands, saved } of all) {
+    widen(values);
+    if (saved) widen(saved.values);
+    if (options.hasBands) bands?.forEach((band) => band && widen(band));
+  }
+  return [least, most];
 }
 
 /**
- * `number` to six digits, or to the unit if it has more than that before the point.
- * @param {number} number
+ * Whether it has at every level what `first` has at its first.
+ * @param {Series} series
  */
-export function brief(number) {
-  const size = Math.abs(number);
-  if (size >= 1e15) return Number(number.toPrecision(6)).toExponential();
-  return String(size >= 1e5 ? Math.round(number) : Number(number.toPrecision(6)));
+export function isSteady(series, first = series) {
+  const [value, band] = [first.values[0], String(first.bands?.[0])];
+  return series.values.every((own, index) => own === value && String(series.bands?.[index]) === band);
 }
 
 /** @param {Point} point */
-export function valueText({ value, texts }) {
-  return texts?.[0] ?? brief(value);
+export function valueText({ series, index }) {
+  return formatted(series.values[index], series.format);
 }
 
 /** @param {Point} point */
-export function bandText({ band, texts }) {
-  return texts?.[1] ?? (band ? `${brief(band[0])} to ${brief(band[1])}` : "");
-}
-
-/**
- * "1 stat", "2 entities".
- * @param {number} number
- * @param {string} noun
- */
-export function count(number, noun) {
-  return `${number} ${number === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+export function bandText({ series, index }) {
+  return series.bands?.[index]?.map((end) => formatted(end, series.format)).join(" to ") ?? "";
 }

@@ -1,62 +1,61 @@
 // Values against levels.
 
-import { CROWD, isShown, numbersOf, report } from "./data.js";
+import { CROWD, extentOf, isShown, report } from "./data.js";
 import { html, note, svg, swatch } from "./dom.js";
-import { canPick, pick } from "./pick.js";
-import { levelScale, tickLabels, valueScale } from "./scale.js";
-import { hideTooltip, showTooltip } from "./tooltip.js";
+import { tickLabels } from "./numbers.js";
+import { pick } from "./pick.js";
+import { levelScale, valueScale } from "./scale.js";
+import { followPointer, hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @import { Chart, Options, Point, Series } from "./data.js" */
+/** @import { Options, Point, Series } from "./data.js" */
 /** @typedef {ReturnType<typeof frameFor>} Frame */
-/** @typedef {Series & {point: Point}} Reading */
 
 const [HEIGHT, TOP, BOTTOM] = [270, 10, 232];
 /** A line with more points than this has a marker only at its end. */
 const MOST_MARKERS = 12;
 const MOST_READINGS = 12;
+/** A point that is within so many pixels of a straight line adds nothing to see. */
+const TOLERANCE = 0.25;
 
 /**
- * @param {Chart} chart
+ * @param {string} stat
+ * @param {Series[]} all
  * @param {Options} options
  * @param {number} width
  */
-export function lineChart(chart, options, width) {
-  const { stat, series } = chart;
-  const isCrowd = series.length > CROWD;
-  const frame = frameFor(series, options, width);
-  const hasBands = options.hasBands && series.some(({ points }) => points.some(({ band }) => band));
-  const overlay = svg("g");
-  const picture = svg("svg", { class: "plot", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img" }, [
+export function lineChart(stat, all, options, width) {
+  const isCrowd = all.length > CROWD;
+  const frame = frameFor(all, options, width);
+  const hasBands = options.hasBands && all.some(({ bands }) => bands);
+  const [overlay, own] = [svg("g"), isCrowd ? [] : all];
+  const drawing = svg("svg", { viewBox: `0 0 ${width} ${HEIGHT}` }, [
     axes(frame),
-    svg("g", { class: `saved ${isCrowd ? "crowd" : ""}` }, savedLines(series, frame)),
-    svg("g", {}, hasBands && !isCrowd ? series.map((one) => bandOf(one, frame)) : []),
-    svg(
-      "g",
-      { class: isCrowd ? "crowd" : "" },
-      series.map((one) => lineOf(one, frame, isCrowd)),
-    ),
+    svg("g", { class: "saved" }, own.flatMap(({ saved }) => (saved ? savedLine(saved, frame) : []))),
+    ...own.map((series) => bandOf(series, frame)),
+    ...own.map((series) => lineOf(series, frame)),
     overlay,
   ]);
-  picture.setAttribute("aria-label", `${stat} by level. The table has the values.`);
+  const label = `${stat} by level. The table has the values.`;
+  const layers = isCrowd ? [crowdOf(all, frame, width), drawing] : [drawing];
+  const picture = html("div", { class: "plot", role: "img", "aria-label": label, tabindex: 0 }, layers);
 
-  /** @type {Reading | undefined} */
+  /** @type {Point | undefined} */
   let shown;
-  /** @type {(x: number, y: number, chosen?: number) => void} */
+  /** @type {(x: number, y: number, chosen?: Series) => void} */
   const showNear = (x, y, chosen) => {
-    const all = readingsNear(series, frame, x, y);
-    const nearest = all.find(({ entity }) => entity === chosen) ?? all[0];
-    const { level } = nearest.point;
-    const readings = all.slice(0, MOST_READINGS).sort((a, b) => b.point.value - a.point.value);
-    const others = all.length - readings.length;
-    const heading = `${stat} at level ${level}`;
+    const near = pointsNear(all, frame, x, y);
+    const nearest = near.find(({ series }) => series === chosen) ?? near[0];
+    const points = near.slice(0, MOST_READINGS).sort((a, b) => valueOf(b) - valueOf(a));
+    const [heading, others] = [`${stat} at level ${levelOf(nearest)}`, near.length - points.length];
     const box = picture.getBoundingClientRect();
     const zoom = box.width / width;
     const pointer = { clientX: box.left + x * zoom, clientY: box.top + y * zoom };
-    showTooltip(pointer, { heading, readings, nearest, others, hasKey: !isCrowd });
+    showTooltip(pointer, { heading, points, nearest, others, hasKey: !isCrowd });
+    const [cx, cy] = [frame.x(levelOf(nearest)), frame.y(valueOf(nearest))];
     overlay.replaceChildren(
-      svg("path", { class: "whisker quiet", d: `M${frame.x(level)},${TOP}V${BOTTOM}` }),
-      ...(isCrowd ? [bandOf(nearest, frame), lineOf(nearest, frame, false)] : []),
-      svg("circle", { class: "line", cx: frame.x(level), cy: frame.y(nearest.point.value), r: 6 }),
+      svg("path", { class: "whisker quiet", d: `M${cx},${TOP}V${BOTTOM}` }),
+      ...(isCrowd ? [bandOf(nearest.series, frame), lineOf(nearest.series, frame)] : []),
+      svg("circle", { class: "line", cx, cy, r: 6 }),
     );
     shown = nearest;
   };
@@ -66,50 +65,43 @@ export function lineChart(chart, options, width) {
     const zoom = width / box.width;
     showNear((event.clientX - box.left) * zoom, (event.clientY - box.top) * zoom);
   };
-  const leave = () => {
+  followPointer(picture, follow, () => {
     overlay.replaceChildren();
     hideTooltip();
-  };
-  picture.addEventListener("pointermove", follow);
-  picture.addEventListener("pointerdown", follow);
-  picture.addEventListener("pointerleave", leave);
-  if (canPick) {
-    const pickShown = () => shown && pick({ stat, entity: shown.entity, level: shown.point.level });
-    picture.tabIndex = 0;
-    picture.addEventListener("click", pickShown);
-    picture.addEventListener("blur", leave);
-    picture.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") return pickShown();
-      if (!event.key.startsWith("Arrow")) return;
-      event.preventDefault();
-      const { entity, point } = readingBeside(shown, event.key, series);
-      showNear(frame.x(point.level), frame.y(point.value), entity);
-    });
-  }
+  });
+  const pickShown = () => shown && pick({ stat, entity: shown.series.entity, level: levelOf(shown) });
+  picture.addEventListener("click", pickShown);
+  picture.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") return pickShown();
+    if (!event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    const point = pointBeside(shown, event.key, all);
+    showNear(frame.x(levelOf(point)), frame.y(valueOf(point)), point.series);
+  });
 
   const what = hasBands ? "names and bands" : "names";
   const advice = `Point at the chart for ${what}, or filter to ${CROWD} entities or fewer.`;
-  return html("div", {}, [picture, isCrowd ? note(advice) : legend(series)]);
+  return html("div", {}, [picture, isCrowd ? note(advice) : legend(all)]);
 }
 
+/** @param {Point} point */
+const levelOf = ({ series, index }) => series.levels[index];
+
+/** @param {Point} point */
+const valueOf = ({ series, index }) => series.values[index];
+
 /**
- * @param {Series[]} series
+ * @param {Series[]} all
  * @param {Options} options
  * @param {number} width
  */
-function frameFor(series, options, width) {
-  /** @type {[number[], Set<number>]} */
-  const [numbers, allLevels] = [[], new Set()];
-  for (const { points, saved = [] } of series) {
-    for (const point of points.concat(saved)) {
-      allLevels.add(point.level);
-      for (const number of numbersOf(point, options)) if (isShown(number, options)) numbers.push(number);
-    }
-  }
-  const values = valueScale(numbers, options.isLog);
-  const levels = levelScale([...allLevels], Math.max(Math.round(width / 80), 2));
-  const labels = tickLabels(values.ticks, series[0].notation);
-  const left = 12 + 7.5 * Math.max(3, ...labels.map((label) => label.length));
+function frameFor(all, options, width) {
+  const values = valueScale(extentOf(all, options), options.isLog);
+  const withSaved = all.flatMap((series) => (series.saved && series.saved.levels !== series.levels ? [series, series.saved] : series));
+  const levels = levelScale(withSaved, Math.max(Math.round(width / 80), 2));
+  const notation = all[0].format?.notation;
+  const labels = tickLabels(values.ticks, all.every(({ format }) => format?.notation === notation) ? notation : undefined);
+  const left = Math.min(12 + 7.5 * Math.max(3, ...labels.map((label) => label.length)), width * 0.6);
   const right = width - 16;
   /** @param {number} level */
   const x = (level) => left + levels.fraction(level) * (right - left);
@@ -127,157 +119,169 @@ function axes({ values, labels, levels, left, right, x, y }) {
   return svg("g", {}, [
     svg("path", { class: "grid", d: [...across, ...down].join("") }),
     ...labels.map((text, n) => label("end", left - 8, y(values.ticks[n]) + 4, text)),
-    ...tickLabels(levels.ticks).map((text, n) =>
-      label("middle", x(levels.ticks[n]), BOTTOM + 18, text),
-    ),
+    ...tickLabels(levels.ticks).map((text, n) => label("middle", x(levels.ticks[n]), BOTTOM + 18, text)),
     label("middle", (left + right) / 2, BOTTOM + 33, "level"),
   ]);
 }
 
 /**
- * The stretches between the points that a log scale cannot show.
- * @param {Point[]} points
- * @param {Options} options
+ * The corners of a line, in runs between the values that a log scale cannot show. It goes straight
+ * for as long as one slope passes near enough to every point.
+ * @param {Series} series
+ * @param {Frame} frame
+ * @param {Series["values"]} numbers
  */
-function runsOf(points, options) {
-  /** @type {Point[][]} */
-  const runs = [[]];
-  for (const point of points) {
-    if (isShown(point.value, options)) runs[runs.length - 1].push(point);
-    else runs.push([]);
+function runsOf({ levels, values }, frame, numbers = values) {
+  /** @type {[number, number][][]} */
+  const runs = [];
+  let [corner, last, least, most] = [[0, 0], -1, -Infinity, Infinity];
+  const turnAt = (/** @type {number} */ index) => {
+    corner = [frame.x(levels[index]), frame.y(numbers[index])];
+    [least, most] = [-Infinity, Infinity];
+    runs[runs.length - 1].push([corner[0], corner[1]]);
+  };
+  for (let index = 0; index <= values.length; index++) {
+    if (index === values.length || !isShown(values[index], frame.options)) {
+      if (last >= 0) turnAt(last);
+      last = -1;
+      continue;
+    }
+    if (last < 0) {
+      runs.push([]);
+      turnAt(index);
+    } else {
+      const x = frame.x(levels[index]);
+      const y = frame.y(numbers[index]);
+      const slope = (y - corner[1]) / (x - corner[0]);
+      if (slope < least || slope > most) turnAt(last);
+      least = Math.max(least, (y - TOLERANCE - corner[1]) / (x - corner[0]));
+      most = Math.min(most, (y + TOLERANCE - corner[1]) / (x - corner[0]));
+    }
+    last = index;
   }
-  return runs.filter((run) => run.length > 0);
+  return runs;
 }
 
-/**
- * Coordinates along `run`. Of each column of pixels, only the highest and lowest can be seen.
- * @param {Point[]} run
- * @param {Frame} frame
- * @param {(point: Point) => number} number
- */
-function spots(run, { x, y, left, right }, number) {
-  const tenths = (/** @type {number} */ pixels) => Math.round(10 * pixels) / 10;
-  const spot = (/** @type {Point} */ point) => `${tenths(x(point.level))},${tenths(y(number(point)))}`;
-  if (run.length < right - left) return run.map(spot);
-
-  /** @type {Map<number, {low: Point, high: Point}>} */
-  const columns = new Map();
-  for (const point of run) {
-    const pixel = Math.floor(x(point.level));
-    const column = columns.get(pixel) ?? { low: point, high: point };
-    if (number(point) < number(column.low)) column.low = point;
-    if (number(point) >= number(column.high)) column.high = point;
-    columns.set(pixel, column);
-  }
-  return [...columns.values()]
-    .flatMap(({ low, high }) => [...new Set([low, high])].sort((a, b) => a.level - b.level))
-    .map(spot);
+/** @param {[number, number][][]} runs */
+function pathOf(runs) {
+  return runs.map((run) => `M${run.map((corner) => corner.map((pixels) => pixels.toFixed(1))).join(" ")}`).join("");
 }
 
 /**
  * @param {Series} series
  * @param {Frame} frame
  */
-function bandOf({ entity, points }, frame) {
-  const runs = frame.options.hasBands ? runsOf(points, frame.options) : [];
-  const outlines = runs
-    .filter((run) => run.some(({ band }) => band))
-    .map((run) => {
-      const lows = spots(run, frame, ({ band, value }) => band?.[0] ?? value);
-      const highs = spots(run, frame, ({ band, value }) => band?.[1] ?? value);
-      return `M${[...lows, ...highs.reverse()].join(" ")}`;
-    });
-  if (outlines.length === 0) return svg("g");
-  return svg("path", { class: `band ${report.entities[entity].classes}`, d: outlines.join("") });
+function bandOf(series, frame) {
+  const { entity, values, bands } = series;
+  if (!bands || !frame.options.hasBands) return svg("g");
+  const [lows, highs] = [0, 1].map((end) => runsOf(series, frame, bands.map((band, index) => band?.[end] ?? values[index])));
+  const d = pathOf(lows.map((run, index) => run.concat(highs[index].reverse())));
+  return svg("path", { class: `band ${report.entities[entity].classes}`, d });
 }
 
 /**
  * @param {Series} series
  * @param {Frame} frame
- * @param {boolean} isPlain
  */
-function lineOf({ entity, points }, frame, isPlain) {
-  const runs = runsOf(points, frame.options);
-  // A round cap on a line of no length shows a lone point.
-  const d = runs.map((run) => `M${spots(run, frame, ({ value }) => value).join(" ")}h0`).join("");
-  if (isPlain) return svg("path", { class: `line c0 ${points.length > 1 ? "" : "dot"}`, d });
-
+function lineOf(series, frame) {
+  const { entity, levels, values } = series;
   const { classes, marker } = report.entities[entity];
-  const marked = runs.flat().slice(points.length > MOST_MARKERS ? -1 : 0);
-  const markers = marked.map(({ level, value }) => `M${frame.x(level)},${frame.y(value)}${marker}`);
+  const shown = [...levels.keys()].filter((index) => isShown(values[index], frame.options));
+  const marked = shown.slice(levels.length > MOST_MARKERS ? -1 : 0);
+  const markers = marked.map((index) => `M${frame.x(levels[index])},${frame.y(values[index])}${marker}`);
   return svg("g", { class: classes }, [
-    svg("path", { class: "line", d }),
+    svg("path", { class: "line", d: pathOf(runsOf(series, frame)) }),
     svg("path", { class: "marker", d: markers.join("") }),
   ]);
 }
 
 /**
- * Where the lines were before they were moved. In a crowd they have no colour.
- * @param {Series[]} series
+ * @param {Series} saved
  * @param {Frame} frame
  */
-function savedLines(series, frame) {
-  return series.flatMap(({ entity, saved }) => {
-    if (!saved) return [];
-    const line = lineOf({ entity, points: saved }, frame, true);
-    const [colour] = report.entities[entity].classes.split(" ");
-    line.classList.replace("c0", series.length > CROWD ? "plain" : colour);
-    return [line];
-  });
+function savedLine(saved, frame) {
+  const [colour] = report.entities[saved.entity].classes.split(" ");
+  const dot = saved.levels.length > 1 ? "" : "dot";
+  return svg("path", { class: `line ${colour} ${dot}`, d: pathOf(runsOf(saved, frame)) });
+}
+
+/**
+ * Hundreds of lines, which as elements would slow a drag. The colours suit a light page and a dark one.
+ * @param {Series[]} all
+ * @param {Frame} frame
+ * @param {number} width
+ */
+function crowdOf(all, frame, width) {
+  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(HEIGHT * devicePixelRatio) };
+  const canvas = /** @type {HTMLCanvasElement} */ (html("canvas", size));
+  const pen = canvas.getContext("2d");
+  if (!pen) return canvas;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  // A line of one pixel is drawn many times as fast as a wider one.
+  pen.lineWidth = 1 / devicePixelRatio;
+  /** @type {(series: Series, colour: string, strength: number) => void} */
+  const draw = (series, colour, strength) => {
+    pen.strokeStyle = pen.fillStyle = colour;
+    for (const run of runsOf(series, frame)) {
+      const isDot = run[0][0] === run[run.length - 1][0];
+      pen.globalAlpha = Math.min(strength * (isDot ? 3 : devicePixelRatio), 1);
+      pen.beginPath();
+      if (isDot) pen.arc(...run[0], 4, 0, 2 * Math.PI);
+      else for (const [x, y] of run) pen.lineTo(x, y);
+      pen[isDot ? "fill" : "stroke"]();
+    }
+  };
+  for (const { saved } of all) if (saved) draw(saved, "#888", 0.08);
+  for (const series of all) draw(series, "#1f83c6", 0.28);
+  return canvas;
 }
 
 /**
  * Left and right go along a line, and up and down to the line before and after it.
- * @param {Reading | undefined} from
+ * @param {Point | undefined} from
  * @param {string} key
- * @param {Series[]} series
- * @returns {Reading}
+ * @param {Series[]} all
+ * @returns {Point}
  */
-function readingBeside(from, key, series) {
-  if (!from) return { ...series[0], point: series[0].points[0] };
+function pointBeside(from, key, all) {
+  if (!from) return { series: all[0], index: 0 };
   const [along, across] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1] }[key] ?? [0, 1];
-  const line = series[series.findIndex(({ entity }) => entity === from.entity) + across] ?? from;
-  const place = line.points.findIndex(({ level }) => level >= from.point.level);
-  return { ...line, point: line.points[place + along] ?? line.points.at(place) };
+  const series = all[all.indexOf(from.series) + across] ?? from.series;
+  const level = levelOf(from);
+  const index = series.levels.findLastIndex((own) => own <= level) + along;
+  return { series, index: Math.min(Math.max(index, 0), series.levels.length - 1) };
 }
 
 /**
  * The series by falling last value, which is the order of their ends in the chart.
- * @param {Series[]} series
+ * @param {Series[]} all
  */
-function legend(series) {
-  const last = (/** @type {Series} */ { points }) => points[points.length - 1].value;
-  const entities = [...series]
-    .sort((a, b) => last(b) - last(a))
-    .map(({ entity }) => report.entities[entity]);
-  const items = entities.map((entity) =>
-    html("li", { class: "name" }, [swatch(entity), entity.name]),
-  );
-  return html("ul", { class: "legend" }, items);
+function legend(all) {
+  const last = (/** @type {Series} */ { values }) => values[values.length - 1];
+  const entities = all.toSorted((a, b) => last(b) - last(a)).map(({ entity }) => report.entities[entity]);
+  return html("ul", { class: "legend" }, entities.map((entity) => html("li", { class: "name" }, [swatch(entity), entity.name])));
 }
 
 /**
  * The points at the level that is nearest to `x`, starting with the nearest to `y`.
- * @param {Series[]} series
+ * @param {Series[]} all
  * @param {Frame} frame
  * @param {number} x
  * @param {number} y
  */
-function readingsNear(series, frame, x, y) {
-  const across = (/** @type {Point} */ point) => Math.abs(frame.x(point.level) - x);
-  const down = (/** @type {Point} */ point) => Math.abs(frame.y(point.value) - y);
-  const readings = series.map((one) => {
-    let [low, high] = [0, one.points.length - 1];
+function pointsNear(all, frame, x, y) {
+  const across = (/** @type {Point} */ point) => Math.abs(frame.x(levelOf(point)) - x);
+  const down = (/** @type {Point} */ point) => Math.abs(frame.y(valueOf(point)) - y);
+  const points = all.map((series) => {
+    let [low, high] = [0, series.levels.length - 1];
     while (high - low > 1) {
       const middle = (low + high) >> 1;
-      if (frame.x(one.points[middle].level) < x) low = middle;
+      if (frame.x(series.levels[middle]) < x) low = middle;
       else high = middle;
     }
-    const [before, after] = [one.points[low], one.points[high]];
-    return { ...one, point: across(before) <= across(after) ? before : after };
+    const [before, after] = [{ series, index: low }, { series, index: high }];
+    return across(before) <= across(after) ? before : after;
   });
-  const { level } = readings.reduce((a, b) => (across(a.point) <= across(b.point) ? a : b)).point;
-  return readings
-    .filter(({ point }) => point.level === level)
-    .sort((a, b) => down(a.point) - down(b.point));
+  const level = levelOf(points.reduce((a, b) => (across(a) <= across(b) ? a : b)));
+  return points.filter((point) => levelOf(point) === level).sort((a, b) => down(a) - down(b));
 }

@@ -1,14 +1,12 @@
 // On the live page, a value can be picked with the pointer or the keyboard, to have it explained.
 
-import { report } from "./data.js";
+import { isLive } from "./data.js";
 
 /**
  * @typedef {{stat: string, entity: number, level: number}} ChartCell
  * @typedef {{map: number, row: number, column: number, level: number}} MapCell
  * @typedef {ChartCell | MapCell} Cell
  */
-
-export const canPick = report.tuning !== undefined;
 
 /** @param {Cell} cell */
 export function pick(cell) {
@@ -21,7 +19,7 @@ export function pick(cell) {
  * @param {Cell} cell
  */
 export function pickable(element, cell) {
-  if (!canPick) return element;
+  if (!isLive) return element;
   element.classList.add("pickable");
   element.tabIndex = -1;
   element.addEventListener("click", () => pick(cell));
@@ -34,8 +32,7 @@ export function pickable(element, cell) {
  * @param {E} box
  */
 export function withArrowKeys(box) {
-  if (!canPick) return box;
-  box.tabIndex = 0;
+  if (!isLive) return box;
   box.addEventListener("keydown", (event) => {
     const current = /** @type {HTMLElement} */ (event.target);
     if (current !== box && !current.matches(".pickable")) return;

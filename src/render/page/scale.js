@@ -2,11 +2,6 @@
 
 /** @typedef {{ticks: number[], fraction: (number: number) => number}} Scale */
 
-/** @param {number[]} numbers */
-function extent(numbers) {
-  return [numbers.reduce((a, b) => Math.min(a, b)), numbers.reduce((a, b) => Math.max(a, b))];
-}
-
 /**
  * How far from `low` to `high` a number is. What lies outside is held at the ends.
  * @param {number} low
@@ -66,27 +61,26 @@ function logTicks(low, high) {
 }
 
 /**
- * @param {number[]} numbers
+ * @param {[number, number]} extent
  * @param {boolean} isLog
  * @returns {Scale}
  */
-export function valueScale(numbers, isLog) {
-  const [least, most] = extent(numbers);
+export function valueScale([least, most], isLog) {
   const all = isLog && most / least >= 5 ? logTicks(least, most) : evenTicks(least, most, 5);
   const ticks = all.filter((tick) => tick > 0 || !isLog);
-  const [low, high] = extent([least, most, ...ticks]);
-  return { ticks, fraction: fractionOf(low, high, isLog) };
+  return { ticks, fraction: fractionOf(Math.min(least, ...ticks), Math.max(most, ...ticks), isLog) };
 }
 
 /**
- * @param {number[]} levels
+ * @param {{levels: number[]}[]} series
  * @param {number} steps
  * @returns {Scale}
  */
-export function levelScale(levels, steps) {
-  const [low, high] = extent(levels);
+export function levelScale(series, steps) {
+  const low = series.reduce((least, { levels }) => Math.min(least, levels[0]), Infinity);
+  const high = series.reduce((most, { levels }) => Math.max(most, levels[levels.length - 1]), -Infinity);
   const fraction = fractionOf(low, high, false);
-  const areWhole = levels.every(Number.isInteger);
+  const areWhole = series.every(({ levels }) => levels.every(Number.isInteger));
   const between = evenTicks(low, high, steps)
     .filter((tick) => Math.min(fraction(tick), 1 - fraction(tick)) > 0.4 / steps)
     .filter((tick) => Number.isInteger(tick) || !areWhole);
@@ -95,30 +89,10 @@ export function levelScale(levels, steps) {
 
 /**
  * Bars start at 0, or on a log scale short of the least.
- * @param {number[]} numbers
+ * @param {[number, number]} extent
  * @param {boolean} isLog
  */
-export function barFraction(numbers, isLog) {
-  const [least, most] = extent(numbers);
+export function barFraction([least, most], isLog) {
   const low = isLog ? Math.max(least / 2, Number.MIN_VALUE) : Math.min(least, 0);
   return fractionOf(low, Math.max(most, 0), isLog);
-}
-
-/**
- * "500", or "2.5M" on an axis that reaches 10,000.
- * @param {number[]} ticks
- * @param {string} [notation]
- */
-export function tickLabels(ticks, notation) {
-  if (notation === "percent" || notation === "thousands") {
-    const style = notation === "percent" ? "percent" : "decimal";
-    return ticks.map((tick) => tick.toLocaleString("en-US", { style, maximumFractionDigits: 10 }));
-  }
-  const isLarge = ticks.some((tick) => Math.abs(tick) >= 1e4);
-  return ticks.map((tick) => {
-    const thousands = Math.floor(Math.log10(Math.abs(tick)) / 3);
-    if (thousands > 4) return tick.toExponential();
-    const isShort = isLarge && thousands > 0 && Number(tick.toPrecision(4)) === tick;
-    return isShort ? tick / 1000 ** thousands + "kMBT"[thousands - 1] : String(tick);
-  });
 }

@@ -1,41 +1,47 @@
 // The numbers: a row for each entity and level, and a column for each stat.
 
 import { bandText, report, valueText } from "./data.js";
-import { html, paged } from "./dom.js";
+import { html, paged, scrolling } from "./dom.js";
 import { pickable, withArrowKeys } from "./pick.js";
+import { lasting } from "./view.js";
 
-/** @import { Chart, Options, Point } from "./data.js" */
+/** @import { Chart, Options, Point, Series } from "./data.js" */
 /**
- * @typedef {{entity: number, level: number, rank?: string, points: Map<Chart, Point & {saved?: Point}>}} Row
+ * @typedef {{entity: number, level: number}} Row
  * @typedef {object} Column
  * @property {string} heading
  * @property {"name" | "value"} kind
- * @property {Chart} [chart]
+ * @property {string} [stat]
  * @property {(row: Row) => string | number | undefined} key
  * @property {(row: Row) => (Node | string)[]} [content] What is shown, where that is not the key.
  */
 
-const CELLS_IN_A_PAGE = 3000;
+const CELLS_IN_A_PAGE = 4000;
 
-/** How the table is sorted and how far it is unfolded, which drawing it anew must not reset. */
-const tableState = { column: "", isRising: false, rows: 0 };
+const sorting = lasting("sorting", { column: "", isRising: false });
 
-/** @param {Chart[]} charts */
-function rowsOf(charts) {
-  /** @type {Map<string, Row>} */
-  const rows = new Map();
-  for (const chart of charts) {
-    for (const { entity, points, saved } of chart.series) {
-      const before = new Map(saved?.map((point) => [point.level, point]));
-      for (const point of points) {
-        const { level, rank } = point;
-        const row = rows.get(`${entity} ${level}`) ?? { entity, level, rank, points: new Map() };
-        row.points.set(chart, saved ? { ...point, saved: before.get(level) } : point);
-        rows.set(`${entity} ${level}`, row);
-      }
-    }
+/**
+ * @param {Series | undefined} series
+ * @param {number} level
+ * @returns {Point | undefined}
+ */
+function pointAt(series, level) {
+  if (!series) return undefined;
+  const ifUnbroken = level - series.levels[0];
+  const index = series.levels[ifUnbroken] === level ? ifUnbroken : series.levels.indexOf(level);
+  return index < 0 ? undefined : { series, index };
+}
+
+/** @param {Map<number, Series[]>} byEntity */
+function rowsOf(byEntity) {
+  /** @type {Row[]} */
+  const rows = [];
+  for (const [entity, [{ levels }, ...others]] of [...byEntity].sort(([a], [b]) => a - b)) {
+    const more = others.flatMap((other) => other.levels.filter((level, index) => level !== levels[index]));
+    const all = more.length > 0 ? [...new Set(levels.concat(more))].sort((a, b) => a - b) : levels;
+    for (const level of all) rows.push({ entity, level });
   }
-  return [...rows.values()].sort((a, b) => a.entity - b.entity || a.level - b.level);
+  return rows;
 }
 
 /**
@@ -43,20 +49,21 @@ function rowsOf(charts) {
  * @param {Options} options
  * @returns {Column}
  */
-function statColumn(chart, { hasBands }) {
+function statColumn({ stat, series: all }, { hasBands }) {
+  const byEntity = new Map(all.map((series) => [series.entity, series]));
+  const valueIn = (/** @type {Point | undefined} */ point) => point?.series.values[point.index];
   return {
-    heading: chart.stat,
+    heading: stat,
     kind: "value",
-    chart,
-    key: (row) => row.points.get(chart)?.value,
-    content(row) {
-      const point = row.points.get(chart);
+    stat,
+    key: ({ entity, level }) => valueIn(pointAt(byEntity.get(entity), level)),
+    content({ entity, level }) {
+      const point = pointAt(byEntity.get(entity), level);
       if (!point) return [];
-      const value = html("span", { title: point.value }, [valueText(point)]);
-      const { saved } = point;
-      const was = saved && saved.value !== point.value ? [html("del", {}, [valueText(saved)]), " "] : [];
-      if (!point.band || !hasBands) return [...was, value];
-      return [...was, value, html("small", { class: "quiet" }, [` (${bandText(point)})`])];
+      const value = html("span", { title: String(valueIn(point)) }, [valueText(point)]);
+      const [saved, band] = [pointAt(point.series.saved, level), hasBands && bandText(point)];
+      const was = saved && valueIn(saved) !== valueIn(point) ? [html("del", {}, [valueText(saved)]), " "] : [];
+      return band ? [...was, value, html("small", { class: "quiet" }, [` (${band})`])] : [...was, value];
     },
   };
 }
@@ -68,12 +75,12 @@ function statColumn(chart, { hasBands }) {
  * @param {boolean} isRising
  */
 function sortedBy(rows, { key }, isRising) {
-  return [...rows].sort((first, second) => {
-    const [a, b] = [key(first), key(second)];
-    if (a === undefined || b === undefined)
-      return Number(a === undefined) - Number(b === undefined);
+  const keyed = rows.map((row) => ({ row, key: key(row) }));
+  keyed.sort(({ key: a }, { key: b }) => {
+    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
     return (Number(a > b) - Number(a < b)) * (isRising ? 1 : -1);
   });
+  return keyed.map(({ row }) => row);
 }
 
 /**
@@ -81,22 +88,27 @@ function sortedBy(rows, { key }, isRising) {
  * @param {Options} options
  */
 export function tableView(charts, options) {
-  const rows = rowsOf(charts);
+  const all = charts.flatMap(({ series }) => series);
+  const byEntity = Map.groupBy(all, ({ entity }) => entity);
+  const rows = rowsOf(byEntity);
   /** @type {Column[]} */
   const columns = [
     { heading: "entity", kind: "name", key: (row) => report.entities[row.entity].name },
     { heading: "level", kind: "value", key: (row) => row.level },
   ];
-  if (rows.some(({ rank }) => rank))
-    columns.push({ heading: "rank", kind: "name", key: (row) => row.rank });
+  /** @param {Row} row */
+  const rankOf = ({ entity, level }) => {
+    const point = byEntity.get(entity)?.map((series) => pointAt(series, level)).find(Boolean);
+    return point?.series.ranks?.[point.index] ?? undefined;
+  };
+  if (all.some(({ ranks }) => ranks)) columns.push({ heading: "rank", kind: "name", key: rankOf });
   for (const chart of charts) columns.push(statColumn(chart, options));
 
   /** @param {Row} row */
   const line = (row) => {
-    const cell = (/** @type {Column} */ { kind, key, content, chart }) => {
+    const cell = (/** @type {Column} */ { kind, key, content, stat }) => {
       const element = html("td", { class: kind }, content?.(row) ?? [String(key(row) ?? "")]);
-      if (!chart || !row.points.has(chart)) return element;
-      return pickable(element, { stat: chart.stat, entity: row.entity, level: row.level });
+      return stat === undefined || key(row) === undefined ? element : pickable(element, { stat, ...row });
     };
     return html("tr", {}, columns.map(cell));
   };
@@ -104,33 +116,29 @@ export function tableView(charts, options) {
   const headings = columns.map((column) => {
     const button = html("button", { title: "Sort" }, [column.heading]);
     button.addEventListener("click", () => {
-      const isSorted = tableState.column === idOf(column);
-      const isRising = isSorted ? !tableState.isRising : column.kind === "name";
-      Object.assign(tableState, { column: idOf(column), isRising, rows: 0 });
+      sorting.isRising = sorting.column === idOf(column) ? !sorting.isRising : column.kind === "name";
+      sorting.column = idOf(column);
       list();
     });
     return html("th", { class: column.kind, scope: "col" }, [button]);
   });
   const list = () => {
-    const place = columns.findIndex((column) => idOf(column) === tableState.column);
-    const order = tableState.isRising ? "ascending" : "descending";
-    headings.forEach((heading, own) => (heading.ariaSort = own === place ? order : null));
-    const ordered = place < 0 ? rows : sortedBy(rows, columns[place], tableState.isRising);
+    const sorted = columns.findIndex((column) => idOf(column) === sorting.column);
+    const order = sorting.isRising ? "ascending" : "descending";
+    headings.forEach((heading, index) => (heading.ariaSort = index === sorted ? order : null));
+    const ordered = sorted < 0 ? rows : sortedBy(rows, columns[sorted], sorting.isRising);
     body.replaceChildren();
-    const more = paged(body, ordered, Math.ceil(CELLS_IN_A_PAGE / columns.length), line);
-    while (!more.hidden && body.childElementCount < tableState.rows) more.click();
-    more.addEventListener("click", () => (tableState.rows = body.childElementCount));
-    foot.replaceChildren(more);
+    foot.replaceChildren(paged(body, ordered, { name: "table", size: Math.ceil(CELLS_IN_A_PAGE / columns.length) }, line));
   };
   list();
   const table = html("table", {}, [html("thead", {}, [html("tr", {}, headings)]), body]);
-  return withArrowKeys(html("div", { id: "table", class: "scrolls", tabindex: 0 }, [table, foot]));
+  return withArrowKeys(scrolling("table", { id: "table" }, [table, foot]));
 }
 
 /**
  * A stat may be called `level` too.
  * @param {Column} column
  */
-function idOf({ heading, chart }) {
-  return chart ? `stat ${heading}` : heading;
+function idOf({ heading, stat }) {
+  return stat === undefined ? heading : `stat ${heading}`;
 }

@@ -1,6 +1,6 @@
-// The unsaved changes, and the steps back to earlier ones. The browser keeps both over a reload.
+// The unsaved changes, and the steps to earlier and later ones. The browser keeps them over a reload.
 
-import { fullName } from "./server.js";
+import { fullName, saved } from "./server.js";
 
 /** @import { Input } from "./server.js" */
 
@@ -8,11 +8,14 @@ import { fullName } from "./server.js";
 
 const MOST_STEPS = 100;
 
-/** Its `change` event follows each edit. */
+/** Its `edit` event follows each step of the user's, and `change` each change to the list. */
 export const edits = new EventTarget();
 
-/** @type {{token: string, list: Change[], earlier: Change[][]}} */
-const kept = recall() ?? { token: location.pathname, list: [], earlier: [] };
+/**
+ * `offered` were left unsaved when `tune` last ran.
+ * @type {{token: string, list: Change[], earlier: Change[][], later: Change[][], offered: Change[]}}
+ */
+const kept = recall() ?? { token: location.pathname, list: [], earlier: [], later: [], offered: saved.tuning.unsaved };
 
 /** The input whose drag or typing is still going on, and so is one step. @type {?string} */
 let openStep = null;
@@ -30,28 +33,52 @@ function remember() {
   try {
     localStorage.setItem("changes", JSON.stringify(kept));
   } catch {
-    // Without storage, the page still works until it is reloaded.
+    // Without storage, the server still has the changes to offer.
   }
   edits.dispatchEvent(new Event("change"));
 }
 
+/** @param {Change[]} list */
+function edit(list) {
+  kept.list = list;
+  edits.dispatchEvent(new Event("edit"));
+  remember();
+}
+
 // Another tab has made a change.
-addEventListener("storage", () => {
+addEventListener("storage", ({ key }) => {
+  if (key !== "changes") return;
   Object.assign(kept, recall());
-  edits.dispatchEvent(new Event("change"));
+  for (const event of ["edit", "change"]) edits.dispatchEvent(new Event(event));
 });
 
 export function changes() {
   return kept.list;
 }
 
-/** @param {Input} input */
+/** @param {{id: string}} input */
 export function changeOf(input) {
   return kept.list.find(({ id }) => id === input.id);
 }
 
+export function offered() {
+  return kept.offered.filter((change) => !changeOf(change));
+}
+
+/** @param {boolean} isTaken */
+export function answerOffer(isTaken) {
+  const taken = isTaken ? offered() : [];
+  kept.offered = [];
+  if (isTaken) beginStep();
+  edit([...kept.list, ...taken]);
+}
+
 export function canUndo() {
   return kept.earlier.length > 0;
+}
+
+export function canRedo() {
+  return kept.later.length > 0;
 }
 
 /**
@@ -62,13 +89,24 @@ export function setValues(values) {
   const only = values.length === 1 ? values[0][0].id : null;
   if (only === null || only !== openStep) beginStep();
   openStep = only;
+  let { list } = kept;
   for (const [input, value] of values) {
-    const { id, value: old } = input;
-    const place = kept.list.findIndex((change) => change.id === id);
-    const own = value === old || value === null ? [] : [{ id, name: fullName(input), old, new: value }];
-    kept.list = place < 0 ? [...kept.list, ...own] : kept.list.toSpliced(place, 1, ...own);
+    const index = list.findIndex(({ id }) => id === input.id);
+    // A change that clashes with the file goes on clashing, until the user settles that.
+    const old = index < 0 ? input.value : list[index].old;
+    const own = value === input.value || value === null ? [] : [{ id: input.id, name: fullName(input), old, new: value }];
+    list = index < 0 ? [...list, ...own] : list.toSpliced(index, 1, ...own);
   }
-  remember();
+  edit(list);
+}
+
+/**
+ * Lets a change replace what the file has now.
+ * @param {Input} input
+ */
+export function overrule({ id, value }) {
+  beginStep();
+  edit(kept.list.map((change) => (change.id === id ? { ...change, old: value } : change)));
 }
 
 export function endStep() {
@@ -81,15 +119,20 @@ export function endStep() {
  */
 export function takeBack(test) {
   beginStep();
-  kept.list = kept.list.filter((change) => !test(change));
-  remember();
+  edit(kept.list.filter((change) => !test(change)));
 }
 
-export function undo() {
+/** @type {(from: Change[][], to: Change[][]) => void} */
+function travel(from, to) {
   endStep();
-  kept.list = kept.earlier.pop() ?? kept.list;
-  remember();
+  const list = from.pop();
+  if (!list) return;
+  to.push(kept.list);
+  edit(list);
 }
+
+export const undo = () => travel(kept.earlier, kept.later);
+export const redo = () => travel(kept.later, kept.earlier);
 
 /**
  * Drops the changes that the files now have. That of an input which is gone waits for its return.
@@ -98,11 +141,13 @@ export function undo() {
 export function settle(inputs) {
   /** @param {Change} change */
   const isOpen = (change) => inputs.get(change.id)?.value !== change.new;
-  if (!kept.list.every(isOpen)) [kept.list, kept.earlier] = [kept.list.filter(isOpen), []];
+  kept.offered = kept.offered.filter(isOpen);
+  if (!kept.list.every(isOpen)) Object.assign(kept, { list: kept.list.filter(isOpen), earlier: [], later: [] });
   remember();
 }
 
 function beginStep() {
   endStep();
   kept.earlier = [...kept.earlier.slice(1 - MOST_STEPS), kept.list];
+  kept.later = [];
 }

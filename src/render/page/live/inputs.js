@@ -1,7 +1,8 @@
 // A slider and a number field for each input, grouped by where it is defined.
 
-import { byId, html, note, paged } from "../dom.js";
-import { filter } from "../report.js";
+import { byId, html, input, note, paged } from "../dom.js";
+import { filterOf } from "../filter.js";
+import { lasting } from "../view.js";
 import { changeOf, endStep, setValues } from "./changes.js";
 import { numberField } from "./field.js";
 import { fullName, saved } from "./server.js";
@@ -9,13 +10,19 @@ import { fullName, saved } from "./server.js";
 /** @import { Input } from "./server.js" */
 /** @typedef {{low: number, high: number, step: number}} Span */
 
-const GROUPS_IN_A_PAGE = 40;
+const GROUPS_IN_A_PAGE = 400;
 
 /** The range of each input's slider, which Solve searches too. @type {Map<string, Span>} */
 const spans = new Map();
 
-/** The ids of the inputs that Solve may move. @type {Set<string>} */
-export const chosen = new Set();
+/** The ids of the inputs that Solve may move. @type {Record<string, true>} */
+export const chosen = lasting("chosen", {});
+
+/** What each input was before the typing that is going on in its field. @type {Map<string, ?number>} */
+const beforeTyping = new Map();
+
+/** A field that is being replaced is not being left. */
+let isReplacing = false;
 
 /** The names that some input with a fraction has. The others move in whole steps. @type {Set<string>} */
 let fractionalNames = new Set();
@@ -65,13 +72,13 @@ function control(type, label) {
 
 /** @typedef {{id: string, low: number, high: number, whole: boolean}} SearchRange */
 
-/** Where Solve looks, if not along the slider. @type {Map<string, SearchRange>} */
-const searchRanges = new Map();
+/** Where Solve looks, if not along the slider. @type {Record<string, SearchRange>} */
+const searchRanges = lasting("ranges", {});
 
 /** @param {Input} input */
 export function searchRangeOf(input) {
   const { low, high, step } = spanOf(input);
-  return searchRanges.get(input.id) ?? { id: input.id, low, high, whole: step === 1 };
+  return searchRanges[input.id] ?? { id: input.id, low, high, whole: step === 1 };
 }
 
 /** @param {Input} input */
@@ -84,7 +91,7 @@ function searchFields(input) {
   isWhole.checked = whole;
   const keep = () => {
     const lowest = isWhole.checked ? Math.ceil(from.read()) : from.read();
-    searchRanges.set(id, { id, low: lowest, high: to.read(), whole: isWhole.checked });
+    searchRanges[id] = { id, low: lowest, high: to.read(), whole: isWhole.checked };
   };
   for (const field of [from.element, to.element, isWhole]) field.addEventListener("input", keep);
   return ["from", from.element, "to", to.element, html("label", {}, [isWhole, "whole"])];
@@ -103,28 +110,32 @@ export function inputRow(input, title) {
   const refusal = html("p", { class: "below fails", role: "alert", hidden: "" });
   const row = html("div", { class: "input" }, [label, slider, field.element, refusal, ...formula, search]);
   const present = () => changeOf(input)?.new ?? input.value;
-  /** What the input was before the typing began, or `undefined` while nothing is typed. @type {number | null | undefined} */
-  let beforeTyping;
+  let drawn = "";
 
   const update = () => {
-    const [value, { low, high, step }] = [present(), spanOf(input)];
+    const [value, { low, high, step }, isChanged] = [present(), spanOf(input), changeOf(input) !== undefined];
+    const state = `${[value, low, high, step, isChanged]}`;
+    if (state === drawn) return;
+    drawn = state;
     Object.assign(slider, { min: low, max: high, step, value: value ?? 0, disabled: value === null });
-    if (beforeTyping === undefined) field.show(value);
-    row.classList.toggle("changed", changeOf(input) !== undefined);
+    if (document.activeElement !== field.element || !beforeTyping.has(input.id)) field.show(value);
+    row.classList.toggle("changed", isChanged);
   };
   const finish = () => {
-    beforeTyping = undefined;
+    if (isReplacing) return;
+    beforeTyping.delete(input.id);
     endStep();
     update();
+    field.show(present());
   };
   slider.addEventListener("input", () => setValues([[input, slider.valueAsNumber]]));
   slider.addEventListener("change", finish);
   field.element.addEventListener("input", () => {
-    if (beforeTyping === undefined) beforeTyping = present();
-    const [before, typed] = [beforeTyping, field.read()];
+    if (!beforeTyping.has(input.id)) beforeTyping.set(input.id, present());
+    const typed = field.read();
     refusal.hidden = true;
     // The start of a text that is no number must not count as one.
-    setValues([[input, Number.isNaN(typed) ? before : typed]]);
+    setValues([[input, Number.isNaN(typed) ? (beforeTyping.get(input.id) ?? null) : typed]]);
   });
   field.element.addEventListener("change", () => {
     refusal.hidden = !Number.isNaN(field.read()) || field.element.value.trim() === "";
@@ -135,14 +146,15 @@ export function inputRow(input, title) {
     const sign = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (sign === undefined) return;
     event.preventDefault();
-    beforeTyping = undefined;
+    beforeTyping.delete(input.id);
     const value = (present() ?? 0) + sign * spanOf(input).step;
     setValues([[input, Number(value.toPrecision(15))]]);
   });
   const showSearch = () => search.replaceChildren(...(tick.checked ? searchFields(input) : []));
-  tick.checked = chosen.has(input.id);
+  tick.checked = input.id in chosen;
   tick.addEventListener("input", () => {
-    if (!chosen.delete(input.id)) chosen.add(input.id);
+    if (tick.checked) chosen[input.id] = true;
+    else delete chosen[input.id];
     showSearch();
   });
   updates.set(row, update);
@@ -155,12 +167,31 @@ export function updateInputs() {
   for (const row of document.querySelectorAll(".input")) updates.get(row)?.();
 }
 
-/** Draws them anew, and keeps the place, the focus and how far the list is unfolded. */
+/**
+ * Puts new rows in the box, and keeps the place, the focus and what is being typed.
+ * @param {HTMLElement} box
+ * @param {Node[]} children
+ */
+export function replaceRows(box, children) {
+  const [top, old] = [box.scrollTop, box.querySelector(/** @type {"input"} */ ("input:focus"))];
+  isReplacing = true;
+  box.replaceChildren(...children);
+  isReplacing = false;
+  box.scrollTop = top;
+  const twin = [...box.querySelectorAll("input")].find(({ ariaLabel }) => ariaLabel === old?.ariaLabel);
+  twin?.focus();
+  if (old?.type === "text" && twin && (beforeTyping.size > 0 || old.closest(".below"))) {
+    twin.value = old.value;
+    twin.setSelectionRange(old.selectionStart, old.selectionEnd);
+  }
+}
+
 export function drawInputs() {
   const fractional = saved.tuning.inputs.filter(({ value }) => !Number.isInteger(value));
   fractionalNames = new Set(fractional.map(({ name }) => name));
-  const isWanted = filter("input-filter");
-  const wanted = saved.tuning.inputs.filter((input) => isWanted(`${fullName(input)} ${input.file}`));
+  const searched = (/** @type {Input} */ { file, owner, name }) => `${file}/${owner ?? ""}/${name}`;
+  const isWanted = filterOf(input("input-filter").value, () => saved.tuning.inputs.map(searched));
+  const wanted = saved.tuning.inputs.filter((input) => !isWanted || isWanted(searched(input)) || isWanted(fullName(input)));
   const groups = Map.groupBy(wanted, ({ owner, file }) => JSON.stringify([owner, file]));
   /** @param {Input[]} inputs */
   const group = (inputs) => {
@@ -170,13 +201,8 @@ export function drawInputs() {
     return html("section", {}, [heading, ...inputs.map((input) => inputRow(input, input.name))]);
   };
 
-  const [box, list] = [byId("inputs"), html("div")];
-  const [top, shown] = [box.scrollTop, box.querySelectorAll("section").length];
-  const focused = box.contains(document.activeElement) ? document.activeElement?.ariaLabel : undefined;
-  const more = paged(list, [...groups.values()], GROUPS_IN_A_PAGE, group);
-  while (!more.hidden && list.childElementCount < shown) more.click();
+  const list = html("div");
+  const more = paged(list, [...groups.values()], { name: "inputs", size: GROUPS_IN_A_PAGE }, group);
   const none = saved.tuning.inputs.length > 0 ? "No input matches." : "There is no input, and no stat with one number for all its levels.";
-  box.replaceChildren(wanted.length > 0 ? list : note(none), more);
-  box.scrollTop = top;
-  [...box.querySelectorAll("input")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+  replaceRows(byId("inputs"), [wanted.length > 0 ? list : note(none), more]);
 }

@@ -1,54 +1,40 @@
 // Ties the inputs, the changes and the server to the report.
 
-import { count, report } from "../data.js";
-import { byId, html } from "../dom.js";
+import { report } from "../data.js";
+import { byId, html, input } from "../dom.js";
+import { count } from "../numbers.js";
 import { render } from "../report.js";
-import { canUndo, changes, edits, endStep, setValues, settle, takeBack, undo } from "./changes.js";
+import { answerOffer, canRedo, canUndo, changes, edits, endStep, offered, overrule, redo, setValues, settle, takeBack, undo } from "./changes.js";
 import { chosen, drawInputs, searchRangeOf, updateInputs } from "./inputs.js";
 import { ask, inputsById, oneAtATime, saved, server } from "./server.js";
 import { closeWorking, explain, offerNumbers } from "./working.js";
 
-/** @import { Chart, Series } from "../data.js" */
+/** @import { Chart } from "../data.js" */
 /** @import { Change } from "./changes.js" */
-/** @import { Expectation, Input, Line, Moves } from "./server.js" */
+/** @import { Expectation, Input, Moves } from "./server.js" */
 
-let [isSolving, hasStopped] = [false, false];
+let [hasStopped, areKept] = [false, true];
 
-/**
- * @param {Series} series
- * @param {Line} line
- * @returns {Series}
- */
-function movedSeries(series, { values, levels, bands, texts }) {
-  const ranks = new Map(levels && series.points.map(({ level, rank }) => [level, rank]));
-  const points = values.map((value, place) => {
-    const { level, rank } = levels ? { level: levels[place], rank: ranks.get(levels[place]) } : series.points[place];
-    return { level, rank, value, band: bands?.[place] ?? undefined, texts: texts?.[place] };
-  });
-  return { ...series, points, saved: series.points };
-}
+/** The search whose answer is still wanted. @type {?object} */
+let search = null;
 
 /**
- * @param {Line[]} lines
+ * @param {Moves} moves
  * @returns {Chart[]}
  */
-function movedCharts(lines) {
-  const moved = new Map(lines.map((line) => [`${line.chart} ${line.entity}`, line]));
-  return saved.charts.map(({ stat, series: all }, chart) => {
-    const series = all.map((one) => {
-      const line = moved.get(`${chart} ${one.entity}`);
-      return line ? movedSeries(one, line) : one;
-    });
-    return { stat, series: series.filter(({ points }) => points.length > 0) };
-  });
-}
-
-/** Draws the report anew, with all that scrolls where it was. */
-function redraw() {
-  const scrolling = () => [...document.querySelectorAll("#view .scrolls")];
-  const places = scrolling().map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
-  render();
-  scrolling().forEach((box, place) => box.scrollTo(places[place]?.[0] ?? 0, places[place]?.[1] ?? 0));
+function movedCharts({ lines, values }) {
+  const charts = saved.charts.map(({ series }) => new Map(series.map((one) => [one.entity, one])));
+  let end = 0;
+  for (const { chart, entity, count, levels, bands, format } of lines) {
+    const old = charts[chart].get(entity);
+    end += count;
+    if (!old) continue;
+    const ranks = old.ranks && levels ? levels.map((level) => old.ranks?.[old.levels.indexOf(level)] ?? null) : old.ranks;
+    const own = values.subarray(end - count, end);
+    const before = old.levels.length > 0 ? old : undefined;
+    charts[chart].set(entity, { entity, format, levels: levels ?? old.levels, values: own, bands, ranks, saved: before });
+  }
+  return saved.charts.map((chart, index) => ({ ...chart, series: [...charts[index].values()] }));
 }
 
 /** @param {Expectation[]} expectations */
@@ -102,19 +88,12 @@ function changeRow(change) {
   } else if (input.value !== change.old) {
     const keep = html("button", {}, ["Keep mine"]);
     keep.addEventListener("click", () => {
-      setOnce([[input, change.new]]);
+      overrule(input);
       byId("save").focus();
     });
     row.append(html("p", { class: "clash" }, [`The file now has ${input.value ?? "a formula"}.`, keep]));
   }
   return row;
-}
-
-/** @param {[Input, number][]} values */
-function setOnce(values) {
-  endStep();
-  setValues(values);
-  endStep();
 }
 
 function showChanges() {
@@ -123,30 +102,54 @@ function showChanges() {
   byId("change-list").replaceChildren(...all.map(changeRow));
   // A button that is truly disabled would drop the keyboard's focus.
   byId("undo").ariaDisabled = String(!canUndo());
+  byId("redo").ariaDisabled = String(!canRedo());
   byId("reset").ariaDisabled = byId("save").ariaDisabled = String(all.length === 0);
+
+  const left = offered().map((change) => `${change.name} → ${change.new}`);
+  const listed = left.length > 5 ? [...left.slice(0, 5), "…"] : left;
+  byId("offer").hidden = left.length === 0;
+  byId("offer-text").textContent = `${count(left.length, "change")} from last time, not saved: ${listed.join(", ")}`;
 }
 
+/** A check takes far longer than a step of a drag, so it runs only while its findings are on show, or at a pause. */
+const followFindings = oneAtATime(async () => {
+  const findings = changes().length > 0 ? await ask("findings", { changes: changes() }) : saved.findings;
+  if (findings === null) return;
+  report.findings = findings;
+  byId("finding-count").textContent = `(${findings.length})`;
+  if (input("show-findings").checked) render();
+});
+let pendingFindings = 0;
+
 const follow = oneAtATime(async () => {
-  const { version, expectations, errors: ofFiles } = saved.tuning;
+  clearTimeout(pendingFindings);
+  const { version, expectations, errors, isStale } = saved.tuning;
   /** @type {?Moves} */
   const moves =
     changes().length > 0
       ? await ask("view", { changes: changes() })
-      : { lines: [], heatMaps: saved.heatMaps, expectations, errors: [] };
+      : { lines: [], values: new Float64Array(), heatMaps: saved.heatMaps, expectations, errors };
   if (moves === null || version !== saved.tuning.version) return;
-  Object.assign(report, saved, { charts: movedCharts(moves.lines), heatMaps: moves.heatMaps });
+  const findings = changes().length > 0 && !isStale ? report.findings : saved.findings;
+  Object.assign(report, saved, { charts: movedCharts(moves), heatMaps: moves.heatMaps, findings });
   showExpectations(moves.expectations);
-  if (ofFiles.length > 0) showAlert("The files have errors. The charts are the last that could be computed.", ofFiles);
-  else showAlert("With these values, some numbers cannot be computed.", moves.errors);
-  redraw();
+  if (isStale) showAlert("The files have errors. The charts are the last that could be computed.", errors);
+  else showAlert("Some numbers cannot be computed.", moves.errors);
+  render();
   explain();
+  if (!isStale) pendingFindings = window.setTimeout(followFindings, input("show-findings").checked ? 0 : 600);
   // The browser gets to draw before the next step of the drag is asked for.
   await new Promise((done) => setTimeout(done));
 });
 
+/** Has the server hold on to what is not saved, for the next time that it runs. */
+const keepChanges = oneAtATime(async () => {
+  areKept = (await ask("keep", { changes: [...changes(), ...offered()] })) ?? areKept;
+});
+
 async function takeFiles() {
   const listed = new Set(saved.tuning.inputs.map(({ id }) => id));
-  const ids = [...changes().map(({ id }) => id), ...chosen].filter((id) => !listed.has(id));
+  const ids = [...changes(), ...offered()].map(({ id }) => id).concat(Object.keys(chosen)).filter((id) => !listed.has(id));
   /** @type {?Input[]} */
   const numbers = ids.length > 0 ? await ask("numbers", { changes: [], ids }) : [];
   inputsById.clear();
@@ -154,7 +157,7 @@ async function takeFiles() {
   drawInputs();
   offerNumbers();
   // While a file is broken, its inputs may only seem to be gone.
-  if (saved.tuning.errors.length === 0) settle(inputsById);
+  if (!saved.tuning.isStale) settle(inputsById);
   else edits.dispatchEvent(new Event("change"));
 }
 
@@ -162,26 +165,48 @@ const fetchFiles = oneAtATime(async () => {
   const state = await ask("state");
   if (state === null || state.tuning.version === saved.tuning.version) return;
   const names = () => JSON.stringify([saved.entities, saved.heatMaps.map(({ stat, across, down }) => [stat, across, down])]);
-  const before = names();
+  const gist = () => JSON.stringify([saved.tuning.inputs, saved.tuning.errors, saved.tuning.expectations, saved.findings]);
+  const before = [names(), gist()];
   Object.assign(saved, state);
   // What is picked is known by its place.
-  if (names() !== before) closeWorking();
+  if (names() !== before[0]) closeWorking();
+  if (gist() !== before[1]) dropMessage();
   await takeFiles();
 });
 
+/** What was said or searched for is about numbers that have changed since. */
+function dropMessage() {
+  say(search ? ["Solve has stopped, since the numbers have changed."] : []);
+  if (search) ask("stop", {});
+  showSolving(null);
+}
+
+/** @param {?object} running */
+function showSolving(running) {
+  search = running;
+  byId("solve").textContent = running ? "Stop" : "Solve";
+}
+
 async function solve() {
-  if (isSolving) return void ask("stop", {});
-  const inputs = [...chosen].flatMap((id) => inputsById.get(id) ?? []);
+  if (search) return void ask("stop", {});
+  const inputs = Object.keys(chosen).flatMap((id) => inputsById.get(id) ?? []);
+  if (saved.tuning.isStale) return say([], ["Mend the files first."]);
   if (saved.tuning.expectations.length === 0) return say([], ["There is nothing to solve for. Write an expectation under `expect`."]);
   if (inputs.length === 0) return say([], ["Tick the inputs that Solve may move."]);
   const unknowns = inputs.map(searchRangeOf);
   if (unknowns.some(({ low, high }) => !(low <= high))) return say([], ["Give each ticked input a range from low to high."]);
-  [isSolving, byId("solve").textContent] = [true, "Stop"];
+  showSolving(unknowns);
   say(["Solving…"]);
-  /** @type {?{values: number[], message: string}} */
+  /** @type {?{values: (?number)[], message: string}} */
   const answer = await ask("solve", { changes: changes(), unknowns });
-  [isSolving, byId("solve").textContent] = [false, "Solve"];
-  if (answer?.values.length) setOnce(answer.values.map((value, place) => [inputs[place], value]));
+  if (search !== unknowns) return;
+  showSolving(null);
+  /** @type {[Input, number][]} */
+  const moved = [];
+  answer?.values.forEach((value, index) => value !== null && moved.push([inputsById.get(inputs[index].id) ?? inputs[index], value]));
+  endStep();
+  if (moved.length > 0) setValues(moved);
+  endStep();
   say([answer?.message ?? "The files have changed. Try again."]);
 }
 
@@ -195,29 +220,34 @@ async function save() {
   say([...answer.saved.map((what) => `Saved ${what}.`), ...moved], answer.left.map((why) => `Not saved: ${why}.`));
 }
 
+edits.addEventListener("edit", dropMessage);
 edits.addEventListener("change", () => {
+  follow();
+  keepChanges();
   showChanges();
   updateInputs();
-  follow();
 });
 server.addEventListener("change", fetchFiles);
 server.addEventListener("stop", () => {
-  const lost = changes().length > 0 ? ["The changes that are listed here were not saved."] : [];
-  showAlert("The server has stopped.", ["Run levelmod tune again, and open its new address.", ...lost]);
+  const fate = areKept ? "It will offer the changes that are listed here." : "The changes that are listed here were not saved.";
+  showAlert("The server has stopped.", ["Run levelmod tune again, and open its new address.", ...(changes().length > 0 ? [fate] : [])]);
   hasStopped = byId("panel").inert = true;
 });
-byId("inputs").addEventListener("input", () => say([]));
 byId("input-filter").addEventListener("input", drawInputs);
+byId("show-findings").addEventListener("input", () => saved.tuning.isStale || followFindings());
 byId("solve").addEventListener("click", solve);
 byId("undo").addEventListener("click", undo);
+byId("redo").addEventListener("click", redo);
 byId("reset").addEventListener("click", () => changes().length > 0 && takeBack(() => true));
 byId("save").addEventListener("click", save);
+byId("restore").addEventListener("click", () => answerOffer(true));
+byId("discard").addEventListener("click", () => answerOffer(false));
 addEventListener("keydown", (event) => {
   const isInSearch = event.target instanceof HTMLInputElement && event.target.type === "search";
-  const action = { s: save, z: isInSearch ? undefined : undo }[event.key];
+  const key = event.key.toLowerCase();
+  const action = key === "s" ? save : !isInSearch && { z: event.shiftKey ? redo : undo, y: redo }[key];
   if (!action || !(event.ctrlKey || event.metaKey) || hasStopped) return;
   event.preventDefault();
   action();
 });
 takeFiles();
-say(saved.tuning.remarks);

@@ -2,7 +2,8 @@
 
 import { report } from "../data.js";
 
-/** @import { HeatMap, Report } from "../data.js" */
+/** @import { HeatMap, Report, Series } from "../data.js" */
+/** @import { Change } from "./changes.js" */
 
 /**
  * @typedef {object} Input
@@ -18,22 +19,16 @@ import { report } from "../data.js";
 
 /**
  * @typedef {{that: string, scope: string, holds: boolean, standing: string}} Expectation
- * @typedef {{version: number, inputs: Input[], expectations: Expectation[], errors: string[], remarks: string[]}} Tuning
+ * @typedef {{version: number, inputs: Input[], expectations: Expectation[], errors: string[], isStale: boolean, unsaved: Change[]}} Tuning
+ *   If it `isStale`, the files cannot be read, and all but the errors is from before.
  * @typedef {Report & {tuning: Tuning}} State The files as they stand.
  */
 
 /**
- * A line that has moved. Without `levels`, it has those that it had.
- * @typedef {object} Line
- * @property {number} chart
- * @property {number} entity
- * @property {number[]} values
- * @property {number[]} [levels]
- * @property {([number, number] | null)[]} [bands]
- * @property {[string, string][]} [texts]
+ * @typedef {{chart: number, entity: number, count: number, levels?: number[], bands?: Series["bands"], format?: Series["format"]}} Line
+ *   A line that has moved, and how many of the values are its own. Without `levels`, it has those that it had.
+ * @typedef {{lines: Line[], values: Float64Array, heatMaps: HeatMap[], expectations: Expectation[], errors: string[]}} Moves
  */
-
-/** @typedef {{lines: Line[], heatMaps: HeatMap[], expectations: Expectation[], errors: string[]}} Moves */
 
 /** What the files give, while `report` has what is on show. */
 export const saved = /** @type {State} */ ({ ...report });
@@ -74,7 +69,9 @@ export async function ask(route, question) {
   const body = question && JSON.stringify({ version: saved.tuning.version, ...question });
   try {
     const response = await fetch(route, { method: body ? "POST" : "GET", body });
-    return response.ok ? await response.json() : null;
+    if (!response.ok) return null;
+    const isJson = response.headers.get("content-type")?.startsWith("application/json");
+    return isJson ? await response.json() : unpack(await response.arrayBuffer());
   } catch {
     giveUp();
     return null;
@@ -82,22 +79,34 @@ export async function ask(route, question) {
 }
 
 /**
- * Calls of the result while `work` is running come to one more run after it.
+ * The answer to a drag is doubles, the first of which counts the others, and then JSON.
+ * @param {ArrayBuffer} bytes
+ */
+function unpack(bytes) {
+  const values = new Float64Array(bytes, 8, new Float64Array(bytes, 0, 1)[0]);
+  return { values, ...JSON.parse(new TextDecoder().decode(bytes.slice(8 + values.byteLength))) };
+}
+
+/**
+ * Calls of the result while `work` is running come to one more run after it, which they wait for.
  * @param {() => Promise<void>} work
  */
 export function oneAtATime(work) {
-  let [isRunning, isWanted] = [false, false];
-  return async () => {
-    isWanted = true;
-    if (isRunning) return;
-    isRunning = true;
+  let isWanted = false;
+  /** @type {?Promise<void>} */
+  let running = null;
+  const run = async () => {
     try {
       while (isWanted) {
         isWanted = false;
         await work();
       }
     } finally {
-      isRunning = false;
+      running = null;
     }
+  };
+  return () => {
+    isWanted = true;
+    return (running ??= run());
   };
 }

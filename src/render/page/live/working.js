@@ -1,8 +1,10 @@
 // How the picked value comes about, which follows the drag too, and a slider for each number behind it.
 
 import { byId, html, note } from "../dom.js";
+import { inFull } from "../numbers.js";
+import { lasting } from "../view.js";
 import { changes } from "./changes.js";
-import { inputRow } from "./inputs.js";
+import { inputRow, replaceRows } from "./inputs.js";
 import { ask, fullName, inputsById, oneAtATime, saved } from "./server.js";
 
 /** @import { Cell } from "../pick.js" */
@@ -12,8 +14,7 @@ import { ask, fullName, inputsById, oneAtATime, saved } from "./server.js";
  * @typedef {{what: string, value: number, detail?: true, depth?: number, file?: string, line?: number, cell?: string}} Step
  */
 
-/** @type {?Cell} */
-let picked = null;
+const picked = lasting("picked", { cell: /** @type {?Cell} */ (null) });
 
 /** @param {Step} step */
 function stepRow({ what, value, detail, depth = 0, file, line, cell }) {
@@ -33,23 +34,23 @@ function questionOn(cell) {
 }
 
 export const offerNumbers = oneAtATime(async () => {
-  const cell = picked;
+  const { cell } = picked;
   if (cell === null) return;
   /** @type {?Input[]} */
   const inputs = await ask("behind", questionOn(cell));
-  if (inputs === null || cell !== picked) return;
+  if (inputs === null || cell !== picked.cell) return;
   for (const input of inputs) inputsById.set(input.id, input);
-  byId("behind").replaceChildren(...inputs.map((input) => inputRow(input, fullName(input))));
+  replaceRows(byId("behind"), inputs.map((input) => inputRow(input, fullName(input))));
 });
 
 export const explain = oneAtATime(async () => {
-  const cell = picked;
+  const { cell } = picked;
   if (cell === null) return;
   const answer = await ask("explain", questionOn(cell));
-  if (answer === null || cell !== picked) return;
-  const { working, errors = [] } = answer;
+  if (answer === null || cell !== picked.cell) return;
+  const { working, format, errors = [] } = answer;
   byId("working-title").textContent = working
-    ? `${working.stat} of ${working.entity} at level ${working.level} = ${working.value}`
+    ? `${working.stat} of ${working.entity} at level ${working.level} = ${inFull(working.value, format ?? undefined)}`
     : "No value";
   /** @type {string[]} */
   const remarks = [...errors, ...(working?.not_modelled ?? []).map((/** @type {string} */ it) => `Not modelled: ${it}`)];
@@ -58,13 +59,13 @@ export const explain = oneAtATime(async () => {
 });
 
 export function closeWorking() {
-  picked = null;
+  picked.cell = null;
   byId("working").hidden = true;
   byId("behind").replaceChildren();
 }
 
 document.addEventListener("pick", (event) => {
-  picked = /** @type {CustomEvent<Cell>} */ (event).detail;
+  picked.cell = /** @type {CustomEvent<Cell>} */ (event).detail;
   explain();
   offerNumbers();
 });
