@@ -1,17 +1,14 @@
-// Uses the HTML report as a designer would. `run` sets LEVELMOD and CHROMIUM.
+// Uses the HTML report as a designer would.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { HOSTILE, LEVELMOD, WIDE_MAP, centre, folderWith, isFirefox, members, visit } from "./browser.mjs";
 
-/** @import { Browser, Locator, Page } from "playwright-core" */
+/** @import { BrowserContextOptions, Locator, Page } from "playwright-core" */
 
-const HOSTILE = "</script><img src=x onerror=alert(1)>";
 const MONSTERS = {
   templateBase: { hp: 10, atk: 5 },
   typeTemplates: { melee: { hp: { min: 10, max: 20 }, atk: 3 }, [HOSTILE]: { hp: 4, atk: 1 } },
@@ -19,9 +16,6 @@ const MONSTERS = {
   maxLevel: 20,
 };
 
-/** @type {(count: number, kind: string, stat: string) => string} */
-const members = (count, kind, stat) =>
-  Array.from({ length: count }, (_, n) => `"${kind}${n + 1}": (extends: "${kind}", inputs: {"${stat}": ${n + 1}}),`).join("");
 const FIGHTS = `(version: 1, entities: {
   "hero": (template: true, levels: "1..9"), ${members(2, "hero", "might")}
   "rat": (template: true, levels: "1..9", stats: {"hp": "10 * size * level"}), ${members(40, "rat", "size")}
@@ -29,54 +23,18 @@ const FIGHTS = `(version: 1, entities: {
   "war": (extends: "duel", roles: {"b": (of: ["rat"])}),
 })`;
 
-const folder = mkdtempSync(join(tmpdir(), "levelmod-report-"));
-/** @type {Browser} */
-let browser;
-
-before(async () => {
-  const { LEVELMOD, CHROMIUM } = process.env;
-  assert.ok(LEVELMOD && CHROMIUM, "start this with tests/report/run");
-  writeFileSync(join(folder, "monsters.json"), JSON.stringify(MONSTERS));
-  execFileSync(LEVELMOD, ["plot", "monsters.json", "-o", "report.html"], { cwd: folder });
-  writeFileSync(join(folder, "fights.ron"), FIGHTS);
-  for (const name of ["duel", "war"]) {
-    execFileSync(LEVELMOD, ["plot", "fights.ron", "--entity", name, "-o", `${name}.html`], { cwd: folder });
-  }
-  // Playwright itself turns off Chromium's background networking, updates and sync.
-  browser = await chromium.launch({
-    executablePath: CHROMIUM,
-    args: ["--disable-gpu", "--disable-quic"],
-  });
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
-
 /**
- * Tests a fresh page, which must log no error, open no dialog and request nothing.
+ * Tests the report of some rules, or else of the monsters.
  * @param {string} name
- * @param {(page: Page) => Promise<void>} use
+ * @param {(page: Page, folder: string) => Promise<void>} use
+ * @param {{rules?: string, flags?: string, screen?: BrowserContextOptions}} options
  */
-function pageTest(name, use, file = "report.html") {
-  const address = pathToFileURL(join(folder, file)).href;
+function pageTest(name, use, { rules, flags, screen } = {}) {
   test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(15_000);
-    /** @type {string[]} */
-    const faults = [];
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url() !== address && faults.push(request.url()));
-    page.on("dialog", (dialog) => {
-      faults.push(`dialog: ${dialog.message()}`);
-      return dialog.dismiss();
-    });
-    await page.goto(address);
-    await use(page);
-    await page.close();
-    assert.deepEqual(faults, []);
+    const file = rules ? "rules.ron" : "monsters.json";
+    const cwd = folderWith({ [file]: rules ?? JSON.stringify(MONSTERS) });
+    execFileSync(LEVELMOD, ["plot", file, "-o", "report.html", ...(flags?.split(" ") ?? [])], { cwd, stdio: "pipe" });
+    await visit(pathToFileURL(join(cwd, "report.html")).href, (page) => use(page, cwd), screen);
   });
 }
 
@@ -95,13 +53,6 @@ async function chart(page, stat) {
 /** @param {Locator} row */
 function cells(row) {
   return row.locator("td").allTextContents();
-}
-
-/** @param {Locator} element */
-async function centre(element) {
-  const box = await element.boundingBox();
-  assert.ok(box);
-  return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
 
 /**
@@ -203,7 +154,7 @@ pageTest(
     await page.getByText("Highest: 30 for hero2 and rat2.").waitFor();
     assert.deepEqual(await values(), ["15", "30"]);
   },
-  "duel.html",
+  { rules: FIGHTS, flags: "--entity duel" },
 );
 
 pageTest(
@@ -214,5 +165,166 @@ pageTest(
     await page.mouse.move(box.x + box.width - 3, box.y + box.height - 3);
     assert.equal(await page.getByRole("tooltip").textContent(), "hero2 and rat40hits: 200");
   },
-  "war.html",
+  { rules: FIGHTS, flags: "--entity war" },
+);
+
+/** @type {(levels: string, stats: string) => string} */
+const hero = (levels, stats) => `(version: 1, entities: {"hero": (levels: "${levels}", stats: {${stats}})})`;
+
+pageTest(
+  "steep growth opens on a log scale, with short labels on either scale",
+  async (page) => {
+    const labels = async (/** @type {string} */ stat) => (await chart(page, stat)).locator("text.end").allTextContents();
+    // The cost ends at 15 × 1.15^1000, which is 7.5e61. The chance falls from 50% to 0.5^1000, which is 9e-302.
+    assert.deepEqual(await labels("cost"), ["1", "1e7", "1e14", "1e21", "1e28", "1e35", "1e42", "1e49", "1e56", "1e63"]);
+    assert.equal(new Set(await labels("chance")).size, (await labels("chance")).length);
+    assert.ok((await labels("chance")).every((label) => /^(100|1e-\d+)%$/.test(label)));
+    assert.deepEqual(await labels("hp"), ["0", "200", "400", "600", "800", "1000"]);
+    await page.getByLabel("Log scale").check();
+    await page.getByLabel("Log scale").uncheck();
+    assert.deepEqual(await labels("cost"), ["0", "2e61", "4e61", "6e61", "8e61"]);
+    const line = (await (await chart(page, "cost")).locator(".plot path.line").getAttribute("d")) ?? "";
+    const corners = line.slice(1).split(" ").map((corner) => corner.split(",").map(Number));
+    assert.ok(corners.slice(1).every(([x, y], index) => x >= corners[index][0] && y <= corners[index][1]));
+  },
+  { rules: hero("1..1000", `"cost": (base: "15 * 1.15 ^ level", format: Thousands), "chance": (base: "0.5 ^ level", format: Percent), "hp": "level"`) },
+);
+
+const FORMATS = ["Thousands", "Percent", "Short"].flatMap((format) => [`format: ${format}`, `format: ${format}, places: 2`]);
+const SIZES = ["0.000012345", "0.125", "1.005", "-12.34567", "999.96", "1234567.891", "2.5e13", "3e20"];
+
+pageTest(
+  "a value has the format that eval gives it",
+  async (page, cwd) => {
+    await page.getByRole("radio", { name: "Table" }).check();
+    const shown = await page.locator("#table tbody tr").first().locator("td").allTextContents();
+    const table = execFileSync(LEVELMOD, ["eval", "--format", "markdown"], { cwd, encoding: "utf8" });
+    const row = table.trim().split("\n").at(-1) ?? "";
+    assert.deepEqual(shown.slice(2), row.split("|").map((cell) => cell.trim()).slice(-1 - FORMATS.length * SIZES.length, -1));
+  },
+  { rules: hero("1..1", FORMATS.flatMap((format, a) => SIZES.map((size, b) => `"s${a}_${b}": (base: ${size}, ${format})`)).join()) },
+);
+
+pageTest(
+  "a log scale names the true lowest of a heat map, and what it leaves out",
+  async (page) => {
+    await page.getByLabel("Log scale").check();
+    await page.getByText("Lowest: -400 for hero1 and rat500.").waitFor();
+    // Rats from 100, 200, 300, 400 and 500 on: 401 + 301 + 201 + 101 + 1.
+    await page.getByText("1005 values of 0 or less left out of the log scale").waitFor();
+  },
+  { rules: WIDE_MAP, flags: "--entity war" },
+);
+
+pageTest(
+  "a wide heat map has labels, keys and a table, on a narrow screen too",
+  async (page) => {
+    const tooltip = () => page.getByRole("tooltip").textContent();
+    assert.deepEqual(await page.locator(".heat .down span").allTextContents(), ["hero1", "hero2", "hero3", "hero4", "hero5"]);
+    const label = page.locator(".heat .across span").getByText("rat250", { exact: true });
+    await label.evaluate((element) => element.scrollIntoView({ inline: "end" }));
+    await page.mouse.move((await centre(label)).x, (await centre(page.locator(".heat .down span").nth(2))).y);
+    assert.equal(await tooltip(), "hero3 and rat250lead: 50");
+    await page.mouse.move(0, 0);
+    await page.getByRole("button", { name: "Highest: 499 for hero5 and rat1." }).click();
+    assert.equal(await tooltip(), "hero5 and rat1lead: 499");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("ArrowUp");
+    assert.equal(await tooltip(), "hero4 and rat2lead: 398");
+    await page.getByRole("radio", { name: "Table" }).check();
+    assert.deepEqual(await cells(page.locator(".heat tr", { hasText: "rat499" })), ["-399", "-299", "-199", "-99", "1"]);
+  },
+  { rules: WIDE_MAP, flags: "--entity war", screen: { viewport: { width: 390, height: 800 }, deviceScaleFactor: 2.5 } },
+);
+
+const LONG = "the_ancient_and_most_terrible_dragon_of_the_northern_wastes_and_beyond_";
+const PARTY = `(version: 1, inputs: {"vigor": 5}, entities: {
+  "hero": (template: true, levels: "1..3", stats: {"hp": "vigor * level", "damage": "level", "mage_power": "2 * level"}),
+  "mage": (extends: "hero"), "archmage": (extends: "hero"), "Knight": (extends: "hero"),
+  "foe": (template: true, levels: "1..3", stats: {"hp": "10 * level"}),
+  "Night Boar": (extends: "foe"), "Boar": (extends: "foe"), "${LONG}red": (extends: "foe"), "${LONG}blue": (extends: "foe"),
+  "fight": (roles: {"a": (of: ["hero"]), "b": (of: ["foe"])}, stats: {"hits": "b.hp / a.damage + level"}),
+}, expect: [(entity: "mage", that: "hp >= 5")])`;
+
+pageTest(
+  "a filter takes a whole name before a part of one, and a pattern",
+  async (page) => {
+    /** @type {(text: string, count: number) => Promise<string[]>} */
+    const filter = async (text, count) => {
+      await page.getByLabel("Filter entities").fill(text);
+      await page.getByText(`${count} of 19 entities`).waitFor();
+      return page.locator(".heat th").allTextContents();
+    };
+    assert.deepEqual(await filter("mage", 5), ["Night Boar", "Boar", `${LONG}red`, `${LONG}blue`, "mage"]);
+    assert.deepEqual(await filter("night boar", 4), ["Night Boar", "mage", "archmage", "Knight"]);
+    assert.deepEqual(await filter("fight/mage/*oar", 2), ["Night Boar", "Boar", "mage"]);
+    await filter("mage, Boar", 8);
+    assert.equal(await page.locator(".heat td.value").count(), 4 + 2);
+  },
+  { rules: PARTY, flags: "--entity hero --entity foe --entity fight" },
+);
+
+pageTest(
+  "the findings are those with the setting, and the notes are on the page",
+  async (page) => {
+    await page.locator("#remarks").getByText("setting `spare` changes nothing that is shown").waitFor();
+    await page.getByRole("radio", { name: "Findings" }).check();
+    await page.locator("#findings .error", { hasText: "hp >= 5" }).waitFor();
+  },
+  { rules: PARTY.replace(`"vigor": 5`, `"vigor": 5, "spare": 1`), flags: "--set vigor=1 --set spare=2" },
+);
+
+pageTest(
+  "a bestiary that is met at another level is one heat map",
+  async (page) => {
+    await page.getByText("Each is at its own level.").waitFor();
+    // The rat of level 3 meets heroes of level 1, and that of level 6 heroes of level 4.
+    assert.deepEqual(await page.locator(".heat td.value").allTextContents(), ["30", "15", "15", "7.5"]);
+  },
+  {
+    rules: `(version: 1, inputs: {"gap": 2}, entities: {
+      "hero": (template: true, levels: "1..9", stats: {"hit": "might * level"}), ${members(2, "hero", "might")}
+      "rat": (template: true, stats: {"hp": "10 * level"}), "a": (extends: "rat", levels: "3..3"), "b": (extends: "rat", levels: "6..6"),
+      "duel": (roles: {"we": (of: ["hero"]), "foe": (of: ["rat"], level: "level + gap")}, stats: {"hits": "foe.hp / we.hit"}),
+    })`,
+    flags: "--entity duel",
+  },
+);
+
+pageTest(
+  "a tap shows a value until the next, and long names show their ends",
+  async (page) => {
+    const plot = (await chart(page, "hp")).locator(".plot");
+    // Firefox cannot be sent a real touch from here.
+    const tap = async (/** @type {Locator} */ element) => {
+      if (!isFirefox) return element.tap();
+      const { x: clientX, y: clientY } = await centre(element);
+      for (const type of ["pointerdown", "pointerup", "pointerleave"]) {
+        await element.dispatchEvent(type, { pointerType: "touch", clientX, clientY });
+      }
+    };
+    await tap(plot);
+    assert.match((await page.getByRole("tooltip").innerText()) ?? "", /hp at level 2[^]*20/);
+    for (const name of await page.locator(".legend li, #tooltip .name").all()) {
+      assert.ok(await name.evaluate((it) => it.scrollWidth <= it.clientWidth + 1 && it.getBoundingClientRect().right <= 390));
+    }
+    await tap(page.locator("h1"));
+    assert.ok(await page.getByRole("tooltip").isHidden());
+  },
+  { rules: PARTY, flags: "--entity foe", screen: { viewport: { width: 390, height: 800 }, hasTouch: !isFirefox } },
+);
+
+pageTest(
+  "a reload keeps the view",
+  async (page) => {
+    await page.getByRole("radio", { name: "Table" }).check();
+    await page.getByRole("slider").fill("2");
+    await page.getByLabel("Filter entities").fill("hero2");
+    await page.getByText("Highest: 30 for hero2 and rat2.").waitFor();
+    await page.getByRole("button", { name: "hits", exact: true }).click();
+    await page.reload();
+    await page.getByText("Highest: 30 for hero2 and rat2.").waitFor();
+    assert.deepEqual(await cells(page.locator("#table tbody tr").first()), ["duel/hero2/rat2", "9", "90"]);
+  },
+  { rules: FIGHTS, flags: "--entity duel" },
 );

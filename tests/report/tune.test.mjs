@@ -1,28 +1,14 @@
-// Tunes the example game in a browser, as a designer would. `run` sets LEVELMOD, CHROMIUM and GAME.
+// Tunes a game in a browser, as a designer would.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { chromium } from "playwright-core";
+import { test } from "node:test";
+import { GAME, HOSTILE, LEVELMOD, WIDE_MAP, centre, folderWith, members, visit } from "./browser.mjs";
 
-/** @import { Browser, Page } from "playwright-core" */
-
-const { LEVELMOD = "", CHROMIUM = "", GAME = "" } = process.env;
-const HOSTILE = "</script><img src=x onerror=alert(1)>";
-
-/** @type {Browser} */
-let browser;
-
-before(async () => {
-  assert.ok(LEVELMOD && CHROMIUM && GAME, "start this with tests/report/run");
-  browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
-});
-
-after(() => browser?.close());
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 /**
  * @typedef {object} Desk
@@ -32,44 +18,47 @@ after(() => browser?.close());
  * @property {(selector: string, text: string | RegExp) => Promise<void>} shows
  * @property {(input: string, value: string) => Promise<void>} type
  * @property {() => void} stop
+ * @property {(use: (desk: Desk) => Promise<void>) => Promise<void>} again Tunes the same files anew.
  */
 
 /**
- * Tests a fresh copy of the game. The page must log no error, and ask nothing of another address.
+ * @param {string} cwd
+ * @param {string} file
+ * @param {(desk: Desk) => Promise<void>} use
+ * @param {BrowserContextOptions} [screen]
+ */
+async function tune(cwd, file, use, screen) {
+  const server = spawn(LEVELMOD, [file, "--no-open"], { cwd, env: { ...process.env, XDG_STATE_HOME: `${cwd}-state` } });
+  const address = String(await once(server.stdout, "data")).trim();
+  const read = (/** @type {string} */ file) => readFileSync(join(cwd, file), "utf8");
+  /** @type {(page: Page) => Desk} */
+  const deskAt = (page) => ({
+    page,
+    read,
+    edit: (file, old, text) => writeFileSync(join(cwd, file), read(file).replace(old, text)),
+    shows: (selector, hasText) => page.locator(selector).filter({ hasText }).first().waitFor(),
+    type: (input, value) => page.getByRole("complementary").getByLabel(`${input} as a number`, { exact: true }).fill(value),
+    stop: () => server.kill("SIGINT"),
+    again: (use) => tune(cwd, file, use),
+  });
+  try {
+    await visit(address, (page) => use(deskAt(page)), screen);
+  } finally {
+    server.kill();
+  }
+}
+
+/**
+ * Tests some rules, or else a fresh copy of the example game.
  * @param {string} name
  * @param {(desk: Desk) => Promise<void>} use
+ * @param {{rules?: string, screen?: BrowserContextOptions}} options
  */
-function tuneTest(name, use) {
+function tuneTest(name, use, { rules, screen } = {}) {
   test(name, async () => {
-    const folder = mkdtempSync(join(tmpdir(), "levelmod-tune-"));
-    cpSync(GAME, folder, { recursive: true });
-    const server = spawn(LEVELMOD, ["tune", "emberfall.ron", "--no-open"], { cwd: folder });
-    const address = String(await once(server.stdout, "data")).trim();
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    page.setDefaultTimeout(30_000);
-    /** @type {string[]} */
-    const faults = [];
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url().startsWith(address) || faults.push(request.url()));
-    const read = (/** @type {string} */ file) => readFileSync(join(folder, file), "utf8");
-    try {
-      await page.goto(address);
-      await use({
-        page,
-        read,
-        edit: (file, old, text) => writeFileSync(join(folder, file), read(file).replace(old, text)),
-        shows: (selector, hasText) => page.locator(selector).filter({ hasText }).first().waitFor(),
-        type: (input, value) =>
-          page.getByRole("complementary").getByLabel(`${input} as a number`, { exact: true }).fill(value),
-        stop: () => server.kill("SIGINT"),
-      });
-      assert.deepEqual(faults, []);
-    } finally {
-      await page.close();
-      server.kill();
-      rmSync(folder, { recursive: true });
-    }
+    const folder = folderWith(rules ? { "rules.ron": rules } : {});
+    if (!rules) cpSync(GAME, folder, { recursive: true });
+    await tune(folder, rules ? "rules.ron" : "emberfall.ron", use, screen);
   });
 }
 
@@ -249,3 +238,171 @@ tuneTest("a clicked value offers a slider for a number inside its formula, which
   await shows("#message", "Saved 1 number");
   assert.match(desk.read("emberfall.ron"), /60\.1 \+ 4 \* vigor/);
 });
+
+const SMALL = `(version: 1, inputs: {"k": 15, "twice": "2 * k", "gap": 3}, entities: {
+  "hero": (template: true, levels: "1..2", stats: {"hp": (base: "100 * twice * might", format: Thousands)}), ${members(2, "hero", "might")}
+  "rat": (template: true, levels: "1..2"), ${members(2, "rat", "size")}
+  "fight": (roles: {"a": (of: ["hero"]), "b": (of: ["rat"])}, stats: {"odds": (base: "a.might / (b.size - gap)", format: Percent)}),
+}, expect: [(entity: "hero1", that: "hp >= 3000")])`;
+
+/** @type {(page: Page, name: string) => Promise<void>} */
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+tuneTest(
+  "fights that divide by zero are marked, and the rest follows the files",
+  async ({ page, shows, edit, type }) => {
+    const values = () => page.locator(".heat td.value").allTextContents();
+    edit("rules.ron", '"gap": 3', '"gap": 2');
+    await shows("#alert", "Some numbers cannot be computed");
+    await shows(".heat", "2 values in red cannot be computed");
+    assert.deepEqual(await values(), ["-100%", "error", "-200%", "error"]);
+    const errors = await page.locator("#alert p").allTextContents();
+    assert.deepEqual(errors, [...new Set(errors)]);
+    await type("gap", "0");
+    await page.locator("#alert").waitFor({ state: "hidden" });
+    await shows(".bars", "fight/hero2/rat2");
+    await page.locator(".heat td.value").nth(1).click();
+    await shows("#working-title", "odds of fight/hero1/rat2 at level 1 = 50%");
+  },
+  { rules: SMALL },
+);
+
+tuneTest(
+  "a click on a wide map explains the cell of the tooltip, and so does Highest",
+  async ({ page, shows }) => {
+    const field = page.locator(".heat .field");
+    await field.scrollIntoViewIfNeeded();
+    const { x, y } = await centre(page.locator(".heat .cells"));
+    for (const step of [0.1, 3.9, 4.4, 7.7]) {
+      await page.mouse.move(x + 100 + step, y + 30);
+      const [hero, rat] = (await page.locator("#tooltip h3").innerText()).split(" and ");
+      await page.mouse.down();
+      await page.mouse.up();
+      await shows("#working-title", `of war/${hero}/${rat} at`);
+      await page.keyboard.press("Escape");
+    }
+    await page.getByRole("button", { name: "Highest" }).click();
+    await shows("#working-title", "lead of war/hero5/rat1 at level 1 = 499");
+  },
+  { rules: WIDE_MAP, screen: { deviceScaleFactor: 1.75 } },
+);
+
+tuneTest(
+  "Solve leaves a formula alone in a sound game, and a message goes when it is outdated",
+  async ({ page, shows, type, edit }) => {
+    const goes = () => page.locator("#message p").waitFor({ state: "detached" });
+    await page.getByLabel("Solve for twice").check();
+    await press(page, "Solve");
+    await shows("#message", "Every expectation holds as it is");
+    await shows("#change-count", "No unsaved changes");
+
+    await page.getByLabel("Solve for twice").uncheck();
+    await page.getByLabel("Solve for k").check();
+    await type("k", "10");
+    await press(page, "Solve");
+    await shows("#message", "Solved");
+    await press(page, "Undo");
+    await goes();
+
+    await press(page, "Save");
+    await shows("#message", "Not saved");
+    edit("rules.ron", ">= 3000", ">= 2000");
+    await goes();
+  },
+  { rules: SMALL },
+);
+
+tuneTest(
+  "a drag is followed during a long Solve, and is not overwritten",
+  async ({ page, shows, type }) => {
+    await page.getByLabel("Solve for k").check();
+    await page.getByLabel("Keep k whole").uncheck();
+    await press(page, "Solve");
+    await shows("#message", "Solving");
+    await type("k", "1000");
+    await shows("#expected-count", "none failing");
+    await shows("#message", "Solve has stopped");
+    await shows("#solve", "Solve");
+    assert.equal(await page.locator("#change-list .value").innerText(), "15 → 1000");
+  },
+  {
+    rules: `(version: 1, inputs: {"k": 15}, entities: {"hero": (levels: "1..20000", stats: {"xp": "previous(xp, 0) + k + level ^ 0.3"})},
+      expect: [(entity: "hero", levels: "20000..", that: "xp > 2e7")])`,
+  },
+);
+
+tuneTest(
+  "a clash stays guarded through Solve",
+  async ({ page, shows, type, edit, read }) => {
+    await type("k", "10");
+    edit("rules.ron", '"k": 15', '"k": 20');
+    await shows("#change-list", "The file now has 20");
+    await page.getByLabel("Solve for k").check();
+    await press(page, "Solve");
+    await shows("#message", "Solved");
+    await shows("#change-list", "The file now has 20");
+    await press(page, "Save");
+    await shows("#message", /Not saved: .* was changed to 20 /);
+    assert.match(read("rules.ron"), /"k": 20/);
+  },
+  { rules: SMALL },
+);
+
+tuneTest(
+  "an emptied field keeps its number, and typing outlasts an edit of the file",
+  async ({ page, shows, edit }) => {
+    const field = page.getByLabel("k as a number", { exact: true });
+    await field.click();
+    for (const key of ["End", "Backspace", "Backspace", "Tab"]) await page.keyboard.press(key);
+    assert.equal(await field.inputValue(), "15");
+    await shows("#change-count", "No unsaved changes");
+
+    await field.selectText();
+    await page.keyboard.type("2.");
+    edit("rules.ron", '"gap": 3', '"gap": 3, "new": 1');
+    await page.getByLabel("new as a number").waitFor();
+    await page.keyboard.type("7");
+    await shows("#change-list", "15 → 2.7");
+  },
+  { rules: SMALL },
+);
+
+tuneTest(
+  "there is redo, and the findings follow the changes",
+  async ({ page, shows, type }) => {
+    await page.getByRole("radio", { name: "Findings" }).check();
+    await type("k", "10");
+    await shows("#findings .error", "hp >= 3000");
+    await press(page, "Undo");
+    await page.locator("#findings .error").waitFor({ state: "detached" });
+    await page.keyboard.press("Control+Shift+Z");
+    await shows("#change-list", "15 → 10");
+    await press(page, "Undo");
+    await type("gap", "4");
+    assert.equal(await page.locator("#redo").getAttribute("aria-disabled"), "true");
+  },
+  { rules: SMALL },
+);
+
+tuneTest(
+  "changes that were not saved are offered the next time",
+  async ({ page, type, stop, shows, again }) => {
+    await Promise.all([page.waitForResponse(/keep$/), type("k", "20")]);
+    await shows(".bars", "4,000");
+    stop();
+    await shows("#alert", "It will offer the changes");
+    await again(async ({ page, shows }) => {
+      await shows("#offer", "1 change from last time, not saved: k → 20");
+      await shows("#change-count", "No unsaved changes");
+      await press(page, "Restore");
+      await shows("#change-list", "15 → 20");
+      await press(page, "Save");
+      await shows("#message", "Saved 1 number");
+    });
+    await again(async ({ page, shows }) => {
+      await shows("#change-count", "No unsaved changes");
+      assert.ok(await page.locator("#offer").isHidden());
+    });
+  },
+  { rules: SMALL },
+);
