@@ -175,10 +175,10 @@ tuneTest("names stay text", async ({ page, shows, type, edit }) => {
 
 tuneTest("every control works from the keyboard", async ({ page, shows, read }) => {
   /** @param {string} selector */
-  const tabTo = async (selector) => {
+  const tabTo = async (selector, key = "Tab") => {
     for (let presses = 0; !(await page.locator(`:focus:is(${selector})`).count()); presses++) {
       assert.ok(presses < 150, `Tab does not lead to ${selector}`);
-      await page.keyboard.press("Tab");
+      await page.keyboard.press(key);
     }
   };
   /** @param {string[]} keys */
@@ -209,7 +209,7 @@ tuneTest("every control works from the keyboard", async ({ page, shows, read }) 
   await shows("#working-title", "of fight/knight/steel_sword/wolf");
   await press("Escape");
   await page.locator("#working").waitFor({ state: "hidden" });
-  await tabTo("#show-charts");
+  await tabTo("#show-charts", "Shift+Tab");
   await press("ArrowRight");
   await tabTo("#table");
   await press("ArrowDown", "ArrowDown", "Enter");
