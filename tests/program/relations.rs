@@ -118,3 +118,32 @@ fn fit_names_the_rows_that_are_one_step_short() {
     assert_eq!(report["fits"][0]["formula"], "5 * level - 5");
     assert_eq!(report["fits"][0]["outliers"], serde_json::json!([9, 10]));
 }
+
+#[test]
+fn the_likeliest_suspicion_comes_first() {
+    let costs = [40, 52, 60, 72, 88, 96, 104, 120];
+    let row = |(index, cost): (usize, &u32)| {
+        let (value, range) = (if index == 7 { 60 } else { cost / 4 }, if index == 0 { 900 } else { 10 + index * 5 % 8 });
+        format!("item{index},{range},{cost},{value}\n")
+    };
+    let table = format!("Name,Range,Cost,Value\n{}", String::from_iter(costs.iter().enumerate().map(row)));
+    let run = Folder::with(&[("m.csv", &table)]).run("check m.csv").succeeds();
+    let [ratio, far] = ["note[broken-pattern]", "note[far-from-peers]"].map(|it| run.stdout.find(it).unwrap());
+    assert!(ratio < far, "{}", run.stdout);
+}
+
+#[test]
+fn a_heading_that_stands_over_numbers_and_over_words_is_no_error() {
+    let table = "Level,Chance,Chance\n1,<b>half</b>,0.5\n2,<b>most</b>,0.7\n3,<b>all</b>,0.9\n";
+    Folder::with(&[("m.csv", table)]).run("check m.csv").succeeds();
+}
+
+#[test]
+fn a_slip_in_a_tag_of_several_words_is_marked() {
+    let rules = r#"(version: 1, sheets: [(file: "m.csv", name: "Name", tags: ["{Kind}"])])"#;
+    for (tag, count) in [("Iron Gaint II", 1), ("Iron Giant I", 0)] {
+        let table = format!("Name,Kind,HP\na,Iron Giant II,1\nb,Iron Giant II,2\nc,{tag},3\n");
+        let folder = Folder::with(&[("g.ron", rules), ("m.csv", &table)]);
+        assert_eq!(findings(&folder.json("check g.ron")).len(), count);
+    }
+}

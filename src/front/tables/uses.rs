@@ -54,8 +54,11 @@ impl Uses {
             if let Some(plan) = &plan {
                 let used = HashSet::<_>::from_iter(plan.iter().map(|&(index, _)| index));
                 let columns = layout.columns.iter().enumerate();
-                let unread =
-                    columns.filter(|(index, column)| !used.contains(index) && can_be_read(column));
+                // A heading may stand twice, and its name then means the column that is used.
+                let mut names = HashSet::<_>::from_iter(plan.iter().map(|(_, it)| it.name()));
+                let unread = columns.filter(|(index, column)| {
+                    !used.contains(index) && can_be_read(column) && names.insert(&column.name)
+                });
                 self.unread
                     .insert(key.clone(), unread.map(|(index, it)| (index, is_stat(it))).collect());
             }
