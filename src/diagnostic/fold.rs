@@ -6,12 +6,23 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use itertools::Itertools;
 
-use super::{Code, Diagnostic, Kind, Severity};
+use super::{Code, Diagnostic, Kind, Severity, codes};
 use crate::base::{limits, words};
+
+/// The notes that guess at a slip, from the kind that sound tables get least often.
+const SUSPICIONS: [&Code; 7] = [
+    &codes::BROKEN_PATTERN,
+    &codes::PASTED_ROWS,
+    &codes::SEAM_JUMP,
+    &codes::DEAD_LEVEL,
+    &codes::ODD_ENTRY,
+    &codes::FAR_FROM_PEERS,
+    &codes::STAT_FALLS,
+];
 
 /// Makes one diagnostic, with a count, of the findings that have one cause and one severity, and of
 /// those past [`limits::DIAGNOSTICS`] of a kind. The first that was found speaks for the others, and
-/// keeps its position in the list.
+/// keeps its position in the list. Suspicions come last, and of those the likeliest first.
 pub fn fold(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut findings = Vec::from_iter(findings.into_iter().enumerate());
     findings.sort_by_key(|(_, finding)| finding.order);
@@ -23,7 +34,7 @@ pub fn fold(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
             None => groups.push(Group { index, first: finding, repeats: 0 }),
         }
     }
-    groups.sort_by_key(|group| group.index);
+    groups.sort_by_key(|group| (group.unlikelihood(), group.index));
     groups.into_iter().map(Group::with_count).collect()
 }
 
@@ -93,6 +104,12 @@ struct Group {
 }
 
 impl Group {
+    /// `None` unless it is a suspicion. What a table does many times is more likely meant.
+    fn unlikelihood(&self) -> Option<(usize, usize)> {
+        let kind = SUSPICIONS.iter().position(|&code| code == self.first.code);
+        Some((self.repeats.min(2), kind.filter(|_| self.first.severity == Severity::Note)?))
+    }
+
     fn absorb(&mut self, other: Diagnostic) {
         let first = &mut self.first;
         let is_same = other.span == first.span && other.subjects == first.subjects;

@@ -22,7 +22,7 @@ pub fn must_rise(stat: &str) -> bool {
         .is_some_and(|word| ["hp", "health", "hitpoints"].contains(&&*word.to_lowercase()))
 }
 
-/// Turns what peers share into one note, and drops a suspicion of a number that has a warning.
+/// Turns what peers share into a note, folds the notes, and drops a suspicion of a number that has a warning.
 pub fn weighed(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let kind = |it: &Diagnostic| {
         Some((it.span.file, it.stat.clone()?, it.level()?.to_bits())).filter(|_| is_guess(it))
@@ -40,12 +40,19 @@ pub fn weighed(findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
         if is_suspicion && warned.contains(&finding.span) {
             continue;
         }
-        if let Some((_, stat, _)) = kind(&finding).filter(|kind| {
-            alike[kind].len() >= LEAST_ALIKE
+        if kind(&finding).is_some_and(|kind| {
+            alike[&kind].len() >= LEAST_ALIKE
                 && !(must_rise(&kind.1) && *finding.code == codes::STAT_FALLS)
         }) {
             finding.severity = Severity::Note;
-            finding = finding.caused_by(stat);
+        }
+        // The suspicions of one kind about one column are judged together.
+        if finding.severity == Severity::Note
+            && (is_guess(&finding) || is_suspicion)
+            && let Some(stat) = finding.stat.clone()
+        {
+            let file = finding.span.file;
+            finding = finding.caused_by(format_args!("{stat} in {file:?}"));
         }
         kept.push(finding);
     }

@@ -133,6 +133,8 @@ fn finding(who: &str, at: &str, odd: &Odd, values: &[f64], span: Span) -> Diagno
     let is_dip = makes_a_fall && value.0 < before.0;
     let message = if is_dip {
         format!("{who} falls from {before} to {value} at {at}")
+    } else if expected.0 < 0.0 && values.iter().all(|&it| it >= 0.0) {
+        format!("{who} is {value} at {at}, which is far from the entries around it")
     } else {
         format!("{who} is {value} at {at}, where the entries around it suggest about {expected}")
     };

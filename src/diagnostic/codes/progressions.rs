@@ -44,8 +44,8 @@ macro_rules! pets {
 
 chapter! { PROGRESSIONS:
     /// A stat falls on level-up, or a curve that an item reads dips. Where one entry is to blame, the
-    /// mark is on it. A stat that only ever falls, as a cooldown does, gets a note. A ratio of other
-    /// stats, or one that reads another entity, is left alone.
+    /// mark is on it. It is a warning for health, and for a stat that otherwise rises steadily. Any other
+    /// fall gets a note, as a cooldown's does. A ratio of other stats, or one that reads another entity, is left alone.
     STAT_FALLS = "stat-falls" {
         bad: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 14, 160]}"#),
         good: hero!(r#"levels: "1..4", stats: {"hp": [100, 120, 140, 160]}"#),
@@ -57,7 +57,8 @@ chapter! { PROGRESSIONS:
         good: hero!(r#"inputs: {"build": "random(50, 90)"}, stats: {"hp": "build + 5 * level"}"#),
     }
     /// One entry of a list, a sheet, a curve or a formula is far from what those around it suggest,
-    /// though nothing falls for it. It is a warning if one slip of the finger explains it, and else a note.
+    /// though nothing falls for it. It is a warning if one slip of the finger explains it and the other
+    /// entries are steady, and else a note. A grid's cell, and a fraction among percentages, are told too.
     ODD_ENTRY = "odd-entry" {
         bad: hero!(r#"levels: "1..5", stats: {"hp": [100, 120, 140, 160, 1800]}"#),
         good: hero!(r#"levels: "1..5", stats: {"hp": [100, 120, 140, 160, 180]}"#),
@@ -102,7 +103,8 @@ chapter! { PROGRESSIONS:
     }
     /// At its last level, a stat of one entity is at least twice or at most half that of every peer,
     /// and further from them than they are from each other. Peers are five or more others with the same
-    /// parent, or with none and in the same file.
+    /// parent, or with none and in the same file. A mod's item has those of its slot and level. An effect's
+    /// inputs are compared too.
     FAR_FROM_PEERS = "far-from-peers" {
         bad: pack!("87"),
         good: pack!("37"),
@@ -137,7 +139,8 @@ chapter! { PROGRESSIONS:
         bad: hero!(r#"levels: "1..99", stats: {"hp": (base: "150 * level", max: 9999)}"#),
         good: hero!(r#"levels: "1..99", stats: {"hp": (base: "100 * level", max: 9999)}"#),
     }
-    /// A level reads a clamped curve past its last point, where it no longer grows.
+    /// A level reads a clamped curve past its last point, where it no longer grows. It is a note if the
+    /// files never name that level.
     CURVE_OVERRUN = "curve-overrun" {
         bad: r#"Rules(version: 1, curves: {"plating": [(1, 9), (10, 43)]},
     entities: {"hero": (levels: "1..20", stats: {"armor": "plating(level)"})})"#,
