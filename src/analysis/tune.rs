@@ -172,7 +172,6 @@ impl Tuner {
         let problems = &mut Problems::default();
         let choice = PictureChoice {
             can_move_level: true,
-            is_live: true,
             wants_heat_map: false,
             across: None,
         };

@@ -9,7 +9,7 @@ use super::unsaved::Unsaved;
 use crate::analysis::edit::WriteFiles;
 use crate::analysis::select::Query;
 use crate::analysis::tune::{Tuner, View};
-use crate::analysis::{Goal, GoalResult, Origin};
+use crate::analysis::{Goal, GoalResult, Origin, chart};
 use crate::base::parallel::Workers;
 use crate::render::plot::Plot;
 use crate::render::plot::live::Saved;
@@ -101,7 +101,7 @@ impl Reading {
         let plot = Plot {
             title: title.clone(),
             caption: caption.clone(),
-            charts: pictures.charts,
+            charts: chart::charts(pictures.lines, true),
             heat_maps: pictures.heat_maps,
             is_log: false,
             findings: tuner.findings(*workers),

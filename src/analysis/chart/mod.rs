@@ -7,7 +7,7 @@ pub use heat_map::{Axis, HeatMap};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use crate::analysis::Terms;
 use crate::analysis::select::Selection;
@@ -16,7 +16,7 @@ use crate::base::limits;
 use crate::base::number::Shortest;
 use crate::base::parallel::Workers;
 use crate::diagnostic::{Problems, Refusal};
-use crate::eval::{self, Show, Subject};
+use crate::eval::{self, Show, StatTable, Subject};
 use crate::ir::{LevelList, NumberFormat};
 
 /// Beside a heat map, more lines than this would only be noise.
@@ -24,7 +24,7 @@ const MOST_LINES: usize = 200;
 
 #[derive(Default)]
 pub struct Pictures {
-    pub charts: Vec<Chart>,
+    pub lines: Vec<Lines>,
     pub heat_maps: Vec<HeatMap>,
 }
 
@@ -33,8 +33,6 @@ pub struct PictureChoice<'a> {
     /// Whether the reader can move the level. A matchup then always gets a heat map, and
     /// otherwise only if each combination has a single level, or on request.
     pub can_move_level: bool,
-    /// Whether numbers may change later, so that a line whose values are all at fault keeps its place.
-    pub is_live: bool,
     pub wants_heat_map: bool,
     /// The role along the top.
     pub across: Option<&'a str>,
@@ -71,8 +69,7 @@ pub fn pictures(
     let has_lines = |subject| {
         !is_mapped(subject) || choice.can_move_level && selection.count(subject) <= MOST_LINES
     };
-    let charts = charts(&selection.narrowed(has_lines), choice.is_live, workers, problems)?;
-    Ok(Pictures { charts, heat_maps })
+    Ok(Pictures { lines: lines(&selection.narrowed(has_lines), workers, problems)?, heat_maps })
 }
 
 /// The levels for a heat map that cannot show all that are selected.
@@ -142,35 +139,73 @@ pub struct Point {
     pub rank: Option<Arc<str>>,
 }
 
-fn charts(
-    selection: &Selection,
-    keeps_empty: bool,
-    workers: Workers,
-    problems: &mut Problems,
-) -> Result<Vec<Chart>, Refusal> {
-    let extent = table::extent(selection, limits::HELD_CELLS, problems)?;
-    let mut charts: IndexMap<String, Vec<Series>> = IndexMap::new();
-    let convert = |table| series(selection, &table);
-    table::each_table(selection, &extent, workers, problems, convert, |all_series| {
-        for (stat, series) in all_series {
-            if keeps_empty || !series.points.is_empty() {
-                charts.entry(stat).or_default().push(series);
-            }
-        }
-        Ok::<_, Refusal>(())
-    })?;
-    let join = |series| if selection.shaping.sort.is_some() { joined(series) } else { series };
-    Ok(charts.into_iter().map(|(stat, series)| Chart { stat, series: join(series) }).collect())
+/// One entity's table. A drag sends its values on as they are, with no [`Point`] made for each.
+pub struct Lines {
+    pub entity: String,
+    pub table: StatTable,
+    /// One for each of the table's values, or none at all.
+    bands: Vec<Option<(f64, f64)>>,
 }
 
-/// Sorting leaves an entity's rows in pieces, and in any order.
-fn joined(pieces: Vec<Series>) -> Vec<Series> {
-    let mut by_entity: IndexMap<String, Vec<Point>> = IndexMap::new();
-    for Series { entity, points } in pieces {
-        by_entity.entry(entity).or_default().extend(points);
+impl Lines {
+    fn new(selection: &Selection, keyed: KeyedTable) -> Self {
+        let (table, mut bands) = (&keyed.stats, Vec::new());
+        if selection.show == Show::Value && keyed.instance.has_draws() {
+            let regs = Vec::from_iter(table.columns().map(|(stat, _)| stat.value));
+            let rising = table.levels.iter().copied().sorted_by(f64::total_cmp).collect_vec();
+            let bounds = eval::bounds(&keyed.machine(), &rising, &regs);
+            for ((column, (stat, _)), &level) in iproduct!(table.columns().enumerate(), &table.levels) {
+                let band = bounds[rising.partition_point(|&it| it < level)][column];
+                let ends = (stat.present(band.low), stat.present(band.high));
+                bands.push((band.is_known() && ends.0 < ends.1).then_some(ends));
+            }
+        }
+        Self { entity: line_name(selection, &keyed), table: keyed.stats, bands }
     }
-    by_entity.values_mut().for_each(|points| points.sort_by(|a, b| a.level.total_cmp(&b.level)));
-    by_entity.into_iter().map(|(entity, points)| Series { entity, points }).collect()
+
+    /// The level, the value and the band of each row that has a value.
+    pub fn numbers(&self, column: usize) -> impl Iterator<Item = (f64, f64, Option<(f64, f64)>)> + Clone {
+        let Self { table, bands, .. } = self;
+        let bands = bands.get(column * table.levels.len()..).unwrap_or_default();
+        let rows = table.levels.iter().zip(table.column_at(column)).enumerate();
+        let rows = rows.filter(|(_, (_, value))| value.is_finite());
+        rows.map(|(row, (&level, &value))| (level, value, bands.get(row).copied().flatten()))
+    }
+}
+
+fn lines(selection: &Selection, workers: Workers, problems: &mut Problems) -> Result<Vec<Lines>, Refusal> {
+    let (extent, mut all) = (table::extent(selection, limits::HELD_CELLS, problems)?, Vec::new());
+    let convert = |table| Lines::new(selection, table);
+    table::each_table(selection, &extent, workers, problems, convert, |lines| {
+        all.push(lines);
+        Ok::<_, Refusal>(())
+    })?;
+    Ok(all)
+}
+
+/// With `keeps_empty`, a line whose values are all at fault keeps its place, for when they are mended.
+pub fn charts(all: Vec<Lines>, keeps_empty: bool) -> Vec<Chart> {
+    let mut charts: IndexMap<String, IndexMap<String, Vec<Point>>> = IndexMap::new();
+    for lines in all {
+        for (column, (stat, _)) in lines.table.columns().enumerate() {
+            let point = |(level, value, band)| {
+                let rank = lines.table.program.rank_at(level).and_then(|rank| rank.name.clone());
+                Point { level, value, band, format: stat.format, rank }
+            };
+            let mut points = lines.numbers(column).map(point).peekable();
+            if keeps_empty || points.peek().is_some() {
+                let chart = charts.entry(stat.name.clone()).or_default();
+                chart.entry(lines.entity.clone()).or_default().extend(points);
+            }
+        }
+    }
+    // Sorting by a stat leaves an entity's rows in pieces, and in any order.
+    let series = |(entity, mut points): (String, Vec<Point>)| {
+        points.sort_by(|a, b| a.level.total_cmp(&b.level));
+        Series { entity, points }
+    };
+    let chart = |(stat, all): (String, IndexMap<_, _>)| Chart { stat, series: all.into_iter().map(series).collect() };
+    charts.into_iter().map(chart).collect()
 }
 
 /// `hero`, or in a family of lines `hero k=2`. A lone entity's name goes without saying there.
@@ -180,39 +215,4 @@ fn line_name(selection: &Selection, table: &KeyedTable) -> String {
     let varied = table.keys.iter().filter(|key| key.number().is_some());
     let varied = varied.map(|key| format!("{}={}", key.heading(), key.text()));
     (!is_lone).then(|| table.stats.name().to_owned()).into_iter().chain(varied).join(" ")
-}
-
-/// The table's series, each with the name of its stat.
-fn series(selection: &Selection, keyed: &KeyedTable) -> Vec<(String, Series)> {
-    let table = &keyed.stats;
-    let regs: Vec<_> = table.columns().map(|(stat, _)| stat.value).collect();
-    let has_bands = selection.show == Show::Value && keyed.instance.has_draws();
-    let rising =
-        has_bands.then(|| table.levels.iter().copied().sorted_by(f64::total_cmp).collect_vec());
-    let rising = rising.unwrap_or_default();
-    let bounds =
-        if has_bands { eval::bounds(&keyed.machine(), &rising, &regs) } else { Vec::new() };
-    let entity = line_name(selection, keyed);
-    let rank = |&level: &f64| table.program.rank_at(level).and_then(|rank| rank.name.clone());
-    let (ranks, mut all_series) = (Vec::from_iter(table.levels.iter().map(rank)), Vec::new());
-    for (column, (stat, values)) in table.columns().enumerate() {
-        let mut points = Vec::with_capacity(values.len());
-        for (row, (&level, &value)) in table.levels.iter().zip(values).enumerate() {
-            let band =
-                bounds.get(rising.partition_point(|&it| it < level)).map(|bounds| bounds[column]);
-            let band = band.filter(|band| band.is_known() && band.low < band.high);
-            let band = band.map(|band| (stat.present(band.low), stat.present(band.high)));
-            if value.is_finite() {
-                points.push(Point {
-                    level,
-                    value,
-                    band,
-                    format: stat.format,
-                    rank: ranks[row].clone(),
-                });
-            }
-        }
-        all_series.push((stat.name.clone(), Series { entity: entity.clone(), points }));
-    }
-    all_series
 }

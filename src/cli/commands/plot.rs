@@ -72,15 +72,14 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
         remarks::on_game_numbers(&selection, session.applied().0, problems);
         let choice = PictureChoice {
             can_move_level: format == Format::Html,
-            is_live: false,
             wants_heat_map: args.heatmap || args.across.is_some(),
             across: args.across.as_deref(),
         };
-        let Pictures { charts, heat_maps } =
+        let Pictures { lines, heat_maps } =
             chart::pictures(&selection, choice, console.workers(), problems)?;
         let mut plot = Plot {
             title: session.origin.paths.iter().map(|path| files::shown(path)).join(" "),
-            charts,
+            charts: chart::charts(lines, false),
             heat_maps,
             caption: caption(args),
             is_log: args.log,

@@ -134,12 +134,15 @@ function labelsOf(names, edge, cellSize) {
  */
 export function heatField(slice, width) {
   const { title, map, rows, columns, valueAt, cellAt } = slice;
-  const cellWidth = Math.max(Math.floor((width - 150) / columns.length), SMALLEST_CELL);
+  const roomFor = (/** @type {string[]} */ names) => 10 + 7 * Math.min(names.reduce((most, name) => Math.max(most, name.length), 0), 20);
+  const [top, left] = [roomFor(columns), roomFor(rows)];
+  const cellWidth = Math.max(Math.floor((width - left - 24) / columns.length), SMALLEST_CELL);
   const cellHeight = Math.min(Math.max(Math.floor(600 / rows.length), SMALLEST_CELL), 24);
   const cursor = html("span", { class: "cursor", hidden: "" });
   const size = `width:${cellWidth * columns.length}px;height:${cellHeight * rows.length}px`;
   const field = html("div", { class: "field", style: size }, [...tilesOf(slice), cursor]);
-  const element = scrolling(title, { class: "cells pixels", role: "img", "aria-label": `${title}. The table has the values.` }, [
+  const [style, label] = [`--top:${top}px;--left:${left}px`, `${title}. The table has the values.`];
+  const element = scrolling(title, { class: "cells pixels", style, role: "img", "aria-label": label }, [
     html("div", { class: "corner" }),
     html("div", { class: "across" }, labelsOf(columns, "left", cellWidth)),
     html("div", { class: "down" }, labelsOf(rows, "top", cellHeight)),

@@ -77,9 +77,9 @@ export function extentOf(all, options) {
   let [least, most] = [Infinity, -Infinity];
   const widen = (/** @type {Series["values"]} */ numbers) => {
     for (let index = 0; index < numbers.length; index++) {
-      if (!isShown(numbers[index], options)) continue;
-      least = Math.min(least, numbers[index]);
-      most = Math.max(most, numbers[index]);
+      const number = numbers[index];
+      if (number < least && isShown(number, options)) least = number;
+      if (number > most && isShown(number, options)) most = number;
     }
   };
   for (const { values, bands, saved } of all) {

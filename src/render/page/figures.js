@@ -100,7 +100,7 @@ function pictures({ stat, series: all }, options, width) {
   }
   if (!options.isLog) return parts;
   let hidden = 0;
-  for (const { values } of all) for (const value of values) hidden += Number(value <= 0);
+  for (const { values } of all) for (let index = 0; index < values.length; index++) if (values[index] <= 0) hidden++;
   parts.push(note(hidden > 0 ? `${count(hidden, "value")} of 0 or less left out of the log scale.` : "On a log scale."));
   if (options.hasBands && all.some(({ bands }) => bands?.some((band) => band && band[0] <= 0))) {
     parts.push(note("Draws of 0 or less are cut off by the log scale."));

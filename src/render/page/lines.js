@@ -1,5 +1,6 @@
 // Values against levels.
 
+import { crowdOf } from "./crowd.js";
 import { CROWD, extentOf, isShown, report } from "./data.js";
 import { html, note, svg, swatch } from "./dom.js";
 import { tickLabels } from "./numbers.js";
@@ -36,7 +37,7 @@ export function lineChart(stat, all, options, width) {
     overlay,
   ]);
   const label = `${stat} by level. The table has the values.`;
-  const layers = isCrowd ? [crowdOf(all, frame, width), drawing] : [drawing];
+  const layers = isCrowd ? [crowdOf(all, frame, [width, HEIGHT]), drawing] : [drawing];
   const picture = html("div", { class: "plot", role: "img", "aria-label": label, tabindex: 0 }, layers);
 
   /** @type {Point | undefined} */
@@ -203,37 +204,6 @@ function savedLine(saved, frame) {
   const [colour] = report.entities[saved.entity].classes.split(" ");
   const dot = saved.levels.length > 1 ? "" : "dot";
   return svg("path", { class: `line ${colour} ${dot}`, d: pathOf(runsOf(saved, frame)) });
-}
-
-/**
- * Hundreds of lines, which as elements would slow a drag. The colours suit a light page and a dark one.
- * @param {Series[]} all
- * @param {Frame} frame
- * @param {number} width
- */
-function crowdOf(all, frame, width) {
-  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(HEIGHT * devicePixelRatio) };
-  const canvas = /** @type {HTMLCanvasElement} */ (html("canvas", size));
-  const pen = canvas.getContext("2d");
-  if (!pen) return canvas;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  // A line of one pixel is drawn many times as fast as a wider one.
-  pen.lineWidth = 1 / devicePixelRatio;
-  /** @type {(series: Series, colour: string, strength: number) => void} */
-  const draw = (series, colour, strength) => {
-    pen.strokeStyle = pen.fillStyle = colour;
-    for (const run of runsOf(series, frame)) {
-      const isDot = run[0][0] === run[run.length - 1][0];
-      pen.globalAlpha = Math.min(strength * (isDot ? 3 : devicePixelRatio), 1);
-      pen.beginPath();
-      if (isDot) pen.arc(...run[0], 4, 0, 2 * Math.PI);
-      else for (const [x, y] of run) pen.lineTo(x, y);
-      pen[isDot ? "fill" : "stroke"]();
-    }
-  };
-  for (const { saved } of all) if (saved) draw(saved, "#888", 0.08);
-  for (const series of all) draw(series, "#1f83c6", 0.28);
-  return canvas;
 }
 
 /**

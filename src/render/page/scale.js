@@ -11,10 +11,10 @@
  */
 function fractionOf(low, high, isLog) {
   // Halving keeps the widest spans finite.
-  const warp = isLog ? Math.log10 : (/** @type {number} */ number) => number / 2;
-  const [start, span] = [warp(low), warp(high) - warp(low)];
+  const [start, end] = [low, high].map((number) => (isLog ? Math.log(number) : number / 2));
+  if (!(start < end)) return () => 0.5;
   return (number) =>
-    span > 0 ? (warp(Math.min(Math.max(number, low), high)) - start) / span : 0.5;
+    number <= low ? 0 : number >= high ? 1 : ((isLog ? Math.log(number) : number / 2) - start) / (end - start);
 }
 
 /**

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 pub use super::Format;
-use super::{Additions, Bands, Finding, HeatMap, Report, bands, json, name, prose};
-use crate::analysis::chart::Point;
+use super::{Additions, Bands, Finding, HeatMap, Report, json, name, prose};
+use crate::analysis::chart::{Chart, Series};
 use crate::analysis::solve::Solution;
 use crate::analysis::tune::{self, Tuner, View};
 use crate::analysis::{self, Goal, GoalResult, Location};
@@ -148,26 +148,33 @@ struct Line {
 /// that have moved. Their values come first, as a count and then doubles that need no reading.
 pub fn moves(saved: &Plot, view: &View) -> Vec<u8> {
     let (entities, mut lines, mut values) = (look::entities(saved), Vec::new(), vec![[0; 8]]);
-    for (index, chart) in saved.charts.iter().enumerate() {
-        let moved = view.pictures.charts.iter().find(|moved| moved.stat == chart.stat);
-        let moved: HashMap<_, _> =
-            moved.iter().flat_map(|it| &it.series).map(|it| (&it.entity, &it.points[..])).collect();
-        for old in &chart.series {
-            let new = moved.get(&old.entity).copied().unwrap_or_default();
-            let numbers = |it: &Point| (it.level, it.value, it.band);
-            if old.points.iter().map(numbers).eq(new.iter().map(numbers)) {
+    let moved: HashMap<_, _> = view.pictures.lines.iter().map(|it| (&it.entity, it)).collect();
+    values.reserve(moved.values().map(|it| it.table.values.len()).sum());
+    for (chart, Chart { stat, series }) in saved.charts.iter().enumerate() {
+        for Series { entity, points } in series {
+            let column = moved.get(entity).and_then(|lines| {
+                let mut stats = lines.table.columns().map(|(plan, _)| plan).enumerate();
+                let (column, plan) = stats.find(|(_, plan)| plan.name == *stat)?;
+                Some((lines.numbers(column), plan.format))
+            });
+            let (new, format) = column.unzip();
+            let (old, new) = (points.iter().map(|it| (it.level, it.value, it.band)), new.into_iter().flatten());
+            if old.clone().eq(new.clone()) {
                 continue;
             }
-            let levels = new.iter().map(|point| point.level);
-            let has_same_levels = old.points.iter().map(|point| point.level).eq(levels.clone());
-            values.extend(new.iter().map(|point| point.value.to_ne_bytes()));
+            let (start, mut has_bands) = (values.len(), false);
+            for (_, value, band) in new.clone() {
+                values.push(value.to_ne_bytes());
+                has_bands |= band.is_some();
+            }
+            let levels = new.clone().map(|it| it.0);
             lines.push(Line {
-                chart: index,
-                entity: entities.get_index_of(&*old.entity).unwrap_or_default(),
-                count: new.len(),
-                levels: (!has_same_levels).then(|| levels.collect()),
-                bands: bands(new),
-                format: new.first().and_then(|point| Format::new(point.format)),
+                chart,
+                entity: entities.get_index_of(&**entity).unwrap_or_default(),
+                count: values.len() - start,
+                levels: old.map(|it| it.0).ne(levels.clone()).then(|| levels.collect()),
+                bands: has_bands.then(|| new.map(|it| it.2).collect()),
+                format: format.and_then(Format::new),
             });
         }
     }

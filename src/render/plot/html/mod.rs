@@ -9,7 +9,7 @@ use super::heat::{self, STOPS};
 use super::look::{self, Look, STYLE_SHEET};
 use super::{Plot, Point, label};
 use crate::analysis::{self, Location};
-use crate::base::number::{is_whole, significant};
+use crate::base::number::round_at_15th_digit_of;
 use crate::base::words::{printable, shorten};
 use crate::ir::{Keyword, NumberFormat};
 
@@ -19,7 +19,7 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; script-src
     require-trusted-types-for 'script'";
 
 /// The script's modules, each after those that it imports.
-const MODULES: [&str; 15] = [
+const MODULES: [&str; 16] = [
     include_str!("../../page/numbers.js"),
     include_str!("../../page/data.js"),
     include_str!("../../page/view.js"),
@@ -31,6 +31,7 @@ const MODULES: [&str; 15] = [
     include_str!("../../page/bars.js"),
     include_str!("../../page/cells.js"),
     include_str!("../../page/heat.js"),
+    include_str!("../../page/crowd.js"),
     include_str!("../../page/lines.js"),
     include_str!("../../page/table.js"),
     include_str!("../../page/figures.js"),
@@ -187,24 +188,20 @@ impl Report {
 
 impl Series {
     fn new(entity: usize, points: &[Point]) -> Self {
+        let bands = points.iter().map(Point::spread);
         let ranks = points.iter().map(|point| point.rank.as_deref());
         Self {
             entity,
             format: points.first().and_then(|point| Format::new(point.format)),
             levels: points.iter().map(|point| Value::new(point.level)).collect(),
             values: points.iter().map(|point| Value::new(point.value)).collect(),
-            bands: bands(points),
+            bands: bands.clone().any(|it| it.is_some()).then(|| bands.collect()),
             ranks: ranks
                 .clone()
                 .any(|it| it.is_some())
                 .then(|| ranks.map(|it| it.map(name)).collect()),
         }
     }
-}
-
-fn bands(points: &[Point]) -> Option<Bands> {
-    let bands = points.iter().map(Point::spread);
-    bands.clone().any(|it| it.is_some()).then(|| bands.collect())
 }
 
 impl Format {
@@ -275,8 +272,8 @@ impl HeatMap {
         let cell = |value: f64| match value {
             f64::INFINITY => Value::Word("fault"),
             // With no format, the page shows six digits.
-            _ if map.format == NumberFormat::PLAIN && value.abs() < 1e5 && !is_whole(value) => {
-                Value::new(significant(value, 6))
+            _ if map.format == NumberFormat::PLAIN && (1e-6..1e5).contains(&value.abs()) => {
+                Value::new(round_at_15th_digit_of(1e9 * value, value))
             }
             _ => Value::new(value),
         };
