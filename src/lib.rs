@@ -71,4 +71,4 @@ pub use diagnostic::Severity;
 pub use eval::Draws;
 pub use ir::Engine;
 #[cfg(all(fuzzing, feature = "cli"))]
-pub use lsp::fuzzing::ask_as_an_editor;
+pub use {lsp::fuzzing::ask_as_an_editor, tune::fuzzing::ask_as_a_page};

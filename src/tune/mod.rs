@@ -1,5 +1,7 @@
 //! The live page's server: a door from a browser on this machine to `analysis`.
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod gate;
 mod http;
 mod routes;
