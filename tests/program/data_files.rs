@@ -171,3 +171,13 @@ fn a_folder_search_passes_over_data_files() {
     FILES.iter().for_each(|(file, text)| folder.write(file, text));
     assert_eq!(table(&folder, "."), "entity,level,hp imp,1,4");
 }
+
+#[test]
+fn eight_digits_are_bytes_in_unity_if_their_key_has_bytes_elsewhere() {
+    let asset = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!114 &1\nfoes:\n\
+        - name: imp\n  gold: 64000000\n  drops: 64000000\n\
+        - name: orc\n  gold: 5\n  drops: 64000000\n\
+        - name: rat\n  gold: 1\n  drops: 05000000\n";
+    let run = Folder::with(&[("a.asset", asset)]).run("eval a.asset --entity imp --format csv");
+    assert_eq!(run.succeeds().stdout, "entity,level,name,gold\nimp,1,,64000000\n");
+}

@@ -35,6 +35,9 @@ pub fn parse(text: &str, file: FileId) -> Parsed<Node> {
         }
     }
     documents.retain(|document| !document.is_null());
+    if tree.is_unity {
+        pack_like_their_namesakes(&mut documents, text);
+    }
     Ok(match <[_; 1]>::try_from(documents) {
         Ok([only]) => only,
         Err(documents) => Node::new(Value::List(documents), file.start()),
@@ -200,6 +203,29 @@ fn is_packed(text: &str) -> bool {
     text.len().is_multiple_of(8)
         && text.bytes().all(|it| it.is_ascii_hexdigit())
         && (text.len() > 8 || text.starts_with('0') || text.contains(char::is_alphabetic))
+}
+
+/// `64000000` could be a number, but not under a key that has bytes elsewhere.
+fn pack_like_their_namesakes(documents: &mut [Node], text: &str) {
+    let members = text.lines().filter_map(|line| line.split_once(": "));
+    let packed = members.filter(|(_, value)| !value.trim().is_empty() && is_packed(value.trim()));
+    let keys = HashSet::<_>::from_iter(packed.map(|(key, _)| key.trim_start_matches([' ', '-'])));
+    let mut waiting = Vec::from_iter(documents.iter_mut().map(|node| (false, node)));
+    while let Some((has_such_key, node)) = waiting.pop() {
+        let written = text.get(node.span.range()).unwrap_or_default();
+        if has_such_key && node.as_number().is_some() && written.len() == 8 {
+            node.value = Value::Text(format!("bytes {written}"));
+        }
+        match &mut node.value {
+            Value::List(items) => waiting.extend(items.iter_mut().map(|item| (false, item))),
+            Value::Object(members) => {
+                waiting.extend(
+                    members.iter_mut().map(|it| (keys.contains(&*it.key.text), &mut it.node)),
+                );
+            }
+            _ => {}
+        }
+    }
 }
 
 fn merge(node: Node, merged: &mut Vec<Member>) {
