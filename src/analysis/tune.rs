@@ -170,11 +170,7 @@ impl Tuner {
 
     pub fn view(&self, workers: Workers) -> View {
         let problems = &mut Problems::default();
-        let choice = PictureChoice {
-            can_move_level: true,
-            wants_heat_map: false,
-            across: None,
-        };
+        let choice = PictureChoice { can_move_level: true, wants_heat_map: false, across: None };
         let mut view = |selection: Selection| {
             let has_other_levels = self.query.changed.iter().any(|(it, _)| it.is_level_end);
             let own_goals = has_other_levels.then(|| goals::of(&selection, &[])).transpose()?;

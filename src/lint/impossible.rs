@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::series::{self, Slip};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Code, Diagnostic, Report, Severity, codes};
-use crate::eval::{Options, StatPlan, Subject};
+use crate::eval::{self, Dice, Draws, Options, StatPlan, Subject};
 use crate::front::lints::{Computed, Lint};
 use crate::ir::{Keyword, Notation};
 
@@ -42,12 +42,18 @@ impl Impossible {
             let column = Column { entity, stat, values };
             let findings = match entity.options(stat) {
                 // What the author has declared leaves nothing to guess.
-                Some(options) if options.range.is_some() => {
-                    [outside_declared(&column, options), None, past_the_engine(&column)]
-                }
-                Some(options) if options.width.is_some() => {
-                    [outside_declared(&column, options), None, self.past_certainty(&column)]
-                }
+                Some(options) if options.range.is_some() => [
+                    outside_declared(&column, options)
+                        .or_else(|| outside_by_a_draw(&column, options)),
+                    None,
+                    past_the_engine(&column),
+                ],
+                Some(options) if options.width.is_some() => [
+                    outside_declared(&column, options)
+                        .or_else(|| outside_by_a_draw(&column, options)),
+                    None,
+                    self.past_certainty(&column),
+                ],
                 _ if stat.is_hidden => continue,
                 _ => [sign_change(&column), self.past_certainty(&column), too_large(&column)],
             };
@@ -132,6 +138,35 @@ fn outside_declared(column: &Column, options: &Options) -> Option<Diagnostic> {
     };
     let help = "change the rules, or hold the stat with `min` or `max`";
     Some(column.finding(&codes::STAT_RANGE, Severity::Error, &rows, &why).help(help))
+}
+
+/// A random stat that keeps to its `range` and `width` with this seed, and may not with another.
+fn outside_by_a_draw(column: &Column, options: &Options) -> Option<Diagnostic> {
+    let &Column { entity, stat, .. } = column;
+    if !entity.instance.is_random(stat.value)
+        || !matches!(entity.dice.once, Draws::Seeded | Draws::Once)
+    {
+        return None;
+    }
+    for (draws, end) in [(Draws::Low, "lowest"), (Draws::High, "highest")] {
+        let table = entity.table_from(&mut entity.machine(Dice::new(entity.dice.seed, draws)));
+        let values = table.column(&stat.name)?;
+        if let Some(mut finding) = outside_declared(&Column { values, ..*column }, options) {
+            finding.message = format!("at the {end} draws, {}", finding.message);
+            finding.severity = Severity::Warning;
+            return Some(finding);
+        }
+    }
+    let bounds = eval::bounds(&entity.machine(entity.dice), &entity.table.levels, &[stat.value]);
+    let limits = [options.range, options.width.map(|width| width.range())];
+    let is_within =
+        |end: f64| limits.iter().flatten().all(|range| range.contains(stat.present(end)));
+    let is_proven = |row: usize| is_within(bounds[row][0].low) && is_within(bounds[row][0].high);
+    let rows = Vec::from_iter(column.rows(|_| true).filter(|&row| !is_proven(row)));
+    let why = "and is not proven to keep to its bounds for every draw";
+    let note = (!rows.is_empty())
+        .then(|| column.finding(&codes::STAT_RANGE, Severity::Note, &rows, why))?;
+    Some(note.help("`levelmod roll --summary` shows its spread"))
 }
 
 /// What is named so may well lie on either side of 0.

@@ -177,3 +177,17 @@ fn too_many_cells_are_refused_before_any_is_computed() {
     let expectations = entries(100, |_| r#"(that: "s0 > 0")"#.into());
     assert_eq!(refusal_of(1, &format!("expect: [{expectations}]")), refusal);
 }
+
+#[test]
+fn a_declared_range_is_held_against_every_draw() {
+    let check = |formula: &str| {
+        let rules = format!(
+            r#"(version: 1, entities: {{"e": (levels: "1", stats: {{"x": (base: "{formula}", range: "0..999")}})}})"#
+        );
+        Folder::with(&[("g.ron", &rules)]).run("check g.ron").succeeds()
+    };
+    check("random_int(0, 999)").says("no findings");
+    check("random_int(0, 1000)").says("warning[stat-range]: at the highest draws");
+    check("998 + random_int(0, 1000) / 500 - random_int(0, 1000) / 500 - 0.5")
+        .says("note[stat-range]");
+}

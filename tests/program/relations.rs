@@ -123,12 +123,17 @@ fn fit_names_the_rows_that_are_one_step_short() {
 fn the_likeliest_suspicion_comes_first() {
     let costs = [40, 52, 60, 72, 88, 96, 104, 120];
     let row = |(index, cost): (usize, &u32)| {
-        let (value, range) = (if index == 7 { 60 } else { cost / 4 }, if index == 0 { 900 } else { 10 + index * 5 % 8 });
+        let (value, range) = (
+            if index == 7 { 60 } else { cost / 4 },
+            if index == 0 { 900 } else { 10 + index * 5 % 8 },
+        );
         format!("item{index},{range},{cost},{value}\n")
     };
-    let table = format!("Name,Range,Cost,Value\n{}", String::from_iter(costs.iter().enumerate().map(row)));
+    let table =
+        format!("Name,Range,Cost,Value\n{}", String::from_iter(costs.iter().enumerate().map(row)));
     let run = Folder::with(&[("m.csv", &table)]).run("check m.csv").succeeds();
-    let [ratio, far] = ["note[broken-pattern]", "note[far-from-peers]"].map(|it| run.stdout.find(it).unwrap());
+    let [ratio, far] =
+        ["note[broken-pattern]", "note[far-from-peers]"].map(|it| run.stdout.find(it).unwrap());
     assert!(ratio < far, "{}", run.stdout);
 }
 

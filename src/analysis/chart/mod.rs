@@ -154,7 +154,9 @@ impl Lines {
             let regs = Vec::from_iter(table.columns().map(|(stat, _)| stat.value));
             let rising = table.levels.iter().copied().sorted_by(f64::total_cmp).collect_vec();
             let bounds = eval::bounds(&keyed.machine(), &rising, &regs);
-            for ((column, (stat, _)), &level) in iproduct!(table.columns().enumerate(), &table.levels) {
+            for ((column, (stat, _)), &level) in
+                iproduct!(table.columns().enumerate(), &table.levels)
+            {
                 let band = bounds[rising.partition_point(|&it| it < level)][column];
                 let ends = (stat.present(band.low), stat.present(band.high));
                 bands.push((band.is_known() && ends.0 < ends.1).then_some(ends));
@@ -164,7 +166,10 @@ impl Lines {
     }
 
     /// The level, the value and the band of each row that has a value.
-    pub fn numbers(&self, column: usize) -> impl Iterator<Item = (f64, f64, Option<(f64, f64)>)> + Clone {
+    pub fn numbers(
+        &self,
+        column: usize,
+    ) -> impl Iterator<Item = (f64, f64, Option<(f64, f64)>)> + Clone {
         let Self { table, bands, .. } = self;
         let bands = bands.get(column * table.levels.len()..).unwrap_or_default();
         let rows = table.levels.iter().zip(table.column_at(column)).enumerate();
@@ -173,7 +178,11 @@ impl Lines {
     }
 }
 
-fn lines(selection: &Selection, workers: Workers, problems: &mut Problems) -> Result<Vec<Lines>, Refusal> {
+fn lines(
+    selection: &Selection,
+    workers: Workers,
+    problems: &mut Problems,
+) -> Result<Vec<Lines>, Refusal> {
     let (extent, mut all) = (table::extent(selection, limits::HELD_CELLS, problems)?, Vec::new());
     let convert = |table| Lines::new(selection, table);
     table::each_table(selection, &extent, workers, problems, convert, |lines| {
@@ -204,7 +213,10 @@ pub fn charts(all: Vec<Lines>, keeps_empty: bool) -> Vec<Chart> {
         points.sort_by(|a, b| a.level.total_cmp(&b.level));
         Series { entity, points }
     };
-    let chart = |(stat, all): (String, IndexMap<_, _>)| Chart { stat, series: all.into_iter().map(series).collect() };
+    let chart = |(stat, all): (String, IndexMap<_, _>)| Chart {
+        stat,
+        series: all.into_iter().map(series).collect(),
+    };
     charts.into_iter().map(chart).collect()
 }
 

@@ -105,7 +105,9 @@ pub fn mistyped_tags<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Vec<Diagnosti
     let is_slip = |a: &str, b: &str| {
         let words = a.split([' ', '_', '-']).zip_longest(b.split([' ', '_', '-']));
         let unlike = words.map(|it| it.or("", "")).filter(|(a, b)| a != b).exactly_one();
-        let Some((a, b)) = unlike.ok().filter(|(a, _)| a.chars().count() >= SHORTEST) else { return false };
+        let Some((a, b)) = unlike.ok().filter(|(a, _)| a.chars().count() >= SHORTEST) else {
+            return false;
+        };
         let is_swap = a.chars().sorted().eq(b.chars().sorted());
         let is_plain = |word: &str| word.chars().all(char::is_alphabetic);
         let differs_inside = a.len() != b.len() && !a.ends_with(b) && !b.ends_with(a);

@@ -50,10 +50,15 @@ fn pasted(table: &Table, owners: &[Range<usize>]) -> Vec<Diagnostic> {
         }
     }
     let filled = |row: usize| varied.iter().filter(move |(_, cells)| cells[row].0.is_normal());
-    let counts = Vec::from_iter(varied.iter().map(|(_, cells)| cells.iter().map(|it| it.0.to_bits()).counts()));
+    let counts = Vec::from_iter(
+        varied.iter().map(|(_, cells)| cells.iter().map(|it| it.0.to_bits()).counts()),
+    );
     // How likely a row is to have these numbers, going by the other rows.
     let chance = |row: usize| {
-        let shares = varied.iter().zip(&counts).map(|((_, cells), counts)| counts[&cells[row].0.to_bits()] - 1);
+        let shares = varied
+            .iter()
+            .zip(&counts)
+            .map(|((_, cells), counts)| counts[&cells[row].0.to_bits()] - 1);
         shares.map(|count| count as f64 / table.rows.len() as f64).product::<f64>()
     };
     let pairs = (owners.len() * owners.len() / 2) as f64;
@@ -106,9 +111,12 @@ fn other_shape(table: &Table, owners: &[Range<usize>], column: usize) -> Option<
         let [low, high] = [others[0].0, others[others.len() - 1].0];
         (low - own).max(own - high) > UNLIKE.max(high - low)
     };
-    let (&(own, row), others) = [shares.split_first()?, shares.split_last()?].into_iter().find(is_apart)?;
-    let [own, usual] = [own, others[others.len() / 2].0].map(|share| format!("{:.0}%", 100.0 * share));
-    let message = format!("`{name}` of `{}` has done {own} of its growth halfway up", table.rows[row].owner);
+    let (&(own, row), others) =
+        [shares.split_first()?, shares.split_last()?].into_iter().find(is_apart)?;
+    let [own, usual] =
+        [own, others[others.len() / 2].0].map(|share| format!("{:.0}%", 100.0 * share));
+    let message =
+        format!("`{name}` of `{}` has done {own} of its growth halfway up", table.rows[row].owner);
     let others = format!("its {} peers have done about {usual} by then", others.len());
     Some(table.place(codes::BROKEN_PATTERN.note(cells[row].1, message), (row, name), &others))
 }

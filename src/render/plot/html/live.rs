@@ -158,7 +158,8 @@ pub fn moves(saved: &Plot, view: &View) -> Vec<u8> {
                 Some((lines.numbers(column), plan.format))
             });
             let (new, format) = column.unzip();
-            let (old, new) = (points.iter().map(|it| (it.level, it.value, it.band)), new.into_iter().flatten());
+            let (old, new) =
+                (points.iter().map(|it| (it.level, it.value, it.band)), new.into_iter().flatten());
             if old.clone().eq(new.clone()) {
                 continue;
             }
