@@ -220,7 +220,7 @@ def large_game():
 
 
 def play_the_manual():
-    page = (PROJECT / "docs/game-formulas.md").read_text()
+    page = (PROJECT / "docs/export.md").read_text().split("## Equipping a sword")[1]
     game = [PROJECT / "rules/game/emberfall.ron", "--seed", "7", "--formulas"]
     for language in LANGUAGES:
         export(game, language)
