@@ -387,7 +387,8 @@ tuneTest(
 tuneTest(
   "changes that were not saved are offered the next time",
   async ({ page, type, stop, shows, again }) => {
-    await Promise.all([page.waitForResponse(/keep$/), type("k", "20")]);
+    await type("k", "20");
+    await page.waitForResponse(/keep$/);
     await shows(".bars", "4,000");
     stop();
     await shows("#alert", "It will offer the changes");

@@ -1,6 +1,6 @@
 // Hundreds of lines as one picture. They are counted into pixels here, as a browser strokes them too slowly for a drag.
 
-import { isShown } from "./data.js";
+import { areAlike, isLive, isShown } from "./data.js";
 import { html } from "./dom.js";
 
 /** @import { Series } from "./data.js" */
@@ -21,18 +21,19 @@ const DOT = 4;
 /** @typedef {{width: number, height: number, zoom: number}} Size In the picture's own pixels, which `zoom` make one of the page's. */
 
 /**
- * How many lines cross each pixel. It marks where each starts and ends in a column, and then sums down the columns.
+ * Counts how many lines cross each pixel. It marks where each starts and ends in a column, and then sums down the columns.
  * @param {Series[]} all
  * @param {Frame} frame
  * @param {Size} size
+ * @param {Int32Array} counts
  */
-function countsOf(all, frame, { width, height, zoom }) {
-  const counts = new Int32Array(width * height);
+function countLines(all, frame, { width, zoom }, counts) {
+  counts.fill(0);
   const radius = Math.round(DOT * zoom);
   /** @type {[number[], number[]]} */
   let [knownLevels, columns] = [[], []];
   for (const { levels, values } of all) {
-    if (levels.length !== knownLevels.length || levels.some((level, index) => level !== knownLevels[index])) {
+    if (!areAlike(levels, knownLevels)) {
       [knownLevels, columns] = [levels, levels.map((level) => Math.floor(zoom * frame.x(level)))];
     }
     // Heights are in 1024ths of a pixel, so that the inner loop has only whole numbers.
@@ -66,40 +67,47 @@ function countsOf(all, frame, { width, height, zoom }) {
     }
   }
   for (let pixel = width; pixel < counts.length; pixel++) counts[pixel] += counts[pixel - width];
-  return counts;
-}
-
-/** The saved lines of each chart, by the first of them. Most steps of a drag leave the axes alone. @type {WeakMap<Series, {look: string, counts: Int32Array}>} */
-const savedCounts = new WeakMap();
-
-/** @type {(saved: Series[], frame: Frame, size: Size) => Int32Array | undefined} */
-function countsOfSaved(saved, frame, size) {
-  if (saved.length === 0) return undefined;
-  const ticks = frame.values.ticks.map((tick) => [tick, frame.y(tick)]);
-  const look = JSON.stringify([size, frame.options, frame.left, frame.levels.ticks, ticks, saved.map(({ entity }) => entity)]);
-  const old = savedCounts.get(saved[0]);
-  const counts = old?.look === look ? old.counts : countsOf(saved, frame, size);
-  savedCounts.set(saved[0], { look, counts });
-  return counts;
 }
 
 /**
+ * Fresh memory costs a drag more than the counting does, so each chart keeps its own. Most steps leave
+ * the axes alone, and so the saved lines too.
+ * @typedef {{canvas: HTMLCanvasElement, image: ImageData, present: Int32Array, saved: Int32Array, look: unknown[]}} Surface
+ * @type {Map<string, Surface>}
+ */
+const surfaces = new Map();
+
+/** @type {(stat: string, size: Size) => Surface} */
+function surfaceFor(stat, { width, height }) {
+  const old = surfaces.get(stat);
+  if (old?.image.width === width && old.image.height === height) return old;
+  const canvas = /** @type {HTMLCanvasElement} */ (html("canvas", { width, height }));
+  const [present, saved] = [new Int32Array(width * height), new Int32Array(width * height)];
+  const surface = { canvas, image: new ImageData(width, height), present, saved, look: [] };
+  if (isLive) surfaces.set(stat, surface);
+  return surface;
+}
+
+/**
+ * @param {string} stat
  * @param {Series[]} all
  * @param {Frame} frame
  * @param {[number, number]} room
  */
-export function crowdOf(all, frame, room) {
+export function crowdOf(stat, all, frame, room) {
   const zoom = Math.min(devicePixelRatio, 1.5);
-  const [width, height] = room.map((pixels) => Math.round(pixels * zoom));
-  const present = countsOf(all, frame, { width, height, zoom });
-  const saved = countsOfSaved(all.flatMap((series) => series.saved ?? []), frame, { width, height, zoom });
-  const image = new ImageData(width, height);
+  const size = { width: Math.round(room[0] * zoom), height: Math.round(room[1] * zoom), zoom };
+  const surface = surfaceFor(stat, size);
+  const { canvas, image, present, saved } = surface;
+  countLines(all, frame, size, present);
+  const before = all.flatMap((series) => series.saved ?? []);
+  const look = [frame.left, `${frame.levels.ticks}`, `${frame.values.ticks.map((tick) => [tick, frame.y(tick)])}`, ...before];
+  if (!areAlike(look, surface.look)) countLines(before, frame, size, saved);
+  surface.look = look;
   const pixels = new Uint32Array(image.data.buffer);
   for (let pixel = 0; pixel < pixels.length; pixel++) {
-    const old = saved ? saved[pixel] : 0;
-    if (old | present[pixel]) pixels[pixel] = crowdColours[16 * Math.min(old, 15) + Math.min(present[pixel], 15)];
+    pixels[pixel] = crowdColours[16 * Math.min(saved[pixel], 15) + Math.min(present[pixel], 15)];
   }
-  const canvas = /** @type {HTMLCanvasElement} */ (html("canvas", { width, height }));
   canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
   return canvas;
 }

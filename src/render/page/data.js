@@ -108,3 +108,10 @@ export function valueText({ series, index }) {
 export function bandText({ series, index }) {
   return series.bands?.[index]?.map((end) => formatted(end, series.format)).join(" to ") ?? "";
 }
+
+/** @type {(a: unknown[], b: unknown[]) => boolean} */
+export function areAlike(a, b) {
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
+  return true;
+}

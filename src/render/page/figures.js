@@ -1,7 +1,7 @@
 // The charts and the heat maps, each drawn when it comes near the screen.
 
 import { barChart } from "./bars.js";
-import { CROWD, bandText, isShown, isSteady, report, valueText } from "./data.js";
+import { CROWD, areAlike, bandText, isShown, isSteady, report, valueText } from "./data.js";
 import { html, note, scrollBack } from "./dom.js";
 import { heatMap, titleOf } from "./heat.js";
 import { lineChart } from "./lines.js";
@@ -131,8 +131,7 @@ export function chartFigures(charts, optionsOf) {
     /** @param {number} width */
     const draw = (width) => {
       const [old, look] = [drawnCharts.get(stat), [options.isLog, options.hasBands, width, ...series]];
-      const isSame = old?.look.length === look.length && old.look.every((part, index) => part === look[index]);
-      const parts = isSame ? old.parts : pictures(chart, options, width);
+      const parts = old && areAlike(old.look, look) ? old.parts : pictures(chart, options, width);
       drawnCharts.set(stat, { look, parts });
       return parts;
     };

@@ -37,7 +37,7 @@ export function lineChart(stat, all, options, width) {
     overlay,
   ]);
   const label = `${stat} by level. The table has the values.`;
-  const layers = isCrowd ? [crowdOf(all, frame, [width, HEIGHT]), drawing] : [drawing];
+  const layers = isCrowd ? [crowdOf(stat, all, frame, [width, HEIGHT]), drawing] : [drawing];
   const picture = html("div", { class: "plot", role: "img", "aria-label": label, tabindex: 0 }, layers);
 
   /** @type {Point | undefined} */

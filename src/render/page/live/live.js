@@ -14,6 +14,7 @@ import { closeWorking, explain, offerNumbers } from "./working.js";
 /** @import { Expectation, Input, Moves } from "./server.js" */
 
 let [hasStopped, areKept] = [false, true];
+let [pendingFindings, pendingFrame, pendingKeep] = [0, 0, 0];
 
 /** The search whose answer is still wanted. @type {?object} */
 let search = null;
@@ -119,17 +120,10 @@ const followFindings = oneAtATime(async () => {
   byId("finding-count").textContent = `(${findings.length})`;
   if (input("show-findings").checked) render();
 });
-let pendingFindings = 0;
 
-const follow = oneAtATime(async () => {
-  clearTimeout(pendingFindings);
-  const { version, expectations, errors, isStale } = saved.tuning;
-  /** @type {?Moves} */
-  const moves =
-    changes().length > 0
-      ? await ask("view", { changes: changes() })
-      : { lines: [], values: new Float64Array(), heatMaps: saved.heatMaps, expectations, errors };
-  if (moves === null || version !== saved.tuning.version) return;
+/** @param {Moves} moves */
+function showMoves(moves) {
+  const { errors, isStale } = saved.tuning;
   const findings = changes().length > 0 && !isStale ? report.findings : saved.findings;
   Object.assign(report, saved, { charts: movedCharts(moves), heatMaps: moves.heatMaps, findings });
   showExpectations(moves.expectations);
@@ -137,14 +131,26 @@ const follow = oneAtATime(async () => {
   else showAlert("Some numbers cannot be computed.", moves.errors);
   render();
   explain();
+  clearTimeout(pendingFindings);
   if (!isStale) pendingFindings = window.setTimeout(followFindings, input("show-findings").checked ? 0 : 600);
-  // The browser gets to draw before the next step of the drag is asked for.
-  await new Promise((done) => setTimeout(done));
+}
+
+/** The server computes the next step of a drag while the browser draws the last. */
+const follow = oneAtATime(async () => {
+  const { version, expectations, errors } = saved.tuning;
+  /** @type {?Moves} */
+  const moves =
+    changes().length > 0
+      ? await ask("view", { changes: changes() })
+      : { lines: [], values: new Float64Array(), heatMaps: saved.heatMaps, expectations, errors };
+  if (moves === null) return;
+  cancelAnimationFrame(pendingFrame);
+  pendingFrame = requestAnimationFrame(() => version === saved.tuning.version && showMoves(moves));
 });
 
 /** Has the server hold on to what is not saved, for the next time that it runs. */
 const keepChanges = oneAtATime(async () => {
-  areKept = (await ask("keep", { changes: [...changes(), ...offered()] })) ?? areKept;
+  areKept = Boolean(await ask("keep", { changes: [...changes(), ...offered()] }));
 });
 
 async function takeFiles() {
@@ -223,7 +229,8 @@ async function save() {
 edits.addEventListener("edit", dropMessage);
 edits.addEventListener("change", () => {
   follow();
-  keepChanges();
+  clearTimeout(pendingKeep);
+  [areKept, pendingKeep] = [false, window.setTimeout(keepChanges, 300)];
   showChanges();
   updateInputs();
 });
