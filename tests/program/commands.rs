@@ -370,3 +370,28 @@ fn a_seed_reproduces_a_reldens_run_and_a_converted_file_gives_its_numbers() {
         .succeeds()
         .says("generated/players-experience-per-level-20");
 }
+
+#[test]
+fn a_command_with_no_path_reads_the_usual_file() {
+    let folder = Folder::with(&[]);
+    folder.run("eval").exits(2).says("there is no `rules.ron` here");
+    for name in ["rules.xml", "rules.ron"] {
+        folder.run(&format!("init {name}")).succeeds();
+        assert_eq!(folder.run("eval").succeeds().stdout, folder.run(&format!("eval {name}")).stdout);
+    }
+}
+
+#[test]
+fn check_and_plot_select_as_eval_does() {
+    let rules = r#"(version: 1, entities: {
+        "rat": (levels: "1..4", stats: {"hp": [100, 120, 14, 160], "xp": "level"}),
+        "bat": (levels: "1..4", stats: {"hp": "level", "xp": "1 / (level - 2)"})})"#;
+    let folder = Folder::with(&[("rules.ron", rules)]);
+    folder.run("check --entity rat").succeeds().says("stat-falls").says("not selected has 1 error");
+    for narrower in ["--stat xp", "--levels 1"] {
+        folder.run(&format!("check --entity rat {narrower}")).succeeds().says("nothing in the selection");
+    }
+    folder.run("check --entity bat --stat hp").exits(1);
+    let best = folder.run("plot --stat hp --levels 1 --sort hp:desc --limit 1").succeeds().stdout;
+    assert!(best.contains("100 for rat") && !best.contains("bat"), "{best}");
+}

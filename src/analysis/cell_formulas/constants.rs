@@ -94,17 +94,23 @@ pub fn places_behind(project: &Project, places: &HashSet<Place>) -> Vec<Place> {
     behind
 }
 
-/// The words just left of a cell, or else just above it, or else a little further off.
+/// The words just left of a cell, or else just above it, or else a little further off. Amid other numbers, it takes both.
 pub fn label(book: &Book, cell: usize) -> Option<String> {
     let at = book.cells[cell].at;
     let words_at = |at: Position| match &book.cells[book.find(at)?].content {
         Content::Text(text) if text.contains(char::is_alphabetic) => Some(text),
         _ => None,
     };
-    let words = (1..=LABEL_REACH).find_map(|far| {
-        let left =
-            at.column.checked_sub(far).and_then(|column| words_at(Position { column, ..at }));
-        left.or_else(|| words_at(Position { row: at.row.checked_sub(far)?, ..at }))
-    })?;
-    Some(words::shorten(words.trim().trim_end_matches([':', '：', '=', ' ']), 40).into())
+    let left = |far| Some(Position { column: at.column.checked_sub(far)?, ..at });
+    let above = |far| Some(Position { row: at.row.checked_sub(far)?, ..at });
+    let nearest = |step: &dyn Fn(u32) -> Option<Position>| {
+        let (far, words) = (1..=LABEL_REACH).find_map(|far| Some((far, words_at(step(far)?)?)))?;
+        Some((far, words.trim().trim_end_matches([':', '：', '=', ' '])))
+    };
+    let is_in_row = left(1).and_then(|at| book.find(at)).is_some();
+    let words = match (nearest(&left), nearest(&above)) {
+        (Some((2.., row)), Some((_, column))) if is_in_row => format!("{row}, {column}"),
+        (row, column) => row.into_iter().chain(column).min_by_key(|&(far, _)| far)?.1.into(),
+    };
+    Some(words::shorten(&words, 40).into())
 }
