@@ -377,7 +377,10 @@ fn a_command_with_no_path_reads_the_usual_file() {
     folder.run("eval").exits(2).says("there is no `rules.ron` here");
     for name in ["rules.xml", "rules.ron"] {
         folder.run(&format!("init {name}")).succeeds();
-        assert_eq!(folder.run("eval").succeeds().stdout, folder.run(&format!("eval {name}")).stdout);
+        assert_eq!(
+            folder.run("eval").succeeds().stdout,
+            folder.run(&format!("eval {name}")).stdout
+        );
     }
 }
 
@@ -389,7 +392,10 @@ fn check_and_plot_select_as_eval_does() {
     let folder = Folder::with(&[("rules.ron", rules)]);
     folder.run("check --entity rat").succeeds().says("stat-falls").says("not selected has 1 error");
     for narrower in ["--stat xp", "--levels 1"] {
-        folder.run(&format!("check --entity rat {narrower}")).succeeds().says("nothing in the selection");
+        folder
+            .run(&format!("check --entity rat {narrower}"))
+            .succeeds()
+            .says("nothing in the selection");
     }
     folder.run("check --entity bat --stat hp").exits(1);
     let best = folder.run("plot --stat hp --levels 1 --sort hp:desc --limit 1").succeeds().stdout;

@@ -168,3 +168,12 @@ fn generated_files_give_their_inputs_numbers_and_are_read_only_when_named() {
         assert_eq!(column(&both, &format!("{file}:{entity}"), stat), expected);
     }
 }
+
+#[test]
+fn a_converted_player_is_as_sound_as_its_file() {
+    let player =
+        r#"{"statsByVariation": {"player": {"1": {"m": {"hp": 10}}, "2": {"m": {"hp": 10}}}}}"#;
+    let folder = Folder::with(&[("p.json", player)]);
+    folder.run("convert p.json -o p.ron").succeeds();
+    folder.run("check p.ron --deny-warnings").succeeds();
+}

@@ -88,6 +88,8 @@ pub fn player(table: Table, operation: Operation, root: &Node, report: &mut Repo
         let before = Expr::builtin(Builtin::Previous, [Expr::name(&name)], Span::NOWHERE);
         let after = operation.apply(before.clone(), Expr::name(&cells));
         entity.stats[&name].item.base = Some(pieces(&column, Expr::name(&start), &before, &after));
+        // The last piece is there for a child that has more levels.
+        entity.stats[&name].item.options.allowed.push(codes::UNREACHABLE_LEVEL.name.into());
         let mut stat = column.into_stat(&[]);
         stat.options.is_hidden = Some(true);
         ir::insert(&mut entity.stats, cells, span, stat);
