@@ -328,3 +328,12 @@ pageTest(
   },
   { rules: FIGHTS, flags: "--entity duel" },
 );
+
+pageTest(
+  "the labels of a wide map tell long names apart",
+  async (page) => {
+    const labels = await page.locator(".heat .down span").allTextContents();
+    assert.deepEqual(labels, [1, 2, 3, 4, 5].map((rank) => `Palad… rank ${rank} of th…`));
+  },
+  { rules: WIDE_MAP.replace(/"hero(\d)"/g, '"Paladin of rank $1 of the Silver Order"'), flags: "--entity war" },
+);

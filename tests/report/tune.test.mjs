@@ -296,11 +296,11 @@ tuneTest(
     await shows("#message", "Every expectation holds as it is");
     await shows("#change-count", "No unsaved changes");
 
-    await page.getByLabel("Solve for twice").uncheck();
     await page.getByLabel("Solve for k").check();
     await type("k", "10");
     await press(page, "Solve");
     await shows("#message", "Solved");
+    await shows("#change-count", "No unsaved changes");
     await press(page, "Undo");
     await goes();
 
@@ -332,7 +332,7 @@ tuneTest(
 );
 
 tuneTest(
-  "a clash stays guarded through Solve",
+  "a clash stays guarded through Solve, and through the number of the file",
   async ({ page, shows, type, edit, read }) => {
     await type("k", "10");
     edit("rules.ron", '"k": 15', '"k": 20');
@@ -340,6 +340,7 @@ tuneTest(
     await page.getByLabel("Solve for k").check();
     await press(page, "Solve");
     await shows("#message", "Solved");
+    for (const passed of ["20", "21"]) await type("k", passed);
     await shows("#change-list", "The file now has 20");
     await press(page, "Save");
     await shows("#message", /Not saved: .* was changed to 20 /);
@@ -363,6 +364,12 @@ tuneTest(
     await page.getByLabel("new as a number").waitFor();
     await page.keyboard.type("7");
     await shows("#change-list", "15 → 2.7");
+
+    await field.fill("16");
+    await page.keyboard.press("Control+s");
+    await shows("#message", "Saved 1 number");
+    for (const key of ["End", "Backspace", "Backspace", "Tab"]) await page.keyboard.press(key);
+    assert.equal(await field.inputValue(), "16");
   },
   { rules: SMALL },
 );

@@ -24,7 +24,7 @@ import { followPointer, hideTooltip, showAtPointer } from "./tooltip.js";
 
 /** In pixels: the least that a cell of a field has, and what a name needs. */
 const [SMALLEST_CELL, LABEL] = [8, 16];
-const MOST_LABELS = 1000;
+const [MOST_LABELS, LONGEST_LABEL] = [1000, 20];
 /** Browsers leave a much longer canvas blank. */
 const TILE = 4096;
 const FAULT_COLOUR = [230, 30, 50];
@@ -111,6 +111,19 @@ function boxStyle({ rows, columns }, y, x, height, width) {
 }
 
 /**
+ * A long name's start, and the place where it parts from the one that is most like it.
+ * @param {string} name
+ * @param {string[]} sorted
+ */
+function tellingPart(name, sorted) {
+  const [letters, index] = [[...name], sorted.indexOf(name)];
+  const shared = (other = "") => [...other, ""].findIndex((letter, at) => letter !== letters[at]);
+  const start = Math.min(Math.max(shared(sorted[index - 1]), shared(sorted[index + 1])) - 6, letters.length - 13);
+  const parts = start > 5 ? [...letters.slice(0, 5), "…", ...letters.slice(start)] : letters;
+  return parts.length > LONGEST_LABEL ? `${parts.slice(0, LONGEST_LABEL - 1).join("")}…` : parts.join("");
+}
+
+/**
  * As many of the names as there is room for, each in the middle of its cell.
  * @param {string[]} names
  * @param {"top" | "left"} edge
@@ -118,11 +131,11 @@ function boxStyle({ rows, columns }, y, x, height, width) {
  */
 function labelsOf(names, edge, cellSize) {
   const step = Math.ceil(Math.max(LABEL / cellSize, names.length / MOST_LABELS));
+  const sorted = names.toSorted();
   const labels = [];
   for (let index = 0; index < names.length; index += step) {
-    const name = [...names[index]];
-    const text = name.length > 20 ? [...name.slice(0, 8), "…", ...name.slice(-11)] : name;
-    labels.push(html("span", { style: `${edge}:${(100 * (index + 0.5)) / names.length}%` }, [text.join("")]));
+    const text = names[index].length > LONGEST_LABEL ? tellingPart(names[index], sorted) : names[index];
+    labels.push(html("span", { style: `${edge}:${(100 * (index + 0.5)) / names.length}%` }, [text]));
   }
   return labels;
 }
@@ -134,7 +147,7 @@ function labelsOf(names, edge, cellSize) {
  */
 export function heatField(slice, width) {
   const { title, map, rows, columns, valueAt, cellAt } = slice;
-  const roomFor = (/** @type {string[]} */ names) => 10 + 7 * Math.min(names.reduce((most, name) => Math.max(most, name.length), 0), 20);
+  const roomFor = (/** @type {string[]} */ names) => 10 + 7 * Math.min(names.reduce((most, name) => Math.max(most, name.length), 0), LONGEST_LABEL);
   const [top, left] = [roomFor(columns), roomFor(rows)];
   const cellWidth = Math.max(Math.floor((width - left - 24) / columns.length), SMALLEST_CELL);
   const cellHeight = Math.min(Math.max(Math.floor(600 / rows.length), SMALLEST_CELL), 24);

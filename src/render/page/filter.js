@@ -44,12 +44,13 @@ function readingOf(text, names) {
 }
 
 /**
- * Commas separate alternatives. It gives null if nothing is typed.
+ * Commas separate alternatives, unless a name has them. It gives null if nothing is typed.
  * @param {string} text
  * @param {() => Iterable<string>} names All that there are.
  * @returns {((name: string) => boolean) | null}
  */
 export function filterOf(text, names) {
-  const readings = text.split(",").map(folded).filter(Boolean).map((part) => readingOf(part, names));
+  const isOneName = text.includes(",") && [...names()].some((name) => `/${folded(name)}/`.includes(`/${folded(text)}/`));
+  const readings = (isOneName ? [text] : text.split(",")).map(folded).filter(Boolean).map((part) => readingOf(part, names));
   return readings.length > 0 ? (name) => readings.some((reading) => reading(folded(name))) : null;
 }

@@ -93,12 +93,12 @@ export function inFull(number, format) {
 export function tickLabels(ticks, notation) {
   if (notation === "percent") return tickLabels(ticks.map((tick) => significant(100 * tick, 15))).map((it) => `${it}%`);
   const largest = Math.max(...ticks.map(Math.abs));
+  const areShort = largest >= 1e4 && ticks.every((tick) => significant(tick, 4) === tick);
   return ticks.map((tick) => {
     const [size, thousands] = [Math.abs(tick), Math.floor(Math.log10(Math.abs(tick)) / 3)];
     if (notation === "thousands" && largest < 1e12 && size >= 1000) return positional(tick, [0, 4], true);
     if (largest >= 1e15 && size >= 1e4) return exponential(tick);
-    const isShort = largest >= 1e4 && thousands > 0 && significant(tick, 4) === tick;
-    return isShort ? tick / 1000 ** thousands + UNITS[thousands] : exact(tick);
+    return areShort && thousands > 0 && thousands < UNITS.length ? tick / 1000 ** thousands + UNITS[thousands] : exact(tick);
   });
 }
 

@@ -73,10 +73,11 @@ pub fn value_ticks(values: &Scale) -> Vec<String> {
 
 /// The labels of one axis: "500", or "2.5M" on an axis that reaches 10,000.
 pub fn ticks(ticks: &[f64]) -> Vec<String> {
-    let is_large = ticks.iter().any(|tick| tick.abs() >= 1e4);
+    let are_short = ticks.iter().any(|tick| tick.abs() >= 1e4)
+        && ticks.iter().all(|&tick| significant(tick, 4) == tick);
     let label = |&tick: &f64| {
         let unit = UNITS.into_iter().find(|&(size, _)| (size..size * 1e3).contains(&tick.abs()));
-        match unit.filter(|_| is_large && significant(tick, 4) == tick) {
+        match unit.filter(|_| are_short) {
             Some((size, suffix)) => format!("{}{suffix}", plain(tick / size)),
             None => plain(tick),
         }

@@ -94,7 +94,7 @@ export function setValues(values) {
     const index = list.findIndex(({ id }) => id === input.id);
     // A change that clashes with the file goes on clashing, until the user settles that.
     const old = index < 0 ? input.value : list[index].old;
-    const own = value === input.value || value === null ? [] : [{ id: input.id, name: fullName(input), old, new: value }];
+    const own = value === null || (value === old && old === input.value) ? [] : [{ id: input.id, name: fullName(input), old, new: value }];
     list = index < 0 ? [...list, ...own] : list.toSpliced(index, 1, ...own);
   }
   edit(list);
@@ -110,7 +110,12 @@ export function overrule({ id, value }) {
 }
 
 export function endStep() {
+  // A step that came back to where it began is none.
+  const isIdle = openStep !== null && JSON.stringify(kept.earlier.at(-1)) === JSON.stringify(kept.list);
   openStep = null;
+  if (!isIdle) return;
+  kept.earlier.pop();
+  remember();
 }
 
 /**

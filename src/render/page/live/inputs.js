@@ -18,7 +18,7 @@ const spans = new Map();
 /** The ids of the inputs that Solve may move. @type {Record<string, true>} */
 export const chosen = lasting("chosen", {});
 
-/** What each input was before the typing that is going on in its field. @type {Map<string, ?number>} */
+/** The change, if any, that each input had before the typing that is going on in its field. @type {Map<string, ?number>} */
 const beforeTyping = new Map();
 
 /** A field that is being replaced is not being left. */
@@ -70,14 +70,16 @@ function control(type, label) {
   return /** @type {HTMLInputElement} */ (html("input", { type, "aria-label": label }));
 }
 
-/** @typedef {{id: string, low: number, high: number, whole: boolean}} SearchRange */
+/** @typedef {{id: string, low: ?number, high: ?number, whole: boolean}} SearchRange */
 
 /** Where Solve looks, if not along the slider. @type {Record<string, SearchRange>} */
 const searchRanges = lasting("ranges", {});
 
 /** @param {Input} input */
 export function searchRangeOf(input) {
-  const { low, high, step } = spanOf(input);
+  // A formula has no one value to put a range around.
+  const isFormula = input.value === null && !changeOf(input);
+  const { low, high, step } = isFormula ? { low: null, high: null, step: 0 } : spanOf(input);
   return searchRanges[input.id] ?? { id: input.id, low, high, whole: step === 1 };
 }
 
@@ -117,6 +119,7 @@ export function inputRow(input, title) {
     const state = `${[value, low, high, step, isChanged]}`;
     if (state === drawn) return;
     drawn = state;
+    refusal.hidden = true;
     Object.assign(slider, { min: low, max: high, step, value: value ?? 0, disabled: value === null });
     if (document.activeElement !== field.element || !beforeTyping.has(input.id)) field.show(value);
     row.classList.toggle("changed", isChanged);
@@ -131,13 +134,14 @@ export function inputRow(input, title) {
   slider.addEventListener("input", () => setValues([[input, slider.valueAsNumber]]));
   slider.addEventListener("change", finish);
   field.element.addEventListener("input", () => {
-    if (!beforeTyping.has(input.id)) beforeTyping.set(input.id, present());
+    if (!beforeTyping.has(input.id)) beforeTyping.set(input.id, changeOf(input)?.new ?? null);
     const typed = field.read();
     refusal.hidden = true;
     // The start of a text that is no number must not count as one.
     setValues([[input, Number.isNaN(typed) ? (beforeTyping.get(input.id) ?? null) : typed]]);
   });
   field.element.addEventListener("change", () => {
+    update();
     refusal.hidden = !Number.isNaN(field.read()) || field.element.value.trim() === "";
     refusal.textContent = `“${field.element.value}” is no number here. Write one such as 1${input.mark}5 or 15%.`;
   });
@@ -161,6 +165,11 @@ export function inputRow(input, title) {
   update();
   showSearch();
   return row;
+}
+
+/** What has been typed is now the number to fall back on. */
+export function endTyping() {
+  beforeTyping.clear();
 }
 
 export function updateInputs() {
@@ -190,7 +199,7 @@ export function drawInputs() {
   const fractional = saved.tuning.inputs.filter(({ value }) => !Number.isInteger(value));
   fractionalNames = new Set(fractional.map(({ name }) => name));
   const searched = (/** @type {Input} */ { file, owner, name }) => `${file}/${owner ?? ""}/${name}`;
-  const isWanted = filterOf(input("input-filter").value, () => saved.tuning.inputs.map(searched));
+  const isWanted = filterOf(input("input-filter").value, () => saved.tuning.inputs.flatMap((it) => [fullName(it), searched(it)]));
   const wanted = saved.tuning.inputs.filter((input) => !isWanted || isWanted(searched(input)) || isWanted(fullName(input)));
   const groups = Map.groupBy(wanted, ({ owner, file }) => JSON.stringify([owner, file]));
   /** @param {Input[]} inputs */

@@ -4,8 +4,9 @@ import { report } from "../data.js";
 import { byId, html, input } from "../dom.js";
 import { count } from "../numbers.js";
 import { render } from "../report.js";
+import { lasting } from "../view.js";
 import { answerOffer, canRedo, canUndo, changes, edits, endStep, offered, overrule, redo, setValues, settle, takeBack, undo } from "./changes.js";
-import { chosen, drawInputs, searchRangeOf, updateInputs } from "./inputs.js";
+import { chosen, drawInputs, endTyping, searchRangeOf, updateInputs } from "./inputs.js";
 import { ask, inputsById, oneAtATime, saved, server } from "./server.js";
 import { closeWorking, explain, offerNumbers } from "./working.js";
 
@@ -13,7 +14,7 @@ import { closeWorking, explain, offerNumbers } from "./working.js";
 /** @import { Change } from "./changes.js" */
 /** @import { Expectation, Input, Moves } from "./server.js" */
 
-let [hasStopped, areKept] = [false, true];
+let [hasStopped, areKept, areAllHolding] = [false, true, false];
 let [pendingFindings, pendingFrame, pendingKeep] = [0, 0, 0];
 
 /** The search whose answer is still wanted. @type {?object} */
@@ -41,6 +42,7 @@ function movedCharts({ lines, values }) {
 /** @param {Expectation[]} expectations */
 function showExpectations(expectations) {
   const failing = expectations.filter(({ holds }) => !holds).length;
+  areAllHolding = failing === 0;
   const all = count(expectations.length, "expectation");
   byId("expected").hidden = expectations.length === 0;
   byId("expected-count").textContent = failing > 0 ? `${failing} of ${all} failing` : `${all}, none failing`;
@@ -195,12 +197,17 @@ function showSolving(running) {
 
 async function solve() {
   if (search) return void ask("stop", {});
-  const inputs = Object.keys(chosen).flatMap((id) => inputsById.get(id) ?? []);
+  const ticked = Object.keys(chosen).flatMap((id) => inputsById.get(id) ?? []);
   if (saved.tuning.isStale) return say([], ["Mend the files first."]);
   if (saved.tuning.expectations.length === 0) return say([], ["There is nothing to solve for. Write an expectation under `expect`."]);
-  if (inputs.length === 0) return say([], ["Tick the inputs that Solve may move."]);
+  if (ticked.length === 0) return say([], ["Tick the inputs that Solve may move."]);
+  // A formula stays as it is until it is given a range.
+  const inputs = ticked.filter((input) => input.value !== null || searchRangeOf(input).high !== null);
+  if (inputs.length === 0 && areAllHolding) return say(["Every expectation holds as it is."]);
   const unknowns = inputs.map(searchRangeOf);
-  if (unknowns.some(({ low, high }) => !(low <= high))) return say([], ["Give each ticked input a range from low to high."]);
+  if (inputs.length === 0 || unknowns.some(({ low, high }) => !((low ?? NaN) <= (high ?? NaN)))) {
+    return say([], ["Give each ticked input a range from low to high."]);
+  }
   showSolving(unknowns);
   say(["Solving…"]);
   /** @type {?{values: (?number)[], message: string}} */
@@ -221,6 +228,7 @@ async function save() {
   /** @type {?{saved: string[], left: string[], moved?: ?string}} */
   const answer = await ask("save", { changes: changes() });
   if (answer === null) return say([], ["Nothing is saved."]);
+  endTyping();
   await fetchFiles();
   const moved = answer.moved ? [`That moved ${answer.moved}.`] : [];
   say([...answer.saved.map((what) => `Saved ${what}.`), ...moved], answer.left.map((why) => `Not saved: ${why}.`));
@@ -257,4 +265,7 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action();
 });
+const expected = lasting("expected", { isOpen: true });
+byId("expected").toggleAttribute("open", expected.isOpen);
+byId("expected").addEventListener("toggle", () => (expected.isOpen = byId("expected").hasAttribute("open")));
 takeFiles();
