@@ -191,8 +191,7 @@ impl Tuner {
             if problems.has_failed || self.project.loaded.report.failures() > 0 {
                 let verdict =
                     verdict(&self.project, Focus::Selected(&selection), std::mem::take(problems));
-                is_broken =
-                    verdict.diagnostics.iter().any(|it| it.is_error() && it.level().is_none());
+                is_broken = verdict.is_broken();
                 errors = error_lines(verdict.diagnostics, &self.project);
             }
             Ok(View { pictures, expectations, errors, is_broken, remarks })
@@ -254,8 +253,9 @@ impl Tuner {
     /// was changed here is not overwritten.
     pub fn save(&mut self, changes: &[Change], workers: Workers) -> Result<Proven, Objections> {
         self.set(changes.iter().map(|change| (&*change.id, change.new)));
-        // What cannot be computed cannot be judged either, whether or not that is new.
-        if let Some(error) = self.view(workers).errors.first() {
+        // What cannot be read cannot be judged either, whether or not that is new.
+        let View { errors, is_broken, .. } = self.view(workers);
+        if let Some(error) = errors.first().filter(|_| is_broken) {
             return Err(vec![format!("the files would have an error, at {error}")]);
         }
         let (mut targets, mut clashes) = (Vec::new(), Vec::new());

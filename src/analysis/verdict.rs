@@ -29,6 +29,13 @@ pub struct Verdict {
     pub has_failed: bool,
 }
 
+impl Verdict {
+    /// Whether any error is worse than a value that cannot be computed.
+    pub fn is_broken(&self) -> bool {
+        self.diagnostics.iter().any(|it| it.is_error() && it.level().is_none())
+    }
+}
+
 pub fn verdict(project: &Project, focus: Focus, problems: Problems) -> Verdict {
     let model = project.model();
     let mut all = project.loaded.report.clone().finish();

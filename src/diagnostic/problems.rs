@@ -2,7 +2,7 @@
 
 use super::{Diagnostic, Report, Severity};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Problems {
     pub found: Report,
     /// Something that was asked for has no result.

@@ -401,3 +401,16 @@ fn check_and_plot_select_as_eval_does() {
     let best = folder.run("plot --stat hp --levels 1 --sort hp:desc --limit 1").succeeds().stdout;
     assert!(best.contains("100 for rat") && !best.contains("bat"), "{best}");
 }
+
+#[test]
+fn a_report_is_written_with_faulty_values_and_not_with_broken_rules() {
+    let rules =
+        r#"(version: 1, entities: {"bat": (levels: "1..4", stats: {"xp": "1 / (level - 2)"})})"#;
+    let folder = Folder::with(&[("rules.ron", rules)]);
+    folder.run("plot -o r.html").exits(1);
+    let report = folder.read("r.html");
+    assert!(report.contains(r#""levels":[1,3,4]"#) && report.contains(r#""severity":"error""#));
+    folder.write("rules.ron", rules.replace("level - 2", "lvel"));
+    folder.run("plot -o r.html").exits(1);
+    assert_eq!(folder.read("r.html"), report);
+}

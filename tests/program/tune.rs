@@ -209,3 +209,11 @@ fn broken_files_are_served_and_a_wrong_call_is_not() {
         .exits(2)
         .says("cannot be listened on");
 }
+
+#[test]
+fn an_old_fault_elsewhere_does_not_keep_a_change_from_being_saved() {
+    let faulty = r#""odd": (levels: "1", stats: {"x": "1 / 0"}), "plain":"#;
+    let served = Served::new(&GAME.replace(r#""plain":"#, faulty));
+    served.ask("save", &[("base.size", 15.0)], json!({}));
+    assert!(served.folder.read("game.ron").contains(r#""size": 15"#));
+}

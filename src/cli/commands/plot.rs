@@ -3,7 +3,7 @@ use itertools::Itertools;
 
 use crate::analysis::chart::{self, PictureChoice, Pictures};
 use crate::analysis::select::{Query, remarks};
-use crate::analysis::{Focus, check};
+use crate::analysis::{Focus, check, verdict};
 use crate::cli::args::{Input, Output, Select, Shape, Variations, keyword};
 use crate::cli::console::Console;
 use crate::cli::stop::{Outcome, Stop};
@@ -86,10 +86,20 @@ pub(super) fn run(args: &Args, console: &Console) -> Outcome {
             findings: Vec::new(),
             remarks: problems.remarks.iter().map(|(_, remark)| remark.clone()).collect(),
         };
+        let focus = Focus::Selected(&selection);
         if format == Format::Html {
             plot.findings = check::folded(selection.project, Some(&selection), console.workers());
+            // The report marks and lists the values that cannot be computed, so it is whole with them.
+            if problems.has_failed
+                && !verdict(selection.project, focus, problems.clone()).is_broken()
+            {
+                let mut sink = session.sink(problems)?;
+                sink.put(plot::html(&plot))?;
+                sink.keep()?;
+                return session.conclude(focus, problems);
+            }
         }
-        session.answer(Focus::Selected(&selection), problems, |style| match format {
+        session.answer(focus, problems, |style| match format {
             Format::Terminal => plot::terminal(&plot, style),
             Format::Svg => plot::svg(&plot),
             Format::Html => plot::html(&plot),
