@@ -8,6 +8,7 @@ for (const question of readFileSync("questions", "utf8").split("\x1e").slice(0, 
   const [kind, entity, stat, number, worn, given] = question.split("\x1f");
   const effects = worn.split("\x1d").slice(0, -1);
   const words = given.split("\x1d");
+  /** @type {Record<string, number>} */
   const inputs = {};
   for (let next = 1; next < words.length; next += 2) {
     inputs[words[next - 1]] = Number(words[next]);
