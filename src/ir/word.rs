@@ -3,9 +3,8 @@
 //! A *text* is an input whose formula gives a word: `'fire'`, or an `if` among such. So it is
 //! inherited, and replaced by an effect's, as any input is.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Name, codes};
 
@@ -27,38 +26,42 @@ pub fn word_id(word: &str) -> f64 {
 
 /// The words along one side of a grid or a look-up. There are none where its keys are numbers.
 #[derive(Clone, Debug, Default)]
-pub struct Keys(IndexMap<u64, Name>);
+pub struct Keys {
+    words: Vec<Name>,
+    /// Each word's index, by its id.
+    indexes: BTreeMap<u64, usize>,
+}
 
 impl Keys {
     /// `table` is the grid or the look-up.
     pub fn new(table: &Name, words: Vec<Name>) -> Result<Self, Box<Diagnostic>> {
-        let mut keys = IndexMap::new();
-        for word in words {
-            let span = word.span;
-            if let Some(first) = keys.insert(word_id(&word.text).to_bits(), word) {
+        let mut indexes = BTreeMap::new();
+        for (index, word) in words.iter().enumerate() {
+            if let Some(first) = indexes.insert(word_id(&word.text).to_bits(), index) {
+                let (first, span) = (&words[first], word.span);
                 let message = format!("`{table}` has the key `{first}` twice");
                 let error = codes::BAD_CURVE.error(span, message).label(first.span, "first here");
                 return Err(error.help("remove one; letter case does not count").into());
             }
         }
-        Ok(Self(keys))
+        Ok(Self { words, indexes })
     }
 
     pub fn are_words(&self) -> bool {
-        !self.0.is_empty()
+        !self.words.is_empty()
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Name> + Clone {
-        self.0.values()
+        self.words.iter()
     }
 
     pub fn get(&self, index: usize) -> Option<&Name> {
-        self.0.get_index(index).map(|(_, word)| word)
+        self.words.get(index)
     }
 
     /// The index of the word that has this [id](word_id).
     pub fn index_of(&self, id: f64) -> Option<usize> {
-        self.0.get_index_of(&id.to_bits())
+        self.indexes.get(&id.to_bits()).copied()
     }
 }
 

@@ -252,7 +252,22 @@ impl Source<'_, '_> {
         self.ranking.best.get(&self.group).unwrap_or(&self.ranking.empty)
     }
 
+    /// Whether all its rows are well behind the bar, and none has a fault to tell.
+    fn is_out(&mut self, subject: Subject) -> bool {
+        let Ranking { selection, empty, .. } = &self.ranking;
+        let (SortKey::Stat(stat), Some(bar)) = (&self.key, empty.bar) else { return false };
+        // The values are not yet rounded to the digits that are shown.
+        let (sign, behind) = (self.sign(), bar.rank + bar.rank.abs() * 1e-6);
+        let reg = self.table.program.stats[*stat].value;
+        selection.show == Show::Value
+            && selection.shaping.filter.is_none()
+            && self.runner.all_pass(subject, reg, |value| sign * value > behind)
+    }
+
     fn offer(&mut self, subject: Subject) {
+        if self.is_out(subject) {
+            return;
+        }
         let (sign, (part, variation)) = (self.sign(), self.part);
         let Self { ranking, key, runner, table, .. } = self;
         match refill(ranking.selection, (key, ranking.alphabet), table, runner, subject) {

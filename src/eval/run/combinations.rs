@@ -9,7 +9,7 @@ use super::machine::Machine;
 use crate::eval::changes::Changes;
 use crate::eval::compile::{CompileOptions, bind_members, compile_matchup};
 use crate::eval::model::{Compiled, CompiledMatchup, Model, Setup, Subject, full_name};
-use crate::eval::program::BoundMember;
+use crate::eval::program::{BoundMember, Reg};
 use crate::eval::random::Dice;
 
 pub struct CombinationRunner<'m> {
@@ -66,9 +66,30 @@ impl<'m> CombinationRunner<'m> {
     /// The machine for one of the entities that the subject [stands for](Model::combinations), and
     /// the levels at which that has a row.
     pub fn go_to(&mut self, subject: Subject) -> Compiled<(&mut Machine, &[f64])> {
-        let Some(matchup) = &self.matchup else { return Ok((&mut self.machine, &self.levels)) };
+        if self.matchup.is_none() {
+            return Ok((&mut self.machine, &self.levels));
+        }
+        self.bind(subject, Some(full_name(self.model, subject).into()))?;
+        Ok((&mut self.machine, &self.rows))
+    }
+
+    /// Whether a combination is sure to have no fault in the register, and only values that pass
+    /// the test. This spares it a name and a table, which take about as long as its arithmetic.
+    pub fn all_pass(&mut self, subject: Subject, reg: Reg, test: impl Fn(f64) -> bool) -> bool {
+        // Draws depend on the name.
+        self.matchup.is_some()
+            && !self.machine.program().has_draws
+            && self.bind(subject, None).is_ok()
+            && self.machine.all_pass(&self.rows, reg, |value| value.is_finite() & test(value))
+    }
+
+    /// Gives the machine the combination's members, and finds its rows.
+    fn bind(&mut self, subject: Subject, name: Option<Arc<str>>) -> Compiled<()> {
+        let Some(matchup) = &self.matchup else { return Ok(()) };
         self.machine.next_combination(|instance| {
-            instance.name = full_name(self.model, subject).into();
+            if let Some(name) = name {
+                instance.name = name;
+            }
             let (options, changes) = (CompileOptions::default(), Some(&self.changes));
             let subjects = (subject, self.present.take());
             bind_members(matchup, self.model, subjects, options, changes, &mut instance.members)
@@ -82,7 +103,7 @@ impl<'m> CombinationRunner<'m> {
             let are_levels_fixed = !program.roles.iter().any(|role| varies(role.level));
             self.rows_found_for = are_levels_fixed.then(|| members.clone());
         }
-        Ok((&mut self.machine, &self.rows))
+        Ok(())
     }
 
     fn has_the_same_rows(&self) -> bool {

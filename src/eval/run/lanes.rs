@@ -30,7 +30,7 @@ impl Lanes<'_> {
     }
 
     #[inline(always)]
-    fn all(self, test: impl Fn(f64) -> bool) -> bool {
+    pub fn all(self, test: impl Fn(f64) -> bool) -> bool {
         number::all(self.as_slice(), test)
     }
 

@@ -137,6 +137,15 @@ impl Machine {
         });
     }
 
+    /// Whether the register's value passes the test at each of these levels, which the entity has.
+    pub(super) fn all_pass(&mut self, levels: &[f64], reg: Reg, test: impl Fn(f64) -> bool) -> bool {
+        let ((own, mut context), mut all_pass) = (self.split(self.own()), true);
+        own.in_batches(levels, &mut context, |registers, _, lanes| {
+            all_pass &= registers.lanes_of(reg, lanes).all(&test);
+        });
+        all_pass
+    }
+
     /// Writes each register's value at each level into `out`, register by register. A level that
     /// the program does not reach gives NaN.
     pub fn fill(

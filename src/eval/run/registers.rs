@@ -356,7 +356,7 @@ impl Registers {
         }
     }
 
-    fn lanes_of(&self, reg: Reg, lanes: Range<usize>) -> Lanes<'_> {
+    pub fn lanes_of(&self, reg: Reg, lanes: Range<usize>) -> Lanes<'_> {
         match &self.values[self.starts[reg.index()]..] {
             values if self.program.instructions[reg.index()].is_uniform => Lanes::Same(values[0]),
             values => Lanes::Each(&values[lanes]),
