@@ -150,6 +150,9 @@ fn break_tie(x: f64, power: f64) -> f64 {
 /// `x` to so many significant digits.
 #[cold]
 pub fn significant(x: f64, digits: usize) -> f64 {
+    if is_whole(x) && POWERS_OF_TEN.get(digits).is_some_and(|&power| x.abs() < power) {
+        return x;
+    }
     through_text(format_args!("{x:.*e}", digits - 1)).unwrap_or(x)
 }
 

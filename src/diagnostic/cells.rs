@@ -231,8 +231,12 @@ impl<'a> Sheet<'a> {
 impl<'a> Row<'a> {
     /// The cell in that column, which may be empty.
     pub fn cell(self, column: u32) -> Cell<'a> {
-        let found = self.slots.binary_search_by_key(&column, |slot| slot.at.column).ok();
-        found.and_then(|index| self.read(&self.slots[index])).unwrap_or_else(|| {
+        let if_unbroken = self.slots.first().and_then(|first| column.checked_sub(first.at.column));
+        let found = if_unbroken.and_then(|index| self.slots.get(index as usize));
+        let found = found.filter(|slot| slot.at.column == column).or_else(|| {
+            self.slots.get(self.slots.binary_search_by_key(&column, |slot| slot.at.column).ok()?)
+        });
+        found.and_then(|slot| self.read(slot)).unwrap_or_else(|| {
             let at = Address { row: self.number, column };
             let span = match self.slots.first() {
                 // It has no place in the file, so it takes that of its record.

@@ -138,7 +138,12 @@ impl Machine {
     }
 
     /// Whether the register's value passes the test at each of these levels, which the entity has.
-    pub(super) fn all_pass(&mut self, levels: &[f64], reg: Reg, test: impl Fn(f64) -> bool) -> bool {
+    pub(super) fn all_pass(
+        &mut self,
+        levels: &[f64],
+        reg: Reg,
+        test: impl Fn(f64) -> bool,
+    ) -> bool {
         let ((own, mut context), mut all_pass) = (self.split(self.own()), true);
         own.in_batches(levels, &mut context, |registers, _, lanes| {
             all_pass &= registers.lanes_of(reg, lanes).all(&test);

@@ -4,7 +4,7 @@ use super::digits::{mark_shown, other_mark, read_number, two_readings};
 use super::table::SheetTable;
 use crate::base::number::Shortest;
 use crate::base::words;
-use crate::diagnostic::cells::Cell;
+use crate::diagnostic::cells::{Cell, CellKind};
 use crate::diagnostic::{Diagnostic, Report, codes};
 
 /// The decimal mark of some cells, if anything tells it.
@@ -18,7 +18,12 @@ impl Decimal {
         table: &SheetTable,
         report: &mut Report,
     ) -> Self {
-        let texts = cells.filter(|cell| cell.kind.is_text());
+        // Only a text with a mark can tell anything, and most columns have none.
+        let has_mark = |cell: &Cell| cell.kind.is_text() && cell.text.contains(['.', ',']);
+        let texts = cells.filter(has_mark);
+        if table.location.decimal.is_none() && texts.clone().next().is_none() {
+            return Self(Some('.'));
+        }
         let shown = || texts.clone().find_map(|cell| mark_shown(&cell.text));
         if let Some(mark) = table.location.decimal.or_else(shown) {
             return Self(Some(mark));
@@ -71,6 +76,9 @@ pub fn no_number(cell: &Cell) -> Diagnostic {
 
 /// Whether the cell is a number under either mark.
 pub fn is_number(cell: &Cell) -> bool {
+    if cell.kind == CellKind::Number && cell.text.ends_with(|it: char| it.is_ascii_digit()) {
+        return true;
+    }
     // With an undecodable `€` or thousands space it still counts, so that it is read and reported.
     let text = match cell.text.matches(char::REPLACEMENT_CHARACTER).count() {
         1..=3 => &cell.text.replace(char::REPLACEMENT_CHARACTER, ""),

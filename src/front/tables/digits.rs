@@ -32,6 +32,9 @@ pub fn read_number(cell: &str, decimal: char) -> Option<f64> {
     if cell.bytes().all(|it| it.is_ascii_digit() || it == b'.' && decimal == '.') {
         return number::parse(cell);
     }
+    if cell.starts_with(char::is_alphabetic) {
+        return None;
+    }
     let bare = |text: &'_ str| {
         text.trim_matches(|it: char| it.is_whitespace() || "$€£¥".contains(it)).to_owned()
     };

@@ -23,6 +23,7 @@ pub enum Word {
     Extreme,
 }
 
+#[derive(Default)]
 pub struct Label {
     /// What the whole name is a word for.
     pub word: Option<Word>,

@@ -185,24 +185,15 @@ fn how_to_keep(layout: &Layout, row: Row) -> String {
 
 fn numbers(layout: &Layout, rows: &[Row]) -> Vec<Numbers> {
     let table = layout.table;
-    // What is amiss with a column is told if it is used.
-    let decimal = |it| (it, Decimal::of(table.filled(it), table, &mut Report::default()));
     let columns = layout.columns.iter().flat_map(Column::numbers).chain(layout.level);
-    let columns = Vec::from_iter(columns.map(decimal));
+    let columns = Vec::from_iter(columns);
     let names = Vec::from_iter(rows.iter().map(|row| layout.name.map(|it| row.cell(it).text)));
     let counts = names.iter().counts();
     let mut all = Vec::new();
     for (index, (&row, name)) in rows.iter().zip(&names).enumerate() {
-        let (mut values, mut words) = (Vec::new(), 0);
-        for &(column, decimal) in &columns {
-            let cell = table.cell(row, column);
-            let value = decimal.read(&cell).ok().flatten();
-            words += i32::from(value.is_none() && cell.text.contains(char::is_alphabetic));
-            values.push(value);
-        }
         let has_level = layout.level.map(|column| decimal::is_number(&row.cell(column)));
         let is_kept = |name| layout.entry.keep.iter().any(|kept| is_same_text(kept, name));
-        let has_summing_formula = columns.iter().any(|&(column, _)| {
+        let has_summing_formula = columns.iter().any(|&column| {
             table.sheet.cells.summaries.binary_search(&Address { row: row.number, column }).is_ok()
         });
         let next = rows.get(index + 1);
@@ -224,8 +215,24 @@ fn numbers(layout: &Layout, rows: &[Row]) -> Vec<Numbers> {
             _ => Standing::Named,
         };
         let starts_section = rows[..index].last().is_some_and(|it| row.number > it.number + 1);
-        let label = Label::of(&label(layout, row).text);
+        let (values, words, label) = (Vec::new(), 0, Label::default());
         all.push(Numbers { values, words, starts_section, has_summing_formula, label, standing });
+    }
+    // In a long table of levels, no row is in doubt.
+    if all.iter().all(|row| row.standing == Standing::Data) {
+        return all;
+    }
+    // What is amiss with a column is told if it is used.
+    let decimal = |&it| Decimal::of(table.filled(it), table, &mut Report::default());
+    let decimals = Vec::from_iter(columns.iter().map(decimal));
+    for (&row, Numbers { values, words, label: own, .. }) in rows.iter().zip(&mut all) {
+        *own = Label::of(&label(layout, row).text);
+        for (&column, decimal) in columns.iter().zip(&decimals) {
+            let cell = table.cell(row, column);
+            let value = decimal.read(&cell).ok().flatten();
+            *words += i32::from(value.is_none() && cell.text.contains(char::is_alphabetic));
+            values.push(value);
+        }
     }
     all
 }

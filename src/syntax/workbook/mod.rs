@@ -14,8 +14,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::XlsxFormulaMetadata::{Normal, Shared};
 use calamine::{
-    Data, DataRef, Dimensions, Ods, OdsError, Reader, SheetType, Sheets, Xls, XlsError, XlsOptions,
-    Xlsx, XlsxError,
+    Data, DataRef, Dimensions, Ods, OdsError, Reader, Sheet, SheetType, Sheets, Xls, XlsError,
+    XlsOptions, Xlsx, XlsxError,
 };
 use itertools::{Itertools, iproduct};
 use quick_xml::events::Event;
@@ -48,7 +48,7 @@ pub struct Workbook {
 struct Hints {
     /// A program saved it without computing some of its formulas.
     lacks_results: bool,
-    /// The merged cells of each tab of an `.ods` file.
+    /// The merged cells of each tab of an `.ods` or `.xlsx` file.
     merged: Vec<Vec<Dimensions>>,
     /// The array formulas of each tab of an `.ods` file, which only their first cell holds.
     arrays: Vec<Vec<Dimensions>>,
@@ -100,14 +100,24 @@ impl Workbook {
 
 fn open_zip(bytes: Vec<u8>) -> Result<(Book, Hints), Fault> {
     let mut archive = ZipArchive::new(Cursor::new(&bytes[..])).map_err(damaged)?;
-    size::check_unpacked(&mut archive, bytes.len())?;
+    // Some programs spell a part's name in another letter case, or with backslashes.
+    let key = |part: &str| part.to_lowercase().replace('\\', "/");
+    let mut merged = HashMap::new();
+    size::unpack(&mut archive, bytes.len(), |part, bytes| {
+        merged.insert(key(part), parts::merged_cells(bytes));
+    })?;
     let Some(content) = archive.index_for_name("content.xml") else {
         let main =
             archive.by_name("xl/workbook.xml").ok().and_then(|it| io::read_to_string(it).ok());
         let lacks_results = main.is_some_and(|xml| asks_to_be_computed(&xml));
         let named_tables = parts::named_tables(&mut archive);
+        let parts = HashMap::<_, _>::from_iter(parts::tabs(&mut archive));
         let book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
-        return Ok((Sheets::Xlsx(book), Hints { lacks_results, named_tables, ..Hints::default() }));
+        let of_tab = |tab: &Sheet| merged.remove(&key(parts.get(&tab.name)?));
+        let merged =
+            book.sheets_metadata().iter().map(of_tab).map(Option::unwrap_or_default).collect();
+        let hints = Hints { lacks_results, merged, named_tables, ..Hints::default() };
+        return Ok((Sheets::Xlsx(book), hints));
     };
     let hints = ods::scan(archive.by_index(content).map_err(damaged)?, bytes.len())?;
     match Ods::new(Cursor::new(bytes)) {
@@ -153,16 +163,57 @@ fn each_cell(
     visit: Visit,
 ) -> Result<(), Fault> {
     let Sheets::Xlsx(book) = book else { return read_rectangle(book, name, hints, visit) };
-    let computed = hints.lacks_results.then(|| computed_columns(book, name)).transpose()?;
-    let mut visit = |at: (u32, u32), value: DataRef, formula: Option<&str>| {
-        let is_placeholder =
-            formula.is_some() && computed.as_ref().is_some_and(|it| !it.contains(&at.1));
-        visit(at, &if is_placeholder { Data::Empty } else { value.into() }, formula)
-    };
-    // Cell by cell, so that a stray cell far from the others costs nothing.
+    // Finding the computed columns takes a reading of its own, which most tabs can do without.
+    let (mut visited, mut has_doubt) = (0, false);
+    stream(book, name, needs_texts, |at, value, formula| {
+        has_doubt = hints.lacks_results && formula.is_some() && may_be_placeholder(&value);
+        if !has_doubt {
+            visited += 1;
+            visit(at, &value.into(), formula)?;
+        }
+        Ok(!has_doubt)
+    })?;
+    if !has_doubt {
+        return Ok(());
+    }
+    let mut computed_columns = HashSet::new();
+    stream(book, name, false, |(_, column), value, formula| {
+        computed_columns
+            .extend((formula.is_some() && !may_be_placeholder(&value)).then_some(column));
+        Ok(true)
+    })?;
+    let mut seen = 0;
+    stream(book, name, needs_texts, |at, value, formula| {
+        seen += 1;
+        if seen > visited {
+            let is_placeholder = formula.is_some() && !computed_columns.contains(&at.1);
+            visit(at, &if is_placeholder { Data::Empty } else { value.into() }, formula)?;
+        }
+        Ok(true)
+    })
+}
+
+/// Whether it is the 0 or `""` that may stand in for a formula's result.
+fn may_be_placeholder(value: &DataRef) -> bool {
+    match value {
+        DataRef::Empty | DataRef::Int(0) | DataRef::Float(0.0) => true,
+        DataRef::String(text) => text.is_empty(),
+        _ => false,
+    }
+}
+
+/// Cell by cell, so that a stray cell far from the others costs nothing. `visit` says whether to go on.
+fn stream(
+    book: &mut Xlsx<Cursor<Vec<u8>>>,
+    name: &str,
+    needs_texts: bool,
+    mut visit: impl FnMut((u32, u32), DataRef, Option<&str>) -> Result<bool, Fault>,
+) -> Result<(), Fault> {
     let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
     while needs_texts && let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
-        visit(cell.pos, cell.value, cell.formula.as_deref())?;
+        if !visit(cell.pos, cell.value, cell.formula.as_deref())? {
+            break;
+        }
     }
     while !needs_texts
         && let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)?
@@ -171,24 +222,11 @@ fn each_cell(
             Normal { formula } | Shared { formula, .. } => formula.as_str(),
             _ => "",
         });
-        visit(cell.pos, cell.value, formula)?;
+        if !visit(cell.pos, cell.value, formula)? {
+            break;
+        }
     }
     Ok(())
-}
-
-/// The columns in which some formula has another result than the 0 or `""` that stands in for none.
-fn computed_columns(book: &mut Xlsx<Cursor<Vec<u8>>>, name: &str) -> Result<HashSet<u32>, Fault> {
-    let mut columns = HashSet::new();
-    let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
-    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
-        let is_result = match &cell.value {
-            DataRef::Empty | DataRef::Int(0) | DataRef::Float(0.0) => false,
-            DataRef::String(text) => !text.is_empty(),
-            _ => true,
-        };
-        columns.extend((is_result && cell.formula.is_some()).then_some(cell.pos.1));
-    }
-    Ok(columns)
 }
 
 /// The other formats come only as rectangles: one of values, and one of formulas.
@@ -223,7 +261,6 @@ fn read_rectangle(book: &mut Book, name: &str, hints: &Hints, visit: Visit) -> R
 
 fn merged_cells(book: &mut Book, name: &str, hints: &Hints) -> Result<Vec<Dimensions>, Fault> {
     match book {
-        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(name).map_err(damaged),
         Sheets::Xls(book) => book.merge_cells_by_sheet_name(name).map_err(damaged),
         book => Ok(of_tab(&hints.merged, book, name).to_vec()),
     }

@@ -1,12 +1,15 @@
-//! What the parts of an `.xlsx` file say of its tabs and its named tables. `calamine` tells of a table
-//! only with a copy of the whole tab, empty cells and all.
+//! What the parts of an `.xlsx` file say of its tabs, merged cells and named tables. `calamine` tells of
+//! those only after parsing the whole tab once more.
 
 use std::collections::HashMap;
 use std::io::{self, Read, Seek};
 
+use calamine::Dimensions;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
+
+use crate::syntax::book::address;
 
 /// How many tables are looked at in one workbook.
 const MOST: usize = 256;
@@ -31,6 +34,19 @@ pub fn tabs(archive: &mut ZipArchive<impl Read + Seek>) -> Vec<(String, String)>
     };
     let tabs = elements(archive, "xl/workbook.xml", "sheet", ["name", "id"]);
     tabs.into_iter().filter_map(with_path).collect()
+}
+
+/// The merged cells in a tab's part, which follow its cells.
+pub fn merged_cells(part: &[u8]) -> Vec<Dimensions> {
+    const END: &[u8] = b"sheetData>";
+    let Some(end) = part.windows(END.len()).rposition(|it| it == END) else { return Vec::new() };
+    let after_cells = &String::from_utf8_lossy(&part[end + END.len()..]);
+    let corner = |word: &str| address(word).map(|[(column, _), (row, _)]| (row, column));
+    let area = |[range]: &[String; 1]| {
+        let (start, end) = range.split_once(':')?;
+        Some(Dimensions { start: corner(start)?, end: corner(end)? })
+    };
+    elements_in(after_cells, "mergeCell", ["ref"]).iter().filter_map(area).collect()
 }
 
 pub fn named_tables(archive: &mut ZipArchive<impl Read + Seek>) -> Vec<NamedTable> {
@@ -77,9 +93,12 @@ fn elements<const N: usize>(
     name: &str,
     keys: [&str; N],
 ) -> Vec<[String; N]> {
-    let xml =
-        archive.by_name(part).ok().and_then(|it| io::read_to_string(it).ok()).unwrap_or_default();
-    let (mut reader, mut found) = (quick_xml::Reader::from_str(&xml), Vec::new());
+    let xml = archive.by_name(part).ok().and_then(|it| io::read_to_string(it).ok());
+    elements_in(&xml.unwrap_or_default(), name, keys)
+}
+
+fn elements_in<const N: usize>(xml: &str, name: &str, keys: [&str; N]) -> Vec<[String; N]> {
+    let (mut reader, mut found) = (quick_xml::Reader::from_str(xml), Vec::new());
     loop {
         match reader.read_event() {
             Ok(Event::Start(it) | Event::Empty(it)) if it.local_name().as_ref() == name => {

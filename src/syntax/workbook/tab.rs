@@ -1,5 +1,7 @@
 //! Gathers one tab's cells into a text.
 
+use std::fmt::Write;
+
 use calamine::{Data, Dimensions};
 
 use super::{Fault, damaged, formulas};
@@ -97,7 +99,10 @@ impl<'a> Tab<'a> {
 
     /// A spreadsheet shows 15 digits, and saves those as CSV.
     fn write_number(&mut self, number: f64) -> CellKind {
-        self.text += ryu_js::Buffer::new().format(number::round15(number));
+        match number as i32 {
+            whole if f64::from(whole) == number => _ = write!(self.text, "{whole}"),
+            _ => self.text += ryu_js::Buffer::new().format(number::round15(number)),
+        }
         CellKind::Number
     }
 }
