@@ -42,6 +42,9 @@ pub fn levels(resolved: &Resolved, asked: Option<&LevelList>) -> Result<Vec<f64>
     if last.is_infinite() {
         last = shown.last().copied().unwrap_or(first);
     }
+    if first.is_infinite() {
+        return Ok(shown);
+    }
     let all = LevelRange::new(first, last);
     if all.count() > limits::LEVELS as f64 {
         let first_ones = (0..MOST_LEVELS_OF_ENDLESS as u32).map(|step| first + f64::from(step));

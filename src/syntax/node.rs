@@ -1,5 +1,7 @@
 //! The tree that JSON and both spellings of the rule language are read into.
 
+use std::collections::HashMap;
+
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
 
 #[derive(Clone, Debug)]
@@ -104,10 +106,12 @@ impl PartialEq for Node {
             (Value::Text(a), Value::Text(b)) => a == b,
             (Value::List(a), Value::List(b)) => a == b,
             (Value::Object(a), Value::Object(b)) => {
-                let is_in_other = |ours: &Member| {
-                    other.member(&ours.key.text).is_some_and(|m| m.node == ours.node)
-                };
-                a.len() == b.len() && a.iter().all(is_in_other)
+                if a.len() != b.len() {
+                    return false;
+                }
+                let theirs =
+                    HashMap::<_, _>::from_iter(b.iter().map(|it| (&it.key.text, &it.node)));
+                a.iter().all(|ours| theirs.get(&ours.key.text) == Some(&&ours.node))
             }
             _ => false,
         }
