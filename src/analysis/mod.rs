@@ -44,5 +44,5 @@ pub use finding::{Finding, Location};
 pub use project::{Origin, Project, Terms};
 pub use verdict::{Focus, Verdict, verdict};
 
-pub use crate::lint::expect::{Goal, GoalResult};
+pub use crate::lint::expect::{Goal, GoalResult, Side};
 pub use crate::lint::{CheckOptions, partly_checked};

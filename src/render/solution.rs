@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::grid::{self, Column};
 use super::style::{Ink, Style};
 use super::{digits, json};
-use crate::analysis::GoalResult;
 use crate::analysis::solve::{InputChange, Solution};
+use crate::analysis::{GoalResult, Side};
 use crate::base::number::Shortest;
 use crate::base::words::{self, printable};
+use crate::ir::NumberFormat;
 
 /// `objections` are why the answer has not been written.
 pub fn terminal(solution: &Solution, objections: &[String], style: Style) -> String {
@@ -103,15 +104,21 @@ pub(super) fn standing(standing: &GoalResult) -> String {
         };
         let reason =
             if worst.reason.is_empty() { String::new() } else { format!(": {}", worst.reason) };
+        // With the stat's own count of decimals, a near miss would look like a hit.
+        let sides = Side::tell(&worst.sides, |side| {
+            let format = NumberFormat { places: None, ..side.format };
+            digits::in_format(side.value, format).unwrap_or_else(|| side.in_full())
+        });
         return format!(
-            "fails{share} for {} at level {}{reason}",
+            "fails{share} for {} at level {}{reason}{sides}",
             worst.entity,
             Shortest(worst.worst_level)
         );
     }
-    let range = standing.range.as_ref().map(|(text, ends)| {
-        let ends = ends.iter().map(|&end| digits::short(end)).dedup().join(" to ");
-        format!(": `{text}` is {ends}")
+    let range = standing.range.as_ref().map(|(least, most)| {
+        let show = |end| digits::in_format(end, least.format).unwrap_or_else(|| digits::short(end));
+        let ends = [least.value, *most].into_iter().map(show).dedup().join(" to ");
+        format!(": `{}` is {ends}", least.formula)
     });
     let nearly = if standing.is_approximate { ", to one part in a million" } else { "" };
     let mut text = match rows {

@@ -263,6 +263,8 @@ tuneTest(
     await shows(".bars", "fight/hero2/rat2");
     await page.locator(".heat td.value").nth(1).click();
     await shows("#working-title", "odds of fight/hero1/rat2 at level 1 = 50%");
+    assert.equal(await page.locator("#steps td.value").first().innerText(), "50%");
+    await shows("#expectations", "is 3,000");
   },
   { rules: SMALL },
 );

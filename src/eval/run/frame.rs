@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::registers::Registers;
-use crate::base::number::{Shortest, round15};
+use crate::base::number::round15;
 use crate::diagnostic::Span;
 use crate::eval::program::{Action, Code, Condition, Note, Op, Program, Reg, StatPlan, TracedStep};
 use crate::ir::{Stage, When};
@@ -46,14 +46,11 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// "`hp` is 12", for each side of the first of the condition's comparisons that fails.
-    pub fn sides(self, Condition { comparisons, .. }: &Condition) -> Vec<String> {
+    /// The formula and the value of each side of the first of the condition's comparisons that fails.
+    pub fn sides(self, Condition { comparisons, .. }: &Condition) -> Vec<(String, f64)> {
         let failing = comparisons.iter().find(|comparison| self.get(comparison.holds) == 0.0);
         let sides = failing.or(comparisons.first()).into_iter().flat_map(|it| &it.sides);
-        let tell = |(text, reg): &(Option<String>, Reg)| {
-            Some(format!("`{}` is {}", text.as_ref()?, Shortest(self.shown(*reg))))
-        };
-        sides.filter_map(tell).collect()
+        sides.filter_map(|(text, reg)| Some((text.clone()?, self.shown(*reg)))).collect()
     }
 
     /// Those of the stat's steps that have a part in this level, each with the value before it.

@@ -1,5 +1,6 @@
 //! Whether an expectation that holds for this seed holds for every draw.
 
+use super::result::Side;
 use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, codes};
 use crate::eval::{self, Condition, Dice, Draws, Machine};
@@ -49,10 +50,7 @@ fn failure_at_an_end(
             "with `--draws {draws}`, `{that}` fails for `{name}` at level {}",
             Shortest(level)
         );
-        let sides = machine.at(level).sides(condition);
-        if !sides.is_empty() {
-            text += &format!(": {}", sides.join(" and "));
-        }
+        text += &Side::tell(&Side::all(machine, condition, level), Side::in_full);
         return Some((text, failing));
     }
     None

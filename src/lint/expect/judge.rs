@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::draws;
 use super::goal::{Goal, Goals, Rows, Unit};
-use super::result::{FAULT, Failure, GoalResult, Offender};
+use super::result::{FAULT, Failure, GoalResult, Offender, Side};
 use super::suspects::Suspects;
 use crate::base::limits;
 use crate::base::parallel::{CELLS_PER_BATCH, Workers};
@@ -209,7 +209,8 @@ impl<'a> Judge<'a> {
                 let ends =
                     compared[..levels.len()].iter().copied().filter(|it| it.is_finite()).minmax();
                 if let Some(((text, _), ends)) = test.compared.zip(ends.into_option()) {
-                    result.widen_range(text, ends.into());
+                    let ends = <[f64; 2]>::from(ends);
+                    result.widen_range(ends, || Side::new(machine, text.to_string(), ends[0]));
                 }
             }
         }
@@ -281,14 +282,20 @@ impl<'a> Judge<'a> {
         result.miss += FAULT * FAULT * faulty.len() as f64;
         result.has_faults |= !faulty.is_empty();
 
+        let mut sides = Vec::new();
         let (worst_level, miss, reason, kind) = if let Some(&level) = faulty.first() {
             let fault = eval::trace_fault(machine, reg, level);
             let error = fault.diagnostic(machine.name(), "this expectation", that.span, level);
             let error = error.covering(faulty.iter().copied());
             (level, FAULT, fault.message, Failure::Fault(error.into()))
         } else if let Some(&(level, miss)) = failures.iter().min_by(|a, b| b.1.total_cmp(&a.1)) {
-            let reason = machine.at(level).sides(test.condition).join(" and ");
-            (level, miss, reason, Failure::False { is_random: machine.instance().is_random(reg) })
+            sides = Side::all(machine, test.condition, level);
+            (
+                level,
+                miss,
+                String::new(),
+                Failure::False { is_random: machine.instance().is_random(reg) },
+            )
         } else {
             if self.tries_all_draws && machine.instance().is_random(reg) {
                 let levels = Vec::from_iter(tested());
@@ -313,6 +320,7 @@ impl<'a> Judge<'a> {
             worst_level,
             miss,
             reason,
+            sides,
             kind,
         });
         self.make_room(result);

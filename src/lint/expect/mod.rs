@@ -8,7 +8,7 @@ mod suspects;
 
 pub use goal::{Goal, Goals, Rows, Unit};
 pub use judge::{Judge, needs_value};
-pub use result::{FAULT, GoalResult};
+pub use result::{FAULT, GoalResult, Side};
 use result::{Failure, Offender};
 
 use super::CheckOptions;
@@ -95,6 +95,7 @@ fn failed(that: &Expr, offender: &Offender) -> Diagnostic {
     if !reason.is_empty() {
         text += &format!(": {reason}");
     }
+    text += &Side::tell(&offender.sides, Side::in_full);
     let mut error = codes::EXPECTATION_FAILED.error(that.span, text).at_level(worst_level);
     error.levels.add(levels);
     error.about(entity).once()

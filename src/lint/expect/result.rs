@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use crate::base::number::Shortest;
 use crate::diagnostic::{Diagnostic, Levels, Report};
-use crate::eval::Subject;
+use crate::eval::{Condition, Machine, Subject};
+use crate::ir::NumberFormat;
 
 /// What a fault counts as. It is more than any miss between numbers of a likely size.
 pub const FAULT: f64 = 50.0;
@@ -23,8 +25,8 @@ pub struct GoalResult {
     pub offenders: Vec<Offender>,
     /// The sum of the squares of the rows' misses.
     pub miss: f64,
-    /// The one thing that the goal compares with numbers, if it has one, and its least and most.
-    pub range: Option<(String, [f64; 2])>,
+    /// The one thing that the goal compares with numbers, if it has one, at its least; and its most.
+    pub range: Option<(Side, f64)>,
     /// Some `==` of a tolerant goal holds only nearly.
     pub is_approximate: bool,
     /// Some rows cannot be computed.
@@ -56,9 +58,51 @@ pub struct Offender {
     pub count: usize,
     pub worst_level: f64,
     pub miss: f64,
-    /// "`hp` is 12", or why there is no value.
+    /// Why there is no value, if so.
     pub reason: String,
+    /// What was compared at the worst level.
+    pub sides: Vec<Side>,
     pub kind: Failure,
+}
+
+/// One side of a comparison.
+#[derive(Clone)]
+pub struct Side {
+    pub formula: String,
+    pub value: f64,
+    /// That of the stat which the formula names, if it does just that.
+    pub format: NumberFormat,
+}
+
+impl Side {
+    pub(super) fn new(machine: &Machine, formula: String, value: f64) -> Self {
+        let (program, members) = (machine.program(), &machine.instance().members);
+        let of_member = || {
+            let (role, stat) = formula.split_once('.')?;
+            let member = members.get(program.roles.iter().position(|it| it.name == role)?)?;
+            Some((&**member.instance.program(), stat))
+        };
+        let (program, stat) = of_member().unwrap_or((program, &formula));
+        let format = program.stat(stat).map(|it| program.stats[it].format).unwrap_or_default();
+        Self { formula, value, format }
+    }
+
+    /// Those of the first of the condition's comparisons that fails.
+    pub(super) fn all(machine: &mut Machine, condition: &Condition, level: f64) -> Vec<Self> {
+        let sides = machine.at(level).sides(condition);
+        sides.into_iter().map(|(formula, value)| Self::new(machine, formula, value)).collect()
+    }
+
+    /// ": `hp` is 12 and `mp` is 3", or nothing if there are none.
+    pub fn tell(sides: &[Self], show: impl Fn(&Self) -> String) -> String {
+        let told = sides.iter().map(|side| format!("`{}` is {}", side.formula, show(side)));
+        let colon = if sides.is_empty() { "" } else { ": " };
+        format!("{colon}{}", Vec::from_iter(told).join(" and "))
+    }
+
+    pub fn in_full(&self) -> String {
+        Shortest(self.value).to_string()
+    }
 }
 
 #[derive(Clone)]
@@ -106,6 +150,7 @@ impl GoalResult {
             worst_level: level,
             miss: FAULT,
             reason,
+            sides: Vec::new(),
             kind,
         };
         self.offenders.insert(0, offender);
@@ -122,9 +167,9 @@ impl GoalResult {
         self.untested.entry(name).or_insert(error);
     }
 
-    pub(super) fn widen_range(&mut self, text: &str, [low, high]: [f64; 2]) {
-        let (_, ends) = self.range.get_or_insert_with(|| (text.into(), [low, high]));
-        *ends = [ends[0].min(low), ends[1].max(high)];
+    pub(super) fn widen_range(&mut self, [low, high]: [f64; 2], new: impl FnOnce() -> Side) {
+        let (least, most) = self.range.get_or_insert_with(|| (new(), high));
+        (least.value, *most) = (least.value.min(low), most.max(high));
     }
 
     pub(super) fn reach_at_most(&mut self, entity: &str, level: f64) {
@@ -159,8 +204,8 @@ impl GoalResult {
         for (entity, error) in other.untested {
             self.untested.entry(entity).or_insert(error);
         }
-        if let Some((text, ends)) = other.range {
-            self.widen_range(&text, ends);
+        if let Some((least, most)) = other.range {
+            self.widen_range([least.value, most], || least);
         }
         if let Some((entity, level)) = other.reach {
             self.reach_at_most(&entity, level);

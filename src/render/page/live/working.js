@@ -7,6 +7,7 @@ import { changes } from "./changes.js";
 import { inputRow, replaceRows } from "./inputs.js";
 import { ask, fullName, inputsById, oneAtATime, saved } from "./server.js";
 
+/** @import { Format } from "../numbers.js" */
 /** @import { Cell } from "../pick.js" */
 /** @import { Input } from "./server.js" */
 /**
@@ -16,12 +17,15 @@ import { ask, fullName, inputsById, oneAtATime, saved } from "./server.js";
 
 const picked = lasting("picked", { cell: /** @type {?Cell} */ (null) });
 
-/** @param {Step} step */
-function stepRow({ what, value, detail, depth = 0, file, line, cell }) {
+/**
+ * @param {Step} step
+ * @param {Format} [format]
+ */
+function stepRow({ what, value, detail, depth = 0, file, line, cell }, format) {
   const place = file ? `${file.split(/[/\\]/).at(-1)}${cell ? ` ${cell}` : `:${line}`}` : "";
   const indent = `padding-left:${6 + 14 * (depth + Number(detail ?? 0))}px`;
   return html("tr", {}, [
-    html("td", { class: "value" }, [detail ? "" : String(value)]),
+    html("td", { class: "value", title: String(value) }, [detail ? "" : inFull(value, format)]),
     html("td", { class: detail ? "quiet" : "", style: indent }, [what]),
     html("td", { class: "quiet" }, [place]),
   ]);
@@ -54,7 +58,8 @@ export const explain = oneAtATime(async () => {
     : "No value";
   /** @type {string[]} */
   const remarks = [...errors, ...(working?.not_modelled ?? []).map((/** @type {string} */ it) => `Not modelled: ${it}`)];
-  byId("steps").replaceChildren(html("table", {}, working?.steps.map(stepRow) ?? []), ...remarks.map(note));
+  const rows = working?.steps.map((/** @type {Step} */ step) => stepRow(step, format ?? undefined)) ?? [];
+  byId("steps").replaceChildren(html("table", {}, rows), ...remarks.map(note));
   byId("working").hidden = false;
 });
 
