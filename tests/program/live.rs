@@ -305,6 +305,16 @@ fn check_notes_a_cell_that_breaks_a_run_of_one_formula() {
     assert_eq!(Vec::from_iter(found), ["odd-formula L!B5", "odd-formula L!B9"]);
 }
 
+#[test]
+fn check_warns_of_the_first_result_that_is_out_of_date() {
+    let rows = "Level|XP|Total\n1|40|=B2 => 40\n2|=B2*2 => 60|=C2+B3 => 100\n3|=RAND() => 70|170";
+    let run = with_book(workbook(&[("L", rows)])).run("check b.xlsx --format json");
+    assert_eq!(
+        findings(&run.says("gives 80, but was saved with 60").json()),
+        ["stale-result L!B3"]
+    );
+}
+
 /// Formulas for row `#` of a table whose column B is typed.
 struct Random(u64);
 

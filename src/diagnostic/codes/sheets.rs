@@ -72,6 +72,14 @@ chapter! { SHEETS:
         good: "Level|XP\n1|30\n2|=B2*2 => 60",
     }
 
+    /// A workbook's formula was saved with another result than it gives, as when a script has
+    /// changed a number that it reads.
+    STALE_RESULT = "stale-result" {
+        file: "levels.xlsx",
+        bad: "Level|XP\n1|40\n2|=B2*2 => 60",
+        good: "Level|XP\n1|40\n2|=B2*2 => 80",
+    }
+
     /// A row is left out. It is a warning for a row that sums up others, a row with numbers and no
     /// name, or one just past the `range`. It is a note for one that is taken for the title of a
     /// section or for descriptions, and for one that stays though it may be a total.

@@ -50,6 +50,15 @@ pub fn finding(
     Some(codes::ODD_FORMULA.note(span(cell), message).help(help))
 }
 
+/// The warning for a formula that gives `result`, and was saved with another.
+pub fn stale(book: &Book, cell: usize, result: &Content, span: Span) -> Diagnostic {
+    let saved = &book.cells[cell].content;
+    let message = format!("this formula gives {result}, but was saved with {saved}");
+    let help = "the saved result is what is read; recalculate the workbook, and save it again";
+    let warning = codes::STALE_RESULT.warning(span, message).help(help);
+    warning.caused_by(format_args!("the results in {:?}", span.file))
+}
+
 /// The formula that the cells on both sides of this one share, in a direction of columns and rows.
 fn run_around(book: &Book, cell: usize, (columns, rows): (i32, i32)) -> Option<u32> {
     let (at, own) = (book.cells[cell].at, book.cells[cell].formula);

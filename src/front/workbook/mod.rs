@@ -106,6 +106,10 @@ impl Workbook {
         let at = |cell: usize| formulas.book.cells[cell].at;
         let cells = (0..formulas.book.cells.len()).filter(|&cell| has_formulas(at(cell).tab));
         let span = |cell| self.span_of(at(cell), sources);
-        cells.filter_map(|cell| lints::finding(formulas, cell, &span)).collect()
+        let stale = Recalculation::new(formulas, &[], formulas.order.clone(), false).stale;
+        let stale = stale.into_iter().filter(|&(cell, _)| has_formulas(at(cell).tab));
+        let stale =
+            stale.map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)));
+        cells.filter_map(|cell| lints::finding(formulas, cell, &span)).chain(stale).collect()
     }
 }

@@ -18,6 +18,8 @@ pub struct Recalculation {
     pub reached: Vec<usize>,
     /// Those of them that cannot be.
     pub gaps: HashMap<usize, Gap>,
+    /// Those that are understood, and were saved with another result. Each comes with its own.
+    pub stale: Vec<(usize, Content)>,
     pub is_unrounded: bool,
     values: Vec<Option<Value>>,
     /// With the register of each step.
@@ -66,16 +68,19 @@ impl Recalculation {
         let model = eval::build_model(rules, &mut Report::default());
         let compile = |is_unrounded| eval::compile_steps(&model, &exprs, &steps, is_unrounded).ok();
         let (changed, gaps, program) = (changed.to_vec(), HashMap::new(), compile(false));
-        let mut new = Self { changed, reached, gaps, is_unrounded, values, program };
+        let stale = Vec::new();
+        let mut new = Self { changed, reached, gaps, stale, is_unrounded, values, program };
 
-        let as_saved = new.results(&[]);
+        let (as_saved, mut stale) = (new.results(&[]), Vec::new());
         for &cell in &new.reached {
             let why = match (as_saved.content(cell), &book.cells[cell].content) {
                 (None, _) => "is one of too many to follow".into(),
                 (Some(_), Content::Missing) => continue,
                 (Some(found), saved) if is_same(&found, saved) => continue,
                 (Some(found), saved) => {
-                    format!("gives {found} here, but was saved with {saved}").into()
+                    let why = format!("gives {found} here, but was saved with {saved}");
+                    stale.extend((!reasons.contains_key(&cell)).then_some((cell, found)));
+                    why.into()
                 }
             };
             reasons.entry(cell).or_insert(why);
@@ -94,6 +99,8 @@ impl Recalculation {
                 new.values[cell] = None;
             }
         }
+        stale.retain(|(cell, _)| new.gaps[cell].cell == *cell);
+        new.stale = stale;
         if is_unrounded {
             new.program = compile(true);
         }
