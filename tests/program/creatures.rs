@@ -278,3 +278,16 @@ fn a_multiplier_with_too_many_values_to_follow_says_so() {
     let run = with_drawn_parts(&["body", "head"], factors).run("check . --format json");
     run.says("give `healthMultiplier`, since they are more than 256");
 }
+
+#[test]
+fn two_drawn_multipliers_are_said_not_to_be_paired() {
+    let rules =
+        json!({"healthMultiplier": ["multiply", 1], "touchDamageMultiplier": ["multiply", 1]});
+    let folder = game(&[monster(&json!({"parts": ["body"], "partParameterDescription": rules}))]);
+    for factor in [1, 2] {
+        let both = json!({"healthMultiplier": factor, "touchDamageMultiplier": factor});
+        let part = part(&format!("body{factor}"), "body", &both);
+        folder.write(&format!("{factor}.monsterpart"), part.to_string());
+    }
+    folder.run("eval . --entity m").succeeds().says("not modelled: which `healthMultiplier` comes");
+}

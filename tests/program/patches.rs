@@ -77,6 +77,7 @@ fn the_finer_points_follow_the_game() {
     let cases = [
         (json!(["/CAP.head", set_to(9)]), 9.0),
         (json!(["/absent.config", set_to(9)]), 3.0),
+        (json!(["/cap.head:absent", set_to(9)]), 3.0),
         (json!([set_to(9), {"op": "add", "path": "/a~b", "value": 1}]), 3.0),
         (json!([set_to(9), {"op": "test", "path": "/level", "inverse": "true"}]), 3.0),
         // Within a list, it is the searched element that must contain the other.
@@ -149,4 +150,16 @@ fn a_lua_patch_is_said_to_be_left_out_of_its_target_alone() {
     let said = folder.run("eval . --entity cap").succeeds().stderr;
     assert_eq!(said, "note: not modelled: the Lua patch `/cap.head.patch.lua`\n");
     assert_eq!(folder.run("eval . --entity hat").succeeds().stderr, "");
+}
+
+#[test]
+fn a_path_in_place_of_an_operation_is_followed_into_its_patched_asset() {
+    let cases = [("a[0].b", 9.0), ("added", 9.0), ("a[1]", 3.0), ("a[0].c", 3.0), ("gone", 3.0)];
+    for (place, expected) in cases {
+        let folder = patched(&json!([format!("/my.config:{place}"), set_to(9)]));
+        folder.write("game/my.config", r#"{"a": [{"b": 1}], "gone": 1}"#);
+        let patch = json!([{"op": "move", "from": "/gone", "path": "/added"}]);
+        folder.write("mod/my.config.patch", patch.to_string());
+        assert_eq!(stat(&folder, "protection"), Some(expected), "{place}");
+    }
 }

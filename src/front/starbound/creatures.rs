@@ -41,6 +41,7 @@ pub fn monster(
     for object in [Some(root), Some(fixed), fixed.get("statusSettings")].into_iter().flatten() {
         effects::warn_of_leveled(object, "a monster", report);
     }
+    entity.caveats.extend(parameters.caveat_on_pairs());
     entity.caveats.extend(parameters.caveats);
     entity
 }

@@ -107,6 +107,13 @@ impl Parameters {
         Ok(outcomes)
     }
 
+    /// Each multiplier has a draw of its own, where the game has one choice of parts and skills.
+    pub fn caveat_on_pairs(&self) -> Option<Name> {
+        let [health, damage] = MULTIPLIERS.map(|key| self.drawn.get(key));
+        let what = "which `healthMultiplier` comes with which `touchDamageMultiplier`";
+        health.zip(damage).map(|(health, _)| Name::new(what, health[0].value.span))
+    }
+
     /// One of [`MULTIPLIERS`], if the monster has it. If it is drawn, the entity gets an input.
     pub fn multiplier(
         &self,

@@ -1,5 +1,6 @@
 //! `.patch` files. They act on the spanned tree, so a patched value keeps the patch's span.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use super::pointer::{Followed, Pointer};
@@ -15,22 +16,31 @@ const MOST_COPIED: usize = 8 * limits::NODES;
 const SCANS_PER_COPY: usize = 64;
 
 /// Applies a patch that has passed [`check_patch`], and gives what it overrode, or `None`
-/// past a limit. A patch that fails is a warning.
+/// past a limit. A patch that fails is a warning. `existing` are those of its [`tested_paths`] that exist.
 pub fn apply(
     document: &mut Node,
     patch: &Node,
     is_stock: bool,
-    has_asset: &dyn Fn(&str) -> bool,
+    existing: &HashSet<String>,
     report: &mut Report,
 ) -> Option<Vec<Override>> {
     let (size, overrides) = (measure(document).0, Vec::new());
-    let mut patcher = Patcher { document, is_stock, has_asset, overrides, report, size, copied: 0 };
+    let mut patcher = Patcher { document, is_stock, existing, overrides, report, size, copied: 0 };
     let outcome = match patch.as_list() {
         Some(entries) => patcher.list(entries, is_stock && is_batches(entries)),
         None => (patcher.spend(measure(patch).0 * size / SCANS_PER_COPY, patch.span.opening()))
             .map(|()| merge(patcher.document, patch, Nulls::Delete, &mut patcher.overrides)),
     };
     (!matches!(outcome, Err(Stop::PastLimit))).then_some(patcher.overrides)
+}
+
+/// The paths that stand in place of operations, and so test that something exists.
+pub fn tested_paths(patch: &Node) -> Vec<&str> {
+    match &patch.value {
+        Value::Text(path) => vec![path],
+        Value::List(entries) => entries.iter().flat_map(tested_paths).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Why a list of operations is undone.
@@ -43,7 +53,7 @@ enum Stop {
 struct Patcher<'a> {
     document: &'a mut Node,
     is_stock: bool,
-    has_asset: &'a dyn Fn(&str) -> bool,
+    existing: &'a HashSet<String>,
     overrides: Vec<Override>,
     report: &'a mut Report,
     /// At least as many values as the document has.
@@ -67,11 +77,8 @@ impl Patcher<'_> {
                     Err(Stop::Failed) if !self.is_stock => Ok(()),
                     outcome => outcome,
                 },
-                Value::Text(path) if !self.is_stock => {
-                    // What follows a colon is a path within the asset.
-                    let asset = path.split(':').next().unwrap_or_default();
-                    if (self.has_asset)(asset) { Ok(()) } else { Err(Stop::TestFailed) }
-                }
+                Value::Text(path) if !self.is_stock && self.existing.contains(path) => Ok(()),
+                Value::Text(_) if !self.is_stock => Err(Stop::TestFailed),
                 _ => self.operation(entry),
             };
             if outcome.is_err() {

@@ -1,6 +1,6 @@
 //! Reads an asset from where it lies, and applies its patches.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::asset_paths::{Form, as_patch, holds_stats, is_json};
 use super::mods::Content;
@@ -15,6 +15,9 @@ use crate::syntax::json::Dialect;
 /// More orphans than this in one mod have one cause: what they are aimed at is not loaded.
 const FEW_ORPHANS: usize = 5;
 
+/// How far a test is followed into an asset whose patches test another.
+const MOST_NESTED_TESTS: usize = 16;
+
 pub struct Patcher<'a> {
     pub stack: &'a Stack<'a>,
     dialect: Dialect,
@@ -24,6 +27,10 @@ pub struct Patcher<'a> {
     pub kept: Option<Vec<Document>>,
     /// The paths of the assets that have been read.
     read: HashSet<&'a str>,
+    /// The assets that patches' tests have looked into. Their spans mean nothing.
+    tested: HashMap<&'a str, Option<Node>>,
+    /// How many such tests are waiting for this reading.
+    depth: usize,
 }
 
 /// An asset after its patches.
@@ -35,7 +42,8 @@ pub struct Patched {
 
 impl<'a> Patcher<'a> {
     pub fn new(stack: &'a Stack<'a>, dialect: Dialect) -> Self {
-        Self { stack, dialect, overrides: Vec::new(), kept: None, read: HashSet::new() }
+        let (overrides, read, tested) = Default::default();
+        Self { stack, dialect, overrides, kept: None, read, tested, depth: 0 }
     }
 
     pub fn is_stock(&self) -> bool {
@@ -93,10 +101,10 @@ impl<'a> Patcher<'a> {
         authors: &[(FileId, StackedFile)],
         reader: &mut FileReader,
     ) -> bool {
-        let has_asset =
-            |path: &str| self.stack.get(path).is_some_and(|it| is_json(&it.extension()));
+        let tested = patch::tested_paths(patch).into_iter();
+        let existing = tested.filter(|path| self.exists(path, reader)).map(String::from).collect();
         let Some(overrides) =
-            patch::apply(root, patch, self.is_stock(), &has_asset, &mut reader.report)
+            patch::apply(root, patch, self.is_stock(), &existing, &mut reader.report)
         else {
             return false;
         };
@@ -108,6 +116,33 @@ impl<'a> Patcher<'a> {
             self.overrides.push(Override { new, old, why });
         }
         true
+    }
+
+    /// Whether there is such a JSON asset, and in it the place after any colon, as in `/a.config:b[0].c`.
+    fn exists(&mut self, path: &str, reader: &mut FileReader) -> bool {
+        let (file, within) = path.split_once(':').unwrap_or((path, ""));
+        let Some(asset) = self.stack.get(file).filter(|it| is_json(&it.extension())) else {
+            return false;
+        };
+        if within.is_empty() {
+            return true;
+        }
+        if !self.tested.contains_key(asset.path()) && self.depth < MOST_NESTED_TESTS {
+            // An asset whose own patches come back to it does not load.
+            self.tested.insert(asset.path(), None);
+            let (tested, depth) = (std::mem::take(&mut self.tested), self.depth + 1);
+            let mut other = Self { tested, depth, ..Self::new(self.stack, self.dialect) };
+            let patched = reader.on_trial(|reader| other.read(asset, reader));
+            self.tested = other.tested;
+            self.tested.insert(asset.path(), patched.map(|it| it.root));
+        }
+        let Some(Some(root)) = self.tested.get(asset.path()) else { return false };
+        let mut steps = within.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        let found = steps.try_fold(root, |node, step| match node.as_list() {
+            Some(items) => items.get(step.parse::<usize>().ok()?),
+            None => node.get(step),
+        });
+        found.is_some()
     }
 
     /// Looks for faults in the patches that bear on no number.
