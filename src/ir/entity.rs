@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
+use super::literal::Literal;
 use super::{
     Expr, Group, LevelList, LevelRange, LevelSet, Named, Role, ValueRange, Width, keywords,
 };
@@ -112,6 +113,8 @@ pub struct EntityDef {
     pub groups: Vec<Group>,
     /// What bears on its numbers in the game and is not modelled.
     pub caveats: Vec<Name>,
+    /// The numbers that its game reads in a narrower way than levelmod does.
+    pub literals: Vec<(Span, Literal)>,
     /// Diagnostic codes that are not wanted for it.
     pub allowed: Vec<String>,
     /// It has an error, which has been reported.

@@ -7,6 +7,7 @@ mod curve;
 mod entity;
 mod expr;
 mod levels;
+mod literal;
 mod modifier;
 mod named;
 mod role;
@@ -23,6 +24,7 @@ pub use entity::{
 };
 pub use expr::{BinaryOp, Builtin, Callee, Expr, ExprKind, Precedence, is_name_character};
 pub use levels::{LevelList, LevelRange, LevelSet, is_level};
+pub use literal::Literal;
 pub use modifier::{Case, Effect, Group, Modifier, Stage, When};
 pub use named::{Definition, Named, define, free_name, insert};
 pub use role::Role;

@@ -1,6 +1,7 @@
 //! Modifiers, which are all that happens to a stat between its base and its rounding, and effects,
 //! whose modifiers belong to no entity: upgrades, gear and variants.
 
+use super::literal::Literal;
 use super::{Expr, LevelRange, Named};
 use crate::diagnostic::{Name, Span};
 
@@ -103,6 +104,8 @@ pub struct Effect {
     pub cases: Vec<Case>,
     /// What it does in the game that is not modelled.
     pub caveats: Vec<Name>,
+    /// The numbers that its game reads in a narrower way than levelmod does.
+    pub literals: Vec<(Span, Literal)>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
     /// An error kept a part of it, or of its file, from being read.

@@ -273,11 +273,7 @@ fn too_large(column: &Column) -> Option<Diagnostic> {
 fn past_the_engine(column: &Column) -> Option<Diagnostic> {
     let (largest, why) = column.stat.profile.largest;
     let rows = column.wrong_rows(|value| value.abs() > largest)?;
-    let severity = if column.stat.profile.wraps {
-        Severity::Warning
-    } else {
-        gravity(column, rows[0], largest)?
-    };
+    let severity = gravity(column, rows[0], largest)?;
     let past = format!("past {}", Shortest(largest));
     Some(column.finding(&codes::INTEGER_RANGE, severity, &rows, &past).help(why))
 }

@@ -180,3 +180,51 @@ fn unknown_markup_is_skipped_up_to_its_first_closing_bracket() {
         folder.run("check own.xml").exits(1).says("xml-syntax");
     }
 }
+
+#[test]
+fn a_number_that_the_game_would_misread_is_not_passed_off_as_read() {
+    let folder = Folder::with(&[("ranger.xml", &ranger())]);
+    let hp = |flags: &str| {
+        cell(&folder.json(&format!("eval . --levels 2 {flags}")), "ranger", 2.0, "max-hp")
+    };
+    // The veteran has 600 × 1.5, and the elite's bonus comes on top, unless GAE drops it.
+    assert_eq!(hp("--set ranger.xml:16=200.5"), Some(1100.5));
+    assert_eq!(hp("--engine gae --set ranger.xml:16=200.5"), Some(900.0));
+    let gae = "eval . --engine gae";
+    folder.run(&format!("{gae} --set ranger.xml:16=200.5")).says("dropped-modifier");
+    folder.run(&format!("{gae} --set max-hp=600.5")).exits(1).says("`600.5` is no number");
+    folder.run(&format!("{gae} --vary ranger.xml:16=200,200.5")).exits(1).says("a whole number");
+    folder.run(&format!("{gae} --vary ranger.xml:13=1,-0.5")).exits(1).says("no negative fraction");
+    folder.run(&format!("{gae} --vary ranger.xml:13=1.125,1.5")).succeeds();
+}
+
+#[test]
+fn solve_keeps_to_the_numbers_that_the_game_reads() {
+    let folder = Folder::with(&[("ranger.xml", &ranger())]);
+    let solve = |range: &str, more: &[&str]| {
+        let unknown = format!("ranger.xml:16={range}");
+        let call = ["solve", ".", "--engine", "gae", "--levels", "2", "--for", &unknown];
+        folder
+            .run_with(&[&call, more, &["--that", "max_hp > 1200.25 and max_hp < 1201.75"]].concat())
+    };
+    solve("0..500:0.5", &[]).exits(1).says("cannot be 0.5");
+    solve("0.5..500", &["--write"]).succeeds();
+    assert!(folder.read("ranger.xml").contains(r#"<max-hp value="301"/>"#));
+}
+
+#[test]
+fn a_value_that_overflows_in_the_game_is_not_shown() {
+    let with = |old: &str, new: &str| Folder::with(&[("ranger.xml", &ranger().replace(old, new))]);
+    // 400,000 fits GAE's numbers, and a veteran's 600,000 does not.
+    let folder = with(r#""600""#, r#""400000""#);
+    let run = folder.run("eval . --engine gae --format json").exits(1).says("past the 524287");
+    let hp = [0.0, 1.0].map(|level| cell(&run.json(), "ranger", level, "max-hp"));
+    assert_eq!(hp, [Some(400_000.0), None]);
+    folder.run("check . --engine gae").succeeds().says("a quite different number");
+    folder.run("eval . --engine megaglest").succeeds();
+    with(r#""600""#, r#""2000000000""#)
+        .run("eval . --engine megaglest")
+        .exits(1)
+        .says("2147483647");
+    with(r#""1.1""#, r#""1.50000""#).run("eval . --engine gae").exits(1).says("integer-range");
+}

@@ -302,18 +302,19 @@ fn numbers_in(text: &str) -> Vec<(usize, usize, std::ops::Range<usize>)> {
     found
 }
 
-const GAMES: [(&str, &str); 7] = [
+const GAMES: [(&str, &str); 8] = [
     ("game", "emberfall.ron --entity * --entity fight --levels 1,9,20"),
     ("game", "emberfall.xml --levels 1,9,20"),
     ("glest", "ranger.xml"),
     ("glest", "ranger.xml --engine gae"),
+    ("glest", "ranger.xml --engine megaglest"),
     ("reldens", "enemies.json --levels 1,9"),
     ("reldens", "players.json"),
     ("starbound", "wardrobe"),
 ];
 
 proptest! {
-    #![proptest_config(seeded(140))]
+    #![proptest_config(seeded(160))]
 
     #[test]
     fn setting_a_number_by_its_place_equals_that_edit(game in 0..GAMES.len(), pick: Index, is_whole: bool) {
@@ -329,9 +330,10 @@ proptest! {
         let set = folder.run(&format!("eval {call} --format csv --set {name}:{line}:{column}={new}"));
         folder.write(name, format!("{}{new}{}", &text[..bytes.start], &text[bytes.end..]));
         let edited = folder.run(&format!("eval {call} --format csv"));
-        // A game may refuse or drop a number in a file, where a parameter takes any.
-        if edited.status == 0 && !edited.stderr.contains("warning") {
+        if edited.status == 0 {
             prop_assert_eq!((set.status, set.stdout), (0, edited.stdout), "{}:{}:{} {}", name, line, column, set.stderr);
+        } else {
+            prop_assert_ne!(set.status, 0, "{}:{}:{} {}", name, line, column, edited.stderr);
         }
     }
 }

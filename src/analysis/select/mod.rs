@@ -121,6 +121,9 @@ impl<'p> Selection<'p> {
                 Err(Refusal::unknown_name(with_advice_on_commas(error, query, project.terms)))
             }
             None => {
+                for (target, value) in &query.changed {
+                    target.check_value(project.model(), *value)?;
+                }
                 selection.follow_changes()?;
                 selection.check_shaping().map(|()| selection)
             }
@@ -157,8 +160,17 @@ impl<'p> Selection<'p> {
         Wanted { texts: self.shows_texts || filter.is_some() || sort.is_some(), unrounded: None }
     }
 
-    /// Passes its changes through the formulas of workbooks, which every variation must suit.
+    /// Passes its changes through the formulas of workbooks. Every variation must suit those, and
+    /// the games' files.
     pub fn follow_changes(&mut self) -> Result<(), Box<Diagnostic>> {
+        for Setting { index, target, .. } in &self.settings {
+            let Some(target) = target else { continue };
+            let varied = self.variations.varied.iter().filter(|it| it.setting == *index);
+            let given = self.setup.changes.value_of(*index);
+            for value in varied.flat_map(|it| it.values.iter().copied()).chain([given]) {
+                target.check_value(self.model(), value)?;
+            }
+        }
         let wanted = self.wanted_of_cells();
         cell_formulas::follow(self.project, &mut self.setup.changes, wanted)?;
         let variations =

@@ -1,4 +1,4 @@
-//! Settings that no parameter can give, since their numbers shape the rules.
+//! Settings that no parameter can give, since their numbers shape the rules, or a game misreads them.
 
 use itertools::Itertools;
 
@@ -8,6 +8,7 @@ use crate::analysis::places::{self, Meant};
 use crate::analysis::{Location, Origin, Project};
 use crate::base::number::Shortest;
 use crate::diagnostic::{Refusal, Span};
+use crate::eval::Target;
 
 /// Takes such settings out of the query, and gives the origin with those edits made in memory.
 /// `None` if there are none.
@@ -20,11 +21,14 @@ pub fn with_edits(
     let holders = || Entities::new(project, query, &mut Vec::new()).holders(project, &query.with);
     let (mut edits, mut others) = (Vec::<(Span, String)>::new(), Vec::new());
     for (name, value) in &query.set {
-        match places::find(project, name, &holders) {
-            Ok(Meant::Texts(spans)) => {
-                edits.extend(spans.into_iter().map(|it| (it, Shortest(*value).to_string())))
-            }
-            _ => others.push((name.clone(), *value)),
+        let spans = match places::find(project, name, &holders) {
+            Ok(Meant::Texts(spans)) => Some(spans),
+            Ok(Meant::Target(target)) => misread(project, &target, *value),
+            Err(_) => None,
+        };
+        match spans {
+            Some(spans) => edits.extend(spans.iter().map(|&it| (it, Shortest(*value).to_string()))),
+            None => others.push((name.clone(), *value)),
         }
     }
     if edits.is_empty() {
@@ -65,4 +69,11 @@ pub fn with_edits(
         origin.store.edit(path, source.edited(&edits)?.new);
     }
     Ok(Some(origin))
+}
+
+/// Where the one number is written that the target stands for, if its game would not read the value as it is.
+fn misread(project: &Project, target: &Target, value: f64) -> Option<Vec<Span>> {
+    let (span, literal) = target.literals(project.model()).next()?;
+    let is_one = target.inherited.is_none() && target.written.iter().all(|it| it.span == span);
+    (is_one && !literal.holds(value)).then(|| vec![span])
 }

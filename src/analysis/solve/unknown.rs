@@ -8,8 +8,9 @@ use crate::analysis::places::{self, MOST_LISTED};
 use crate::analysis::select::Selection;
 use crate::analysis::{Location, Project, edit};
 use crate::base::number::{self, Shortest};
-use crate::diagnostic::Refusal;
-use crate::eval::{Changes, Place, Target, Written};
+use crate::diagnostic::{Diagnostic, Refusal};
+use crate::eval::{Changes, Model, Place, Target, Written};
+use crate::ir::Literal;
 
 /// A range whose ends are so many times apart is searched by ratios, and not by differences.
 const WIDE: f64 = 100.0;
@@ -115,7 +116,22 @@ impl Unknown {
             return Err(Refusal::wrong_call(message, help));
         }
         let target = edit::with_twins(project, Target { written, inherited, ..target.clone() });
-        Ok(Self { target, ..self.clone() })
+        let range = self.range_in_game(&target, project.model())?;
+        Ok(Self { name: name.clone(), target, range })
+    }
+
+    /// Keeps to whole numbers where a game reads no others.
+    fn range_in_game(&self, target: &Target, model: &Model) -> Result<Range, Box<Diagnostic>> {
+        let Range { low, high, step } = self.range;
+        let Some((_, literal)) = target.literals(model).next() else { return Ok(self.range) };
+        let step = step.unwrap_or(if literal == Literal::TwoParts { 0.001 } else { 1.0 });
+        let first = number::round15(number::round15(low / step).ceil() * step);
+        let low = if self.range.step.is_none() && first <= high { first } else { low };
+        let second = Some(on_paper(low, step)).filter(|&it| it <= high);
+        for value in [low, high.floor().max(low)].into_iter().chain(second) {
+            target.check_value(model, value)?;
+        }
+        Ok(Range { low, high, step: Some(step) })
     }
 
     /// Adds its setting to `changes`.

@@ -154,8 +154,8 @@ chapter! { PROGRESSIONS:
         bad: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 120}]}"#,
         good: r#"{"itemName": "cap", "statusEffects": [{"stat": "protection", "amount": 12}]}"#,
     }
-    /// A value is past the whole numbers that its engine holds: 524,287 in GAE, 2^31 in MegaGlest,
-    /// 2^24 in Starbound and 2^53 elsewhere. GAE also overflows on a multiplier such as 1.50000.
+    /// A value is past the whole numbers that its engine holds: 2^24 in Starbound and 2^53 in exact
+    /// arithmetic. It is an error for a multiplier such as 1.50000, on whose digits GAE overflows.
     /// A value past 32 bits gets a note, unless its stat declares a `width` or a `range`.
     INTEGER_RANGE = "integer-range" {
         bad: hero!(r#"levels: "1..60", stats: {"xp": "100 * 2 ^ level"}"#),

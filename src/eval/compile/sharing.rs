@@ -174,6 +174,7 @@ fn has_own_rules(entity: &EntityDef) -> bool {
         level_tags: _,
         caveats: _,
         allowed: _,
+        literals: _,
     } = entity;
     extends.is_none()
         || *is_curve_file

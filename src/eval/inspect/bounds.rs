@@ -271,11 +271,10 @@ fn wanted_bounds(instance: &Instance, read: usize, level: f64, dice: Dice) -> In
 }
 
 fn unary(op: Unary, x: Interval) -> Interval {
-    use Unary::{Ceil, Copy, Floor, Negate, Round, Round15, Round15NearHalf, Single, Trunc};
+    use Unary::*;
     match op {
-        Copy | Negate | Floor | Ceil | Trunc | Round | Round15 | Round15NearHalf | Single => {
-            x.monotonic(|x| op.apply(x))
-        }
+        Copy | Negate | Floor | Ceil | Trunc | Round | Round15 | Round15NearHalf | Single
+        | Fit(_) => x.monotonic(|x| op.apply(x)),
     }
 }
 

@@ -109,6 +109,7 @@ impl Contents {
             level_tags: _,
             caveats: _,
             allowed: _,
+            literals: _,
         } = entity;
         self.fact(&(extends.as_ref().map(|it| &it.text), is_curve_file, is_item, engine));
         self.fact(&(levels, is_fractional, show, is_broken, is_partial));

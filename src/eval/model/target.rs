@@ -13,12 +13,13 @@ use super::select::own_name;
 use super::setup::Setup;
 use super::stats::is_spelt;
 use super::subject::DefinitionId;
+use crate::base::number::Shortest;
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Name, Span, codes};
 use crate::eval::changes::{Changes, Given, GivenKind};
 use crate::eval::profile::Profile;
 use crate::eval::program::Place;
-use crate::ir::{Base, Definition, Engine, Expr, Named, Series};
+use crate::ir::{Base, Definition, Engine, Expr, Literal, Named, Series};
 
 #[derive(Clone)]
 pub struct Target {
@@ -279,6 +280,26 @@ impl Target {
         let mut numbers = self.inherited.iter().chain(&self.written).map(|written| written.number);
         let first = numbers.next()??;
         numbers.all(|number| number == Some(first)).then_some(first)
+    }
+
+    /// Those of its numbers that a game reads in a narrower way, each with that way.
+    pub fn literals(&self, model: &Model) -> impl Iterator<Item = (Span, Literal)> {
+        self.written.iter().filter_map(|written| {
+            let literals = match written.holder? {
+                DefinitionId::Entity(entity) => &model.rules.entities[entity].item.literals,
+                DefinitionId::Effect(effect) => &model.rules.effects[effect].item.literals,
+            };
+            literals.iter().find(|(span, _)| *span == written.span).copied()
+        })
+    }
+
+    /// The error, if a game could not read that value where one of its numbers is written.
+    pub fn check_value(&self, model: &Model, value: f64) -> Result<(), Box<Diagnostic>> {
+        let Some((span, literal)) = self.literals(model).find(|it| !it.1.holds(value)) else {
+            return Ok(());
+        };
+        let message = format!("`{self}` cannot be {}", Shortest(value));
+        Err(codes::BAD_NUMBER.error(span, message).help(literal.words()).into())
     }
 
     /// Adds a setting that gives it this value, and gives the setting's index.

@@ -15,7 +15,6 @@ pub const PROFILE: Profile = Profile {
     lets_names_clash: false,
     start_suffix: None,
     largest: (SAFE_INTEGER, "a double skips whole numbers from there on"),
-    wraps: false,
     after_overflow: None,
     erased_multiplier: Some("make it larger, or use a static"),
     ignored_static: None,

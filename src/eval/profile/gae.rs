@@ -1,20 +1,19 @@
 //! The Glest Advanced Engine: fixed point, in whole 64ths.
 
-use super::glest::GlestStat;
+use super::glest::{GlestStat, OVERFLOW};
 use super::{Profile, StatWriter, exact};
 use crate::eval::program::{Binary, Code, Reg, Unary};
 use crate::ir::Stage;
 
 const ONE: f64 = 64.0;
+/// What its fixed-point numbers have room for before the point, in a product.
+const BITS: u8 = 20;
 
 pub const PROFILE: Profile = Profile {
     modify,
+    largest: (524_287.0, "GAE's fixed-point numbers hold no more"),
     is_native: false,
-    wraps: true,
-    largest: (
-        524_287.0,
-        "GAE's fixed-point numbers overflow there, and the game gets another value",
-    ),
+    after_overflow: Some(OVERFLOW),
     erased_multiplier: Some(
         "GAE counts multipliers in whole 64ths and rounds down; make it larger, or use a static",
     ),
@@ -27,12 +26,15 @@ fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
     if stat == GlestStat::EffectStrength {
         return effect_strength(writer, base);
     }
-    let mut multiplied = multiply(writer, base);
+    let base = writer.fit(BITS, base);
+    let multiplied = multiply(writer, base);
+    let mut multiplied = writer.fit(BITS, multiplied);
     if stat == GlestStat::Sight {
         multiplied =
             writer.at_least(1.0, "GAE keeps sight at 1 or more before statics", multiplied);
     }
     let value = writer.add_statics(multiplied);
+    let value = writer.fit(BITS, value);
     match stat {
         GlestStat::Pool | GlestStat::Sight => {
             writer.at_least(0.0, "GAE allows nothing below 0", value)

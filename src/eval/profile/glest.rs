@@ -1,5 +1,7 @@
 //! What the two Glest games share.
 
+pub const OVERFLOW: &str = "the game carries on with a quite different number";
+
 /// The kinds of stat that they treat differently. Any other stat is computed as on paper.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GlestStat {

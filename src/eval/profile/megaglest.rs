@@ -1,6 +1,6 @@
 //! MegaGlest: each gain is a whole number, cut toward zero by itself.
 
-use super::glest::GlestStat;
+use super::glest::{GlestStat, OVERFLOW};
 use super::{Profile, StatWriter, Term, exact};
 use crate::eval::program::{Code, Reg, Unary};
 use crate::ir::Stage;
@@ -8,11 +8,8 @@ use crate::ir::Stage;
 pub const PROFILE: Profile = Profile {
     modify,
     is_native: false,
-    wraps: true,
-    largest: (
-        i32::MAX as f64,
-        "MegaGlest's 32-bit integers overflow there, and the game gets another value",
-    ),
+    largest: (i32::MAX as f64, "MegaGlest's integers hold no more"),
+    after_overflow: Some(OVERFLOW),
     ..exact::PROFILE
 };
 
@@ -36,6 +33,7 @@ fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
     if stat == GlestStat::AttackSpeed {
         value = one_kind_of_gain(writer, base, multiplied);
     }
+    let value = writer.fit(32, value);
     match stat {
         GlestStat::Regeneration => value,
         _ => writer.at_least(0.0, "MegaGlest allows nothing below 0", value),

@@ -39,8 +39,6 @@ pub struct Profile {
     pub start_suffix: Option<&'static str>,
     /// The largest value that the game holds as it is, and what becomes of a larger one.
     pub largest: (f64, &'static str),
-    /// Whether a larger one wraps round, and does not just lose digits.
-    pub wraps: bool,
     /// What the game does at an overflow, if it carries on. That is then only a warning.
     pub after_overflow: Option<&'static str>,
     /// Advice for a multiplier that rounding erases, unless that is ordinary in the game.

@@ -197,6 +197,11 @@ impl<'a> StatWriter<'a> {
         self.quirk(why, lifted)
     }
 
+    /// The value, or a fault where the game's numbers of so many bits would overflow.
+    pub(super) fn fit(&mut self, bits: u8, value: Reg) -> Reg {
+        self.code.emit(Op::Unary(Unary::Fit(bits), value))
+    }
+
     /// A rounding with none of exact arithmetic's forgiveness.
     pub(super) fn cut(&mut self, rounding: Unary, value: Reg) -> Reg {
         self.code.emit(Op::Unary(rounding, value))

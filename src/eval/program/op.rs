@@ -244,6 +244,8 @@ pub enum Unary {
     Round15NearHalf,
     /// To single precision.
     Single,
+    /// Has no value unless a signed number of so many bits holds it.
+    Fit(u8),
 }
 
 impl Unary {
@@ -260,6 +262,8 @@ impl Unary {
             Self::Round15NearHalf if is_near_a_half(x) => number::round15(x),
             Self::Round15NearHalf => x,
             Self::Single => f64::from(x as f32),
+            Self::Fit(bits) if x.abs() < (1_u64 << (bits - 1)) as f64 => x,
+            Self::Fit(_) => f64::NAN,
         }
     }
 }

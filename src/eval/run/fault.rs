@@ -12,7 +12,7 @@ use super::words::word_in;
 use crate::base::number::{self, Shortest};
 use crate::base::{limits, words};
 use crate::diagnostic::{Diagnostic, Severity, Span, codes};
-use crate::eval::program::{Binary, DeadEnd, Instance, Op, Reg, StatPlan};
+use crate::eval::program::{Binary, DeadEnd, Instance, Op, Reg, StatPlan, Unary};
 use crate::eval::random::{Dice, DrawKind};
 use crate::ir::{self, LevelSet};
 
@@ -314,6 +314,11 @@ fn cause(frame: Frame, reg: Reg) -> Cause {
         }
         Op::Binary(Binary::Power, [a, b]) if frame.get(reg).is_nan() => {
             (format!("{} to the power of {} has no value", show(a), show(b)), guard)
+        }
+        Op::Unary(Unary::Fit(bits), x) => {
+            let largest = (1_u64 << (bits - 1)) - 1;
+            let message = format!("{} is past the {largest} that the game's numbers hold", show(x));
+            return (FaultKind::Overflow, message, "lower the number, or its gains");
         }
         Op::Math(math, x) if frame.get(reg).is_nan() => {
             (format!("{} has no {}", show(x), math.result), guard)

@@ -21,7 +21,10 @@ pub fn ranks_in_rule_file(
         _ => (Engine::Exact, Owner::NativeLevel),
     };
     entity.caveats.extend(caveats::of_levels(levels, engine));
-    read(&mut Reader { engine, report }, levels, owner)
+    let mut reader = Reader::new(engine, report);
+    let ranks = read(&mut reader, levels, owner);
+    entity.literals = reader.literals;
+    ranks
 }
 
 pub fn read(reader: &mut Reader, levels: &Element, owner: Owner) -> Vec<Group> {

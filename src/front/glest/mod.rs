@@ -85,9 +85,10 @@ fn lower(mut files: Vec<File>, engine: Engine, lowered: &mut Lowered, report: &m
     for File { name, document, faction, .. } in units {
         let entity_name = names.unit(&name.text, faction.as_ref());
         let (entity, is_sound) = report.about(&entity_name, |report| {
-            let mut reader = Reader { engine, report };
+            let mut reader = Reader::new(engine, report);
             let root = reader.root(document?, &["unit", "levels"])?;
             let mut unit = unit::read(&mut reader, &root);
+            unit.literals = reader.literals;
             match faction.as_ref().and_then(|faction| types.get(&faction.tree)) {
                 Some(types) => report.extend(types.check(&unit)),
                 None if types.is_empty() => unit.caveats.extend(caveats::without_tree(&unit)),
@@ -116,13 +117,18 @@ fn lower(mut files: Vec<File>, engine: Engine, lowered: &mut Lowered, report: &m
             .filter(|unit| faction.is_none() || unit.faction.as_ref() == faction)
             .collect();
         let caveats = document.as_ref().map(|it| caveats::of_upgrade(&it.root, &name.text, engine));
+        let mut literals = Vec::new();
         let (cases, is_sound) = report.about(&name.text, |report| {
-            let mut reader = Reader { engine, report };
+            let mut reader = Reader::new(engine, report);
             let root = reader.root(document?, &["upgrade"])?;
-            Some(upgrade::read(&mut reader, &root, &units, faction.is_some_and(|it| it.is_whole)))
+            let is_whole = faction.is_some_and(|it| it.is_whole);
+            let cases = upgrade::read(&mut reader, &root, &units, is_whole);
+            literals = reader.literals;
+            Some(cases)
         });
         let effect = effect_named(rules, name.text, name.span);
         effect.caveats.extend(caveats.into_iter().flatten());
+        effect.literals.extend(literals);
         effect.is_broken |= !is_sound || cases.is_none();
         // The upgrades of the only faction also reach what a rule file adds to it.
         let faction = faction.filter(|it| names.has_others(it)).map(|it| names.faction(it));
@@ -146,7 +152,7 @@ fn lower_trees(
     for File { name: Name { text: tree, .. }, document, .. } in trees {
         let name = if is_alone { MULTIPLIER.into() } else { format!("{tree}.{MULTIPLIER}") };
         let (read, is_sound) = report.about(&name, |report| {
-            let mut reader = Reader { engine, report };
+            let mut reader = Reader::new(engine, report);
             let root = reader.root(document?, &["tech-tree"])?;
             let types = Types::read(&mut reader, &root)?;
             let grid = types.multipliers(&mut reader, &root, Name::new(&name, root.span()));

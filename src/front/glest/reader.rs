@@ -4,17 +4,23 @@ use std::fmt::Display;
 
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Name, Report, Span, codes};
-use crate::ir::{Engine, Expr};
+use crate::ir::{Engine, Expr, Literal};
 use crate::syntax::xml::{Document, Element, Oddity};
 
 pub struct Reader<'a> {
     pub engine: Engine,
     pub report: &'a mut Report,
+    /// Each number that has been read as the game reads it.
+    pub literals: Vec<(Span, Literal)>,
 }
 
 pub type Read<T> = Result<T, Box<Diagnostic>>;
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(engine: Engine, report: &'a mut Report) -> Self {
+        Self { engine, report, literals: Vec::new() }
+    }
+
     pub fn game(&self) -> &'static str {
         match self.engine {
             Engine::Gae => "GAE",
@@ -54,10 +60,8 @@ impl Reader<'_> {
                     continue;
                 }
             };
-            let message = format!(
-                "{} refuses a file with {what}",
-                Reader { engine: refuser, report: self.report }.game()
-            );
+            let message =
+                format!("{} refuses a file with {what}", Reader::new(refuser, self.report).game());
             if self.engine == refuser {
                 self.report.add(codes::XML_DIALECT.recoverable(span, message).help(help));
             } else if !self.is_game() {
@@ -167,8 +171,11 @@ impl Reader<'_> {
     }
 
     pub fn number(&mut self, text: &Name) -> Read<Expr> {
-        let number = if self.is_game() { self.whole(text)? } else { self.decimal(text)? };
-        Ok(Expr::number(number, text.span))
+        if !self.is_game() {
+            return Ok(Expr::number(self.decimal(text)?, text.span));
+        }
+        self.literals.push((text.span, Literal::Whole));
+        Ok(Expr::number(self.whole(text)?, text.span))
     }
 
     fn whole(&self, text: &Name) -> Read<f64> {
@@ -196,21 +203,24 @@ impl Reader<'_> {
 
     /// GAE reads the parts before and after the point as two whole numbers.
     pub fn multiplier(&mut self, text: &Name) -> Read<Expr> {
-        let parts = text.text.trim_start().split_once('.').filter(|_| self.engine == Engine::Gae);
-        let Some((whole, fraction)) = parts else { return self.number(text) };
+        if self.engine != Engine::Gae {
+            return self.number(text);
+        }
+        self.literals.push((text.span, Literal::TwoParts));
+        let Some((whole, fraction)) = text.text.trim_start().split_once('.') else {
+            return Ok(Expr::number(self.whole(text)?, text.span));
+        };
         let as_written = number::parse(text.text.trim_start())
             .filter(|_| fraction.bytes().all(|it| it.is_ascii_digit()));
         let (Some(as_written), Ok(whole)) = (as_written, self.whole(&Name::new(whole, text.span)))
         else {
             return Err(bad_number(text, "no number that GAE can read"));
         };
-        if !(1..=5).contains(&fraction.len())
-            || fraction.parse().is_ok_and(|digits: u32| digits > 8191)
-        {
-            let warning = codes::INTEGER_RANGE
-                .warning(text.span, format_args!("GAE overflows on the digits of `{text}`"));
-            let help = "it then uses a quite different number, which levelmod does not reproduce; keep to 1 to 3 decimals";
-            self.report.add(warning.help(help));
+        if !Literal::holds_decimals(fraction) {
+            let error = codes::INTEGER_RANGE
+                .error(text.span, format_args!("GAE overflows on the digits of `{text}`"))
+                .help("it then uses a quite different number; keep to 1 to 3 decimals");
+            self.report.add(error.guess(Shortest(number::to_fixed(as_written, 3)).to_string()));
         }
         let as_read =
             number::round15(whole + number::parse(&format!("0.{fraction}")).unwrap_or_default());

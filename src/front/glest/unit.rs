@@ -6,7 +6,7 @@ use super::tech_tree::{ARMOR_TYPE, ATTACK_TYPE};
 use super::{caveats, levels};
 use crate::base::words;
 use crate::diagnostic::{Name, Severity, codes};
-use crate::ir::{self, Engine, EntityDef, Expr, LevelRange, Named, StatDef};
+use crate::ir::{self, Engine, EntityDef, Expr, LevelRange, Literal, Named, StatDef};
 use crate::syntax::xml::Element;
 
 /// Each type of skill that has a speed among the stats, and that stat.
@@ -73,6 +73,14 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
         add(&mut entity.stats, stat, element.unwrap_or(parameters), base);
         let Some(regeneration) = regeneration else { continue };
         let is_energy = stat == "max-ep";
+        let has_no_rate = |it: &Element| it.get("regeneration").is_some_and(|it| it.text == "0");
+        if is_energy && is_megaglest && element.is_some_and(|it| !has_no_rate(it)) {
+            reader
+                .literals
+                .last_mut()
+                .into_iter()
+                .for_each(|it| it.1 = Literal::Switch { is_zero });
+        }
         let rate =
             element.filter(|_| !(is_energy && is_megaglest && is_zero)).and_then(|element| {
                 if element.get("regeneration").is_some() {
