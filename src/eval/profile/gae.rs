@@ -11,7 +11,6 @@ const BITS: u8 = 20;
 
 pub const PROFILE: Profile = Profile {
     modify,
-    largest: (524_287.0, "GAE's fixed-point numbers hold no more"),
     is_native: false,
     after_overflow: Some(OVERFLOW),
     erased_multiplier: Some(
@@ -34,13 +33,16 @@ fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
             writer.at_least(1.0, "GAE keeps sight at 1 or more before statics", multiplied);
     }
     let value = writer.add_statics(multiplied);
-    let value = writer.fit(BITS, value);
+    let statics = writer.code.compute(Binary::Subtract, value, multiplied);
+    let statics = writer.fit(BITS, statics);
+    let value = writer.code.add(multiplied, statics);
     match stat {
         GlestStat::Pool | GlestStat::Sight => {
             writer.at_least(0.0, "GAE allows nothing below 0", value)
         }
         GlestStat::Regeneration | GlestStat::EffectStrength => value,
         GlestStat::Attack | GlestStat::AttackSpeed | GlestStat::OtherSpeed => {
+            let value = writer.fit(BITS, value);
             let kept = writer.code.compute(Binary::Max, value, multiplied);
             writer.quirk("GAE lets no static lower a skill", kept);
             if stat == GlestStat::Attack {

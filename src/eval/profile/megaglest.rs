@@ -5,13 +5,8 @@ use super::{Profile, StatWriter, Term, exact};
 use crate::eval::program::{Code, Reg, Unary};
 use crate::ir::Stage;
 
-pub const PROFILE: Profile = Profile {
-    modify,
-    is_native: false,
-    largest: (i32::MAX as f64, "MegaGlest's integers hold no more"),
-    after_overflow: Some(OVERFLOW),
-    ..exact::PROFILE
-};
+pub const PROFILE: Profile =
+    Profile { modify, is_native: false, after_overflow: Some(OVERFLOW), ..exact::PROFILE };
 
 fn modify(writer: &mut StatWriter, base: Reg) -> Reg {
     let Some(stat) = GlestStat::named(writer.stat) else { return exact::modify(writer, base) };

@@ -19,7 +19,6 @@ use crate::analysis::table;
 use crate::base::number::{self, Shortest};
 use crate::base::words;
 use crate::diagnostic::{Diagnostic, Problems, Refusal, Severity, codes};
-use crate::eval::Profile;
 use crate::front::glest::{game_spelling, stat_meant};
 use crate::ir::Engine;
 
@@ -160,13 +159,12 @@ impl<'a> Unit<'a> {
                 .transpose()?;
             let in_game =
                 table.as_ref().and_then(|table| table.as_ref()?.column(stat)).unwrap_or_default();
-            let largest = Profile::of(self.engine).largest.0;
             for (row, (&level, value)) in levels.iter().zip(column.values()).enumerate() {
                 let rank = self.starts.partition_point(|&start| start <= row) - 1;
                 let (Some(value), Some(&in_game)) = (value, in_game.get(rank)) else { continue };
-                if value != in_game || value.abs() > largest {
+                if value != in_game {
                     let cell = Cell { entity: self.entity, column, level, value };
-                    let why = match value == in_game {
+                    let why = match in_game.is_nan() {
                         true => "which is more than the game can hold".into(),
                         false => format!("where the game would have {}", Shortest(in_game)),
                     };
