@@ -15,7 +15,7 @@ import { closeWorking, explain, offerNumbers } from "./working.js";
 /** @import { Expectation, Input, Moves } from "./server.js" */
 
 let [hasStopped, areKept, areAllHolding] = [false, true, false];
-let [pendingFindings, pendingFrame, pendingKeep] = [0, 0, 0];
+let [pendingFindings, pendingMoves, pendingKeep] = [0, 0, 0];
 
 /** The search whose answer is still wanted. @type {?object} */
 let search = null;
@@ -146,8 +146,8 @@ const follow = oneAtATime(async () => {
       ? await ask("view", { changes: changes() })
       : { lines: [], values: new Float64Array(), heatMaps: saved.heatMaps, expectations, errors };
   if (moves === null) return;
-  cancelAnimationFrame(pendingFrame);
-  pendingFrame = requestAnimationFrame(() => version === saved.tuning.version && showMoves(moves));
+  clearTimeout(pendingMoves);
+  pendingMoves = window.setTimeout(() => version === saved.tuning.version && showMoves(moves));
 });
 
 /** Has the server hold on to what is not saved, for the next time that it runs. */
