@@ -411,3 +411,18 @@ fn an_effect_that_has_lost_its_parent_fails_only_groups_of_effects() {
     folder.run("eval a.ron --entity best").exits(1).says("there is no `blaed` to extend");
     assert_eq!(cell(&folder.json("eval a.ron --entity most"), "most", 1.0, "x"), Some(4.0));
 }
+
+#[test]
+fn a_limit_keeps_the_first_rows_and_still_tells_the_fault_of_a_later_combination() {
+    for formula in ["foe.hp / hero.attack", "-foe.hp", "random(1, 9)", "previous(x, 0) + foe.hp"] {
+        let folder = fight(DUEL, formula);
+        for order in ["x", "x:desc"] {
+            let all = rows(&folder, &format!("--entity fight --sort {order}"));
+            let first = rows(&folder, &format!("--entity fight --sort {order} --limit 2"));
+            assert_eq!(first, all[..2], "{formula} by {order}");
+        }
+    }
+    // Only the mage has 12 attack, at level 3. The knight's rows come first, and lead.
+    let folder = fight(DUEL, "if(hero.attack == 12, 1 / 0, hero.attack)");
+    folder.run("eval a.ron --entity fight --sort x:desc --limit 1").exits(1).says("by zero");
+}
