@@ -307,12 +307,15 @@ fn check_notes_a_cell_that_breaks_a_run_of_one_formula() {
 
 #[test]
 fn check_warns_of_the_first_result_that_is_out_of_date() {
-    let rows = "Level|XP|Total\n1|40|=B2 => 40\n2|=B2*2 => 60|=C2+B3 => 100\n3|=RAND() => 70|170";
+    let rows = "Level|XP|Total
+1|40|=B2 => 40
+2|=B2*2 => 60|=C2+B3 => 100
+3|=FACT(5) => 120|=B4+50 => 160
+4|=MROUND(145.5,97) => 97|=B5*2 => 194";
     let run = with_book(workbook(&[("L", rows)])).run("check b.xlsx --format json");
-    assert_eq!(
-        findings(&run.says("gives 80, but was saved with 60").json()),
-        ["stale-result L!B3"]
-    );
+    let found = findings(&run.says("gives 80, but was saved with 60").json());
+    let stale = Vec::from_iter(found.iter().filter_map(|it| it.strip_prefix("stale-result ")));
+    assert_eq!(stale, ["L!B3", "L!C4"]);
 }
 
 /// Formulas for row `#` of a table whose column B is typed.

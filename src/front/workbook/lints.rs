@@ -3,7 +3,7 @@
 use super::dependencies::Formulas;
 use super::lowering::flaw_in_words;
 use super::recalculation::CIRCULAR;
-use crate::base::words;
+use crate::base::{number, words};
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::syntax::book::{Book, Content, Position};
 
@@ -50,13 +50,30 @@ pub fn finding(
     Some(codes::ODD_FORMULA.note(span(cell), message).help(help))
 }
 
-/// The warning for a formula that gives `result`, and was saved with another.
-pub fn stale(book: &Book, cell: usize, result: &Content, span: Span) -> Diagnostic {
-    let saved = &book.cells[cell].content;
+/// The warning for a formula that gives `result` and was saved with another number, unless
+/// spreadsheet programs differ on it.
+pub fn stale(book: &Book, cell: usize, result: &Content, span: Span) -> Option<Diagnostic> {
+    let (&Content::Number(new), saved @ &Content::Number(old)) =
+        (result, &book.cells[cell].content)
+    else {
+        return None;
+    };
+    let is_noise = (new - old).abs() <= 1e-6 * new.abs().max(1.0);
+    let is_disputed = |cell: usize| match &book.cells[cell].content {
+        Content::Bool(_) => true,
+        Content::Text(text) => number::parse(text.trim()).is_some(),
+        _ => false,
+    };
+    if is_noise
+        || book.formula(cell)?.text.to_uppercase().contains("MROUND")
+        || book.read_by(cell).any(|mut run| run.is_empty() || run.any(is_disputed))
+    {
+        return None;
+    }
     let message = format!("this formula gives {result}, but was saved with {saved}");
     let help = "the saved result is what is read; recalculate the workbook, and save it again";
     let warning = codes::STALE_RESULT.warning(span, message).help(help);
-    warning.caused_by(format_args!("the results in {:?}", span.file))
+    Some(warning.caused_by(format_args!("the results in {:?}", span.file)))
 }
 
 /// The formula that the cells on both sides of this one share, in a direction of columns and rows.

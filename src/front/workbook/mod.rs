@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub use dependencies::Formulas;
 pub use recalculation::{Gap, Recalculation, is_same};
 
+use crate::base::limits;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::syntax;
 use crate::syntax::book::{Content, Position};
@@ -108,8 +109,9 @@ impl Workbook {
         let span = |cell| self.span_of(at(cell), sources);
         let stale = Recalculation::new(formulas, &[], formulas.order.clone(), false).stale;
         let stale = stale.into_iter().filter(|&(cell, _)| has_formulas(at(cell).tab));
-        let stale =
-            stale.map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)));
+        let stale = stale
+            .take(limits::DIAGNOSTICS)
+            .filter_map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)));
         cells.filter_map(|cell| lints::finding(formulas, cell, &span)).chain(stale).collect()
     }
 }

@@ -18,7 +18,8 @@ pub struct Recalculation {
     pub reached: Vec<usize>,
     /// Those of them that cannot be.
     pub gaps: HashMap<usize, Gap>,
-    /// Those that are understood, and were saved with another result. Each comes with its own.
+    /// Those that were saved with another result than they give, and read no other such cell.
+    /// Each comes with its own result.
     pub stale: Vec<(usize, Content)>,
     pub is_unrounded: bool,
     values: Vec<Option<Value>>,
@@ -71,15 +72,20 @@ impl Recalculation {
         let stale = Vec::new();
         let mut new = Self { changed, reached, gaps, stale, is_unrounded, values, program };
 
-        let (as_saved, mut stale) = (new.results(&[]), Vec::new());
+        let (as_saved, mut stale, mut doubted) = (new.results(&[]), Vec::new(), Marked::new(book));
         for &cell in &new.reached {
+            let inherits_doubt = doubted.read_by(cell).is_some();
+            if inherits_doubt {
+                doubted.insert(cell);
+            }
             let why = match (as_saved.content(cell), &book.cells[cell].content) {
                 (None, _) => "is one of too many to follow".into(),
                 (Some(_), Content::Missing) => continue,
                 (Some(found), saved) if is_same(&found, saved) => continue,
                 (Some(found), saved) => {
                     let why = format!("gives {found} here, but was saved with {saved}");
-                    stale.extend((!reasons.contains_key(&cell)).then_some((cell, found)));
+                    doubted.insert(cell);
+                    stale.extend((!inherits_doubt).then_some((cell, found)));
                     why.into()
                 }
             };
@@ -99,7 +105,6 @@ impl Recalculation {
                 new.values[cell] = None;
             }
         }
-        stale.retain(|(cell, _)| new.gaps[cell].cell == *cell);
         new.stale = stale;
         if is_unrounded {
             new.program = compile(true);
