@@ -154,12 +154,22 @@ fn a_lua_patch_is_said_to_be_left_out_of_its_target_alone() {
 
 #[test]
 fn a_path_in_place_of_an_operation_is_followed_into_its_patched_asset() {
-    let cases = [("a[0].b", 9.0), ("added", 9.0), ("a[1]", 3.0), ("a[0].c", 3.0), ("gone", 3.0)];
+    let cases = [
+        ("a[0].b", 9.0),
+        ("added", 9.0),
+        ("a[1]", 3.0),
+        ("a[0].c", 3.0),
+        ("gone", 3.0),
+        ("none", 9.0),
+    ];
     for (place, expected) in cases {
         let folder = patched(&json!([format!("/my.config:{place}"), set_to(9)]));
-        folder.write("game/my.config", r#"{"a": [{"b": 1}], "gone": 1}"#);
+        folder.write("game/my.config", r#"{"a": [{"b": 1}], "gone": 1, "none": null}"#);
         let patch = json!([{"op": "move", "from": "/gone", "path": "/added"}]);
         folder.write("mod/my.config.patch", patch.to_string());
         assert_eq!(stat(&folder, "protection"), Some(expected), "{place}");
     }
+    let folder = patched(&json!(["/broken.config", set_to(9)]));
+    folder.write("game/broken.config", "{");
+    assert_eq!(stat(&folder, "protection"), Some(3.0));
 }

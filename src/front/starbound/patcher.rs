@@ -118,15 +118,12 @@ impl<'a> Patcher<'a> {
         true
     }
 
-    /// Whether there is such a JSON asset, and in it the place after any colon, as in `/a.config:b[0].c`.
+    /// Whether such a JSON asset loads, and has the place after any colon, as in `/a.config:b[0].c`.
     fn exists(&mut self, path: &str, reader: &mut FileReader) -> bool {
         let (file, within) = path.split_once(':').unwrap_or((path, ""));
         let Some(asset) = self.stack.get(file).filter(|it| is_json(&it.extension())) else {
             return false;
         };
-        if within.is_empty() {
-            return true;
-        }
         if !self.tested.contains_key(asset.path()) && self.depth < MOST_NESTED_TESTS {
             // An asset whose own patches come back to it does not load.
             self.tested.insert(asset.path(), None);
@@ -140,7 +137,7 @@ impl<'a> Patcher<'a> {
         let mut steps = within.split(['.', '[', ']']).filter(|step| !step.is_empty());
         let found = steps.try_fold(root, |node, step| match node.as_list() {
             Some(items) => items.get(step.parse::<usize>().ok()?),
-            None => node.get(step),
+            None => Some(&node.member(step)?.node),
         });
         found.is_some()
     }
