@@ -11,7 +11,7 @@ use crate::analysis::solve::{InputChange, Solution};
 use crate::analysis::{GoalResult, Side};
 use crate::base::number::Shortest;
 use crate::base::words::{self, printable};
-use crate::ir::NumberFormat;
+use crate::ir::{Notation, NumberFormat};
 
 /// `objections` are why the answer has not been written.
 pub fn terminal(solution: &Solution, objections: &[String], style: Style) -> String {
@@ -104,10 +104,15 @@ pub(super) fn standing(standing: &GoalResult) -> String {
         };
         let reason =
             if worst.reason.is_empty() { String::new() } else { format!(": {}", worst.reason) };
-        // With the stat's own count of decimals, a near miss would look like a hit.
         let sides = Side::tell(&worst.sides, |side| {
-            let format = NumberFormat { places: None, ..side.format };
-            digits::in_format(side.value, format).unwrap_or_else(|| side.in_full())
+            let NumberFormat { notation, places } = side.format;
+            match digits::in_format(side.value, side.format) {
+                // Rounded, a near miss would look like a hit.
+                Some(shown) if places.is_some() || notation == Some(Notation::Short) => {
+                    format!("{shown} ({})", side.in_full())
+                }
+                shown => shown.unwrap_or_else(|| side.in_full()),
+            }
         });
         return format!(
             "fails{share} for {} at level {}{reason}{sides}",

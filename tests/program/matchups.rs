@@ -414,7 +414,9 @@ fn an_effect_that_has_lost_its_parent_fails_only_groups_of_effects() {
 
 #[test]
 fn a_limit_keeps_the_first_rows_and_still_tells_the_fault_of_a_later_combination() {
-    for formula in ["foe.hp / hero.attack", "-foe.hp", "random(1, 9)", "previous(x, 0) + foe.hp"] {
+    for formula in
+        ["foe.hp / hero.attack", "-foe.hp", "random(1, 9)", "previous(x, 0) + hero.attack"]
+    {
         let folder = fight(DUEL, formula);
         for order in ["x", "x:desc"] {
             let all = rows(&folder, &format!("--entity fight --sort {order}"));
