@@ -1,5 +1,6 @@
 //! Things with stats.
 
+use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
@@ -114,7 +115,7 @@ pub struct EntityDef {
     /// What bears on its numbers in the game and is not modelled.
     pub caveats: Vec<Name>,
     /// The numbers that its game reads in a narrower way than levelmod does.
-    pub literals: Vec<(Span, Literal)>,
+    pub literals: BTreeMap<Span, Literal>,
     /// Diagnostic codes that are not wanted for it.
     pub allowed: Vec<String>,
     /// It has an error, which has been reported.

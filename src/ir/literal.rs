@@ -31,12 +31,24 @@ impl Literal {
         digits.len() <= 5 && digits.parse().is_ok_and(|digits: u32| digits <= 8191)
     }
 
+    /// The least from which it holds an even run of values, and their step.
+    pub fn run(self) -> (f64, f64) {
+        match self {
+            Self::Whole => (i32::MIN.into(), 1.0),
+            Self::Switch { is_zero } => (f64::from(!is_zero), 1.0),
+            Self::TwoParts => (0.0, 0.001),
+        }
+    }
+
     /// Why it holds no more.
     pub fn words(self) -> &'static str {
         match self {
             Self::Whole => "the game reads only a whole number of 32 bits here",
-            Self::Switch { .. } => {
-                "the game reads a whole number here, and at 0 it leaves out the regeneration"
+            Self::Switch { is_zero: true } => {
+                "while it is 0, the game does not read its regeneration; first put another number in the file"
+            }
+            Self::Switch { is_zero: false } => {
+                "the game reads only a whole number here, and at 0 it leaves out the regeneration"
             }
             Self::TwoParts => "the game reads no negative fraction here; keep to three decimals",
         }

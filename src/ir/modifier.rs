@@ -1,6 +1,8 @@
 //! Modifiers, which are all that happens to a stat between its base and its rounding, and effects,
 //! whose modifiers belong to no entity: upgrades, gear and variants.
 
+use std::collections::BTreeMap;
+
 use super::literal::Literal;
 use super::{Expr, LevelRange, Named};
 use crate::diagnostic::{Name, Span};
@@ -105,7 +107,7 @@ pub struct Effect {
     /// What it does in the game that is not modelled.
     pub caveats: Vec<Name>,
     /// The numbers that its game reads in a narrower way than levelmod does.
-    pub literals: Vec<(Span, Literal)>,
+    pub literals: BTreeMap<Span, Literal>,
     /// It has an error, which has been reported.
     pub is_broken: bool,
     /// An error kept a part of it, or of its file, from being read.

@@ -207,6 +207,8 @@ fn solve_keeps_to_the_numbers_that_the_game_reads() {
         folder
             .run_with(&[&call, more, &["--that", "max_hp > 1200.25 and max_hp < 1201.75"]].concat())
     };
+    let sixteenths = "solve . --engine gae --for ranger.xml:13=1..2:0.0625 --that armor>0";
+    folder.run(sixteenths).exits(1).says("cannot be 1.9375");
     solve("0..500:0.5", &[]).exits(1).says("cannot be 0.5");
     solve("0.5..500", &["--write"]).succeeds();
     assert!(folder.read("ranger.xml").contains(r#"<max-hp value="301"/>"#));
@@ -227,4 +229,18 @@ fn a_value_that_overflows_in_the_game_is_not_shown() {
         .exits(1)
         .says("2147483647");
     with(r#""1.1""#, r#""1.50000""#).run("eval . --engine gae").exits(1).says("integer-range");
+}
+
+#[test]
+fn energy_that_is_set_to_or_from_0_takes_its_regeneration_along_in_megaglest() {
+    let with = |energy: &str| {
+        let unit = ranger().replace(r#""0"/>"#, &format!(r#""{energy}" regeneration="3"/>"#));
+        Folder::with(&[("ranger.xml", &unit)])
+    };
+    for (old, new, rate) in [("0", 100, 3.0), ("100", 0, 0.0)] {
+        let table = with(old).json(&format!("eval . --engine megaglest --set max-ep={new}"));
+        assert_eq!(cell(&table, "ranger", 0.0, "ep-regen"), Some(rate));
+    }
+    let solve = "solve . --engine megaglest --levels 2 --for max-ep=0..500 --that max_ep==500";
+    with("100").run(solve).succeeds().says("100 → 250");
 }

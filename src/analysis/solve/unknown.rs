@@ -10,10 +10,12 @@ use crate::analysis::{Location, Project, edit};
 use crate::base::number::{self, Shortest};
 use crate::diagnostic::{Diagnostic, Refusal};
 use crate::eval::{Changes, Model, Place, Target, Written};
-use crate::ir::Literal;
 
 /// A range whose ends are so many times apart is searched by ratios, and not by differences.
 const WIDE: f64 = 100.0;
+
+/// So many steps of any size come to all the decimals that a game overflows on.
+const STEPS_CHECKED: u32 = 10_000;
 
 #[derive(Clone, Copy)]
 pub struct Range {
@@ -120,15 +122,18 @@ impl Unknown {
         Ok(Self { name: name.clone(), target, range })
     }
 
-    /// Keeps to whole numbers where a game reads no others.
+    /// Keeps to the numbers that a game reads. A step that leads to others is an error.
     fn range_in_game(&self, target: &Target, model: &Model) -> Result<Range, Box<Diagnostic>> {
-        let Range { low, high, step } = self.range;
+        let Range { mut low, high, step } = self.range;
         let Some((_, literal)) = target.literals(model).next() else { return Ok(self.range) };
-        let step = step.unwrap_or(if literal == Literal::TwoParts { 0.001 } else { 1.0 });
-        let first = number::round15(number::round15(low / step).ceil() * step);
-        let low = if self.range.step.is_none() && first <= high { first } else { low };
-        let second = Some(on_paper(low, step)).filter(|&it| it <= high);
-        for value in [low, high.floor().max(low)].into_iter().chain(second) {
+        let (least, own_step) = literal.run();
+        let (start, step) = step.map_or((0.0, own_step), |step| (low, step));
+        let first = on_paper(start, number::round15((low.max(least) - start) / step).ceil() * step);
+        if first <= high {
+            low = first;
+        }
+        let values = (0..STEPS_CHECKED).map(|count| on_paper(low, f64::from(count) * step));
+        for value in values.take_while(|&it| it <= high).chain([high.floor().max(low)]) {
             target.check_value(model, value)?;
         }
         Ok(Range { low, high, step: Some(step) })

@@ -289,7 +289,7 @@ impl Target {
                 DefinitionId::Entity(entity) => &model.rules.entities[entity].item.literals,
                 DefinitionId::Effect(effect) => &model.rules.effects[effect].item.literals,
             };
-            literals.iter().find(|(span, _)| *span == written.span).copied()
+            Some((written.span, *literals.get(&written.span)?))
         })
     }
 

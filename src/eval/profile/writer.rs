@@ -199,6 +199,8 @@ impl<'a> StatWriter<'a> {
 
     /// The value, or a fault where the game's numbers of so many bits would overflow.
     pub(super) fn fit(&mut self, bits: u8, value: Reg) -> Reg {
+        // The fault is the stat's, and not that of its last modifier.
+        self.code.span = Span::NOWHERE;
         self.code.emit(Op::Unary(Unary::Fit(bits), value))
     }
 

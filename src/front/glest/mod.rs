@@ -117,7 +117,7 @@ fn lower(mut files: Vec<File>, engine: Engine, lowered: &mut Lowered, report: &m
             .filter(|unit| faction.is_none() || unit.faction.as_ref() == faction)
             .collect();
         let caveats = document.as_ref().map(|it| caveats::of_upgrade(&it.root, &name.text, engine));
-        let mut literals = Vec::new();
+        let mut literals = Default::default();
         let (cases, is_sound) = report.about(&name.text, |report| {
             let mut reader = Reader::new(engine, report);
             let root = reader.root(document?, &["upgrade"])?;

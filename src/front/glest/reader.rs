@@ -1,5 +1,6 @@
 //! Numbers, names and XML itself, as each engine takes them.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::base::number::{self, Shortest};
@@ -11,14 +12,14 @@ pub struct Reader<'a> {
     pub engine: Engine,
     pub report: &'a mut Report,
     /// Each number that has been read as the game reads it.
-    pub literals: Vec<(Span, Literal)>,
+    pub literals: BTreeMap<Span, Literal>,
 }
 
 pub type Read<T> = Result<T, Box<Diagnostic>>;
 
 impl<'a> Reader<'a> {
     pub fn new(engine: Engine, report: &'a mut Report) -> Self {
-        Self { engine, report, literals: Vec::new() }
+        Self { engine, report, literals: BTreeMap::new() }
     }
 
     pub fn game(&self) -> &'static str {
@@ -174,7 +175,7 @@ impl<'a> Reader<'a> {
         if !self.is_game() {
             return Ok(Expr::number(self.decimal(text)?, text.span));
         }
-        self.literals.push((text.span, Literal::Whole));
+        self.literals.insert(text.span, Literal::Whole);
         Ok(Expr::number(self.whole(text)?, text.span))
     }
 
@@ -206,7 +207,7 @@ impl<'a> Reader<'a> {
         if self.engine != Engine::Gae {
             return self.number(text);
         }
-        self.literals.push((text.span, Literal::TwoParts));
+        self.literals.insert(text.span, Literal::TwoParts);
         let Some((whole, fraction)) = text.text.trim_start().split_once('.') else {
             return Ok(Expr::number(self.whole(text)?, text.span));
         };

@@ -70,16 +70,13 @@ fn read_parameters(reader: &mut Reader, parameters: &Element, entity: &mut Entit
         let element = reader.child(parameters, stat, reader.is_game());
         let base = element.and_then(|element| reader.number_in(element, "value"));
         let is_zero = base.as_ref().is_none_or(|base| base.as_number() == Some(0.0));
+        let base_span = base.as_ref().map(|base| base.span);
         add(&mut entity.stats, stat, element.unwrap_or(parameters), base);
         let Some(regeneration) = regeneration else { continue };
         let is_energy = stat == "max-ep";
         let has_no_rate = |it: &Element| it.get("regeneration").is_some_and(|it| it.text == "0");
-        if is_energy && is_megaglest && element.is_some_and(|it| !has_no_rate(it)) {
-            reader
-                .literals
-                .last_mut()
-                .into_iter()
-                .for_each(|it| it.1 = Literal::Switch { is_zero });
+        if is_energy && is_megaglest && !element.is_some_and(has_no_rate) {
+            reader.literals.extend(base_span.map(|span| (span, Literal::Switch { is_zero })));
         }
         let rate =
             element.filter(|_| !(is_energy && is_megaglest && is_zero)).and_then(|element| {
