@@ -119,6 +119,7 @@ pub struct Lowered {
     pub assets: Vec<Document>,
     pub last_mod: Option<LastMod>,
     pub other_engines: Vec<Engine>,
+    pub game_engines: Vec<Engine>,
     /// Grids under names that levelmod has made up, which so yield to the rules' own.
     pub game_grids: Named<Option<Arc<Grid>>>,
     /// The files that describe a search and hold no rules, which `convert` must leave out.

@@ -42,6 +42,8 @@ pub struct Loaded {
     pub documents: std::collections::HashMap<String, crate::front::Document>,
     /// The engines under which the same files could give other numbers.
     pub other_engines: Vec<Engine>,
+    /// The games whose own readers an edit of these files must suit.
+    pub game_engines: Vec<Engine>,
     pub is_without_game: bool,
     /// The mod that takes the changes to the mods before it.
     pub last_mod: Option<crate::front::LastMod>,
@@ -108,6 +110,7 @@ fn finish(lowered: Lowered, reader: FileReader) -> Loaded {
         workbooks: reader.workbooks,
         documents: lowered.documents,
         other_engines: lowered.other_engines,
+        game_engines: lowered.game_engines,
         is_without_game: false,
         last_mod: lowered.last_mod,
         assets: lowered.assets,

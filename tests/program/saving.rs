@@ -157,7 +157,15 @@ fn a_number_that_the_game_would_refuse_is_not_saved() {
     let folder = Folder::with(&[("ranger.xml", &unit)]);
     let call = "solve ranger.xml --levels 1 --for max-hp=1..5000 --that max_hp==1000 --write";
     folder.run(call).exits(1).says("under `--engine");
+    let call = "solve ranger.xml --levels 2 --for ranger.xml:16=1..500 --that max_hp==1200.5";
+    folder.run(&format!("{call} --write")).exits(1).says("GAE drops this");
     assert_eq!(folder.read("ranger.xml"), unit);
+
+    let levels = &unit[unit.find("<levels>").unwrap()..unit.find("</parameters>").unwrap()];
+    folder.write("ranks.xml", levels);
+    let call = "solve ranks.xml --base max-hp=600 --levels 2 --for ranks.xml:8=1..500";
+    folder.run(&format!("{call} --that max_hp==1200.5 --write")).exits(1).says("GAE drops this");
+    folder.run(&format!("{call} --that max_hp==1200 --write")).succeeds();
 }
 
 #[test]

@@ -18,6 +18,7 @@ use crate::analysis::select::{Query, Selection};
 use crate::analysis::{CheckOptions, Goal, GoalResult, Origin, Project, finding, goals};
 use crate::base::parallel::Workers;
 use crate::base::words;
+use crate::diagnostic::codes::Code;
 use crate::diagnostic::{Diagnostic, Edited, FileId, Severity, Span, codes};
 use crate::eval::{self, Setup};
 use crate::files;
@@ -182,7 +183,7 @@ impl Proposal {
         }
         // The game's own reader is stricter than the default: Glest takes no fraction of a hit point.
         for &engine in
-            before.loaded.other_engines.iter().filter(|_| origins[0].options.engine.is_none())
+            before.loaded.game_engines.iter().filter(|_| origins[0].options.engine.is_none())
         {
             let [old, new] = origins.clone().map(|mut origin| {
                 origin.options.engine = Some(engine);
@@ -191,7 +192,11 @@ impl Proposal {
                 report.make_strict();
                 (report.finish(), project)
             });
-            for line in finding::few_lines(&new.1, new_faults((&new.1, &new.0), (&old.1, &old.0))) {
+            let checked = [&new, &old].map(|(findings, project)| (project, &findings[..]));
+            let mut faults = new_findings(checked[0], checked[1]);
+            faults.retain(|fault| MISREAD.contains(&fault.code));
+            faults.extend(new_faults(checked[0], checked[1]));
+            for line in finding::few_lines(&new.1, faults) {
                 let choice = format!("{} {}", before.terms.engine, engine.word());
                 objections.push(format!("under `{choice}` there would be a new fault: {line}"));
             }
@@ -209,6 +214,9 @@ impl Proposal {
         }
     }
 }
+
+/// The warnings for a number that a game loads, but not as it is written.
+const MISREAD: [&Code; 2] = [&codes::DROPPED_MODIFIER, &codes::NEGATIVE_MULTIPLIER];
 
 pub fn new_errors(new: Checked, old: Checked) -> Vec<Diagnostic> {
     new_findings(new, old).into_iter().filter(Diagnostic::is_error).collect()

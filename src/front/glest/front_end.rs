@@ -185,6 +185,9 @@ impl FrontEnd for Glest {
     fn lower(&mut self, lowered: &mut Lowered, reader: &mut FileReader) {
         // A unit that has been converted to a rule file answers to them too.
         lowered.rules.conventions.aliases.extend(ALIASES);
+        if !self.files.is_empty() {
+            lowered.game_engines.extend(GAMES);
+        }
         if self.files.iter().any(is_whole_unit) {
             lowered.other_engines.extend(GAMES.into_iter().filter(|&game| game != self.engine));
         }
