@@ -89,7 +89,7 @@ impl Workers<'_> {
     }
 }
 
-fn thread() -> std::thread::Builder {
+pub fn thread() -> std::thread::Builder {
     std::thread::Builder::new().stack_size(limits::STACK_BYTES)
 }
 

@@ -64,6 +64,8 @@ const EXTENSIONS_OF_FORMATS: [&str; 24] = [
 
 #[derive(Args, Clone)]
 pub struct Input {
+    #[arg(skip)]
+    pub expects_changes: bool,
     /// Files, spreadsheets, folders, Starbound .pak files in load order, or `-` for standard input [default: rules.ron]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -99,7 +101,9 @@ impl Decoding {
 impl Input {
     pub fn origin(&self, console: &Console) -> Outcome<Origin> {
         let (engine, format, is_without_game) = (self.engine, self.from, self.without_game);
-        let options = Options { engine, format, is_without_game, ..Options::default() };
+        let expects_changes = self.expects_changes;
+        let options =
+            Options { engine, format, is_without_game, expects_changes, ..Options::default() };
         let mut origin = Origin { options, ..self.decoding.origin(self.paths()?, console) };
         if self.reads_standard_input() {
             let bytes = files::read_limited(io::stdin()).map_err(|error| {

@@ -31,6 +31,8 @@ pub struct FileReader<'a> {
     /// The files and folders that were looked at, whether or not they exist.
     pub looked_at: Vec<PathBuf>,
     pub workbooks: Vec<Workbook>,
+    /// Their formulas will be needed.
+    pub expects_changes: bool,
     /// How much of each [`Total`] has been read.
     totals: [usize; 3],
     /// One of those is past its limit, so nothing more is read.
@@ -57,6 +59,7 @@ impl<'a> FileReader<'a> {
             remarks: Vec::new(),
             looked_at: Vec::new(),
             workbooks: Vec::new(),
+            expects_changes: false,
             totals: [0; 3],
             is_full: false,
             loaded: HashSet::new(),

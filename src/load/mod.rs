@@ -26,6 +26,8 @@ pub struct Options {
     pub keeps_documents: bool,
     /// Whether to leave out the entities that need a name which only the game's own files could define.
     pub is_without_game: bool,
+    /// Whether some number will be changed, so that workbooks' formulas are worth reading at once.
+    pub expects_changes: bool,
 }
 
 #[derive(Debug)]
@@ -56,8 +58,9 @@ pub struct Loaded {
 }
 
 pub fn load(store: &Store, paths: &[PathBuf], options: Options) -> Loaded {
-    let Options { engine, format, keeps_documents, is_without_game } = options;
+    let Options { engine, format, keeps_documents, is_without_game, expects_changes } = options;
     let mut reader = FileReader::new(store);
+    reader.expects_changes = expects_changes;
     let mut front_ends = FrontEnds::new(Settings { engine, keeps_documents });
     let mut collector = Collector::new(&mut front_ends, &mut reader);
     for path in paths {

@@ -77,7 +77,9 @@ impl Format {
 
 pub(super) fn run(args: &Args, console: &Console) -> Outcome {
     let format = args.output.format(args.format, Format::Table, console);
-    watch::run(args.watch, &args.input, &args.output, console, |session, problems| {
+    let mut input = args.input.clone();
+    input.expects_changes = !args.select.set.is_empty() || !args.variations.vary.is_empty();
+    watch::run(args.watch, &input, &args.output, console, |session, problems| {
         let (show, shows_inputs, shows_tags) = (args.show, args.inputs, args.show_tags);
         let pivot = &args.pivot;
         let query = Query {

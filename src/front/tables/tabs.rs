@@ -40,7 +40,11 @@ impl Tabs {
             file
         };
         let files = file.tabs().iter().map(&mut add_source).collect();
-        reader.workbooks.push(Workbook::new(name, path.into(), bytes, files));
+        let workbook = Workbook::new(name, path.into(), bytes, files);
+        if reader.expects_changes {
+            workbook.read_formulas_ahead();
+        }
+        reader.workbooks.push(workbook);
         let tabs = file.tabs().into_iter().map(|name| Tab { name, read: None }).collect();
         Some(Self { file, workbook: reader.workbooks.len() - 1, tabs })
     }

@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub use dependencies::Formulas;
 pub use recalculation::{Gap, Recalculation, is_same};
 
-use crate::base::limits;
+use crate::base::{limits, parallel};
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::syntax;
 use crate::syntax::book::{Content, Position};
@@ -34,25 +34,26 @@ pub struct Workbook {
     pub bytes: Vec<u8>,
     /// The source of each tab.
     pub tabs: Vec<FileId>,
-    formulas: OnceLock<Option<Arc<Formulas>>>,
+    formulas: Arc<OnceLock<Option<Arc<Formulas>>>>,
     /// A slider and the solver change the same cells again and again.
     latest: Mutex<Option<Arc<Recalculation>>>,
 }
 
 impl Workbook {
     pub fn new(name: String, path: PathBuf, bytes: Vec<u8>, tabs: Vec<FileId>) -> Self {
-        Self { name, path, bytes, tabs, formulas: OnceLock::new(), latest: Mutex::default() }
+        Self { name, path, bytes, tabs, formulas: Arc::default(), latest: Mutex::default() }
     }
 
     /// `None` if they cannot be read.
     pub fn formulas(&self) -> Option<&Arc<Formulas>> {
-        let read = || {
-            let file = syntax::workbook::Workbook::open(self.bytes.clone()).ok()?;
-            let mut formulas = Formulas::new(file.read_whole().ok()?);
-            recalculation::compute_missing(&mut formulas);
-            Some(Arc::new(formulas))
-        };
-        self.formulas.get_or_init(read).as_ref()
+        self.formulas.get_or_init(|| read_formulas(self.bytes.clone())).as_ref()
+    }
+
+    /// Reads them on another thread, while this one reads the tables.
+    pub fn read_formulas_ahead(&self) {
+        let (formulas, bytes) = (self.formulas.clone(), self.bytes.clone());
+        // If it cannot start, they are read when they are asked for.
+        _ = parallel::thread().spawn(move || _ = formulas.get_or_init(|| read_formulas(bytes)));
     }
 
     /// Whether any cell may have a formula. A tab that has not been read may.
@@ -114,4 +115,11 @@ impl Workbook {
             .filter_map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)));
         cells.filter_map(|cell| lints::finding(formulas, cell, &span)).chain(stale).collect()
     }
+}
+
+fn read_formulas(bytes: Vec<u8>) -> Option<Arc<Formulas>> {
+    let file = syntax::workbook::Workbook::open(bytes).ok()?;
+    let mut formulas = Formulas::new(file.read_whole().ok()?);
+    recalculation::compute_missing(&mut formulas);
+    Some(Arc::new(formulas))
 }
