@@ -318,6 +318,15 @@ fn check_warns_of_the_first_result_that_is_out_of_date() {
     assert_eq!(stale, ["L!B3", "L!C4"]);
 }
 
+#[test]
+fn many_results_on_which_programs_differ_hide_no_stale_one() {
+    let disputed = (1..=120).map(|level| format!("\n{level}|=MROUND(145.5,97) => 97"));
+    let rows = format!("Level|XP{}\n121|=A122*2 => 5", String::from_iter(disputed));
+    with_book(workbook(&[("L", &rows)]))
+        .run("check b.xlsx")
+        .says("gives 242, but was saved with 5");
+}
+
 /// Formulas for row `#` of a table whose column B is typed.
 struct Random(u64);
 

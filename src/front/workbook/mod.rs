@@ -111,8 +111,8 @@ impl Workbook {
         let stale = Recalculation::new(formulas, &[], formulas.order.clone(), false).stale;
         let stale = stale.into_iter().filter(|&(cell, _)| has_formulas(at(cell).tab));
         let stale = stale
-            .take(limits::DIAGNOSTICS)
-            .filter_map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)));
+            .filter_map(|(cell, result)| lints::stale(&formulas.book, cell, &result, span(cell)))
+            .take(limits::DIAGNOSTICS);
         cells.filter_map(|cell| lints::finding(formulas, cell, &span)).chain(stale).collect()
     }
 }
