@@ -195,6 +195,7 @@ fn a_number_that_the_game_would_misread_is_not_passed_off_as_read() {
     folder.run(&format!("{gae} --set max-hp=600.5")).exits(1).says("`600.5` is no number");
     folder.run(&format!("{gae} --vary ranger.xml:16=200,200.5")).exits(1).says("a whole number");
     folder.run(&format!("{gae} --vary ranger.xml:13=1,-0.5")).exits(1).says("no negative fraction");
+    folder.run(&format!("{gae} --base armor=15.5")).exits(1).says("a whole number");
     folder.run(&format!("{gae} --vary ranger.xml:13=1.125,1.5")).succeeds();
 }
 

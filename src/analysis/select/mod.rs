@@ -163,10 +163,14 @@ impl<'p> Selection<'p> {
     /// Passes its changes through the formulas of workbooks. Every variation must suit those, and
     /// the games' files.
     pub fn follow_changes(&mut self) -> Result<(), Box<Diagnostic>> {
-        for Setting { index, target, .. } in &self.settings {
-            let Some(target) = target else { continue };
-            let varied = self.variations.varied.iter().filter(|it| it.setting == *index);
+        for Setting { index, name, target } in &self.settings {
             let given = self.setup.changes.value_of(*index);
+            // A base stands in for the written one, and a game would read no fraction there either.
+            let is_fraction = target.is_none() && !number::is_whole(given);
+            let replaced =
+                is_fraction.then(|| eval::find_target(self.model(), name).ok()).flatten();
+            let Some(target) = target.as_ref().or(replaced.as_ref()) else { continue };
+            let varied = self.variations.varied.iter().filter(|it| it.setting == *index);
             for value in varied.flat_map(|it| it.values.iter().copied()).chain([given]) {
                 target.check_value(self.model(), value)?;
             }
