@@ -64,6 +64,7 @@ const EXTENSIONS_OF_FORMATS: [&str; 24] = [
 
 #[derive(Args, Clone)]
 pub struct Input {
+    /// Set by a command that will change a number, and by no flag.
     #[arg(skip)]
     pub expects_changes: bool,
     /// Files, spreadsheets, folders, Starbound .pak files in load order, or `-` for standard input [default: rules.ron]

@@ -31,8 +31,8 @@ impl Literal {
         digits.len() <= 5 && digits.parse().is_ok_and(|digits: u32| digits <= 8191)
     }
 
-    /// The least from which it holds an even run of values, and their step.
-    pub fn run(self) -> (f64, f64) {
+    /// The lowest value that a search may start from, and a step that only leads to values that it holds.
+    pub fn lowest_and_step(self) -> (f64, f64) {
         match self {
             Self::Whole => (i32::MIN.into(), 1.0),
             Self::Switch { is_zero } => (f64::from(!is_zero), 1.0),
@@ -40,8 +40,8 @@ impl Literal {
         }
     }
 
-    /// Why it holds no more.
-    pub fn words(self) -> &'static str {
+    /// For a value that it does not hold.
+    pub fn advice(self) -> &'static str {
         match self {
             Self::Whole => "the game reads only a whole number of 32 bits here",
             Self::Switch { is_zero: true } => {

@@ -14,7 +14,8 @@ use crate::eval::{Changes, Model, Place, Target, Written};
 /// A range whose ends are so many times apart is searched by ratios, and not by differences.
 const WIDE: f64 = 100.0;
 
-/// So many steps of any size come to all the decimals that a game overflows on.
+/// How many values of a range are tested against a game's reader. In steps of 0.0001, the first that
+/// GAE overflows on is the 8,192nd.
 const STEPS_CHECKED: u32 = 10_000;
 
 #[derive(Clone, Copy)]
@@ -126,7 +127,7 @@ impl Unknown {
     fn range_in_game(&self, target: &Target, model: &Model) -> Result<Range, Box<Diagnostic>> {
         let Range { mut low, high, step } = self.range;
         let Some((_, literal)) = target.literals(model).next() else { return Ok(self.range) };
-        let (least, own_step) = literal.run();
+        let (least, own_step) = literal.lowest_and_step();
         let (start, step) = step.map_or((0.0, own_step), |step| (low, step));
         let first = on_paper(start, number::round15((low.max(least) - start) / step).ceil() * step);
         if first <= high {

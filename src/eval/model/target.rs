@@ -299,7 +299,7 @@ impl Target {
             return Ok(());
         };
         let message = format!("`{self}` cannot be {}", Shortest(value));
-        Err(codes::BAD_NUMBER.error(span, message).help(literal.words()).into())
+        Err(codes::BAD_NUMBER.error(span, message).help(literal.advice()).into())
     }
 
     /// Adds a setting that gives it this value, and gives the setting's index.

@@ -125,7 +125,7 @@ impl<'a> Patcher<'a> {
             return false;
         };
         if !self.tested.contains_key(asset.path()) && self.depth < MOST_NESTED_TESTS {
-            // An asset whose own patches come back to it does not load.
+            // Until it has been read, a test that leads back to it fails, which ends any circle.
             self.tested.insert(asset.path(), None);
             let (tested, depth) = (std::mem::take(&mut self.tested), self.depth + 1);
             let mut other = Self { tested, depth, ..Self::new(self.stack, self.dialect) };
